@@ -1,0 +1,1 @@
+"""An autograder for code and typed mathematics."""

@@ -1,0 +1,26 @@
+"""The contract between the engine and anything that reads a typed answer."""
+
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+T_co = TypeVar("T_co", covariant=True)
+
+
+@dataclass(frozen=True)
+class Reading(Generic[T_co]):
+    """An answer as it was understood: the value to judge, and the same in text and in LaTeX."""
+
+    value: T_co
+    text: str
+    latex: str = ""
+
+
+class Form(Protocol[T_co]):
+    """A kind of answer with its symbols. It holds no key, so it ships to students."""
+
+    def read(self, text: str) -> Reading[T_co]:
+        """Understand `text`, or raise Unreadable."""
+
+
+class Unreadable(Exception):
+    """The answer goes to staff. The message is for the student, and hints at no key."""
