@@ -1,0 +1,1 @@
+"""An assignment: its folder, and the settings in its grading.yaml."""

@@ -1,0 +1,105 @@
+"""The schema of grading.yaml."""
+
+from fractions import Fraction
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from autograder.moments import Moment
+
+ANSWERS_FILE = "answers.md"
+
+Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
+Positive = Annotated[float, Meta(gt=0, le=1e6)]
+
+
+class Strict(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Question(Strict, frozen=True):
+    points: Fraction
+    title: str = ""
+    extra_credit: bool = False
+    file: str = ANSWERS_FILE
+    rubric: str = ""
+    depends_on: tuple[str, ...] = ()
+    shares: dict[str, Fraction] = {}  # noqa: RUF012 (msgspec copies it)
+    visibility: Visibility | None = None
+
+    def __post_init__(self) -> None:
+        if self.is_code and not (self.file.endswith(".py") and self.module.isidentifier()):
+            raise ValueError(f"`file` must name a Python module, such as cv.py, not {self.file}")
+        if self.is_code and self.rubric:
+            raise ValueError(f"a question with a `rubric` is answered in {ANSWERS_FILE}")
+        if self.shares and not any(self.shares.values()):
+            raise ValueError("`shares` cannot all be 0")
+
+    @property
+    def is_code(self) -> bool:
+        return self.file != ANSWERS_FILE
+
+    @property
+    def is_for_staff(self) -> bool:
+        return bool(self.rubric)
+
+    @property
+    def module(self) -> str:
+        return self.file.removesuffix(".py")
+
+
+class Section(Strict, frozen=True):
+    questions: Annotated[dict[str, Question], Meta(min_length=1)]
+    title: str = ""
+
+
+class Limits(Strict, frozen=True):
+    call_seconds: Positive = 5
+    import_seconds: Positive = 10
+    memory_mb: Annotated[int, Meta(ge=32, le=2**20)] = 256
+
+
+class Visibilities(Strict, frozen=True):
+    code: Visibility = "visible"
+    written: Visibility = "after_published"
+
+
+class LateStep(Strict, frozen=True):
+    under_hours: Positive
+    factor: Fraction | None = None
+    cap: Fraction | None = None
+
+    def __post_init__(self) -> None:
+        given = [share for share in (self.factor, self.cap) if share is not None]
+        if len(given) != 1 or given[0] > 1:
+            raise ValueError("a late step takes either `factor` or `cap`, from 0 to 1")
+
+
+class LatePolicy(Strict, frozen=True):
+    due: Moment | None = None
+    steps: tuple[LateStep, ...] = ()
+
+
+class Settings(Strict, frozen=True):
+    format: Literal[1]
+    title: str
+    sections: Annotated[dict[str, Section], Meta(min_length=1)]
+    seed: Annotated[int, Meta(ge=0)] | None = None  # The handout's copy has none.
+    packages: tuple[str, ...] = ("numpy",)
+    provided: tuple[str, ...] = ()
+    salvage: bool = True
+    limits: Limits = field(default_factory=Limits)
+    visibility: Visibilities = field(default_factory=Visibilities)
+    late: LatePolicy = field(default_factory=LatePolicy)
+
+    @property
+    def questions(self) -> dict[str, Question]:
+        return {
+            name: question
+            for section in self.sections.values()
+            for name, question in section.questions.items()
+        }
+
+    def visibility_of(self, question: Question) -> Visibility:
+        default = self.visibility.code if question.is_code else self.visibility.written
+        return question.visibility or default

@@ -1,0 +1,42 @@
+"""What the late policy makes of a submission's time."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from fractions import Fraction
+
+from autograder.assignment.settings import LatePolicy
+
+
+@dataclass(frozen=True)
+class Penalty:
+    """A factor on the total, or a cap on it as a share of the maximum.
+
+    With no factor, the lateness is not known and staff are asked.
+    """
+
+    factor: Fraction | None = Fraction(1)
+    cap: Fraction | None = None
+    note: str = ""
+
+    def apply(self, points: Fraction, maximum: Fraction) -> Fraction:
+        if self.cap is not None:
+            return min(points, self.cap * maximum)
+        return points if self.factor is None else points * self.factor
+
+
+def penalty_for(policy: LatePolicy, late_by: timedelta) -> Penalty:
+    if late_by <= timedelta(0):
+        return Penalty()
+    hours, minutes = divmod(-(-late_by // timedelta(minutes=1)), 60)
+    late = f"Late by {hours} h {minutes} min"
+    for step in sorted(policy.steps, key=lambda step: step.under_hours):
+        if late_by < timedelta(hours=step.under_hours):
+            if step.cap is not None:
+                return Penalty(cap=step.cap, note=f"{late}: at most {step.cap} of the maximum.")
+            return Penalty(step.factor, note=f"{late}: the total is multiplied by {step.factor}.")
+    return Penalty(Fraction(0), note=f"{late}: past the last deadline, so no credit.")
+
+
+def real_time_between(start: datetime, end: datetime) -> timedelta:
+    """Unlike `end - start`, right when both share a zone whose clocks change in between."""
+    return timedelta(seconds=end.timestamp() - start.timestamp())

@@ -1,0 +1,37 @@
+"""Dates and times as staff type them."""
+
+import re
+from datetime import datetime, timezone
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+_MOMENT = re.compile(
+    r"(?P<day>\d{4}-\d\d?-\d\d?)[T ]+(?P<hour>\d\d?):(?P<minute>\d\d)(:(?P<second>\d\d))?(\.\d+)?"
+    r" *(?P<zone>Z|UTC|[+-]\d\d(:?\d\d)?|\w+(/[\w+-]+)+)?"
+)
+_EXAMPLES = "2027-03-01 23:59 -05:00 or 2027-03-01 23:59 America/New_York"
+
+
+class Moment(datetime):
+    """A time with a fixed UTC offset, so that differences are real hours across a clock change."""
+
+    @classmethod
+    def parse(cls, text: str) -> "Moment":
+        match = _MOMENT.fullmatch(" ".join(text.split()))
+        if not match:
+            raise ValueError(f"cannot read the time {text!r}; write it as {_EXAMPLES}")
+        if not (zone := match["zone"]):
+            raise ValueError(f"the time {text!r} has no zone; write it as {_EXAMPLES}")
+        clock = f"{match['day']} {match['hour']}:{match['minute']}:{match['second'] or 0}"
+        local = cls.strptime(clock, "%Y-%m-%d %H:%M:%S")
+        if zone[0] in "+-":
+            offset = cls.strptime(zone.replace(":", "").ljust(5, "0"), "%z").utcoffset()
+        else:
+            try:
+                place = timezone.utc if zone in ("Z", "UTC") else ZoneInfo(zone)
+            except ZoneInfoNotFoundError:
+                raise ValueError(f"unknown time zone {zone!r} in {text!r}") from None
+            offset = place.utcoffset(local)
+            if offset != place.utcoffset(local.replace(fold=1)):
+                raise ValueError(f"the clocks change at {text!r}; give a UTC offset instead")
+        assert offset is not None
+        return local.replace(tzinfo=timezone(offset))

@@ -1,0 +1,1 @@
+"""Scorecards as the terminal, spreadsheets, pages and platforms want them."""

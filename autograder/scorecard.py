@@ -1,0 +1,108 @@
+"""A student's standing. Every output is a pure function of it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal
+
+from autograder.assignment.settings import Question
+from autograder.lateness import Penalty
+from autograder.result import Outcome, Result
+
+Status = Literal["graded", "review", "missing", "error"]
+
+
+@dataclass(frozen=True)
+class Mark:
+    """What staff entered for one question. Blank points decide nothing."""
+
+    points: Fraction | None = None
+    comment: str = ""
+    # The answer has changed since it was marked.
+    is_stale: bool = False
+
+
+@dataclass(frozen=True)
+class Score:
+    id: str
+    question: Question
+    outcome: Outcome
+    mark: Mark = field(default_factory=Mark)
+
+    @cached_property
+    def points(self) -> Fraction | None:
+        """Before lateness; None while it waits for staff, or our own fault left it open."""
+        if self.mark.points is not None:
+            return self.mark.points
+        if self.outcome.state == "graded":
+            return self.outcome.credit * self.question.points
+        return None
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    student: str
+    name: str
+    scores: tuple[Score, ...]
+    penalty: Penalty = field(default_factory=Penalty)
+    notes: tuple[str, ...] = ()
+    collaborators: str = ""
+    is_missing: bool = False
+
+    @classmethod
+    def of(cls, result: Result, questions: dict[str, Question]) -> "Scorecard":
+        """The standing of one submission on its own, with no staff marks or lateness."""
+        scores = tuple(Score(id_, each, result.outcomes[id_]) for id_, each in questions.items())
+        return cls("", "", scores, notes=result.notes, collaborators=result.collaborators)
+
+    @cached_property
+    def status(self) -> Status:
+        if self.is_missing:
+            return "missing"
+        open_scores = [score for score in self.scores if score.points is None]
+        if any(score.outcome.state == "error" for score in open_scores):
+            return "error"
+        is_stale = any(score.mark.is_stale for score in self.scores)
+        return "review" if open_scores or is_stale or self.penalty.factor is None else "graded"
+
+    @cached_property
+    def earned(self) -> Fraction:
+        """The points decided so far, with extra credit, before lateness."""
+        return _sum(score.points for score in self.scores)
+
+    @cached_property
+    def total(self) -> Fraction:
+        return self.penalty.apply(self.earned, self.maximum)
+
+    @cached_property
+    def maximum(self) -> Fraction:
+        return maximum_of([score.question for score in self.scores])
+
+    @property
+    def extra_credit(self) -> Fraction:
+        return _sum(score.points for score in self.scores if score.question.extra_credit)
+
+    @property
+    def pending(self) -> Fraction:
+        """The points still open."""
+        return _sum(score.question.points for score in self.scores if score.points is None)
+
+
+def maximum_of(questions: list[Question]) -> Fraction:
+    """Leaves extra credit out, unless that is all there is."""
+    regular = _sum(each.points for each in questions if not each.extra_credit)
+    return regular or _sum(each.points for each in questions)
+
+
+def rounded(points: Fraction) -> float:
+    """The one rounding that points get: half up, to two decimals."""
+    return (points.numerator * 200 // points.denominator + 1) // 2 / 100
+
+
+def shown(points: Fraction) -> str:
+    return f"{rounded(points):.2f}".rstrip("0").rstrip(".")
+
+
+def _sum(points: Iterable[Fraction | None]) -> Fraction:
+    return sum(filter(None, points), Fraction(0))

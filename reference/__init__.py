@@ -1,0 +1,1 @@
+"""Staff only: solutions, keys, graders and known mistakes."""

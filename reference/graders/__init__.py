@@ -1,0 +1,1 @@
+"""The pytest graders. They ship to students, so they hold no key."""
