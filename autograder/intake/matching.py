@@ -1,0 +1,204 @@
+"""Decides which of a student's files is which, and when staff must decide instead."""
+
+import re
+from contextlib import ExitStack
+from importlib.util import decode_source
+from pathlib import Path
+
+from autograder.assignment.folder import Assignment
+from autograder.errors import StaffError
+from autograder.intake.archives import MB
+from autograder.intake.contents import (
+    MAX_FILE_BYTES,
+    Item,
+    imported_names,
+    list_contents,
+    with_imported_siblings,
+)
+from autograder.intake.expected import COPY_MARK, Expected, ExpectedFile, tidy
+from autograder.intake.tree import File, Folder, Node, Refusal, on_disk
+from autograder.submission import Submission
+
+MAX_COMPANION_BYTES = 8 * MB
+
+_COMPANION = re.compile(
+    rf"(?P<stem>\w[\w .-]{{0,50}}?){COPY_MARK}"
+    r"(?P<suffix>\.(py|csv|tsv|txt|dat|json|npy|npz|mat|pkl|pickle|p))"
+)
+_WRITE_UP = re.compile(
+    r".*\.(pdf|docx?|odt|rtf|pages|tex|html?|ipynb|md|jpe?g|heic)|(answer|solution|writ|hw).*(?<!py)",
+    re.IGNORECASE,
+)
+_SEALED = (".rar", ".7z", ".gz", ".bz2", ".xz")
+
+
+def read_submission(path: Path, assignment: Assignment) -> Submission:
+    """One submission: a folder, an archive or a file."""
+    expected = Expected(assignment)
+    return match_files(root_of(path, expected), expected)
+
+
+def root_of(path: Path, expected: Expected) -> Node:
+    if not path.exists():
+        raise StaffError(f"There is no file or folder {path}.")
+    # A student's cv.py may be a link to anything, even when staff name it through a wildcard.
+    node = on_disk(str(path.resolve() if path.is_dir() else path.absolute()))
+    if isinstance(node, File) and expected.names(node):
+        try:
+            return Folder(node.name, with_imported_siblings(path.absolute()))
+        except Refusal:
+            return node  # Matching will meet the same refusal, and report it.
+    return node
+
+
+def match_files(root: Node, expected: Expected) -> Submission:
+    try:
+        with ExitStack() as stack:
+            return _Matcher(list_contents(root, stack), expected).submission()
+    except Refusal as refusal:
+        return Submission({}, {each.name: str(refusal) for each in expected.files})
+
+
+class _Matcher:
+    def __init__(self, items: list[Item], expected: Expected) -> None:
+        self.expected = expected
+        self.items = [item for item in items if not expected.is_ours(item.file)]
+        self.others = [item for item in self.items if not expected.names(item.file)]
+        self.chosen: dict[str, Item] = {}
+        self.files: dict[str, bytes] = {}
+        self.doubts: dict[str, str] = {}
+        self.notes: list[str] = []
+
+    def submission(self) -> Submission:
+        lacking = [each for each in self.expected.files if not self.find(each)]
+        for each in lacking:
+            self.look_elsewhere(each)
+        for each in self.expected.files:
+            if each.name in self.chosen and each.name not in self.doubts:
+                self.take(each, self.chosen[each.name])
+        code = [name for name in self.files if name.endswith(".py")]
+        if code:
+            self.add_companions(code)
+        return Submission(self.files, self.doubts, tuple(self.notes))
+
+    def find(self, wanted: ExpectedFile) -> bool:
+        """Whether there is work for this file. The untouched template is graded, but is none."""
+        named = [item for item in self.items if wanted.is_named_by(item.file)]
+        named.sort(key=lambda item: (len(item.folder), item.file.name != wanted.name))
+        if named:
+            self.chosen[wanted.name] = named[0]
+        worked = _distinct(named, wanted)
+        if not any(item.content.strip() for item in worked):
+            worked = _distinct(self.lookalikes(wanted), wanted)
+        if not worked:
+            return False
+        first, *rivals = worked
+        self.chosen[wanted.name] = first
+        # A backup further down is no rival to a file that has the very name.
+        if rivals and (
+            first.file.name != wanted.name or len(rivals[0].folder) <= len(first.folder)
+        ):
+            self.doubts[wanted.name] = f"Several files could be {wanted.name}: {_listed(worked)}."
+        elif rivals:
+            self.notes.append(f"Graded {first.path}, and not {_listed(rivals)}.")
+        return True
+
+    def lookalikes(self, wanted: ExpectedFile) -> list[Item]:
+        right_type = [item for item in self.others if wanted.may_be(item.file)]
+        found = [item for item in right_type if wanted.content_pattern.search(item.content)]
+        has_one_module = sum(each.is_code for each in self.expected.files) == 1
+        is_alone = wanted.is_code and has_one_module and len(self.items) == 1
+        return right_type if is_alone else found
+
+    def look_elsewhere(self, wanted: ExpectedFile) -> None:
+        """Work that may be in a file which we cannot grade is never a silent 0."""
+        unused = [item for item in self.others if item not in self.chosen.values()]
+        if suspects := [item for item in unused if not self.chosen or _may_hold(item, wanted)]:
+            state = "has no work in it" if wanted.name in self.chosen else "was not handed in"
+            self.doubts[wanted.name] = (
+                f"{wanted.name} {state}, but the work may be in {_listed(suspects)}."
+            )
+
+    def take(self, wanted: ExpectedFile, item: Item) -> None:
+        if item.path != wanted.name:
+            self.notes.append(f"Graded {item.path} as {wanted.name}.")
+        if fault := _fault_in(item, wanted.is_code):
+            self.doubts[wanted.name] = fault
+        else:
+            self.files[wanted.name] = item.content
+
+    def add_companions(self, code: list[str]) -> None:
+        """The modules and data beside the code files, under the paths that the code knows."""
+        homes = dict.fromkeys(self.chosen[name].folder for name in code)
+        room = MAX_COMPANION_BYTES
+        # Modules first, and a proper name before a copy of it.
+        for item in sorted(self.others, key=lambda i: (i.file.suffix != ".py", len(i.path))):
+            path = next(filter(None, (_companion_path(item, home) for home in homes)), None)
+            if path is None or path in self.files:
+                continue
+            if item.file.size > room:
+                limit = MAX_COMPANION_BYTES // MB
+                self.notes.append(f"Left out {item}: helpers and data may take {limit} MB in all.")
+                continue
+            room -= item.file.size
+            self.files[path] = item.content
+            if path.endswith(".py") and (fault := _fault_in(item, is_code=True)):
+                module = path.split("/")[0].removesuffix(".py")
+                for name in code:
+                    if module in imported_names(self.files[name]):
+                        self.doubts[name] = fault
+
+
+def _distinct(items: list[Item], wanted: ExpectedFile) -> list[Item]:
+    """Without copies of the template, or of one another."""
+    worked = [item for item in items if not wanted.is_untouched(item.content)]
+    if len(worked) < 2:
+        return worked
+    first_with: dict[bytes, Item] = {}
+    for item in worked:
+        first_with.setdefault(tidy(item.content), item)
+    return list(first_with.values())
+
+
+def _may_hold(item: Item, wanted: ExpectedFile) -> bool:
+    file = item.file
+    if file.suffix in _SEALED or file.stem.lower() == Path(wanted.name).stem.lower():
+        return True
+    if wanted.is_code:
+        is_text = file.suffix in (".ipynb", ".txt", "")
+        return is_text and bool(wanted.content_pattern.search(item.content))
+    return bool(_WRITE_UP.fullmatch(file.name))
+
+
+def _companion_path(item: Item, home: tuple[str, ...]) -> str | None:
+    below = item.folder[len(home) :]
+    match = _COMPANION.fullmatch(item.file.name)
+    if not match or item.folder[: len(home)] != home:
+        return None
+    if not all(part.isidentifier() and len(part) < 50 for part in below):
+        return None
+    # Canvas renames a second upload of helper.py to helper-1.py, which no import would find.
+    name = match["stem"] + ".py" if match["suffix"] == ".py" else item.file.name
+    return "/".join((*below, name))
+
+
+def _fault_in(item: Item, is_code: bool) -> str:
+    if item.file.size > MAX_FILE_BYTES:
+        return f"{item} is larger than {MAX_FILE_BYTES // MB} MB."
+    try:
+        text = decode_source(item.content) if is_code else item.content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        cause = f"line {line} has the byte 0x{error.object[error.start]:02x}"
+    except (SyntaxError, LookupError, ValueError):
+        cause = "its first lines are in another encoding, or declare an unknown one"
+    else:
+        if "\0" not in text:
+            return ""
+        cause = "it has zero bytes, as UTF-16 does"
+    return f"{item} is not UTF-8 text: {cause}. Save it as UTF-8."
+
+
+def _listed(items: list[Item]) -> str:
+    more = f" and {len(items) - 5} more" if len(items) > 5 else ""
+    return ", ".join(map(str, items[:5])) + more

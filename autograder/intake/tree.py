@@ -1,0 +1,130 @@
+"""Files and folders, on disk or in an archive, read only when asked."""
+
+import os
+import stat
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import IO
+
+from autograder.assignment.folder import CHECKS, TEMPLATE
+
+# What makes a folder a results folder.
+STATE_FOLDER = ".autograder"
+
+_CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "Thumbs.db", "desktop.ini"}
+_SIGNS_OF_A_TOOL = {"pyvenv.cfg", "conda-meta", STATE_FOLDER}
+_ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz")
+
+
+class Refusal(Exception):
+    """Why a whole submission is left to staff. Safe to show its student."""
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    size: int
+    open: Callable[[], IO[bytes]]
+    is_link: bool = False
+
+    @property
+    def is_archive(self) -> bool:
+        return self.name.lower().endswith(_ARCHIVE_SUFFIXES)
+
+    @property
+    def stem(self) -> str:
+        stem = os.path.splitext(self.name)[0]
+        return stem.removesuffix(".tar").removesuffix(".py")
+
+    @property
+    def suffix(self) -> str:
+        return os.path.splitext(self.name)[1].lower()
+
+    def read(self, limit: int) -> bytes:
+        """The first `limit` bytes."""
+        try:
+            with self.open() as stream:
+                return stream.read(min(limit, self.size + 1))
+        except Exception as error:  # Each decompressor has errors of its own.
+            raise unreadable(self.name, error) from None
+
+
+@dataclass(frozen=True)
+class Hazard:
+    """Something that is never opened."""
+
+    name: str
+    reason: str
+
+
+@dataclass
+class Folder:
+    name: str
+    entries: list["Node"] = field(default_factory=list)
+    # A folder on disk is listed afresh each time, so that a class is never held in memory.
+    path: str | None = None
+
+    def children(self) -> list["Node"]:
+        """By name, without hidden files and caches. An environment or a tool's folder has none."""
+        entries = self._entries()
+        names = {entry.name for entry in entries}
+        if names & _SIGNS_OF_A_TOOL or (self.name == CHECKS and names & {TEMPLATE, "graders"}):
+            return []
+        return sorted((e for e in entries if not _is_clutter(e.name)), key=lambda e: e.name)
+
+    @property
+    def is_tooling(self) -> bool:
+        """Whether it holds only an environment or results, as opposed to work or nothing."""
+        entries = self._entries()
+        if any(entry.name in _SIGNS_OF_A_TOOL for entry in entries):
+            return True
+        only = entries[0] if len(entries) == 1 else None
+        return isinstance(only, Folder) and any(e.name == STATE_FOLDER for e in only._entries())
+
+    def _entries(self) -> list["Node"]:
+        if self.path is None:
+            return self.entries
+        try:
+            return [on_disk(os.path.join(self.path, name)) for name in os.listdir(self.path)]
+        except OSError as error:
+            return [Hazard(self.name, str(unreadable(self.name, error)))]
+
+
+Node = File | Folder | Hazard
+
+
+def on_disk(path: str) -> Node:
+    name = printable(os.path.basename(path))
+    status = os.lstat(path)
+    if is_link := stat.S_ISLNK(status.st_mode):
+        home = os.path.join(os.path.realpath(os.path.dirname(path)), "")
+        if not (os.path.realpath(path).startswith(home) and os.path.isfile(path)):
+            return Hazard(name, f"{name} is a link, and not to a file in its own folder.")
+        status = os.stat(path)
+    if stat.S_ISDIR(status.st_mode):
+        return Folder(name, path=path)
+    if stat.S_ISREG(status.st_mode):
+        return File(name, status.st_size, lambda: open(path, "rb"), is_link)  # noqa: SIM115
+    return Hazard(name, f"{name} is not an ordinary file.")
+
+
+def unlinked(node: Node) -> Node:
+    """For an entry of a class, where a link to the same folder leads to a classmate's work."""
+    if isinstance(node, File) and node.is_link:
+        return Hazard(node.name, f"{node.name} is a link to a file outside the submission.")
+    return node
+
+
+def printable(name: str) -> str:
+    """A name whose bytes are not UTF-8 could not be written to any output."""
+    return name.encode("utf-8", "backslashreplace").decode()
+
+
+def unreadable(name: str, error: Exception) -> Refusal:
+    # An OSError's full text would show the student a path on the staff's machine.
+    cause = getattr(error, "strerror", None) or "it is damaged or protected by a password"
+    return Refusal(f"{name} cannot be read: {cause}.")
+
+
+def _is_clutter(name: str) -> bool:
+    return name in _CLUTTER or (name.startswith((".", "~$")) and name != "..")
