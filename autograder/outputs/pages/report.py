@@ -1,0 +1,54 @@
+"""report.html. The overview is plain HTML; the long lists are drawn by the browser, in pages."""
+
+import json
+from collections.abc import Sequence
+
+from autograder.answers import prompts, split_answers
+from autograder.assignment.folder import Assignment
+from autograder.outputs.pages import overview
+from autograder.outputs.pages.document import document
+from autograder.outputs.pages.marking import piles
+from autograder.outputs.pages.students import student_data
+from autograder.outputs.pages.typesetting.prose import prose
+from autograder.scorecard import Scorecard, maximum_of, rounded
+
+_SCRIPTS = ("page", "pager", "students", "details", "marking", "navigation")
+
+
+def report_page(cards: Sequence[Scorecard], assignment: Assignment) -> str:
+    questions = assignment.questions
+    columns = overview.by_question(cards, list(questions))
+    maximum = maximum_of(list(questions.values()))
+    headings = [*assignment.settings.questions, "collaborators"]
+    template = assignment.answers_template
+    data = student_data(cards) | {
+        "maximum": rounded(maximum),
+        "questions": [
+            {"id": id_, "title": each.title, "points": rounded(each.points)}
+            for id_, each in questions.items()
+        ],
+    }
+    return document(
+        "report",
+        f"{assignment.settings.title}: report",
+        _SCRIPTS,
+        heading=assignment.settings.title,
+        sections=assignment.sections,
+        questions=questions,
+        maximum=maximum,
+        statuses={
+            status: [student for student, card in enumerate(cards) if card.status == status]
+            for status in ("graded", "review", "missing", "error")
+        },
+        distribution=overview.distribution(cards),
+        standings={id_: overview.standings(column) for id_, column in columns.items()},
+        mistakes=overview.commonest_mistakes(columns),
+        wrong_answers=overview.wrong_answers(columns),
+        faults=overview.faults(columns),
+        piles=piles(columns),
+        prompts=prompts(template, headings),
+        model_answers=split_answers(assignment.model_answers, headings, template).answers,
+        prose=prose,
+        # Without a `<`, nothing in it can close the element that holds it.
+        data=json.dumps(data, separators=(",", ":")).replace("<", r"\u003c"),
+    )
