@@ -1,6 +1,7 @@
 """Files and folders, on disk or in an archive, read only when asked."""
 
 import os
+import re
 import stat
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ STATE_FOLDER = ".autograder"
 
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "Thumbs.db", "desktop.ini"}
 _SIGNS_OF_A_TOOL = {"pyvenv.cfg", "conda-meta", STATE_FOLDER}
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz")
 
 
@@ -104,7 +106,7 @@ def on_disk(path: str) -> Node:
     if stat.S_ISDIR(status.st_mode):
         return Folder(name, path=path)
     if stat.S_ISREG(status.st_mode):
-        return File(name, status.st_size, lambda: open(path, "rb"), is_link)  # noqa: SIM115
+        return File(name, status.st_size, lambda: open(path, "rb"), is_link)
     return Hazard(name, f"{name} is not an ordinary file.")
 
 
@@ -116,8 +118,8 @@ def unlinked(node: Node) -> Node:
 
 
 def printable(name: str) -> str:
-    """A name whose bytes are not UTF-8 could not be written to any output."""
-    return name.encode("utf-8", "backslashreplace").decode()
+    """Spells out control characters and bytes that are not UTF-8, which no output could hold."""
+    return _UNPRINTABLE.sub(lambda match: f"%{ord(match[0]) % 256:02X}", name)
 
 
 def unreadable(name: str, error: Exception) -> Refusal:
