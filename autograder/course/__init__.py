@@ -1,0 +1,1 @@
+"""A results folder: what was graded, what staff decided, and the grades that follow."""

@@ -1,0 +1,78 @@
+"""Keeps each result the moment it is finished, a line for each section of each submission."""
+
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+
+import msgspec
+from msgspec import Struct
+
+from autograder.assignment.folder import Assignment
+from autograder.course.folder import ResultsFolder
+from autograder.course.ledger import decode_text, encode
+from autograder.result import Result
+from autograder.submission import Job
+
+
+class Record(Struct, frozen=True):
+    digest: str
+    section: str
+    fingerprint: str
+    result: Result
+
+
+_decode = msgspec.json.Decoder(Record, dec_hook=decode_text).decode
+
+
+class Journal:
+    """A later line replaces an earlier one. A line torn by a kill is just not there."""
+
+    def __init__(self, folder: ResultsFolder) -> None:
+        self._folder = folder
+        self._path = folder.state / "results.jsonl"
+        self._records: dict[tuple[str, str], Record] = {}
+        self._lines = 0
+        self._is_torn = False
+        with suppress(FileNotFoundError), self._path.open("rb") as lines:
+            for line in lines:
+                self._lines += 1
+                self._is_torn = not line.endswith(b"\n")
+                with suppress(msgspec.DecodeError, ValueError):
+                    record = _decode(line)
+                    self._records[record.digest, record.section] = record
+
+    def get(self, digest: str, section: str) -> Record | None:
+        return self._records.get((digest, section))
+
+    def sections_due(self, digest: str, assignment: Assignment) -> tuple[str, ...]:
+        def is_done(record: Record | None) -> bool:
+            if record is None or record.fingerprint != assignment.fingerprint:
+                return False
+            return all(outcome.state != "error" for outcome in record.result.outcomes.values())
+
+        return tuple(name for name in assignment.sections if not is_done(self.get(digest, name)))
+
+    def add(self, job: Job, result: Result, assignment: Assignment) -> None:
+        records = []
+        for name in job.sections:
+            outcomes = {id_: result.outcomes[id_] for id_ in assignment.sections[name].questions}
+            part = msgspec.structs.replace(result, outcomes=outcomes)
+            records.append(Record(job.key, name, assignment.fingerprint, part))
+        with self._path.open("ab") as file:
+            file.write(b"\n" * self._is_torn + b"".join(_lines(records)))
+        self._is_torn = False
+        self._lines += len(records)
+        self._records.update({(job.key, record.section): record for record in records})
+
+    def compact(self, in_use: Collection[str], fingerprint: str) -> None:
+        """Results of today's graders stay even if unused: a stopped run may come back for them."""
+        kept = [
+            record
+            for record in self._records.values()
+            if record.digest in in_use or record.fingerprint == fingerprint
+        ]
+        if len(kept) < self._lines:
+            self._folder.write(self._path, b"".join(_lines(kept)))
+
+
+def _lines(records: Iterable[Record]) -> Iterable[bytes]:
+    return (encode(record) + b"\n" for record in records)

@@ -1,0 +1,134 @@
+"""Writes marks.csv, grades.csv and the pages into the results folder."""
+
+import re
+import sys
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime, timezone
+from pathlib import Path
+
+from autograder.assignment.folder import Assignment
+from autograder.course.folder import ResultsFolder
+from autograder.course.gradebook import Gradebook, Grades
+from autograder.course.journal import Journal
+from autograder.course.ledger import Ledger, digest_of
+from autograder.course.marks import marks_csv, marks_sheet
+from autograder.course.sheet import Sheet
+from autograder.outputs.sheets import grades_csv
+from autograder.scorecard import Scorecard
+
+_STUDENT_FILES = ("results.json", "feedback.html")
+_UNSAFE = re.compile(
+    r"[\x00-\x1f/\\]|^\.|[. ]$" + ('|[<>:"|?*]' if sys.platform == "win32" else "")
+)
+_MAX_FOLDER_NAME = 60
+# What it takes to bring the marks back.
+_HISTORY_COLUMNS = ["student", "question", "mark", "comment", "max", "flag", "seen"]
+# The report's key among the stamps. No student's folder has this name.
+_REPORT = ""
+
+
+def current_marks(folder: ResultsFolder) -> Sheet | None:
+    """marks.csv, or its last copy if it has been deleted."""
+    path = folder.marks if folder.marks.exists() else _last_copy(folder)
+    return marks_sheet(path) if path else None
+
+
+def settle_marks(
+    folder: ResultsFolder, book: Gradebook, journal: Journal, previous: Ledger | None
+) -> Grades:
+    """Applies marks.csv and rewrites it; again, if staff save it in the meantime."""
+    while True:
+        sheet = current_marks(folder)
+        grades = book.grades(journal, sheet, previous)
+        old = sheet.content if sheet and sheet.path == folder.marks else None
+        if folder.swap(folder.marks, old, marks_csv(grades.rows)):
+            break
+    if old is None and grades.entered:
+        grades.warnings.append(f"{folder.marks} had gone, so its last marks were brought back.")
+    copy = marks_csv(grades.entered, _HISTORY_COLUMNS)
+    last = _last_copy(folder)
+    if last.read_bytes() != copy if last else grades.entered:
+        folder.marks_history.mkdir(exist_ok=True)
+        number = int(last.stem) + 1 if last else 1
+        folder.swap(folder.marks_history / f"{number:05}.csv", None, copy)
+    return grades
+
+
+def publish(
+    folder: ResultsFolder, cards: Sequence[Scorecard], assignment: Assignment, old: dict[str, str]
+) -> dict[str, str]:
+    """Returns the stamps that let the next run, given them as `old`, skip what is unchanged."""
+    folder.write(folder.grades, grades_csv(cards, assignment.questions).encode())
+    due = assignment.settings.late.due
+    is_past_due = due and due < datetime.now(timezone.utc)
+    setting = digest_of(assignment.fingerprint, assignment.settings, assignment.only, is_past_due)
+    stamps = {}
+    for name, card in zip(_folder_names(cards), cards, strict=True):
+        content = _digest_of_card(card, setting)
+        paths = [folder.students / name / file for file in _STUDENT_FILES]
+        stamps[name] = _stamp(content, paths)
+        if stamps[name] != old.get(name):
+            paths[0].parent.mkdir(parents=True, exist_ok=True)
+            for path, text in zip(paths, _student_pages(card, assignment), strict=True):
+                folder.write(path, text.encode(errors="replace"))
+            stamps[name] = _stamp(content, paths)
+    content = digest_of(setting, stamps)
+    if _stamp(content, [folder.report]) != old.get(_REPORT):
+        from autograder.outputs.pages import report_page
+
+        folder.write(folder.report, report_page(cards, assignment).encode(errors="replace"))
+    stamps[_REPORT] = _stamp(content, [folder.report])
+    for name in old.keys() - stamps.keys():
+        _remove_pages(folder.students / name)
+    return stamps
+
+
+def _student_pages(card: Scorecard, assignment: Assignment) -> tuple[str, str]:
+    # Loading the renderers would be much of a run in which nothing has changed.
+    from autograder.outputs.gradescope import results_json
+    from autograder.outputs.pages import feedback_page
+
+    return results_json(card, assignment), feedback_page(card, assignment)
+
+
+def _digest_of_card(card: Scorecard, setting: str) -> str:
+    scores = [(score.outcome, score.mark) for score in card.scores]
+    about = card.student, card.name, card.penalty, card.notes, card.collaborators, card.is_missing
+    return digest_of(setting, about, scores)
+
+
+def _stamp(content: str, paths: Sequence[Path]) -> str:
+    """The files' times are in it, as a stopped run may have rewritten them since."""
+    try:
+        return digest_of(
+            content, [(each.st_mtime_ns, each.st_size) for each in map(Path.stat, paths)]
+        )
+    except FileNotFoundError:
+        return ""
+
+
+def _folder_names(cards: Sequence[Scorecard]) -> list[str]:
+    """Each id itself, unless it is unsafe, or is another's where letter case does not count."""
+    folded = [unicodedata.normalize("NFC", card.student).casefold() for card in cards]
+    counts = Counter(folded)
+    names = []
+    for card, key in zip(cards, folded, strict=True):
+        name = _UNSAFE.sub("_", card.student)[:_MAX_FOLDER_NAME]
+        is_plain = name and name == card.student and counts[key] == 1
+        names.append(name if is_plain else f"{name}-{digest_of(card.student)[:8]}")
+    return names
+
+
+def _remove_pages(home: Path) -> None:
+    """Anything that staff have put beside them stays."""
+    for file in _STUDENT_FILES:
+        (home / file).unlink(missing_ok=True)
+    with suppress(OSError):
+        home.rmdir()
+
+
+def _last_copy(folder: ResultsFolder) -> Path | None:
+    return max(folder.marks_history.glob("[0-9]" * 5 + ".csv"), default=None)

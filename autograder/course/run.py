@@ -1,0 +1,164 @@
+"""One run of `autograder grade`: only what has changed is graded, and all is written."""
+
+import dataclasses
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path, PurePath
+
+from msgspec.structs import replace
+
+from autograder.assignment.folder import Assignment
+from autograder.course.enrolment import open_ledger, read_attempts
+from autograder.course.folder import ResultsFolder, if_there
+from autograder.course.gradebook import Gradebook, listed
+from autograder.course.journal import Journal
+from autograder.course.publishing import current_marks, publish, settle_marks
+from autograder.errors import StaffError
+from autograder.intake.expected import Expected
+from autograder.intake.layout import Found
+from autograder.intake.paths import find_handins, place_of
+from autograder.outputs import summary
+from autograder.outputs.sheets import changeable_cells
+from autograder.result import Result
+from autograder.scorecard import Scorecard
+from autograder.submission import Engine, Job, Submission
+
+
+def grade_class(
+    assignment: Assignment,
+    paths: Sequence[Path],
+    out: Path,
+    engine: Engine,
+    roster: Path | None = None,
+    extensions: Path | None = None,
+) -> list[Scorecard]:
+    """The cards of everyone in `out`, by student. The sheets are kept there for later runs."""
+    folder = ResultsFolder(out)
+    places: set[PurePath] = {place_of(path) for path in paths}
+    home = out.resolve()
+    if any(place == home or place.is_relative_to(home / "students") for place in places):
+        raise StaffError(f"The results would be written among the submissions. Change --out {out}.")
+    try:
+        with ExitStack() as stack:
+            expected = Expected(assignment)
+            found = find_handins(paths, expected, stack)
+            if not found.handins:
+                raise StaffError(f"There are no submissions in {', '.join(map(str, paths))}.")
+            stack.enter_context(
+                folder.held(lambda: summary.say(f"Waiting for another run in {out}."))
+            )
+            run = _Run(assignment, folder, found, places, roster, extensions)
+            run.grade(expected, engine)
+            return run.finish()
+    except OSError as error:
+        raise StaffError(
+            f"The run stopped: {error}. Finished results and marks are safe in {out}; "
+            "mend the cause and run the same command again."
+        ) from error
+
+
+class _Run:
+    def __init__(
+        self,
+        assignment: Assignment,
+        folder: ResultsFolder,
+        found: Found,
+        places: set[PurePath],
+        roster: Path | None,
+        extensions: Path | None,
+    ) -> None:
+        self.assignment = assignment
+        self.folder = folder
+        self.found = found
+        self.previous = folder.read_ledger()
+        self.ledger = open_ledger(assignment, found.handins, places, self.previous)
+        self.journal = Journal(folder)
+        self.graded = 0
+        self.remarks: list[str] = []
+        sheets = {folder.roster: roster, folder.extensions: extensions}
+        # A faulty sheet is refused before any grading, and does not replace the one that is kept.
+        book = Gradebook(self.ledger, *(given or if_there(kept) for kept, given in sheets.items()))
+        book.entries(current_marks(folder))
+        for kept, given in sheets.items():
+            if given:
+                folder.write(kept, given.read_bytes())
+            elif kept.exists():
+                self.remarks.append(f"Using {kept}.")
+
+    def grade(self, expected: Expected, engine: Engine) -> None:
+        with summary.progress(len(self.found.handins)) as advance:
+
+            def jobs() -> Iterator[Job]:
+                seen = {""}
+                for digest, submission in read_attempts(self.found.handins, expected, self.ledger):
+                    sections = self.journal.sections_due(digest, self.assignment)
+                    if sections and digest not in seen:
+                        seen.add(digest)
+                        # The notes belong to one student, and the result to all with these files.
+                        yield Job(digest, Submission(submission.files, submission.doubts), sections)
+                    else:
+                        advance()
+
+            def keep(job: Job, result: Result) -> None:
+                self.journal.add(job, result, self.assignment)
+                self.graded += 1
+                advance()
+
+            waiting = jobs()
+            if first := next(waiting, None):
+                self.folder.unfinished.touch()
+                engine(chain([first], waiting), keep)
+
+    def finish(self) -> list[Scorecard]:
+        folder, ledger, previous = self.folder, self.ledger, self.previous
+        book = Gradebook(ledger, if_there(folder.roster), if_there(folder.extensions))
+        grades = settle_marks(folder, book, self.journal, previous)
+        is_whole = len(ledger.sections) == len(ledger.settings.sections)
+        covered = dataclasses.replace(self.assignment, only=() if is_whole else ledger.sections)
+        stamps = publish(folder, grades.cards, covered, previous.stamps if previous else {})
+        cells = {card.student: changeable_cells(card) for card in grades.cards}
+        folder.write_ledger(replace(ledger, cells=cells, stamps=stamps))
+        in_use = {each.digest for student in ledger.students.values() for each in student.attempts}
+        self.journal.compact(in_use, self.assignment.fingerprint)
+        folder.unfinished.unlink(missing_ok=True)
+
+        in_run = {handin.student for handin in self.found.handins}
+        if len(in_run) == 1:
+            from autograder.outputs.terminal import print_scorecard
+
+            print_scorecard(next(card for card in grades.cards if card.student in in_run), covered)
+        if len(grades.cards) > 1:
+            summary.print_class(grades.cards, covered.settings.title)
+        if previous:
+            summary.print_changes(previous.cells, cells)
+        for warning in [*self.warnings(book, in_run), *grades.warnings]:
+            summary.say(warning, "yellow")
+        for remark in self.remarks:
+            summary.say(remark)
+        summary.print_ending(grades.cards, self.graded, len(self.found.handins), folder.root)
+        return grades.cards
+
+    def warnings(self, book: Gradebook, in_run: set[str]) -> Iterator[str]:
+        """Whatever makes grades.csv other than the command line alone would suggest."""
+        ledger, handins = self.ledger, self.found.handins
+        if self.found.strays:
+            yield f"Not taken for anyone's work: {listed(self.found.strays)}."
+        if kept := sorted(ledger.students.keys() - in_run):
+            yield f"Kept from earlier runs on other paths: {listed(kept)}."
+        earlier = self.previous.students if self.previous else {}
+        again = in_run & earlier.keys()
+        if moved := sorted(i for i in again if earlier[i].source != ledger.students[i].source):
+            yield f"In place of their work from another path: {listed(moved)}."
+        if others := [name for name in ledger.sections if name not in self.assignment.sections]:
+            yield f"Sections kept from earlier runs, and not graded again: {listed(others)}."
+        if unequal := book.graded_unequally(self.journal):
+            yield (
+                f"Some students were graded on {listed(unequal)} before the graders changed. "
+                "Grade the whole class again before you export."
+            )
+        has_times = any(each.submitted_at for each in handins)
+        if ledger.settings.late.due and not any(each.submitted_at or each.ids for each in handins):
+            yield "These submissions carry no times, so they count as on time."
+        elif has_times and not ledger.settings.late.due:
+            yield "grading.yaml has no due date, so every submission counts as on time."

@@ -1,0 +1,112 @@
+"""Reads a CSV sheet that staff may have typed, or saved from a spreadsheet."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice
+from pathlib import Path
+
+from autograder.errors import StaffError
+from autograder.outputs.sheets import as_typed
+
+_MAX_TITLE_ROWS = 10
+_MAX_FAULTS_SHOWN = 10
+_NUMBER = re.compile(r"\+?(\d{1,9}([.,]\d{0,20})?|[.,]\d{1,20})", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Row:
+    # As a spreadsheet counts: a cell of several lines takes one row.
+    number: int
+    cells: dict[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+
+class Sheet:
+    """`spellings` gives the column that each header means. Other columns keep their header."""
+
+    def __init__(self, path: Path, spellings: Mapping[str, str], key: Collection[str]) -> None:
+        self.path = path
+        self._faults: list[tuple[int, str]] = []
+        try:
+            self.content = path.read_bytes()
+            text = self.content.decode("utf-8-sig")
+        except OSError as error:
+            raise StaffError(f"Cannot read {path}: {error.strerror}.") from None
+        except UnicodeDecodeError:
+            raise StaffError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.") from None
+        start, delimiter, header = self._find_header(text, spellings, key)
+        self.columns = [spellings.get(plain_header(cell), _typed(cell)) for cell in header]
+        for column in set(self.columns) & set(spellings.values()):
+            if self.columns.count(column) > 1:
+                raise StaffError(f"{path}, row {start}: two columns give the {column}.")
+        self.rows = list(self._rows(text, delimiter, start, header))
+
+    def refuse(self, row: int, problem: str) -> None:
+        self._faults.append((row, problem))
+
+    def check(self) -> None:
+        """Raises what was refused all at once, so that one edit can mend it."""
+        lines = [f"{self.path}, row {row}: {problem}" for row, problem in sorted(self._faults)]
+        if len(lines) > _MAX_FAULTS_SHOWN:
+            lines[_MAX_FAULTS_SHOWN:] = [f"... and {len(lines) - _MAX_FAULTS_SHOWN} more."]
+        if lines:
+            raise StaffError("\n".join(lines))
+
+    def _find_header(
+        self, text: str, spellings: Mapping[str, str], key: Collection[str]
+    ) -> tuple[int, str, list[str]]:
+        """The row and delimiter that give the most known columns, one of them in `key`."""
+        candidates = []
+        for delimiter in ",;\t":
+            for number, cells in islice(self._records(text, delimiter, False), _MAX_TITLE_ROWS):
+                known = {spellings.get(plain_header(cell), "") for cell in cells} - {""}
+                if known.intersection(key):
+                    candidates.append((len(known), number, delimiter, cells))
+                    break
+        if not candidates:
+            raise StaffError(f"{self.path} has no header row with a column `{next(iter(key))}`.")
+        return max(candidates, key=lambda each: (each[0], -each[1]))[1:]
+
+    def _rows(self, text: str, delimiter: str, start: int, header: list[str]) -> Iterator[Row]:
+        for number, cells in islice(self._records(text, delimiter, True), start, None):
+            if cells == header or not any(map(str.strip, cells)):
+                continue
+            if any(map(str.strip, cells[len(header) :])):
+                self.refuse(number, f"more cells than columns. Quote a cell with a {delimiter!r}.")
+                continue
+            named: dict[str, str] = {}
+            for column, cell in zip(self.columns, cells, strict=False):
+                named[column] = f"{named.get(column, '')} {_typed(cell)}".strip()
+            yield Row(number, named)
+
+    def _records(self, text: str, delimiter: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
+        lines = io.StringIO(text, newline="")
+        number = 0
+        try:
+            reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+            for number, cells in enumerate(reader, 1):
+                yield number, cells
+        except csv.Error as error:
+            if strict:
+                raise StaffError(
+                    f"{self.path}, row {number + 1}: {error}. Check the quotation marks."
+                ) from None
+
+
+def plain_header(cell: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", cell.casefold()))
+
+
+def number_in(cell: str) -> Fraction | None:
+    """A decimal of 0 or more, with a point or a comma. Not 3/4, which may mean 3 out of 4."""
+    return Fraction(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
+
+
+def _typed(cell: str) -> str:
+    return as_typed(cell.strip().strip("\u200b\ufeff")).replace("\r\n", "\n")
