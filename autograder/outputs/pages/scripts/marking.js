@@ -87,7 +87,7 @@ class MarkingDesk {
         answer.points === null ? tag("waiting", "Waiting") : tag("graded", mark),
       ),
       // The one place where data becomes markup: typesetting/ wrote it, and escaped the text.
-      answer.html && element("div", { className: "prose", innerHTML: answer.html }),
+      answer.html && element("div", { className: "prose by-line", innerHTML: answer.html }),
       labelled("Read as", answer.reading),
       ...answer.remarks.map((remark) => element("p", { className: "typed quiet" }, remark)),
       labelled("Staff comment", answer.comment, "comment"),

@@ -11,18 +11,34 @@ const views = {
 };
 let active;
 
-function navigate() {
-  const [name, ...rest] = location.hash.slice(1).split("/");
+function navigate(event) {
+  const [name, ...rest] = location.hash.slice(1).split("/").map(decoded);
   const known = Object.hasOwn(views, name) ? name : "overview";
   const previous = active;
+  if (previous) {
+    previous.left = { address: event.oldURL, scrollY, focus: document.activeElement };
+  }
   active = views[known];
   for (const each of Object.values(views)) each.view.hidden = each !== active;
   for (const tab of document.querySelectorAll("nav a")) {
     tab.ariaCurrent = tab.hash.startsWith(`#${known}`) ? "page" : null;
   }
-  if (previous && previous !== active) active.view.focus({ preventScroll: true });
-  scrollTo(0, 0);
-  active.open(...rest.map(decodeURIComponent));
+  if (active.left?.address === location.href) {
+    active.left.focus.focus({ preventScroll: true });
+    scrollTo(0, active.left.scrollY);
+  } else {
+    if (previous && previous !== active) active.view.focus({ preventScroll: true });
+    scrollTo(0, 0);
+    active.open(...rest);
+  }
+}
+
+function decoded(part) {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    return part; // Typed by hand, with a bare %.
+  }
 }
 
 function onKey(event) {
@@ -37,6 +53,7 @@ function onKey(event) {
   action();
 }
 
+history.scrollRestoration = "manual";
 addEventListener("hashchange", navigate);
 addEventListener("keydown", onKey);
 navigate();

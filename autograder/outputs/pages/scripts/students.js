@@ -19,8 +19,7 @@ class StudentTable {
     const source = group && document.querySelector(`a[href="#students/${CSS.escape(group)}"]`);
     const chip = document.getElementById("group");
     const places = source && JSON.parse(`[${source.dataset.students}]`);
-    if (group !== this.group) this.search.value = "";
-    this.group = group;
+    this.search.value = "";
     this.members = source ? places.map((place) => data.students[place]) : data.students;
     chip.hidden = !source;
     chip.textContent = source?.dataset?.label;

@@ -20,12 +20,14 @@ from autograder.outputs.pages.typesetting.symbols import (
 MAX_LENGTH = 4000
 MAX_DEPTH = 40
 
-# What only tunes LaTeX's own layout is matched outside the group, and so dropped.
 _TOKEN = re.compile(
-    r"""\\(?:(?:label|color|textcolor|[hv]space)\{[^{}]*\}|!
-          |(?:[bB]igg?[lrm]?|(?:display|text)style|(?:no)?limits|nonumber|notag|hline)(?![a-zA-Z]))
-      | ( \\(?:begin|end|text[a-z]{0,6}|mbox|emph|tag|operatorname\*?)\ ?\{[^{}]*\}
-        | \\\\(?:\[[\d.]+[a-z]{2}\])? | \\[a-zA-Z]+ | \\. | [0-9]+(?:\.[0-9]+)? | \S )""",
+    r"""# Outside the group, and so dropped: what only tunes the layout, and the name after \end.
+        \\(?: (?:label|color|textcolor|[hv]space)\{[^{}]*\} | !
+            | (?:[bB]igg?[lrm]?|(?:display|text)style|(?:no)?limits|nonumber|notag|hline)(?![a-z]))
+      | \{(?<=\\end\{)[^{}]*\} | \[(?<=\\\\\[)[0-9.]+[a-z]{2}\]
+      | ( \\(?:begin|text[a-z]{0,6}|mbox|emph|tag|operatorname\*?)\ ?\{[^{}]*\}
+        | \{[^{}]{0,60}(?<!\\)\}
+        | \\[a-zA-Z]+ | \\. | [0-9]+(?:\.[0-9]+)? | := | \S )""",
     re.VERBOSE | re.DOTALL,
 )
 _END = ""
@@ -46,7 +48,7 @@ _ALPHABETS = {
     r"\mathsf": "SANS-SERIF",
     r"\mathtt": "MONOSPACE",
 }
-_ACCENTS = {"hat": "ˆ", "tilde": "˜", "bar": "¯", "vec": "→", "dot": "˙", "ddot": "¨"}
+_ACCENTS = {"hat": "ˆ", "tilde": "˜", "bar": "¯", "vec": "\u20d7", "dot": "˙", "ddot": "¨"}
 # Each `{0}` and `{1}` is an argument.
 _LAYOUTS = {
     **{f"\\{size}frac": "<mfrac>{0}{1}</mfrac>" for size in ("", "d", "t", "c")},
@@ -76,7 +78,7 @@ class _Malformed(Exception):
     pass
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def formula(latex: str, is_display: bool = False) -> str:
     """MathML, or nothing if the LaTeX is malformed, too long or too deep."""
     if len(latex) > MAX_LENGTH:
@@ -88,8 +90,14 @@ def formula(latex: str, is_display: bool = False) -> str:
     return f'<math display="block">{markup}</math>' if is_display else f"<math>{markup}</math>"
 
 
+@lru_cache(maxsize=4096)
+def _short_group(token: str) -> str:
+    r"""Even where formulas differ, their innermost groups, such as {2\sigma^2}, recur."""
+    return _Parser(token[1:-1]).lines(_END)
+
+
 class _Parser:
-    """Recursive descent. Every method returns exactly one element."""
+    """Recursive descent. Each part becomes exactly one element, as MathML's layouts require."""
 
     def __init__(self, latex: str) -> None:
         self.tokens = [_END, *filter(None, reversed(_TOKEN.findall(latex)))]
@@ -123,10 +131,7 @@ class _Parser:
                 term = "<mrow></mrow>"
             elif token == "-" and previous in _BEFORE_A_SIGN:
                 term = '<mo form="prefix">−</mo>'
-            elif token in _STRUCTURES or token[-1] in "}]":
-                if token.startswith((r"\end{", r"\end {", "\\\\")):
-                    token = "\\\\" if token[1] == "\\" else r"\end"
-                    break
+            elif token in _STRUCTURES or token[-1] == "}":
                 term = self.atom(token)
             else:
                 term = symbol(token)
@@ -161,7 +166,9 @@ class _Parser:
         return self.tokens.pop()
 
     def atom(self, token: str) -> str:
-        if token not in _STRUCTURES and not (token[-1] == "}" and token != r"\}"):
+        if token[0] == "{" and token[-1] == "}":
+            return _short_group(token)
+        if token == r"\}" or not (token in _STRUCTURES or token[-1] == "}"):
             return symbol(token)
         self.depth += 1
         if self.depth > MAX_DEPTH:

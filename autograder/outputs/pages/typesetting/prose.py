@@ -10,25 +10,27 @@ from autograder.outputs.pages.typesetting.formulas import MAX_LENGTH, formula
 
 # Stands in for a formula or code while the text around it is laid out.
 _HELD = "\0"
+# A display ends its line, so the line break typed after it would add an empty one.
+_BREAK = r"(?:\n(?!\n))?"
 # No branch reads past its own next opening, or a set length, so unclosed ones stay cheap.
 _SPAN = re.compile(
     rf"""(?=[$\\`])(?:
-        ```[^\n`]*\n (?P<listing>[^`]*) ```
+        ```[^\n`]*\n (?P<listing>[^`]*) ``` {_BREAK}
       | ` (?P<code>[^`\n]+) `
       | \\ (?P<escaped>[$*_#`])
-      | \$\$ (?P<display>[^$]+) \$\$
+      | \$\$ (?P<display>[^$]+) \$\$ {_BREAK}
       | \$ (?P<inline>(?:[^$\\\n]|\\.|\n(?!\n))+) \$(?![0-9])
-      | \\\[ (?P<display_in_brackets>(?:[^\\]|\\[^][])+) \\\]
-      | \\\( (?P<inline_in_brackets>(?:[^\\]|\\[^()])+) \\\)
+      | (?<!\\) \\\[ (?P<display_in_brackets>(?:[^\\]|\\[^][])+) \\\] {_BREAK}
+      | (?<!\\) \\\( (?P<inline_in_brackets>(?:[^\\]|\\[^()])+) \\\)
       | (?P<display_environment>
           \\begin\{{(?P<name>[a-zA-Z]+\*?)(?<!proof)(?<!itemize)(?<!enumerate)\}}
-          .{{0,{MAX_LENGTH}}}? \\end\{{(?P=name)\}})
+          .{{0,{MAX_LENGTH}}}? \\end\{{(?P=name)\}}) {_BREAK}
     )""",
     re.VERBOSE | re.DOTALL,
 )
 _EMPHASIS = re.compile(r"\*(?<![^\s(]\*)(\*?)(?=[^\s*])([^*\n]+)(?<=\S)\*\1(?![\w*])")
 _HEADING = re.compile(r"#{1,6} +(.*)")
-_ITEM = re.compile(r" {0,3}[-*] +(.*)")
+_BULLET = re.compile(r"^ {0,3}[-*] +", re.MULTILINE)
 _TABLE_RULE = re.compile(r"[ |:]*---[-| :]*")
 
 
@@ -62,11 +64,12 @@ def _block(text: str) -> str:
         return f"<table>{''.join(rows)}</table>"
     if heading := _HEADING.fullmatch(lines[0]):
         lines[0] = f"<strong>{heading[1]}</strong>"
-    # A lone line that starts with a minus, or one among others, is more likely a formula.
-    items = [item for line in lines if (item := _ITEM.fullmatch(line))]
-    if len(items) == len(lines) > 1:
-        return f"<ul>{''.join(f'<li>{_emphasised(item[1])}</li>' for item in items)}</ul>"
-    return "<p>" + _emphasised("\n".join(lines)) + "</p>"
+    text = _emphasised("\n".join(lines))
+    lead, *items = _BULLET.split(text)
+    # Elsewhere, a line that starts with `-` or `*` more likely goes on with a formula.
+    if len(items) > 1 and (not lead or lead.rstrip().endswith(":")):
+        return f"{lead and f'<p>{lead.rstrip()}</p>'}<ul><li>{'</li><li>'.join(items)}</li></ul>"
+    return f"<p>{text}</p>"
 
 
 def _table_row(line: str, tag: str) -> str:
