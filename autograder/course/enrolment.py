@@ -39,7 +39,10 @@ def open_ledger(
             if places.isdisjoint([source, *source.parents]):
                 students[id_] = student
     for each in handins:
-        students[each.student] = Student(each.student, each.name, each.ids, each.source)
+        known = students.get(each.student, Student(each.student))
+        students[known.id] = Student(
+            known.id, each.name or known.name, known.ids | each.ids, each.source
+        )
     return Ledger(FORMAT, settings, tuple(s for s in settings.sections if s in sections), students)
 
 

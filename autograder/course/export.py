@@ -89,7 +89,7 @@ def _spreadsheet(homeworks: Sequence[Homework], records: Sequence[Record]) -> Ro
             yield [*row, "", "", "", ""]
             continue
         kept = [number for number in range(len(titles)) if number not in record.dropped]
-        total = sum((record.totals[number] or 0 for number in kept), Fraction(0))
+        total = sum(filter(None, (record.totals[number] for number in kept)), Fraction(0))
         maximum = sum((maxima[number] for number in kept), Fraction(0))
         percent = shown(100 * total / maximum) if maximum else ""
         dropped = " | ".join(titles[number] for number in sorted(record.dropped))

@@ -6,7 +6,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime, timezone
 from pathlib import Path
 
 from autograder.assignment.folder import Assignment
@@ -62,9 +61,7 @@ def publish(
 ) -> dict[str, str]:
     """Returns the stamps that let the next run, given them as `old`, skip what is unchanged."""
     folder.write(folder.grades, grades_csv(cards, assignment.questions).encode())
-    due = assignment.settings.late.due
-    is_past_due = due and due < datetime.now(timezone.utc)
-    setting = digest_of(assignment.fingerprint, assignment.settings, assignment.only, is_past_due)
+    setting = digest_of(assignment.fingerprint, assignment.settings, assignment.only)
     stamps = {}
     for name, card in zip(_folder_names(cards), cards, strict=True):
         content = _digest_of_card(card, setting)

@@ -4,6 +4,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -67,14 +68,19 @@ class Roster:
             for column in columns
         }
         # The column that knows most of the class goes first, as a number may be in two columns.
-        columns.sort(key=lambda name: -sum(indexes[name].find(s.id) is not None for s in students))
+        kinds = {kind for student in students for kind in student.ids}
+        known = {c: sum(indexes[c].find(each.id) is not None for each in students) for c in columns}
+        columns.sort(key=lambda column: (-known[column], column not in kinds))
         found: dict[str, Person] = {}
         absent = dict(enumerate(self.people))
-        pairs = [(column, None) for column in columns] + [(name, name) for name in columns]
-        for column, kind in pairs:
+        for is_by_kind, column in product([True, False], columns):
             for student in students:
-                id_ = student.ids.get(kind, "") if kind else student.id
-                number = indexes[column].find(id_)
+                # A Canvas id that the roster lacks must not pass for someone's student number.
+                if not is_by_kind and "canvas" in student.ids and "canvas" in indexes:
+                    continue
+                number = indexes[column].find(
+                    student.ids.get(column, "") if is_by_kind else student.id
+                )
                 if student.id not in found and number is not None and number in absent:
                     found[student.id] = absent.pop(number)
         return found, {

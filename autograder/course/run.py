@@ -43,8 +43,6 @@ def grade_class(
         with ExitStack() as stack:
             expected = Expected(assignment)
             found = find_handins(paths, expected, stack)
-            if not found.handins:
-                raise StaffError(f"There are no submissions in {', '.join(map(str, paths))}.")
             stack.enter_context(
                 folder.held(lambda: summary.say(f"Waiting for another run in {out}."))
             )

@@ -104,7 +104,7 @@ def _read_homework(folder: ResultsFolder, roster: Roster | None) -> Homework:
         if unlisted:
             warnings.append(f"Not in {roster.sheet.path}: {listed(unlisted)}.")
         if absent := sorted(everyone.keys() - students.keys()):
-            warnings.append(f"Not in {folder.root}, and so given no grade there: {listed(absent)}.")
+            warnings.append(f"On the roster, but not in {folder.root}: {listed(absent)}.")
     return Homework(title, ledger, students, cards, warnings)
 
 

@@ -134,7 +134,7 @@ class _Matcher:
         # Modules first, and a proper name before a copy of it.
         for item in sorted(self.others, key=lambda i: (i.file.suffix != ".py", len(i.path))):
             path = next(filter(None, (_companion_path(item, home) for home in homes)), None)
-            if path is None or path in self.files:
+            if path is None or path in self.files or item in self.chosen.values():
                 continue
             if item.file.size > room:
                 limit = MAX_COMPANION_BYTES // MB

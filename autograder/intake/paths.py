@@ -27,6 +27,9 @@ def find_handins(paths: Sequence[Path], expected: Expected, stack: ExitStack) ->
             _add(found, download, parent)
         else:
             _add_siblings(found, parent, nodes, survey)
+    roots = [each.root for each in found.handins]
+    if all(isinstance(root, Folder) and not root.children() for root in roots):
+        raise StaffError(f"There are no submissions in {', '.join(map(str, paths))}.")
     return Found(_told_apart(found.handins), found.strays)
 
 

@@ -1,0 +1,195 @@
+"""What staff enter is applied, and never lost."""
+
+import re
+
+import pytest
+
+from autograder.errors import StaffError
+from tests.course.small_course import (
+    ON_TIME,
+    WRONG,
+    gradescope,
+    rows_of,
+    save_rows,
+    work,
+    write,
+    zipped,
+)
+
+
+@pytest.fixture
+def marked(course):
+    course.hand_in({"00123": work(), "s002": work(WRONG, proof='=1+1, or ≥\n\nso, "done"')})
+    course.grade()
+    course.mark(("00123", "proof", 2.5))
+    return course
+
+
+def test_a_mark_applies_without_grading_and_blank_is_not_zero(marked):
+    grades = marked.grade()
+    assert [(r["status"], r["total"], r["pending"], r["proof"]) for r in grades.values()] == [
+        ("graded", "8.5", "0", "2.5"),
+        ("review", "2", "4", ""),
+    ]
+    assert not marked.jobs
+    marked.mark(("s002", "proof", 0))
+    assert marked.totals()["s002"] == ("graded", "2")
+
+
+def test_rows_go_by_question_then_student_and_answers_stay_text(marked):
+    marked.mark(("s002", "fit", 3))
+    assert marked.grade()["s002"]["fit"] == "3"
+    rows = rows_of(marked.marks)
+    assert [(row["question"], row["student"], row["auto"]) for row in rows] == [
+        ("fit", "s002", "0"),
+        ("proof", "00123", ""),
+        ("proof", "s002", ""),
+    ]
+    assert rows[2]["answer"].startswith("'=1+1")
+
+
+def test_comments_and_added_columns_survive(marked):
+    rows = rows_of(marked.marks)
+    rows[0] |= {"comment": "- no base case", "Marker": "ta1"}
+    save_rows(marked.marks, rows)
+    for _ in range(2):
+        marked.grade()
+    row = rows_of(marked.marks)[0]
+    assert (row["comment"], row["Marker"]) == ("'- no base case", "ta1")
+    feedback = (marked.out / "students/00123/feedback.html").read_text()
+    assert re.search(r"[>\s]- no base case", feedback)
+
+
+def test_a_sheet_that_a_spreadsheet_saved_gives_the_same(marked):
+    rows = rows_of(marked.marks)
+    rows[0] |= {"student": "123", "mark": "2,5"}
+    save_rows(marked.marks, [{}, *reversed(rows), {}], delimiter=";")
+    assert marked.totals()["00123"] == ("graded", "8.5")
+
+
+def test_an_id_that_a_spreadsheet_turns_into_another_is_recovered(course):
+    course.hand_in({"007": work(), "7": work(proof="Other."), "123456789012": work()})
+    course.grade()
+    rows = rows_of(course.marks)
+    for row, id_, mark in zip(rows, ["7", "1.23457E+11", "7"], "123", strict=True):
+        row |= {"student": id_, "mark": mark}
+    save_rows(course.marks, rows)
+    assert [row["proof"] for row in course.grade().values()] == ["1", "2", "3"]
+
+
+def test_a_copied_row_belongs_to_whom_it_names(marked):
+    rows = rows_of(marked.marks)
+    save_rows(marked.marks, [rows[0], rows[0] | {"student": "S002", "mark": "1"}])
+    assert marked.totals()["s002"] == ("graded", "3")
+
+
+@pytest.mark.parametrize(
+    ("line", "problem"),
+    [
+        ("s002,proof,4.5", "from 0 to 4"),
+        ("s002,proof,-1", "0 or more"),
+        ("s002,proof,3/4", "0 or more"),
+        ("s002,proof,nan", "0 or more"),
+        ("s002,proof,2,5", "more cells than columns"),
+        ("00123,proof,1", "in row 2 too"),
+        ("s020,proof,1", "no student 's020'"),
+        ("s002,prof,1", "no question 'prof'"),
+        ('s002,proof,"1', "quotation marks"),
+    ],
+)
+def test_a_bad_row_is_refused_before_grading_and_left_as_it_is(marked, line, problem):
+    text = f"student,question,mark\n00123,proof,2\n\n{line}\n"
+    marked.marks.write_text(text)
+    marked.hand_in({"s003": work(total="5")})
+    with pytest.raises(StaffError, match=f"row 4: .*{problem}"):
+        marked.grade()
+    assert (marked.marks.read_text(), marked.jobs) == (text, [])
+
+
+@pytest.mark.parametrize("confirmation", [{"flag": ""}, {"mark": "2.75"}])
+@pytest.mark.parametrize("was_applied", [True, False])
+def test_a_mark_on_a_changed_answer_is_kept_and_flagged(marked, confirmation, was_applied):
+    if was_applied:
+        marked.grade()
+    marked.hand_in({"00123": work(proof="By contradiction.")})
+    for _ in range(2):
+        assert marked.totals()["00123"] == ("review", "8.5")
+    rows = rows_of(marked.marks)
+    assert "changed" in rows[0]["flag"] and rows[0]["answer"] == "By contradiction."
+    rows[0] |= confirmation
+    save_rows(marked.marks, rows)
+    assert marked.totals()["00123"][0] == "graded"
+
+
+def test_other_changes_flag_nothing(marked):
+    marked.hand_in({"00123": work(WRONG, total="5", proof="By\n  induction.")})
+    marked.key.write_text("5")
+    assert marked.totals()["00123"] == ("graded", "4.5")
+
+
+def test_an_override_is_about_the_code_that_staff_saw(marked):
+    marked.mark(("00123", "fit", 1))
+    marked.hand_in({"00123": work(WRONG)})
+    assert marked.totals()["00123"] == ("review", "5.5")
+
+
+def test_a_mark_is_flagged_when_its_maximum_changes(marked):
+    marked.configure("proof: {points: 4", "proof: {points: 8")
+    assert marked.totals()["00123"] == ("review", "8.5")
+    assert "maximum changed from 4" in rows_of(marked.marks)[0]["flag"]
+
+
+def test_marks_wait_for_a_student_or_question_that_has_gone(marked):
+    marked.hand_in({"s003": work()})
+    (marked.folder / "00123").rename(marked.root / "away")
+    assert "00123" not in marked.grade()
+    (marked.root / "away").rename(marked.folder / "00123")
+    marked.configure("      proof:", "      #proof:")
+    assert marked.totals()["00123"] == ("graded", "6")
+    marked.configure("#proof:", "proof:")
+    assert marked.totals()["00123"] == ("graded", "8.5")
+
+
+def test_marks_saved_during_a_run_count(marked):
+    marked.key.write_text("5")
+    marked.after_each_job = lambda: marked.mark(("s002", "proof", 1))
+    assert [row["proof"] for row in marked.grade().values()] == ["2.5", "1"]
+
+
+def test_marks_saved_while_the_sheet_is_being_rewritten_count(marked, monkeypatch):
+    saves = [("s002", "proof", 1)]
+    marked.marks.write_bytes(marked.marks.read_bytes() + b"\n")
+    monkeypatch.setattr("os.fsync", lambda _: saves and marked.mark(saves.pop()))
+    assert marked.grade()["s002"]["proof"] == "1"
+
+
+def test_a_deleted_sheet_comes_back(marked):
+    marked.grade()
+    marked.marks.unlink()
+    assert marked.totals()["00123"] == ("graded", "8.5")
+    assert rows_of(marked.marks)[0]["mark"] == "2.5"
+
+
+def test_a_group_is_marked_once_but_overridden_one_by_one(course):
+    course.hand_in(gradescope((["s001", "s002"], ON_TIME, work()), (["s003"], ON_TIME, work())))
+    course.grade()
+    course.mark(("s001@example.edu", "proof", 3), ("00001", "fit", 0))
+    assert list(course.totals().values()) == [("graded", "5"), ("graded", "9"), ("review", "6")]
+    course.mark(("s002@example.edu", "proof", 1))
+    assert course.totals()["s002@example.edu"] == ("graded", "7")
+
+
+def test_each_attempt_that_could_win_is_marked(course):
+    attempts = [work(proof="One."), work(proof="Two."), work(total="5", proof="Two.")]
+    attempts.append(work(WRONG, total="5", proof="Hopeless."))
+    write(course.folder, {f"a@example.edu_{n}_h.zip": zipped(w) for n, w in enumerate(attempts)})
+    course.grade()
+    rows = rows_of(course.marks)
+    assert [row["answer"] for row in rows] == ["Two.", "One."]
+    rows[0]["mark"] = "1"
+    save_rows(course.marks, rows)
+    assert course.totals()["a@example.edu"][0] == "review"
+    rows[1]["mark"] = "3"
+    save_rows(course.marks, rows)
+    assert course.totals()["a@example.edu"] == ("graded", "9")
+    assert sorted(row["mark"] for row in rows_of(course.marks)) == ["1", "3"]
