@@ -53,13 +53,13 @@ def export(
         warnings += _autolab_warnings(homeworks[0], records)
     else:
         rows = _spreadsheet(homeworks, records)
-    text = csv_text(map(as_text, row) for row in rows)
+    content = csv_text(map(as_text, row) for row in rows).encode()
     if out is None:
-        sys.stdout.write(text)
+        sys.stdout.buffer.write(content)
     else:
         try:
             out.parent.mkdir(parents=True, exist_ok=True)
-            out.write_bytes(text.encode())
+            out.write_bytes(content)
         except OSError as error:
             raise StaffError(f"Cannot write {out}: {error.strerror}.") from None
         warnings.append(f"Wrote {len(records)} students to {out}.")

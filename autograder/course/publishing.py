@@ -10,7 +10,7 @@ from pathlib import Path
 
 from autograder.assignment.folder import Assignment
 from autograder.course.folder import ResultsFolder
-from autograder.course.gradebook import Gradebook, Grades
+from autograder.course.gradebook import Gradebook, Grades, listed
 from autograder.course.journal import Journal
 from autograder.course.ledger import Ledger, digest_of
 from autograder.course.marks import marks_csv, marks_sheet
@@ -47,12 +47,7 @@ def settle_marks(
             break
     if old is None and grades.entered:
         grades.warnings.append(f"{folder.marks} had gone, so its last marks were brought back.")
-    copy = marks_csv(grades.entered, _HISTORY_COLUMNS)
-    last = _last_copy(folder)
-    if last.read_bytes() != copy if last else grades.entered:
-        folder.marks_history.mkdir(exist_ok=True)
-        number = int(last.stem) + 1 if last else 1
-        folder.swap(folder.marks_history / f"{number:05}.csv", None, copy)
+    _keep_a_copy(folder, grades)
     return grades
 
 
@@ -125,6 +120,23 @@ def _remove_pages(home: Path) -> None:
         (home / file).unlink(missing_ok=True)
     with suppress(OSError):
         home.rmdir()
+
+
+def _keep_a_copy(folder: ResultsFolder, grades: Grades) -> None:
+    """One marker's stale or filtered sheet, saved over another's, must not be the end of a mark."""
+    copy = marks_csv(grades.entered, _HISTORY_COLUMNS)
+    last = _last_copy(folder)
+    if last.read_bytes() == copy if last else not grades.entered:
+        return
+    folder.marks_history.mkdir(exist_ok=True)
+    folder.swap(folder.marks_history / f"{int(last.stem) + 1 if last else 1:05}.csv", None, copy)
+    if last:
+        now = {(each.student, each.question) for each in grades.entered if each.points is not None}
+        before = [
+            (row["student"], row["question"]) for row in marks_sheet(last).rows if row["mark"]
+        ]
+        if gone := [" ".join(pair) for pair in before if pair not in now]:
+            grades.warnings.append(f"Marks that have left marks.csv: {listed(gone)}. See {last}.")
 
 
 def _last_copy(folder: ResultsFolder) -> Path | None:

@@ -75,7 +75,7 @@ class Sheet:
 
     def _rows(self, text: str, delimiter: str, start: int, header: list[str]) -> Iterator[Row]:
         for number, cells in islice(self._records(text, delimiter, True), start, None):
-            if cells == header or not any(map(str.strip, cells)):
+            if cells == header or not any(cell.strip().strip("`") for cell in cells):
                 continue
             if any(map(str.strip, cells[len(header) :])):
                 self.refuse(number, f"more cells than columns. Quote a cell with a {delimiter!r}.")

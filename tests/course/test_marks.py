@@ -1,6 +1,7 @@
 """What staff enter is applied, and never lost."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -168,6 +169,14 @@ def test_a_deleted_sheet_comes_back(marked):
     marked.marks.unlink()
     assert marked.totals()["00123"] == ("graded", "8.5")
     assert rows_of(marked.marks)[0]["mark"] == "2.5"
+
+
+def test_a_mark_that_is_saved_over_is_reported_and_has_a_copy(marked, capsys):
+    marked.grade()
+    save_rows(marked.marks, rows_of(marked.marks)[1:])
+    assert marked.grade()["00123"]["proof"] == ""
+    copy = re.search(r"left marks.csv: 00123 proof. See (.*)\.", capsys.readouterr().out)[1]
+    assert rows_of(Path(copy))[0]["mark"] == "2.5"
 
 
 def test_a_group_is_marked_once_but_overridden_one_by_one(course):
