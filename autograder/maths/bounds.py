@@ -1,0 +1,106 @@
+"""Judge an asymptotic upper bound in several variables: tight, loose or too small."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import lru_cache
+
+from autograder.maths.dominance import Monomial, is_bounded
+from autograder.maths.evaluation import Undecided, Undefined
+from autograder.maths.expressions import parse_key
+from autograder.maths.formula import Formula
+from autograder.maths.growth import Growth, Negative
+from autograder.maths.symbols import Symbols, split
+from autograder.maths.tree import E, Node, symbols_in, walk
+from autograder.verdict import Verdict
+
+_MAX_TERMS = 12
+# The leading terms of a bound, under each way that its families can grow.
+Rates = list[list[Monomial]]
+
+
+def tight_bound(
+    formula: Formula,
+    *,
+    floor: str,
+    accepted: Sequence[str] = (),
+    loose: Fraction = Fraction(1, 2),
+    free_of: str = "",
+    polynomial_in: str = "",
+    logarithmic_in: str = "",
+) -> Verdict:
+    """Right if Ω(`floor`) and O(an `accepted` bound), over all joint growth of the symbols.
+
+    `small` symbols tend to 0 and the others to infinity. A valid bound that is not tight earns
+    `loose`, or nothing if it breaks a rule on the symbols named by the last three arguments.
+    """
+    symbols = formula.symbols
+    least = _key_rates(floor, symbols)
+    targets = [_key_rates(bound, symbols) for bound in accepted or [floor]]
+
+    def decide(reading: Node) -> Verdict:
+        used = symbols_in(reading)
+        if banned := used & set(split(free_of)):
+            if any(node.op == "min" and symbols_in(node) & banned for node in walk(reading)):
+                raise Undecided(f"The bound uses {min(banned)}, but only inside a minimum.")
+            return Verdict.wrong(f"The bound must not depend on {min(banned)}.")
+        if "ε" in symbols.domains and "ε" not in used and E in walk(reading):
+            raise Undecided("The bound has e but no ε, and may mean one for the other.")
+        try:
+            rates = _rates(reading, symbols)
+        except Negative:
+            return Verdict.wrong("The bound becomes negative, so it is too small to be true.")
+        except Undefined:
+            return Verdict.wrong("The bound is undefined for some values of its symbols.")
+        if not _is_within(least, rates):
+            return Verdict.wrong(f"The bound is too small to be true {_where(least, rates)}.")
+        if any(_is_within(rates, target) for target in targets):
+            return Verdict.right()
+        if name := _reaches(rates, polynomial_in, level=-1):
+            return Verdict.wrong(f"The bound is exponential in {name}.")
+        if name := _reaches(rates, logarithmic_in, level=0):
+            return Verdict.wrong(f"The bound has {name} outside a logarithm.")
+        return Verdict(loose, f"The bound is valid but loose {_where(rates, targets[0])}.")
+
+    return formula.judge(decide)
+
+
+def _rates(node: Node, symbols: Symbols) -> Rates:
+    shapes = (False, True) if symbols.counts else (False,)
+    rates = [Growth(symbols, lopsided).of(node) for lopsided in shapes]
+    if any(len(terms) > _MAX_TERMS for terms in rates):
+        raise Undecided("The bound has too many terms to be compared.")
+    return rates
+
+
+@lru_cache(maxsize=256)
+def _key_rates(bound: str, symbols: Symbols) -> Rates:
+    rates = _rates(parse_key(bound, symbols), symbols)
+    if _reaches(rates, " ".join(symbols.domains), level=-1):
+        raise ValueError(f"the key {bound!r} must be made of powers and logarithms")
+    return rates
+
+
+def _is_within(small: Rates, large: Rates) -> bool:
+    return all(
+        is_bounded(monomial, bound)
+        for terms, bound in zip(small, large, strict=True)
+        for monomial in terms
+    )
+
+
+def _reaches(rates: Rates, names: str, level: int) -> str:
+    """One of `names` that the bound holds no deeper in logarithms than `level`."""
+    atoms = {atom for terms in rates for monomial in terms for atom, power in monomial if power > 0}
+    found = {name for name, depth in atoms if depth <= level}
+    return next((name for name in split(names) if name in found), "")
+
+
+def _where(large: Rates, small: Rates) -> str:
+    """Name the variables in which `large` outgrows `small`."""
+
+    def only(name: str, rates: Rates) -> Rates:
+        return [[frozenset(f for f in m if f[0][0] == name) for m in terms] for terms in rates]
+
+    names = sorted({v for terms in large + small for monomial in terms for (v, _), _ in monomial})
+    alone = [name for name in names if not _is_within(only(name, large), only(name, small))]
+    return f"in {' and '.join(alone)}" if alone else "when its variables grow together"

@@ -1,0 +1,60 @@
+"""The symbols that an answer may use, and the values that they range over."""
+
+import re
+from collections.abc import Mapping
+
+from autograder.maths.typography import normalise, rewrites
+
+INDEX_LETTERS = frozenset("ijkl")
+
+
+class Symbols:
+    """Names by domain, each a string such as `"w0 w1 sigma"`.
+
+    `small` symbols lie between 0 and 1, `whole` ones are integers from 2 up, and `constants` are
+    positive and never grow. `families` maps a count to the symbols indexed up to it.
+    `abbreviations` maps a name to its formula, and `spellings` a pattern to its replacement.
+    """
+
+    def __init__(
+        self,
+        *,
+        real: str = "",
+        positive: str = "",
+        small: str = "",
+        whole: str = "",
+        constants: str = "",
+        families: Mapping[str, str] | None = None,
+        abbreviations: Mapping[str, str] | None = None,
+        spellings: Mapping[str, str] | None = None,
+        variate: str = "",
+    ) -> None:
+        by_domain = {
+            "real": real,
+            "positive": positive,
+            "small": small,
+            "whole": whole,
+            "constant": constants,
+        }
+        self.domains = {name: key for key, names in by_domain.items() for name in split(names)}
+        self.counts = {name: n for n, names in (families or {}).items() for name in split(names)}
+        self.abbreviations = dict(abbreviations or {})
+        self.spellings = rewrites(list((spellings or {}).items()))
+        # The symbol whose density N(mean, variance) gives.
+        self.variate = variate
+        if undeclared := {*self.counts, *self.counts.values()} - set(self.domains):
+            raise ValueError(f"families uses {', '.join(sorted(undeclared))}, with no domain")
+        self.stems = frozenset(stem(name) for name in [*self.domains, *self.abbreviations])
+
+    def listed(self) -> str:
+        """What a student is told may be used."""
+        names = [name + "_i" * (name in self.counts) for name in self.domains]
+        return ", ".join([*names, *self.abbreviations])
+
+
+def split(names: str) -> list[str]:
+    return normalise(names).split()
+
+
+def stem(name: str) -> str:
+    return re.sub(r"\d+$", "", name)

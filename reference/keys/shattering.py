@@ -1,0 +1,59 @@
+"""Decide which subsets of a point set a half-space or an axis-aligned square can cut out."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import combinations
+
+from autograder.maths import Points
+
+Cuts = Callable[[Points, Points], bool]
+
+# Coordinates such as 1/3 and √2 arrive with 40 digits, so a gap this small is a tie.
+_TIE = Fraction(1, 10**32)
+
+
+def uncut_subset(points: Points, cuts: Cuts) -> tuple[int, ...] | None:
+    """The positions of a smallest subset that cannot be labelled positive alone, if any."""
+    positions = range(len(points))
+    for size in range(1, len(points)):
+        for subset in combinations(positions, size):
+            inside = tuple(points[k] for k in subset)
+            outside = tuple(points[k] for k in positions if k not in subset)
+            if not cuts(inside, outside):
+                return subset
+    return None
+
+
+def half_space_cuts(inside: Points, outside: Points) -> bool:
+    """Disjoint hulls are parted along the line through two of the points, or across it."""
+    plane = [(*point, Fraction(0))[:2] for point in inside + outside]
+    margin = _tie(inside + outside) * _extent(inside + outside)
+    for (x1, y1), (x2, y2) in combinations(plane, 2):
+        for a, b in ((x2 - x1, y2 - y1), (y1 - y2, x2 - x1)):
+            heights = [a * x + b * y for x, y in plane]
+            ins, outs = heights[: len(inside)], heights[len(inside) :]
+            if min(ins) - max(outs) > margin or min(outs) - max(ins) > margin:
+                return True
+    return False
+
+
+def square_cuts(inside: Points, outside: Points) -> bool:
+    """A smallest square around `inside` will do if any does, and it can slide one way only."""
+    tie = _tie(inside + outside)
+    spans = [(min(values), max(values)) for values in zip(*inside, strict=True)]
+    long, short = sorted((0, 1), key=lambda axis: spans[axis][0] - spans[axis][1])
+    (start, end), (low, high) = spans[long], spans[short]
+    in_the_way = [point[short] for point in outside if start - tie <= point[long] <= end + tie]
+    below = [value for value in in_the_way if value < low - tie]
+    above = [value for value in in_the_way if value > high + tie]
+    if len(below) + len(above) < len(in_the_way):
+        return False
+    return not below or not above or min(above) - max(below) > end - start + tie
+
+
+def _extent(points: Points) -> Fraction:
+    return max(abs(value) for point in points for value in point)
+
+
+def _tie(points: Points) -> Fraction:
+    return _TIE * _extent(points)
