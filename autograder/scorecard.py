@@ -1,5 +1,6 @@
 """A student's standing. Every output is a pure function of it."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -36,7 +37,8 @@ class Score:
         if self.mark.points is not None:
             return self.mark.points
         if self.outcome.state == "graded":
-            return self.outcome.credit * self.question.points
+            credit = self.outcome.credit
+            return self.question.points if credit == 1 else credit and credit * self.question.points
         return None
 
 
@@ -69,7 +71,7 @@ class Scorecard:
     @cached_property
     def earned(self) -> Fraction:
         """The points decided so far, with extra credit, before lateness."""
-        return _sum(score.points for score in self.scores)
+        return sum_of(score.points for score in self.scores)
 
     @cached_property
     def total(self) -> Fraction:
@@ -81,18 +83,18 @@ class Scorecard:
 
     @property
     def extra_credit(self) -> Fraction:
-        return _sum(score.points for score in self.scores if score.question.extra_credit)
+        return sum_of(score.points for score in self.scores if score.question.extra_credit)
 
     @property
     def pending(self) -> Fraction:
         """The points still open."""
-        return _sum(score.question.points for score in self.scores if score.points is None)
+        return sum_of(score.question.points for score in self.scores if score.points is None)
 
 
 def maximum_of(questions: list[Question]) -> Fraction:
     """Leaves extra credit out, unless that is all there is."""
-    regular = _sum(each.points for each in questions if not each.extra_credit)
-    return regular or _sum(each.points for each in questions)
+    regular = sum_of(each.points for each in questions if not each.extra_credit)
+    return regular or sum_of(each.points for each in questions)
 
 
 def rounded(points: Fraction) -> float:
@@ -104,5 +106,8 @@ def shown(points: Fraction) -> str:
     return f"{rounded(points):.2f}".rstrip("0").rstrip(".")
 
 
-def _sum(points: Iterable[Fraction | None]) -> Fraction:
-    return sum(filter(None, points), Fraction(0))
+def sum_of(points: Iterable[Fraction | None]) -> Fraction:
+    # Fraction's own addition reduces at every step, and is several times slower.
+    ratios = [each.as_integer_ratio() for each in points if each is not None]
+    common = math.lcm(*(denominator for _, denominator in ratios))
+    return Fraction(sum(top * (common // bottom) for top, bottom in ratios), common)

@@ -60,7 +60,7 @@ def read_extensions(
     extensions: dict[str, timedelta] = {}
     first_rows: dict[str, int] = {}
     unknown = []
-    for row in sheet.rows:
+    for row in sheet.rows():
         ids = [row[column] for column in ID_COLUMNS if row[column]]
         student = next(filter(None, map(directory.find, ids)), None)
         try:

@@ -3,7 +3,6 @@
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from pathlib import Path
 
 from autograder.course.gradebook import listed
@@ -12,9 +11,9 @@ from autograder.course.roster import Roster
 from autograder.course.sheet import plain_header
 from autograder.course.term import Homework, Record, read_homeworks, term_records
 from autograder.errors import StaffError
-from autograder.outputs.sheets import as_text, csv_text, points_cell
+from autograder.outputs.sheets import as_text, csv_bytes, points_cell
 from autograder.outputs.terminal import plain
-from autograder.scorecard import shown
+from autograder.scorecard import shown, sum_of
 
 Rows = Iterator[list[str]]
 
@@ -53,7 +52,7 @@ def export(
         warnings += _autolab_warnings(homeworks[0], records)
     else:
         rows = _spreadsheet(homeworks, records)
-    content = csv_text(map(as_text, row) for row in rows).encode()
+    content = csv_bytes(map(as_text, row) for row in rows)
     if out is None:
         sys.stdout.buffer.write(content)
     else:
@@ -89,8 +88,8 @@ def _spreadsheet(homeworks: Sequence[Homework], records: Sequence[Record]) -> Ro
             yield [*row, "", "", "", ""]
             continue
         kept = [number for number in range(len(titles)) if number not in record.dropped]
-        total = sum(filter(None, (record.totals[number] for number in kept)), Fraction(0))
-        maximum = sum((maxima[number] for number in kept), Fraction(0))
+        total = sum_of(record.totals[number] for number in kept)
+        maximum = sum_of(maxima[number] for number in kept)
         percent = shown(100 * total / maximum) if maximum else ""
         dropped = " | ".join(titles[number] for number in sorted(record.dropped))
         yield [*row, shown(total), shown(maximum), percent, dropped]

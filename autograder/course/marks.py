@@ -1,17 +1,19 @@
 """marks.csv: what waits for a person, and what staff have entered."""
 
+import codecs
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 from autograder.course.ledger import digest_of
 from autograder.course.sheet import Row, Sheet, number_in
 from autograder.errors import StaffError
-from autograder.outputs.sheets import as_text, csv_text
+from autograder.outputs.sheets import as_text, csv_bytes
 from autograder.scorecard import shown
 
 # Stands where a question's id would. No id has a space.
@@ -77,9 +79,7 @@ def read_entries(
     own_columns = ["mark", "comment", *(name for name in sheet.columns if name not in COLUMNS)]
     earlier: dict[tuple[str, str], list[tuple[int, Entry]]] = defaultdict(list)
     entries = []
-    for row in sheet.rows:
-        if not any(row[column] for column in own_columns):
-            continue
+    for row in sheet.rows(filled_in=own_columns):
         try:
             entry = _entry(row, who, what, maxima)
         except ValueError as error:
@@ -97,10 +97,10 @@ def read_entries(
 def marks_csv(entries: Sequence[Entry], columns: Iterable[str] = COLUMNS) -> bytes:
     """Any columns that staff added come last."""
     header = list(dict.fromkeys([*columns, *(name for e in entries for name in _added(e))]))
-    rows = [header, *([entry.cells.get(name, "") for name in header] for entry in entries)]
-    text = csv_text(map(as_text, row) for row in rows)
+    rows = ([entry.cells.get(name, "") for name in header] for entry in entries)
+    content = csv_bytes(map(as_text, row) for row in chain([header], rows))
     # Without the byte-order mark, Excel takes UTF-8 for another encoding, and saves it so.
-    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+    return content if content.isascii() else codecs.BOM_UTF8 + content
 
 
 class _Ids:

@@ -37,8 +37,11 @@ def current_marks(folder: ResultsFolder) -> Sheet | None:
 
 def settle_marks(
     folder: ResultsFolder, book: Gradebook, journal: Journal, previous: Ledger | None
-) -> Grades:
-    """Applies marks.csv and rewrites it; again, if staff save it in the meantime."""
+) -> tuple[list[Scorecard], list[str]]:
+    """Applies marks.csv and rewrites it; again, if staff save it in the meantime.
+
+    Returns the cards, and warnings.
+    """
     while True:
         sheet = current_marks(folder)
         grades = book.grades(journal, sheet, previous)
@@ -48,14 +51,14 @@ def settle_marks(
     if old is None and grades.entered:
         grades.warnings.append(f"{folder.marks} had gone, so its last marks were brought back.")
     _keep_a_copy(folder, grades)
-    return grades
+    return grades.cards, grades.warnings
 
 
 def publish(
     folder: ResultsFolder, cards: Sequence[Scorecard], assignment: Assignment, old: dict[str, str]
 ) -> dict[str, str]:
     """Returns the stamps that let the next run, given them as `old`, skip what is unchanged."""
-    folder.write(folder.grades, grades_csv(cards, assignment.questions).encode())
+    folder.write(folder.grades, grades_csv(cards, assignment.questions))
     setting = digest_of(assignment.fingerprint, assignment.settings, assignment.only)
     stamps = {}
     for name, card in zip(_folder_names(cards), cards, strict=True):
@@ -132,9 +135,7 @@ def _keep_a_copy(folder: ResultsFolder, grades: Grades) -> None:
     folder.swap(folder.marks_history / f"{int(last.stem) + 1 if last else 1:05}.csv", None, copy)
     if last:
         now = {(each.student, each.question) for each in grades.entered if each.points is not None}
-        before = [
-            (row["student"], row["question"]) for row in marks_sheet(last).rows if row["mark"]
-        ]
+        before = [(row["student"], row["question"]) for row in marks_sheet(last).rows(["mark"])]
         if gone := [" ".join(pair) for pair in before if pair not in now]:
             grades.warnings.append(f"Marks that have left marks.csv: {listed(gone)}. See {last}.")
 

@@ -44,7 +44,7 @@ class Roster:
         self.people: list[Person] = []
         is_canvas = sheet.columns[:2] == ["student", "id"] and "section" in sheet.columns
         first_rows: dict[tuple[str, str], int] = {}
-        for row in sheet.rows:
+        for row in sheet.rows():
             person = _from_canvas(row) if is_canvas else _person(row)
             if person is None:
                 continue

@@ -111,11 +111,11 @@ class _Run:
     def finish(self) -> list[Scorecard]:
         folder, ledger, previous = self.folder, self.ledger, self.previous
         book = Gradebook(ledger, if_there(folder.roster), if_there(folder.extensions))
-        grades = settle_marks(folder, book, self.journal, previous)
+        cards, warnings = settle_marks(folder, book, self.journal, previous)
         is_whole = len(ledger.sections) == len(ledger.settings.sections)
         covered = dataclasses.replace(self.assignment, only=() if is_whole else ledger.sections)
-        stamps = publish(folder, grades.cards, covered, previous.stamps if previous else {})
-        cells = {card.student: changeable_cells(card) for card in grades.cards}
+        stamps = publish(folder, cards, covered, previous.stamps if previous else {})
+        cells = {card.student: changeable_cells(card) for card in cards}
         folder.write_ledger(replace(ledger, cells=cells, stamps=stamps))
         in_use = {each.digest for student in ledger.students.values() for each in student.attempts}
         self.journal.compact(in_use, self.assignment.fingerprint)
@@ -125,17 +125,17 @@ class _Run:
         if len(in_run) == 1:
             from autograder.outputs.terminal import print_scorecard
 
-            print_scorecard(next(card for card in grades.cards if card.student in in_run), covered)
-        if len(grades.cards) > 1:
-            summary.print_class(grades.cards, covered.settings.title)
+            print_scorecard(next(card for card in cards if card.student in in_run), covered)
+        if len(cards) > 1:
+            summary.print_class(cards, covered.settings.title)
         if previous:
             summary.print_changes(previous.cells, cells)
-        for warning in [*self.warnings(book, in_run), *grades.warnings]:
+        for warning in [*self.warnings(book, in_run), *warnings]:
             summary.say(warning, "yellow")
         for remark in self.remarks:
             summary.say(remark)
-        summary.print_ending(grades.cards, self.graded, len(self.found.handins), folder.root)
-        return grades.cards
+        summary.print_ending(cards, self.graded, len(self.found.handins), folder.root)
+        return cards
 
     def warnings(self, book: Gradebook, in_run: set[str]) -> Iterator[str]:
         """Whatever makes grades.csv other than the command line alone would suggest."""

@@ -35,17 +35,27 @@ class Sheet:
         self._faults: list[tuple[int, str]] = []
         try:
             self.content = path.read_bytes()
-            text = self.content.decode("utf-8-sig")
         except OSError as error:
             raise StaffError(f"Cannot read {path}: {error.strerror}.") from None
-        except UnicodeDecodeError:
-            raise StaffError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.") from None
-        start, delimiter, header = self._find_header(text, spellings, key)
-        self.columns = [spellings.get(plain_header(cell), _typed(cell)) for cell in header]
+        self._start, self._delimiter, self._header = self._find_header(spellings, key)
+        self.columns = [spellings.get(plain_header(cell), _typed(cell)) for cell in self._header]
         for column in set(self.columns) & set(spellings.values()):
             if self.columns.count(column) > 1:
-                raise StaffError(f"{path}, row {start}: two columns give the {column}.")
-        self.rows = list(self._rows(text, delimiter, start, header))
+                raise StaffError(f"{path}, row {self._start}: two columns give the {column}.")
+
+    def rows(self, filled_in: Collection[str] = ()) -> Iterator[Row]:
+        """Those with something in one of the columns `filled_in`; by default, in any column."""
+        width = len(self.columns)
+        wanted = [n for n, name in enumerate(self.columns) if name in filled_in or not filled_in]
+        for number, cells in islice(self._records(self._delimiter, True), self._start, None):
+            cells += [""] * (width - len(cells))
+            if any(map(str.strip, cells[width:])):
+                self.refuse(number, f"more cells than columns. Quote any {self._delimiter!r}.")
+            elif any(cells[n].strip().strip("`") for n in wanted) and cells != self._header:
+                named: dict[str, str] = {}
+                for column, cell in zip(self.columns, cells, strict=False):
+                    named[column] = f"{named.get(column, '')} {_typed(cell)}".strip()
+                yield Row(number, named)
 
     def refuse(self, row: int, problem: str) -> None:
         self._faults.append((row, problem))
@@ -59,12 +69,12 @@ class Sheet:
             raise StaffError("\n".join(lines))
 
     def _find_header(
-        self, text: str, spellings: Mapping[str, str], key: Collection[str]
+        self, spellings: Mapping[str, str], key: Collection[str]
     ) -> tuple[int, str, list[str]]:
         """The row and delimiter that give the most known columns, one of them in `key`."""
         candidates = []
         for delimiter in ",;\t":
-            for number, cells in islice(self._records(text, delimiter, False), _MAX_TITLE_ROWS):
+            for number, cells in islice(self._records(delimiter, False), _MAX_TITLE_ROWS):
                 known = {spellings.get(plain_header(cell), "") for cell in cells} - {""}
                 if known.intersection(key):
                     candidates.append((len(known), number, delimiter, cells))
@@ -73,25 +83,15 @@ class Sheet:
             raise StaffError(f"{self.path} has no header row with a column `{next(iter(key))}`.")
         return max(candidates, key=lambda each: (each[0], -each[1]))[1:]
 
-    def _rows(self, text: str, delimiter: str, start: int, header: list[str]) -> Iterator[Row]:
-        for number, cells in islice(self._records(text, delimiter, True), start, None):
-            if cells == header or not any(cell.strip().strip("`") for cell in cells):
-                continue
-            if any(map(str.strip, cells[len(header) :])):
-                self.refuse(number, f"more cells than columns. Quote a cell with a {delimiter!r}.")
-                continue
-            named: dict[str, str] = {}
-            for column, cell in zip(self.columns, cells, strict=False):
-                named[column] = f"{named.get(column, '')} {_typed(cell)}".strip()
-            yield Row(number, named)
-
-    def _records(self, text: str, delimiter: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
-        lines = io.StringIO(text, newline="")
+    def _records(self, delimiter: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
+        lines = io.TextIOWrapper(io.BytesIO(self.content), "utf-8-sig", newline="")
         number = 0
         try:
             reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
             for number, cells in enumerate(reader, 1):
                 yield number, cells
+        except UnicodeDecodeError:
+            raise StaffError(f"{self.path} is not UTF-8 text. Save it as CSV UTF-8.") from None
         except csv.Error as error:
             if strict:
                 raise StaffError(

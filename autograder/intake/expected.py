@@ -46,7 +46,7 @@ class Expected:
         settings = assignment.settings
         ids: dict[str, list[str]] = {}
         for id_, question in settings.questions.items():
-            ids.setdefault(question.file, []).append(id_)
+            ids.setdefault(question.file, []).append(settings.function_of(id_))
         self.files = [_describe(name, ids[name], assignment) for name in ids]
         self.sections = set(settings.sections)
         self.provided = {name.lower() for name in settings.provided}

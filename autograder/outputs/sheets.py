@@ -13,30 +13,32 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _COLUMNS = ["student", "name", "status", "total", "max", "extra_credit", "pending", "late_factor"]
 
 
-def csv_text(rows: Iterable[Iterable[str]]) -> str:
+def csv_bytes(rows: Iterable[Iterable[str]]) -> bytes:
     """Give text that a user typed to `as_text` first."""
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
+    content = io.BytesIO()
+    with io.TextIOWrapper(content, "utf-8", newline="", write_through=True) as text:
+        csv.writer(text, lineterminator="\n").writerows(rows)
+        return content.getvalue()
 
 
 def as_text(cell: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
-    cell = _CONTROL.sub("", cell)
+    if not cell.isprintable():
+        cell = _CONTROL.sub("", cell)
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
 def as_typed(cell: str) -> str:
     """Undoes `as_text`."""
-    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def points_cell(points: Fraction | None) -> str:
     return "" if points is None else shown(points)
 
 
-def grades_csv(cards: Sequence[Scorecard], questions: Iterable[str]) -> str:
-    return csv_text([[*_COLUMNS, *questions], *map(_grades_row, cards)])
+def grades_csv(cards: Sequence[Scorecard], questions: Iterable[str]) -> bytes:
+    return csv_bytes([[*_COLUMNS, *questions], *map(_grades_row, cards)])
 
 
 def changeable_cells(card: Scorecard) -> dict[str, str]:

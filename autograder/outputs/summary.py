@@ -5,7 +5,6 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from fractions import Fraction
 from pathlib import Path
 
 from rich import box
@@ -15,7 +14,7 @@ from rich.text import Text
 
 from autograder.outputs.sheets import points_cell
 from autograder.outputs.terminal import plain
-from autograder.scorecard import Scorecard, Status, shown
+from autograder.scorecard import Scorecard, Status, shown, sum_of
 
 Cells = dict[str, dict[str, str]]
 
@@ -150,7 +149,7 @@ def _questions_table(cards: Sequence[Scorecard]) -> Table:
     for scores in zip(*(card.scores for card in cards), strict=True):
         maximum = scores[0].question.points
         points = [score.points for score in scores if score.points is not None]
-        mean: Fraction | None = statistics.mean(points) if points else None
+        mean = sum_of(points) / len(points) if points else None
         full = f"{points.count(maximum) / len(points):.0%}" if points else ""
         undecided = str(len(scores) - len(points) or "")
         table.add_row(scores[0].id, points_cell(mean), shown(maximum), full, undecided)
