@@ -5,8 +5,9 @@ title: Machine Learning, Homework 4
 # Draws the hidden cases. Keep it secret, and change it each term.
 seed: 730519268441
 
-packages: [numpy, scipy, sklearn, matplotlib]
+packages: [numpy, scipy, sklearn, joblib, matplotlib, mpl_toolkits, pylab]
 provided: [lasso.py]
+prepare: prepare.py
 salvage: true
 
 limits:
@@ -162,4 +163,5 @@ sections:
         title: Least squares by coordinate steps that cost O(n)
         extra_credit: true
         file: rcd.py
+        function: rcd_least_squares
         shares: {test_iterates: 2, test_step_cost: 3}

@@ -20,3 +20,10 @@ class StudentError(Exception):
 
 class Overrun(StudentError):
     """The student's process passed a limit or died, and is gone."""
+
+
+class NotText(StudentError):
+    """A file of the submission cannot be decoded, so staff decide."""
+
+    def __init__(self, file: str) -> None:
+        super().__init__(f"{file} is not UTF-8 text, so it cannot be read. Save it as UTF-8.")

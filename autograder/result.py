@@ -15,6 +15,8 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     state: State
     # The share of the question's points that was earned, when the state is "graded".
     credit: Fraction = Fraction(0)
+    # The share that self-check could not look at.
+    unchecked: Fraction = Fraction(0)
     # The verdict in words, shown when the question's visibility allows.
     feedback: str = ""
     # Gives no verdict, so it is shown at once: "could not read this", "no answer".

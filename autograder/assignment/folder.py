@@ -40,6 +40,9 @@ class Assignment:
         for name in assignment.settings.provided:
             if not (name.endswith(".py") and (assignment.template / name).is_file()):
                 raise StaffError(f"`provided` lists {name}: no such module in {TEMPLATE}/.")
+        prepare = assignment.settings.prepare
+        if prepare and not (assignment.package / prepare).is_file():
+            raise StaffError(f"`prepare` names {prepare}: no such module in {REFERENCE}/.")
         if assignment.settings.seed is None and not assignment.is_handout:
             raise StaffError(f"{root / SETTINGS_FILE} needs a `seed`: any secret whole number.")
         return assignment
@@ -73,6 +76,16 @@ class Assignment:
         return tuple(dict.fromkeys(question.file for question in self.questions.values()))
 
     @cached_property
+    def provided_sources(self) -> dict[str, str]:
+        """The staff's modules that student code imports, by module name."""
+        names = self.settings.provided
+        return {name.removesuffix(".py"): _text_or_nothing(self.template / name) for name in names}
+
+    @cached_property
+    def prepare_source(self) -> str:
+        return _text_or_nothing(self.package / self.settings.prepare)
+
+    @cached_property
     def answers_template(self) -> str:
         return _text_or_nothing(self.template / ANSWERS_FILE)
 
@@ -85,11 +98,12 @@ class Assignment:
         """Changes with all that decides a question's credit; not with weights or deadlines."""
         settings = self.settings
         questions = {
-            name: (each.file, each.is_for_staff, each.depends_on, each.shares)
+            name: (each.file, each.function, each.is_for_staff, each.depends_on, each.shares)
             for name, each in settings.questions.items()
         }
-        rules = settings.seed, settings.packages, settings.provided, settings.salvage
-        digest = hashlib.sha256(repr((questions, rules, settings.limits)).encode())
+        sandbox = settings.packages, settings.provided, settings.prepare, settings.limits
+        rules = questions, sandbox, settings.seed, settings.salvage
+        digest = hashlib.sha256(repr(rules).encode())
         for folder in (self.package, self.template, ENGINE):
             for path in files_under(folder):
                 content = hashlib.sha256(path.read_bytes()).hexdigest()

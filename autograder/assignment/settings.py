@@ -22,9 +22,10 @@ class Question(Strict, frozen=True):
     title: str = ""
     extra_credit: bool = False
     file: str = ANSWERS_FILE
+    function: str = ""  # When it is not the question's id.
     rubric: str = ""
     depends_on: tuple[str, ...] = ()
-    shares: dict[str, Fraction] = {}  # noqa: RUF012 (msgspec copies it)
+    shares: dict[str, Fraction] = {}
     visibility: Visibility | None = None
 
     def __post_init__(self) -> None:
@@ -87,6 +88,7 @@ class Settings(Strict, frozen=True):
     seed: Annotated[int, Meta(ge=0)] | None = None  # The handout's copy has none.
     packages: tuple[str, ...] = ("numpy",)
     provided: tuple[str, ...] = ()
+    prepare: str = ""
     salvage: bool = True
     limits: Limits = field(default_factory=Limits)
     visibility: Visibilities = field(default_factory=Visibilities)
@@ -99,6 +101,9 @@ class Settings(Strict, frozen=True):
             for section in self.sections.values()
             for name, question in section.questions.items()
         }
+
+    def function_of(self, id_: str) -> str:
+        return self.questions[id_].function or id_
 
     def visibility_of(self, question: Question) -> Visibility:
         default = self.visibility.code if question.is_code else self.visibility.written

@@ -1,0 +1,37 @@
+"""Gathers the commands, and turns what they raise into an exit code."""
+
+import io
+import sys
+
+import click
+
+from autograder.commands.build import build
+from autograder.commands.check import check
+from autograder.commands.export import export
+from autograder.commands.grade import grade
+from autograder.commands.init import init
+from autograder.commands.verify import verify
+from autograder.errors import StaffError
+
+
+@click.group(commands=[grade, check, verify, build, export, init])
+@click.version_option(package_name="ml-autograder")
+@click.help_option("-h", "--help")
+def cli() -> None:
+    """Grade machine-learning homework: code and typed mathematics."""
+
+
+def run() -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Not every terminal can show η or w₀.
+    try:
+        cli(prog_name="autograder")
+    except StaffError as error:
+        click.echo(f"Error: {error}", err=True)
+        return 2
+    except OSError as error:
+        click.echo(f"Error: {error}", err=True)
+        return 1
+    except SystemExit as done:
+        return int(done.code or 0)
+    return 0

@@ -1,0 +1,74 @@
+"""The ways into grading. pytest and NumPy are imported only once the sandbox is starting."""
+
+import gc
+import math
+import os
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, TypeVar
+
+from autograder.assignment.folder import Assignment
+from autograder.errors import StaffError
+from autograder.result import Result
+from autograder.sandbox.launcher import WAYS_ON, can_fork
+from autograder.sandbox.processes import Sandbox, SandboxError
+from autograder.submission import Engine, Job, Submission
+
+if TYPE_CHECKING:
+    from autograder.grading.examiner import Examiner
+
+T = TypeVar("T")
+
+
+def with_examiner(
+    assignment: Assignment,
+    sandbox: Sandbox,
+    work: Callable[["Examiner"], T],
+    *,
+    is_self_check: bool = False,
+    deadline: float = math.inf,
+) -> T:
+    from autograder.grading.examiner import Examiner
+    from autograder.grading.session import Graders, with_graders
+
+    def start(graders: Graders) -> T:
+        examiner = Examiner(
+            assignment, graders, sandbox, is_self_check=is_self_check, deadline=deadline
+        )
+        examiner.warm_up()
+        gc.freeze()
+        gc.enable()
+        return work(examiner)
+
+    gc.disable()  # Imports make no garbage worth the search.
+    return with_graders(assignment, start)
+
+
+def whole(assignment: Assignment, submission: Submission) -> Job:
+    return Job("", submission, tuple(assignment.sections))
+
+
+def local_engine(assignment: Assignment, sandbox: Sandbox, workers: int | None = None) -> Engine:
+    def engine(jobs: Iterable[Job], on_result: Callable[[Job, Result], None]) -> None:
+        with_examiner(assignment, sandbox, lambda each: grade_all(each, jobs, on_result, workers))
+
+    return engine
+
+
+def grade_all(
+    examiner: "Examiner",
+    jobs: Iterable[Job],
+    on_result: Callable[[Job, Result], None],
+    workers: int | None = None,
+) -> None:
+    if not can_fork():
+        for job in jobs:
+            on_result(job, examiner.grade(job))
+        return
+    from autograder.grading.pool import grade_in_parallel
+    from autograder.sandbox.conversation import Conversation
+
+    try:
+        Conversation(examiner.sandbox.start([]), math.inf).end()
+    except SandboxError as error:
+        raise StaffError(f"The sandbox cannot be set up: {error}. {WAYS_ON}") from None
+    grade_in_parallel(examiner, jobs, on_result, workers or len(os.sched_getaffinity(0)))

@@ -1,0 +1,114 @@
+"""Grades whole submissions. Class grading, self-check and both platforms all come through here."""
+
+import math
+from contextlib import closing, suppress
+
+from autograder.answers import Sheet, split_answers
+from autograder.assignment.folder import Assignment
+from autograder.assignment.settings import ANSWERS_FILE
+from autograder.errors import NotText, StudentError
+from autograder.grading.code import HIDDEN, PUBLIC, FileGrading
+from autograder.grading.outcomes import our_fault
+from autograder.grading.session import Graders
+from autograder.grading.staff import Staff
+from autograder.grading.stand_in import StandIn
+from autograder.grading.written import grade_answer
+from autograder.result import Outcome, Result
+from autograder.sandbox.processes import Sandbox
+from autograder.sandbox.program import Program
+from autograder.submission import Job, Submission
+
+COLLABORATORS = "collaborators"
+
+
+class Examiner:
+    def __init__(
+        self,
+        assignment: Assignment,
+        graders: Graders,
+        sandbox: Sandbox,
+        *,
+        is_self_check: bool = False,
+        deadline: float = math.inf,
+    ) -> None:
+        self.assignment, self.graders, self.sandbox = assignment, graders, sandbox
+        self.is_self_check, self.deadline = is_self_check, deadline
+        self.staff = Staff(assignment)
+        self.questions = assignment.settings.questions
+        modules = {each.module for each in self.questions.values() if each.is_code}
+        self.stand_ins = {module: StandIn(self.staff, module) for module in modules}
+
+    def warm_up(self) -> None:
+        """Draws the cases while the sandbox starts, and before any worker is forked."""
+        for id_, question in self.assignment.questions.items():
+            for grader in self.graders[id_] if question.is_code else []:
+                with suppress(Exception):  # It recurs in grading, where it is reported.
+                    self.staff.cases(grader, PUBLIC)
+                    if not self.is_self_check:
+                        self.staff.cases(grader, HIDDEN)
+
+    def grade(self, job: Job) -> Result:
+        sections = self.assignment.settings.sections
+        ids = [id_ for name in job.sections for id_ in sections[name].questions]
+        outcomes: dict[str, Outcome] = {}
+        notes = list(job.submission.notes)
+        collaborators = ""
+        for file in dict.fromkeys(self.questions[id_].file for id_ in ids):
+            own = [id_ for id_ in ids if self.questions[id_].file == file]
+            try:
+                part = self.grade_file(job.submission, file, own)
+            except NotText as error:
+                part = _all(own, Outcome("review", notice=error.reason))
+            except Exception as error:
+                part = _all(own, our_fault(error))
+            outcomes |= part.outcomes
+            notes += part.notes
+            collaborators = collaborators or part.collaborators
+        return Result({id_: outcomes[id_] for id_ in ids}, tuple(notes), collaborators)
+
+    def grade_file(self, submission: Submission, file: str, ids: list[str]) -> Result:
+        if file in submission.doubts:
+            return _all(ids, Outcome("review", notice=submission.doubts[file]))
+        if file not in submission.files:
+            return _all(ids, Outcome("graded", notice=f"{file} was not handed in."))
+        if file == ANSWERS_FILE:
+            return self.grade_answers(self.split(submission.files[file]), ids)
+        return self.grade_code(submission, file.removesuffix(".py"), ids)
+
+    def split(self, content: bytes) -> Sheet:
+        try:
+            text = content.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise NotText(ANSWERS_FILE) from None
+        written = [id_ for id_, question in self.questions.items() if not question.is_code]
+        return split_answers(text, [*written, COLLABORATORS], self.assignment.answers_template)
+
+    def grade_answers(self, sheet: Sheet, ids: list[str]) -> Result:
+        outcomes = {
+            id_: grade_answer(id_, self.graders.get(id_, []), sheet, not self.is_self_check)
+            for id_ in ids
+        }
+        return Result(outcomes, collaborators=sheet.answers.get(COLLABORATORS, ""))
+
+    def grade_code(self, submission: Submission, module: str, ids: list[str]) -> Result:
+        unwanted = ANSWERS_FILE, *self.assignment.settings.provided
+        files = {name: data for name, data in submission.files.items() if name not in unwanted}
+        with closing(Program(self.sandbox, files, module, self.deadline)) as program:
+            try:
+                program.load()
+            except NotText:
+                raise
+            except StudentError as error:
+                feedback = f"{error.reason}\n{error.detail}"
+                return _all(ids, Outcome("graded", feedback=feedback, mistake=error.reason))
+            notes = tuple(program.notes)
+            graders = {id_: self.graders[id_] for id_ in ids}
+            grading = FileGrading(self.staff, self.stand_ins[module], graders, program, module)
+            outcomes = grading.grade((PUBLIC,))
+            if not self.is_self_check:
+                outcomes = grading.grade((PUBLIC, HIDDEN))
+        return Result(outcomes, notes)
+
+
+def _all(ids: list[str], outcome: Outcome) -> Result:
+    return Result(dict.fromkeys(ids, outcome))

@@ -1,0 +1,52 @@
+"""Puts the findings of a question's graders together."""
+
+import traceback
+from collections.abc import Sequence
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from autograder.assignment.folder import Assignment
+from autograder.grading.session import Grader
+from autograder.result import Outcome, Result, State
+from autograder.submission import Job
+
+# The first of these that any grader reports is the question's state.
+_PRECEDENCE: tuple[State, ...] = ("error", "review", "blocked", "graded", "unchecked")
+
+UNCHECKED = Outcome("unchecked", unchecked=Fraction(1))
+
+
+def our_fault(error: BaseException) -> Outcome:
+    return Outcome(
+        "error",
+        notice="The grader failed on this question. That is not your fault; staff will look at it.",
+        for_staff="".join(traceback.format_exception(error)),
+    )
+
+
+def combine(parts: Sequence[tuple[Grader, Outcome]]) -> Outcome:
+    if len(parts) == 1:
+        return parts[0][1]
+    outcomes = [outcome for _, outcome in parts]
+    feedback = [
+        f"{grader.title}: {outcome.feedback or 'passed.'}"
+        for grader, outcome in parts
+        if outcome.feedback or outcome.credit == 1
+    ]
+    return replace(
+        outcomes[0],
+        state=min((outcome.state for outcome in outcomes), key=_PRECEDENCE.index),
+        credit=sum((grader.share * outcome.credit for grader, outcome in parts), Fraction(0)),
+        unchecked=sum((grader.share * outcome.unchecked for grader, outcome in parts), Fraction(0)),
+        feedback="\n".join(feedback),
+        notice=next((each.notice for each in outcomes if each.notice), ""),
+        mistake=next((each.mistake for each in outcomes if each.mistake), ""),
+        for_staff="\n".join(each.for_staff for each in outcomes if each.for_staff),
+    )
+
+
+def lost_job(assignment: Assignment, job: Job, error: BaseException) -> Result:
+    sections = assignment.settings.sections
+    ids = [id_ for name in job.sections for id_ in sections[name].questions]
+    return Result(dict.fromkeys(ids, our_fault(error)))

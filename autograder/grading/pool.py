@@ -1,0 +1,70 @@
+"""Spreads jobs over forked workers, each of which inherits the collected graders."""
+
+import multiprocessing
+import signal
+from collections.abc import Callable, Iterable
+from multiprocessing.connection import Connection, wait
+
+from autograder.grading.examiner import Examiner
+from autograder.grading.outcomes import lost_job
+from autograder.result import Result
+from autograder.sandbox.confinement import kernel
+from autograder.submission import Job
+
+
+class _Worker:
+    def __init__(self, examiner: Examiner) -> None:
+        self.pipe, theirs = multiprocessing.Pipe()
+        self.process = multiprocessing.get_context("fork").Process(
+            target=_work, args=(examiner, theirs)
+        )
+        self.process.start()
+        theirs.close()
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self.pipe.close()
+
+
+def _work(examiner: Examiner, pipe: Connection) -> None:
+    kernel.prctl(kernel.PR_SET_PDEATHSIG, signal.SIGKILL)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    while True:
+        pipe.send(examiner.grade(pipe.recv()))
+
+
+def grade_in_parallel(
+    examiner: Examiner, jobs: Iterable[Job], on_result: Callable[[Job, Result], None], size: int
+) -> None:
+    """A worker that dies costs only the job that it held, which is reported as our error."""
+    waiting = iter(jobs)
+    upcoming = next(waiting, None)
+    busy: dict[Connection, tuple[_Worker, Job]] = {}
+    workers: list[_Worker] = []
+
+    def assign(worker: _Worker) -> None:
+        nonlocal upcoming
+        if upcoming:
+            busy[worker.pipe] = worker, upcoming
+            worker.pipe.send(upcoming)
+            upcoming = next(waiting, None)
+
+    try:
+        while upcoming or busy:
+            while upcoming and len(busy) < size:
+                workers.append(_Worker(examiner))
+                assign(workers[-1])
+            for pipe in wait(list(busy)):
+                assert isinstance(pipe, Connection)
+                worker, job = busy.pop(pipe)
+                try:
+                    result = pipe.recv()
+                except (EOFError, ConnectionError) as error:
+                    result = lost_job(examiner.assignment, job, error)
+                else:
+                    assign(worker)
+                on_result(job, result)
+    finally:
+        for worker in workers:
+            worker.stop()

@@ -1,0 +1,206 @@
+"""Has pytest collect the graders once, and then run them for any number of submissions."""
+
+import inspect
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
+from importlib.machinery import ModuleSpec
+from importlib.util import module_from_spec
+from typing import Any, Generic, TypeVar
+
+import pytest
+
+from autograder.assignment.folder import SETTINGS_FILE, Assignment
+from autograder.errors import StaffError
+from autograder.grading.fixtures import CODE_FIXTURES, WRITTEN_FIXTURES
+
+T = TypeVar("T")
+Test = Callable[..., Any]
+
+_UNUSED_PLUGINS = [
+    "terminal",
+    "cacheprovider",
+    "capture",
+    "debugging",
+    "doctest",
+    "faulthandler",
+    "junitxml",
+    "logging",
+    "pastebin",
+    "stepwise",
+    "unittest",
+    "unraisableexception",
+    "threadexception",
+    "warnings",
+    "setuponly",
+    "setupplan",
+    "legacypath",
+    "subtests",
+    "terminalprogress",
+]
+
+
+class GraderError(Exception):
+    """A grader, the reference or a key failed. It is never the student's fault."""
+
+
+@dataclass(frozen=True, eq=False)
+class Grader:
+    item: pytest.Function
+    share: Fraction  # Of its question's points.
+    plugin: "_Plugin[Any]"
+
+    @property
+    def name(self) -> str:
+        return self.item.originalname
+
+    @property
+    def title(self) -> str:
+        return (inspect.getdoc(self.item.obj) or self.name).splitlines()[0]
+
+    def takes(self, fixture: str) -> bool:
+        return fixture in self.item.fixturenames
+
+    def run(self, body: Callable[[Test], T]) -> T:
+        """Sets the test up, and lets `body` call it with our fixtures as often as it needs."""
+        result: T = self.plugin.run(self.item, body)
+        return result
+
+
+Graders = dict[str, list[Grader]]
+
+
+def with_graders(assignment: Assignment, work: Callable[[Graders], T]) -> T:
+    """pytest owns the thread of control while its tests exist, hence the callback."""
+    plugin = _Plugin(assignment, work)
+    folder = assignment.package / "graders"
+    # With these, no pytest.ini or conftest.py is read from wherever the command was run.
+    args = ["-c", os.devnull, f"--rootdir={assignment.root}", f"--confcutdir={folder}"]
+    args += [f"-pno:{name}" for name in _UNUSED_PLUGINS]
+    _register_package(assignment)
+    with _no_outside_plugins(), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        pytest.main([*args, "--import-mode=importlib", "--assert=plain", str(folder)], [plugin])
+    if plugin.failure:
+        raise plugin.failure
+    if not plugin.results:
+        raise StaffError(f"pytest could not load the graders in {folder}.")
+    return plugin.results[0]
+
+
+def _register_package(assignment: Assignment) -> None:
+    """Makes the staff's package importable, and nothing else of the folder that holds it."""
+    name = assignment.package.name
+    for loaded in [each for each in sys.modules if each.partition(".")[0] == name]:
+        del sys.modules[loaded]
+    spec = ModuleSpec(name, None, is_package=True)
+    spec.submodule_search_locations = [str(assignment.package)]
+    sys.modules[name] = module_from_spec(spec)
+
+
+@contextmanager
+def _no_outside_plugins() -> Iterator[None]:
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+        patch.delenv("PYTEST_ADDOPTS", raising=False)
+        patch.delenv("PYTEST_PLUGINS", raising=False)
+        yield
+
+
+class _Plugin(Generic[T]):
+    def __init__(self, assignment: Assignment, work: Callable[[Graders], T]) -> None:
+        self.assignment, self.work = assignment, work
+        self.results: list[T] = []
+        self.failure: BaseException | None = None
+
+    def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
+        for name in (CODE_FIXTURES | WRITTEN_FIXTURES).intersection(metafunc.fixturenames):
+            metafunc.parametrize(name, [None], scope="session")  # Filled in at each call.
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if not report.passed:
+            self.failure = StaffError(f"Cannot load {report.nodeid}:\n{report.longreprtext}")
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        try:
+            if not self.failure:
+                self.results.append(self.work(self.match_questions(session.items)))
+        except BaseException as error:  # pytest would only print it.
+            self.failure = error
+        return True
+
+    def match_questions(self, items: list[Any]) -> Graders:
+        questions = self.assignment.settings.questions
+        found: dict[str, list[pytest.Function]] = {id_: [] for id_ in questions}
+        for item in items:
+            place = f"{item.path}, line {item.location[1] + 1}: {item.originalname}"
+            id_ = getattr(item.obj, "question", None)
+            if id_ is None:
+                raise StaffError(f'{place} needs @grades("ID"), to say which question it grades.')
+            if id_ not in questions:
+                raise StaffError(f"{place} grades {id_}, which is not in {SETTINGS_FILE}.")
+            if questions[id_].is_for_staff:
+                raise StaffError(f"{place} grades {id_}, which has a rubric and so is for staff.")
+            needed = "student" if questions[id_].is_code else "answer"
+            if needed not in item.fixturenames:
+                raise StaffError(
+                    f"{place} must take `{needed}`, as {id_} is in {questions[id_].file}."
+                )
+            found[id_].append(item)
+        return {
+            id_: self.share_out(id_, found[id_])
+            for id_, question in questions.items()
+            if not question.is_for_staff
+        }
+
+    def share_out(self, id_: str, items: list[pytest.Function]) -> list[Grader]:
+        place = f"{self.assignment.root / SETTINGS_FILE} ({id_})"
+        if not items:
+            raise StaffError(f'{place}: no grader has @grades("{id_}"), and there is no rubric.')
+        names = [item.originalname for item in items]
+        shares = self.assignment.settings.questions[id_].shares or dict.fromkeys(names, Fraction(1))
+        if set(shares) != set(names):
+            raise StaffError(f"{place}: `shares` must list just {', '.join(sorted(set(names)))}.")
+        whole = sum(shares.values())
+        return [
+            Grader(item, shares[name] / names.count(name) / whole, self)
+            for item, name in zip(items, names, strict=True)
+        ]
+
+    def run(self, item: pytest.Function, body: Callable[[Test], Any]) -> Any:
+        self.body = body
+        self.returned: list[Any] = []
+        self.raised: BaseException | None = None
+        item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+        if self.raised or not self.returned:
+            raise GraderError(f"{item.originalname} failed or was skipped.") from self.raised
+        return self.returned[0]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
+        function = pyfuncitem.obj
+        given = {name: pyfuncitem.funcargs[name] for name in _parameters(function)}
+
+        def test(**ours: Any) -> Any:
+            return function(**{name: ours.get(name, given[name]) for name in given})
+
+        self.returned.append(self.body(test))
+        return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: "pytest.CallInfo[None]") -> Any:
+        """A bare report: nobody reads it, and pytest's own takes longer than most graders."""
+        if call.excinfo:
+            self.raised = self.raised or call.excinfo.value
+        state: Any = "failed" if call.excinfo else "passed"
+        return pytest.TestReport(item.nodeid, item.location, {}, state, None, call.when)
+
+
+def _parameters(function: Test) -> tuple[str, ...]:
+    code = inspect.unwrap(function).__code__
+    return tuple(name for name in code.co_varnames[: code.co_argcount] if name != "self")

@@ -1,0 +1,1 @@
+"""Runs student code in other processes. `inside/` is their code; the rest is the trusted side."""

@@ -1,0 +1,1 @@
+"""The kernel's means of confining a child. Linux only."""

@@ -1,0 +1,34 @@
+"""System calls that Python's `os` module lacks."""
+
+import ctypes
+import os
+import struct
+
+PR_SET_PDEATHSIG = 1
+PR_SET_DUMPABLE = 4
+PR_SET_SECCOMP = 22
+PR_SET_NO_NEW_PRIVS = 38
+CAP_DAC_READ_SEARCH = 1 << 2
+
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+def call(function: str, *args: object) -> int:
+    wide = [ctypes.c_long(arg) if isinstance(arg, int) else arg for arg in args]
+    result: int = getattr(_libc, function)(*wide)
+    if result < 0:
+        number = ctypes.get_errno()
+        raise OSError(number, f"{function}: {os.strerror(number)}")
+    return result
+
+
+def prctl(option: int, value: int, extra: int | bytes = 0) -> None:
+    call("prctl", option, value, extra, 0, 0)
+
+
+def drop_capabilities(but: int) -> None:
+    header = struct.pack("Ii", 0x20080522, 0)  # Version 3, this thread.
+    held = ctypes.create_string_buffer(24)
+    call("capget", header, held)
+    kept = struct.unpack_from("I", held)[0] & but
+    call("capset", header, struct.pack("6I", kept, kept, 0, 0, 0, 0))

@@ -1,0 +1,86 @@
+"""The conversation with a child. Requests are pickled; replies, being untrusted, never are."""
+
+from typing import Any
+
+from msgspec import Struct
+
+MAX_TEXT = 2000
+Place = tuple[str, int]  # A file of the submission, and a line.
+
+
+class Load(Struct):
+    files: dict[str, bytes]
+    module: str
+    skip: frozenset[Place]
+    definitions_only: bool
+
+
+class Call(Struct):
+    function: str
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    # The functions that the reference stands in for, with their parameters.
+    replaced: dict[str, tuple[str, ...]]
+
+
+class Told(Struct):
+    """The reference's response to an Ask."""
+
+    value: Any = None
+    error: str = ""
+
+
+class Ready(Struct, tag=True):
+    problem: str = ""
+
+
+class Running(Struct, tag=True):
+    """Sent before a top-level statement, so that we know which one never ended."""
+
+    place: Place
+
+
+class Raised(Struct, tag=True):
+    error: str
+    place: Place | None = None
+    printed: str = ""
+
+
+class OutOfMemory(Struct, tag=True):
+    place: Place | None = None
+
+
+class Loaded(Struct, tag=True):
+    problems: list[Raised]
+    # The names that the module's problems left undefined, with an index into `problems`.
+    lost: dict[str, int]
+
+
+class Undecodable(Struct, tag=True):
+    file: str
+
+
+class Undefined(Struct, tag=True):
+    pass
+
+
+class Ask(Struct, tag=True):
+    function: str
+    args: list[Any]
+
+
+class Returned(Struct, tag=True):
+    value: Any
+    facts: dict[str, Any]
+    printed: str = ""
+
+
+Reply = Ready | Running | Raised | OutOfMemory | Loaded | Undecodable | Undefined | Ask | Returned
+
+
+class Response(Struct, frozen=True):
+    """A finished call, with the CPU time that we measured for it."""
+
+    value: Any
+    facts: dict[str, Any]
+    seconds: float

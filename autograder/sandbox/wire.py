@@ -1,0 +1,103 @@
+"""Replies as bytes: MessagePack followed by the arrays' contents. Only plain data fits."""
+
+import math
+import struct
+from collections.abc import MappingView
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import msgspec
+from msgspec import msgpack
+from numpy import asarray, dtype, frombuffer, generic, ndarray
+
+from autograder.sandbox.messages import Reply
+
+HEADER = struct.Struct("!II")
+# Python objects take up to sixty times their packed size, and arrays just their own.
+MAX_PACKED_BYTES = 2**20
+MAX_ARRAY_BYTES = 16 * 2**20
+_ARRAY, _OPAQUE = 1, 2
+_NUMERIC = "biufc"
+
+_decode_layout = msgpack.Decoder(tuple[str, tuple[int, ...]]).decode
+_check_lengths = msgpack.Decoder(msgspec.Raw).decode
+
+
+class Unsendable(Exception):
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class Opaque:
+    """Stands for an object that is not plain data. It equals nothing."""
+
+    type_name: str
+
+    def __repr__(self) -> str:
+        return f"an object of type {self.type_name}"
+
+
+def encode(reply: Reply) -> bytes:
+    arrays: list[bytes] = []
+    size = 0
+
+    def simplify(value: Any) -> Any:
+        nonlocal size
+        if isinstance(value, generic) and value.dtype.kind in "biuU":
+            return value.item()
+        if isinstance(value, Real):
+            return float(value)
+        if isinstance(value, (range, MappingView)):
+            return list(value)
+        if not isinstance(value, ndarray):
+            return msgpack.Ext(_OPAQUE, type(value).__name__[:100].encode(errors="replace"))
+        size += value.nbytes
+        if size > MAX_ARRAY_BYTES:
+            raise Unsendable(f"an array of shape {value.shape}, which is too large")
+        array = asarray(value)
+        if array.dtype.kind not in _NUMERIC:
+            return array.tolist()
+        arrays.append(array.tobytes())
+        return msgpack.Ext(_ARRAY, msgpack.encode((array.dtype.str, array.shape)))
+
+    try:
+        packed = msgpack.Encoder(enc_hook=simplify, decimal_format="number").encode(reply)
+    except (OverflowError, RecursionError, UnicodeError, TypeError) as error:
+        raise Unsendable(f"a value that is not plain data ({error})") from None
+    if len(packed) > MAX_PACKED_BYTES:
+        raise Unsendable(f"a value of {len(packed):,} bytes, which is too large")
+    return b"".join([HEADER.pack(len(packed), size), packed, *arrays])
+
+
+def frame_size(header: bytes | bytearray) -> int:
+    packed, arrays = HEADER.unpack_from(header)
+    if packed > MAX_PACKED_BYTES or arrays > MAX_ARRAY_BYTES:
+        raise ValueError("the reply is too large")
+    return int(HEADER.size + packed + arrays)
+
+
+def decode(frame: bytes) -> Reply:
+    """Raises ValueError unless `frame` is a well-formed reply. Its arrays are read-only."""
+    offset = HEADER.size + HEADER.unpack_from(frame)[0]
+    packed = frame[HEADER.size : offset]
+
+    def restore(code: int, data: memoryview) -> Any:
+        nonlocal offset
+        if code != _ARRAY:
+            return Opaque(bytes(data[:100]).decode(errors="replace"))
+        name, shape = _decode_layout(data)
+        if len(name) > 4 or name[1:2] not in tuple(_NUMERIC) or len(shape) > 32:
+            raise ValueError("not an array of numbers")
+        if not all(0 <= length <= MAX_ARRAY_BYTES for length in shape):
+            raise ValueError("not a shape")
+        array = frombuffer(frame, dtype(name), math.prod(shape), offset).reshape(shape)
+        offset += array.nbytes
+        return array
+
+    try:
+        _check_lengths(packed)  # Decoding would reserve whatever length a list claims.
+        reply: Reply = msgpack.decode(packed, type=Reply, ext_hook=restore)
+    except (msgspec.MsgspecError, RecursionError, OverflowError, TypeError, SyntaxError) as error:
+        raise ValueError(str(error)) from None
+    return reply

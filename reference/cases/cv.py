@@ -1,0 +1,90 @@
+"""Cases for the graders of cv.py."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from reference import cv
+from reference.cv import Array
+
+Cases = Iterator[tuple[Any, ...]]
+
+# The best alpha beats the next by this share: twenty times the graders' tolerance.
+MARGIN = 0.02
+
+
+def regression(rng: Generator, n: int, d: int = 20, scale: float = 1.0) -> tuple[Array, Array]:
+    """Sparse and noisy, so that alpha matters; off-centre and unevenly scaled, so that slips do."""
+    X = rng.normal(size=(n, d)) * rng.uniform(0.7, 1.5, d) + rng.uniform(-1, 1, d)
+    weights = np.zeros(d)
+    weights[rng.choice(d, 3, replace=False)] = rng.choice([-1, 1], 3) * rng.uniform(1.5, 2.5, 3)
+    noise = rng.normal(size=n) * 2
+    return X, (X @ weights + noise + rng.choice([-1, 1]) * rng.uniform(20, 40)) * scale
+
+
+def uneven_folds(rng: Generator, n: int, count: int) -> Array:
+    sizes = rng.permutation(np.linspace(1, 3, count))
+    ends = np.cumsum(sizes) / sizes.sum()
+    return rng.permutation(np.searchsorted(ends, np.arange(n) / n)).astype(float)
+
+
+def get_fold(rng: Generator, hidden: bool) -> Cases:
+    public = [(200, 20, 5, 2), (180, 20, 3, 0), (203, 20, 10, 9)]
+    secret = [(197, 22, 2, 1), (180, 17, 7, int(rng.integers(1, 6))), (211, 20, 4, 0)]
+    for index, (n, d, count, fold) in enumerate(secret if hidden else public):
+        X, y = regression(rng, n, d)
+        if index == 2:  # Rows cannot be told apart by their values.
+            X[:30], y[:60] = X[30:60], np.tile(y[30:60], 2)
+        yield X, y, uneven_folds(rng, n, count), fold
+
+
+def evaluate(rng: Generator, hidden: bool) -> Cases:
+    public = [(160, 40, 20, 0.3, 1), (90, 90, 20, 0.001, 1), (180, 23, 20, 4.0, 8)]
+    secret = [(144, 36, 18, 0.1, 1), (185, 9, 21, 1.7, 1), (100, 110, 20, 0.004, 0.05)]
+    for train, test, d, alpha, scale in secret if hidden else public:
+        X, y = regression(rng, train + test, d, scale)
+        yield X[:train], X[train:], y[:train], y[train:], alpha
+
+
+def evaluate_alpha_by_cv(rng: Generator, hidden: bool) -> Cases:
+    public = [(200, 7, 0.3, 1), (180, 2, 0.02, 1)]
+    secret = [(203, 10, 0.6, 1), (191, 3, 5.0, 30), (180, 5, 0.1, 1)]
+    for n, count, alpha, scale in secret if hidden else public:
+        X, y = regression(rng, n, scale=scale)
+        yield X, y, uneven_folds(rng, n, count), alpha
+
+
+def evaluate_alphas_by_cv(rng: Generator, hidden: bool) -> Cases:
+    # Errors zigzag around a best alpha inside the list; a search that skips an end must fail too.
+    public = [(200, 3, [0.8, 3.0, 0.2, 2.0, 0.001], 2, 1), (187, 2, [0.25, 2.0, 0.0001], 0, 1)]
+    secret = [(205, 10, [900.0, 150.0], 1, 1000), (180, 4, [0.06, 0.01, 0.2, 0.04], 1, 0.05)]
+    for n, k, alphas, best, scale in secret if hidden else public:
+        while True:
+            X, y = regression(rng, n, scale=scale)
+            if wins_clearly(best, X, y, k, alphas):
+                yield X, y, k, alphas
+                break
+
+
+def evaluate_final_model(rng: Generator, hidden: bool) -> Cases:
+    public = [(200, 4, [0.7, 2.0, 0.2, 1.2, 0.01], 2), (223, 2, [0.25, 1.5, 0.001], 0)]
+    secret = [(209, 7, [1.2, 0.15, 0.8], 1), (246, 3, [3.0, 0.00001, 0.2], 2)]
+    for index, (n, k, alphas, best) in enumerate(secret if hidden else public):
+        while True:
+            X, y = regression(rng, n)
+            X_train, X_test = np.split(X, [cv.TRAINING_ROWS])
+            y_train, y_test = np.split(y, [cv.TRAINING_ROWS])
+            tested = [cv.evaluate(X_train, X_test, y_train, y_test, alpha) for alpha in alphas]
+            # Once in each phase, peeking at the test rows picks another alpha.
+            tempts = index > 0 or min(tested) < tested[best] * (1 - MARGIN)
+            if tempts and wins_clearly(best, X_train, y_train, k, alphas):
+                yield X, y, k, alphas
+                break
+
+
+def wins_clearly(best: int, X: Array, y: Array, k: int, alphas: list[float]) -> bool:
+    np.random.seed(cv.RANDOM_STATE)
+    errors, _ = cv.evaluate_alphas_by_cv(X, y, k, alphas)
+    return bool(np.delete(errors, best).min() > errors[best] * (1 + MARGIN))

@@ -1,0 +1,25 @@
+"""Graders for rcd.py."""
+
+from typing import Any
+
+from autograder import Code, Verdict, assert_close, grades
+
+Case = tuple[Any, ...]
+
+
+@grades("rcd.fast")
+def test_iterates(student: Code, reference: Code, case: Case) -> None:
+    """The iterates are right"""
+    got, expected = student.rcd_least_squares(*case), reference.rcd_least_squares(*case)
+    assert_close(got, expected, "beta", rtol=1e-4, atol=1e-4)
+
+
+@grades("rcd.fast")
+def test_step_cost(student: Code, reference: Code, case: Case, keys: Any) -> Verdict:
+    """A step costs O(n)"""
+
+    def seconds(problem: Case) -> float:
+        test_iterates(student, reference, problem)
+        return student.last_call.seconds
+
+    return keys.step_cost.judge(seconds, *case)  # type: ignore[no-any-return]
