@@ -115,5 +115,6 @@ def test_a_missing_submission_is_said_to_be_missing(assignment):
     assert "fold" not in text
 
 
-def test_a_name_that_is_not_unicode_can_be_saved(assignment):
-    assert b"Zo?" in feedback_page(card_of(assignment, name="Zo\udceb"), assignment).encode()
+def test_an_override_replaces_the_automatic_verdict(assignment):
+    card = card_of(assignment, {"fold": WRONG}, {"fold": Mark(Fraction(4))})
+    assert "fold Marked by staff 4 / 4 bonus" in text_of(card, assignment)

@@ -26,9 +26,7 @@ def document(page: str, title: str, scripts: tuple[str, ...] = (), **context: ob
     """`page` names both a template and a style sheet."""
     head, tail = _frame(page, scripts)
     body = _TEMPLATES.get_template(f"{page}.html").render(context)
-    html = f"{head}<title>{escape(title)}</title>\n</head>\n<body>\n{body}\n{tail}"
-    # A name taken from a file system may hold lone surrogates, which could not be saved.
-    return html.encode(errors="replace").decode()
+    return f"{head}<title>{escape(title)}</title>\n</head>\n<body>\n{body}\n{tail}"
 
 
 @cache

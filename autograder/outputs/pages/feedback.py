@@ -76,10 +76,10 @@ def _row(score: Score, is_published: bool) -> _Row:
     if not is_published:
         return _Row(*facts)
     standing = standing_of(score)
-    if score.points is None:
-        label, points = _WITHOUT_POINTS[standing], "–"
-    else:
-        label, points = "" if score.mark.points is None else "Marked by staff", shown(score.points)
+    label, feedback = _WITHOUT_POINTS.get(standing, ""), outcome.feedback
+    if score.mark.points is not None:  # Staff may have overruled what the grader said.
+        label, feedback = "Marked by staff", ""
     if score.mark.is_stale:
         label = "Marked before your answer changed"
-    return _Row(*facts, standing, label, points, outcome.feedback, score.mark.comment)
+    points = "–" if score.points is None else shown(score.points)
+    return _Row(*facts, standing, label, points, feedback, score.mark.comment)
