@@ -1,0 +1,103 @@
+"""Times an unchanged rerun against the first run, and how the work around grading grows.
+
+python -m benchmarks.course
+"""
+
+import io
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from itertools import cycle
+from pathlib import Path
+
+from autograder.assignment.folder import Assignment, bundled_root
+from autograder.course.export import export
+from autograder.course.folder import ResultsFolder
+from autograder.course.journal import Journal
+from autograder.course.run import grade_class
+from autograder.course.work import works_of
+from autograder.intake.expected import Expected
+from autograder.intake.matching import match_files
+from autograder.intake.paths import find_handins
+from autograder.outputs.pages import report_page
+from autograder.result import Outcome, Result
+from autograder.submission import Job
+from benchmarks.classroom import write_class
+
+SMALL, LARGE = 400, 4000
+PROOF = "Take any $x_1 < x_2 < x_3$. A half-line with both ends in it has the middle too. " * 4
+
+
+def main() -> None:
+    assignment = Assignment.load(bundled_root())
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch)
+        for count in (SMALL, LARGE):
+            write_class(root / f"class-{count}", count)
+        first, again = (time_command(root / f"class-{SMALL}", root / "real") for _ in range(2))
+        print(f"{SMALL} students, start-up included: first run {first:.2f} s, ", end="")
+        print(f"unchanged rerun {again:.2f} s ({again / first:.0%})\n")
+
+        results = stored_results(root / "real")
+        small, large = (time_stages(assignment, root, n, results) for n in (SMALL, LARGE))
+        print(f"{'CPU seconds':32}{SMALL:>8}{LARGE:>8}{'growth':>8}")
+        for stage in small:
+            growth = large[stage] / small[stage]
+            print(f"{stage:32}{small[stage]:8.2f}{large[stage]:8.2f}{growth:7.1f}x")
+
+
+def time_command(submissions: Path, out: Path) -> float:
+    command = [sys.executable, "-m", "autograder", "grade", str(submissions), "--out", str(out)]
+    start = time.perf_counter()
+    subprocess.run(command, cwd=bundled_root(), check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def stored_results(out: Path) -> list[Result]:
+    folder = ResultsFolder(out)
+    ledger, journal = folder.read_ledger(), Journal(folder)
+    assert ledger is not None
+    return [
+        works_of(student, ledger.sections, ledger.questions, journal)[0].result
+        for student in ledger.students.values()
+    ]
+
+
+def time_stages(
+    assignment: Assignment, root: Path, count: int, results: list[Result]
+) -> dict[str, float]:
+    """The engine only replays `results`, with a proof of each student's own to be marked."""
+    submissions, out = root / f"class-{count}", root / f"results-{count}"
+    proofs = [id_ for id_, question in assignment.questions.items() if question.is_for_staff]
+    seconds: dict[str, float] = {}
+
+    @contextmanager
+    def timed(stage: str) -> Iterator[None]:
+        start = time.process_time()
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            yield
+        seconds[stage] = time.process_time() - start
+
+    def replay(jobs: Iterable[Job], on_result: Callable[[Job, Result], None]) -> None:
+        for job, result in zip(jobs, cycle(results)):
+            proof = Outcome("review", answer=f"{PROOF} ({job.key})")
+            on_result(job, Result(result.outcomes | dict.fromkeys(proofs, proof)))
+
+    with timed("intake"), ExitStack() as stack:
+        expected = Expected(assignment)
+        for handin in find_handins([submissions], expected, stack).handins:
+            match_files(handin.root, expected)
+    with timed("a whole run but for grading"):
+        cards = grade_class(assignment, [submissions], out, replay)
+    with timed("report.html"):
+        report_page(cards, assignment)
+    with timed("export"):
+        export([out], "canvas", root / "gradebook.csv")
+    return seconds
+
+
+if __name__ == "__main__":
+    main()
