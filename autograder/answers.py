@@ -104,6 +104,9 @@ class _Block:
     doubt: str = ""
 
 
+_NOWHERE = _Block()
+
+
 class _Layout:
     """What the template says, prepared once for the whole class."""
 
@@ -135,10 +138,9 @@ class _Layout:
         self.titles = {block.section for block in self.blocks if block.section}
         self.line_letters = {line: _letters(line) for line in template.splitlines()}
         self.openings = {
-            opening: block.question
+            opening: block
             for block in self.blocks
-            if block.question
-            and len(opening := next(filter(None, block.lines), "")) > _TELLING_LENGTH
+            if len(opening := next(filter(None, block.lines), "")) > _TELLING_LENGTH
             and template.count(opening) == 1
         }
 
@@ -199,6 +201,7 @@ class _Splitter:
         self.blocks = [_Block()]
         self.unknown_headings = 0
         self.headed: set[str] = set()
+        self.opened: set[str] = set()
 
     def split(self, text: str) -> list[_Block]:
         lines = text.splitlines()
@@ -206,7 +209,8 @@ class _Splitter:
         self.headed = {named[0] for _, _, named in headings.values() if named}
         for number, line in enumerate(lines):
             if number in headings:
-                opened = self._open(*headings[number])
+                following = next(filter(None, lines[number + 1 : number + 4]), "")
+                opened = self._open(*headings[number], following)
             else:
                 opened = bool(line) and self._open_without_heading(line)
             if not opened:
@@ -243,13 +247,15 @@ class _Splitter:
             headings[number] = (level or 2, title, named)
         return headings
 
-    def _open(self, level: int, title: str, named: tuple[str, str] | None) -> bool:
+    def _open(self, level: int, title: str, named: tuple[str, str] | None, following: str) -> bool:
         if named:
-            repeated = any(block.question == named[0] for block in self.blocks[-100:])
-            suspects = self._skipped() if repeated else []
+            suspects = self._skipped() if named[0] in self.opened else []
+            self.opened.add(named[0])
             self.blocks.append(_Block(named[0], level=level, lines=[named[1]], suspects=suspects))
         elif (letters := _letters(title)) in self.layout.titles:
             self.blocks.append(_Block(section=letters))
+        elif (prompted := self.layout.openings.get(following)) and prompted.section:
+            self.blocks.append(_Block(section=prompted.section))
         elif suspects := self._meant_by(level, title):
             doubt = (
                 f"The heading “{title.strip()[:60]}” is no question's id, and may mean this one."
@@ -262,10 +268,14 @@ class _Splitter:
 
     def _open_without_heading(self, line: str) -> bool:
         """Take `**id**`, `id:` or the prompt itself for a heading that the file lacks."""
+        prompted = self.layout.openings.get(line, _NOWHERE)
+        if prompted.section and prompted.section != self.blocks[-1].section:
+            self.blocks.append(_Block(section=prompted.section, lines=[line]))
+            return True
         if len(self.headed) == len(self.layout.ids):
             return False
         named = self.layout.named(line.lstrip("#"))
-        question, rest = named or (self.layout.openings.get(line, ""), line)
+        question, rest = named or (prompted.question, line)
         if not question or question in self.headed:
             return False
         if self.blocks[-1].suspects[:1] == [question]:
@@ -299,7 +309,7 @@ class _Splitter:
     def _skipped(self) -> list[str]:
         """The run of questions with no heading that the template has next."""
         order = self.layout.order
-        last = next((b.question for b in reversed(self.blocks[-100:]) if b.question in order), "")
+        last = next((b.question for b in self.blocks[:-100:-1] if b.question in order), "")
         skipped = []
         for question in order[order.index(last) + 1 if last else 0 :]:
             if question in self.headed:
@@ -320,7 +330,7 @@ def _letters(text: str) -> str:
 def _after_letters(line: str, count: int) -> str:
     """What follows the first `count` letters and digits of `line`, and their punctuation."""
     end = [index for index, character in enumerate(line) if character.isalnum()][count - 1]
-    return line[end + 1 :].lstrip(")$").lstrip(".?")
+    return line[end + 1 :].lstrip(")]}$").lstrip(".?")
 
 
 def _without_comments(text: str) -> str:

@@ -17,15 +17,15 @@ YES_OR_NO = {
 }
 
 _REASON = re.compile(
-    r"(?i)(?:\b(?:because|since)\b|,? with (?![Ii]))"
+    r"(?i)(?:\b(?:because|since|unlike)\b|,? with (?![Ii]))"
     r"(?:(?!,? (?:and|but|while) [Ii]_?\{?\d\}? (?:is|→))[^.;\n]|\.\d)*"
 )
 _REMARK = re.compile(r"\((?:[^()]|\([^()]*\))*\)")
 _HEDGES = "|".join(sorted(english.HEDGES - {"rather", "instead", "actually"}))
-_HEDGE = re.compile(rf"(?i)\b(?:{_HEDGES}|not sure)\b")
+_HEDGE = re.compile(rf"(?i)\b(?:{_HEDGES}|not sure|reversed?|swapped)\b")
 _SENTENCE_END = re.compile(r"\.(?!\d)|\n| - |—")
 _SIGNS = (
-    r"(?P<both>both|each|all)|(?P<neither>neither|none)"
+    r"(?P<both>both|each|all)|(?P<neither>neither|none)|(?P<only>only)"
     r"|(?P<negation>not|\w+n't|cannot|never|than|instead of|fails? to)"
 )
 
@@ -55,7 +55,7 @@ class Choices:
         self.words |= {"but", "while", "whereas", "too", "either", "nor", "rather", *words.split()}
 
     def read(self, text: str) -> Reading[tuple[str, ...]]:
-        text = normalise(text)
+        text = re.sub(r"(?<=[\d}])'s\b|\\boxed|k_\{?\s*\w+\}?", " ", normalise(text))
         if hedge := _HEDGE.search(_REASON.sub("", text)):
             raise Unreadable(f"“{hedge[0]}” hedges the answer: give one choice for each.")
         failure = None
@@ -118,12 +118,18 @@ class Choices:
 
     def _choose(self, events: list[_Event]) -> tuple[str, ...]:
         is_for_all = any(kind == "both" for kind, _ in events)
-        named = [event for event in events if event[0] != "both"]
+        named = [event for event in events if event[0] in ("item", "option")]
         runs = [[name for _, name in run] for _, run in groupby(named, key=lambda event: event[0])]
         options = {name for kind, name in named if kind == "option"}
         items = {name for kind, name in named if kind == "item"}
         # "I3 is wrong, I4" lacks an answer, but "I3 and I4 are wrong" does not.
         is_shared = len(items) == len(self.items) and (len(runs) != 3 or named[0][0] == "option")
+        if self.is_yes_or_no and events == [("both", "both")]:
+            return ("yes",) * len(self.items)
+        if self.is_yes_or_no and ("only", "only") in events and len(options) == len(items) == 1:
+            return tuple(
+                "yes" if (item in items) == ("yes" in options) else "no" for item in self.items
+            )
         if len(options) == 1 and (is_for_all or is_shared):
             return (*options,) * len(self.items)
         if not items:

@@ -12,17 +12,21 @@ from autograder.maths.tokens import FUNCTIONS, REDUCERS, Token, to_phrases, toke
 from autograder.maths.typography import normalise
 
 _ASSIGNED_WORD = re.compile(r"(?<![\w\\])([A-Za-z]{2,12})(?:_\{?[ijk]\}?|\[[ijk]\])? ?=")
+_NEW_MEANINGS = words.MODIFIERS | {"predicted", "prediction", "smallest", "average", "typical"}
 _LEFT_SIDE = re.compile(
-    r"\|? ?(?P<name>[^\s|]+) (?:_ )?(?:\{ )?(?P<digit>\d )?(?:[_^{(\[] )*(?P<index>[ijkl] )?"
+    r"\|? ?(?P<name>[^\s|]+) (?:_ )?(?:\{ )?(?P<digit>\d )?(?:[_^{(\[] )*(?P<index>[ijklt] )?"
     r"(?:[})\]] )*(?P<arguments>\( [xX] .*\) )?(?:\| )?"
 )
 
 
 @lru_cache(maxsize=64)
 def abbreviations(symbols: Symbols) -> dict[str, Definition]:
+    extremes = {
+        f"{name}_{end}": f"{end}_k {name}_k" for name in symbols.counts for end in ("max", "min")
+    }
     return {
         name: Definition(tokenise(to_phrases(normalise(body)), symbols.stems))
-        for name, body in symbols.abbreviations.items()
+        for name, body in (extremes | symbols.abbreviations).items()
     }
 
 
@@ -52,10 +56,10 @@ def find_definitions(
             _refuse_wordy_definition(statement, head, symbols)
             continue
         match = _LEFT_SIDE.fullmatch("".join(f"{token.text} " for token in left))
-        if not match or statement.relations[0] not in signs or not statement.members[-1]:
+        if not match or statement.relations[0] not in signs or not statement.value:
             continue
         others = [s for s in statements if s is not statement]
-        if not any(t.text == head.text for s in others for t in s.members[-1]):
+        if not any(t.text == head.text for s in others for t in s.value):
             continue
         name = head.text + (match["digit"] or "").strip()
         index = (match["index"] or "").strip()
@@ -63,24 +67,21 @@ def find_definitions(
         if name in symbols.domains and (index or name not in symbols.counts):
             _refuse_changed_symbol(statement, head)
             continue
-        definitions[name] = Definition(statement.members[-1], index, bool(match["arguments"]))
+        definitions[name] = Definition(statement.value, index, bool(match["arguments"]))
         defining.append(statement)
     return definitions, defining
 
 
 def _refuse_wordy_definition(statement: Statement, head: Token, symbols: Symbols) -> None:
-    """`where r is the prediction less the label` gives an abbreviation another meaning."""
-    described = statement.after[:1] in (["is"], ["are"], ["denotes"]) and "predict" in "".join(
-        statement.after
-    )
-    if head.text in symbols.abbreviations and described:
+    """`where r is the prediction less the label` gives a known name another meaning."""
+    is_defined = statement.after[:1] in (["is"], ["are"], ["denotes"])
+    if head.text in symbols.stems and is_defined and _NEW_MEANINGS.intersection(statement.after):
         raise Misread(head, "is defined in words: define it by a formula")
 
 
 def _refuse_changed_symbol(statement: Statement, head: Token) -> None:
-    if statement.in_reason and statement.relations[0] == "=" and statement.before == []:
-        is_zero = [token.text for token in statement.members[-1]] == ["0"]
-        if not is_zero and all(
-            token.text not in ("∇", "∂", head.text) for token in statement.members[-1]
-        ):
-            raise Misread(head, "is a symbol of the question, and cannot be given a value")
+    """`where d = 2^k` changes the answer; `unless g = 0` and `where g = ∇L` do not."""
+    value = [token.text for token in statement.value]
+    is_assigned = statement.in_reason and statement.relations[0] == "=" and not statement.before
+    if is_assigned and value != ["0"] and not {"∇", "∂", head.text}.intersection(value):
+        raise Misread(head, "is a symbol of the question, and cannot be given a value")

@@ -43,7 +43,7 @@ Entries = tuple[tuple[Entry, ...], ...]
 
 def read_entries(cells: Cells) -> Entries:
     """A whole number, zero above all, is as precise as the most precise decimal beside it."""
-    entries = [[_entry(cell) for cell in row] for row in cells]
+    entries = [[read_entry(cell) for cell in row] for row in cells]
     finest = min((e.unit for row in entries for e in row if e.unit), default=None)
     return tuple(
         tuple(Entry(e.value, finest, e.text, e.latex) if _is_whole(e) else e for e in row)
@@ -56,7 +56,7 @@ def _is_whole(entry: Entry) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _entry(cell: str) -> Entry:
+def read_entry(cell: str) -> Entry:
     """In `e^-7 ≈ 0.0009` the first is the entry, and the rest must agree with it."""
     first, *others = (_value(part.strip()) for part in re.split("[=≈∼]", cell.lstrip("≈∼")))
     if not all(other.matches(first.value) for other in others):

@@ -10,6 +10,7 @@ from autograder.maths.tokens import OPENERS, Token
 from autograder.maths.tree import ONE, E, Node, apply, is_vector
 
 _MAX_DEPTH = 30
+_MAX_FACTORS = 20
 _OPERAND_KINDS = frozenset({"number", "name", "function", "reducer"})
 _OPERAND_SIGNS = frozenset({*OPENERS, "\\frac", "\\binom", "|", "‖"})
 
@@ -59,7 +60,7 @@ class Grammar(Cursor, ABC):
             return DOTS
         first = self.token
         factors = [self.power()]
-        while True:
+        for _ in range(_MAX_FACTORS):
             sign = self.token.text
             is_dot = sign in ("@", "·") or self.transposed_until == self.position
             if self.accept("/"):
@@ -77,6 +78,7 @@ class Grammar(Cursor, ABC):
                     factors = [call("dot", [left, factor], first, self.symbols)]
                     continue
             factors.append(factor)
+        return self.fail("ends too long a product")
 
     def starts_factor(self) -> bool:
         token = self.token
@@ -115,7 +117,7 @@ class Grammar(Cursor, ABC):
     def bare_argument(self, divisible: bool) -> Node:
         """What a function with no brackets applies to: log 2d, log 1/δ, √2π."""
         value = self.signed_power()
-        while True:
+        for _ in range(_MAX_FACTORS):
             token = self.token
             if token.text == "/" and divisible:
                 if value != ONE and not self.choose(value.op == "number"):
@@ -128,6 +130,7 @@ class Grammar(Cursor, ABC):
                 value = apply("mul", value, self.adjacent_power())
             else:
                 return value
+        return self.fail("ends too long a product")
 
     def signed_power(self) -> Node:
         if self.accept("…"):

@@ -21,6 +21,7 @@ _BLANKS = frozenset({"", "-", "·", ".", "*", "…", "•", "⁃", "_", "—", "
 _FRAME = " \t[]⎡⎤⎢⎥⎣⎦⎛⎞⎜⎟⎝⎠│,;"
 _LINE_START = re.compile(r"\s*(?:[•⁃] )?(?:[A-Za-z][^=≈|\n]{0,20}[=≈]|[A-Za-z][A-Za-z ]{0,30}:)?")
 _CELL_GAP = re.compile(r"(?<![-+*/^·×≈=\s])\s+(?![+*/^·×≈=\s]|- )")
+_ORDER = re.compile(r"\border(?:ed)?\b[a-z :(]{0,12}(?:[A-Za-z]_?\{?\d\}?[, ]+){2,}[A-Za-z]_?\{?\d")
 _PLACE = (
     r"[Kk]_?(?:\{?[A-Za-z]+\}?(?=[(\[]))?[{(\[]*I?_?\{?([\dij])\}?[,\]\[ ]*I?_?\{?([\dij])[})\]]*"
 )
@@ -35,6 +36,8 @@ _DIAGONAL = re.compile(
 
 def find_grids(text: str, size: tuple[int, int]) -> list[Found]:
     """The matrices of the first notation that the text uses."""
+    if (order := _ORDER.search(text)) and not _are_labels(re.findall(r"\d", order[0])):
+        raise Unreadable("Give the rows and columns in their numbered order.")
     for finder in (environments, _bracketed, _lines, _named_entries):
         if found := list(finder(text, size)):
             return found
@@ -82,7 +85,9 @@ def _lines(text: str, size: tuple[int, int]) -> Iterator[Found]:
     is_one_line = text.count("\n") < size[0] - 1
     rows: Cells = []
     start = end = 0
-    for line in re.finditer(r"[^\n;\]]+\]?|\]" if is_one_line else r"[^\n]+", text + "\n?"):
+    for line in re.finditer(
+        r"\\\\|(?:(?!\\\\)[^\n;\]])+\]?" if is_one_line else r"[^\n]+", text + "\n?"
+    ):
         if not line[0].strip("-:|+= \t\\─┌┐└┘[],"):
             continue
         prefix = _LINE_START.match(line[0])
@@ -94,7 +99,7 @@ def _lines(text: str, size: tuple[int, int]) -> Iterator[Found]:
             yield from _block(start, end, rows, size)
             rows = []
         if is_row or is_header:
-            start = start if rows else line.start() + skipped
+            start = start if rows else line.start() + len(line[0][:skipped].rstrip(" •⁃"))
             rows.append(cells)
             end = line.end()
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from autograder.maths.cursor import END, Budget, Misread
+from autograder.maths.cursor import END, Budget, Misread, TooComplex
 from autograder.maths.functions import call
 from autograder.maths.grammar import Grammar
 from autograder.maths.indices import DOTS, fold_series, last_use_of_index, read_scripts, reduce_over
@@ -15,6 +15,7 @@ from autograder.maths.tree import (
     E,
     Node,
     apply,
+    depth,
     free_members,
     is_vector,
     number,
@@ -23,6 +24,7 @@ from autograder.maths.tree import (
 )
 
 _MAX_DIGITS = 40
+_MAX_TREE_DEPTH = 60
 _MAX_WRITTEN_OUT = 5
 _ENCLOSING = {"⌈": "ceil", "⌊": "floor", "⟨": "dot"}
 
@@ -76,6 +78,8 @@ class _Parser(Grammar):
         if self.token is not END:
             self.fail()
         dots = next((token for token in self.tokens if token.text == "…"), None)
+        if depth(value) > _MAX_TREE_DEPTH:
+            raise TooComplex
         if dots and DOTS in walk(value):
             raise Misread(dots, "is not inside a series")
         return value

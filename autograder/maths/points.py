@@ -25,13 +25,15 @@ _TIDYING = rewrites([
     (r"(?:in |∈ ?|on )?\bR(?:\^\{?\d\}?|\d|\b)", " "),
     (rf"(?i)(?<![\d.,]){_COUNT}(?= (?:[a-z-]+ ){{0,2}}points\b)(?<!and \d)(?<!, \d)", " "),
     (r"(?i)\b\d-?D\b|\b(?:e\.g|i\.e)\b\.?|\bfor (?:example|instance)\b|\bsuch as\b", " "),
-    (r"(?m)^\s*(?:[•⁃] |\d[.)] +(?=[(\[A-Za-z]))", " "),
+    (r"(?m)^\s*(?:[•⁃] )", " "),
+    (r"\[[^\[\]]*\] ?[x×] ?\[[^\[\]]*\]|\\boxed", " "),
     (r"(?i)\b(?:point ?\w|[a-z][_^]?[{(]{0,2}\d?[)}]{0,2})\s*[=:]", " "),
     (r"(?i)\b(?:[A-DP]|P_?\{?\d\}?) ?(?=\()", " "),
     (r"(?m)^[-:| ]+$|^\W*(?:[pP]oint\W+)?x\w?\W+[xy]\w?\W*$|(?<=\|)\s*[A-Za-z]_?\d?\s*(?=\|)", ""),
 ])  # fmt: skip
 _TERM = (
-    r"(?:\d+(?:\.\d*)?(?:[eE][-+]?\d+)?(?!\d)|\.\d+|π|\be\b|(?:√|sqrt) ?(?:\d+|[({][^(){}]*[)}])"
+    r"(?:\d+(?:\.\d+|\.(?=[,)\]]|$| +[-\d]))?(?:[eE][-+]?\d+)?(?!\d)|\.\d+"
+    r"|π|\be\b|(?:√|sqrt) ?(?:\d+|[({][^(){}]*[)}])"
     r"|\\frac(?:\{(?:[^{}]|\{[^{}]*\})*\}){2})"
 )
 _NUMBER = re.compile(rf"[-+]? ?{_TERM}(?:(?: ?[*/·^] ?|\*\*| [-+] |[-+]|(?=[√πs]))-?{_TERM})*")
@@ -65,9 +67,8 @@ class PointSet:
             raise Unreadable(f"No more than {_MAX_POINTS} points can be read.")
         self._check_words(text[: found[0][0]], text[found[listed - 1][1] :])
         trees = [[_tree(cell) for cell in cells] for _, _, cells in found[:listed]]
-        shown = {"".join(cell.split()) for _, _, cells in found[:listed] for cell in cells}
-        later = {"".join(cell.split()) for _, _, cells in found[listed:] for cell in cells}
-        if self.dimension > 1 and not later <= shown:
+        spelt = [",".join(cells).replace(" ", "") for _, _, cells in found]
+        if self.dimension > 1 and not set(spelt) <= set(spelt[:listed]):
             raise Unreadable("Points are given in more than one place: list one set.")
         points = tuple(tuple(map(_coordinate, point)) for point in trees)
         pattern = "{}" if self.dimension == 1 else "({})"
@@ -108,7 +109,9 @@ class PointSet:
         everywhere = re.findall(r"[a-z]+|…", f"{before} {after}".lower())
         odd += [word for word in everywhere if word in english.RETRACTIONS or word == "…"]
         odd += re.findall(r"\bnot\W*$", lead)
-        odd += re.findall(rf"(?i)\b({'|'.join(english.HEDGES)}|also|add|plus)\b\D{{0,30}}\d", after)
+        odd += re.findall(
+            rf"(?i)\b({'|'.join(english.HEDGES)}|also|add|plus|(?<=\. )and)\b\D{{0,30}}\d", after
+        )
         odd += re.findall(r"^\W*\b(and|with) (?:the|one|a|any) (?!\w+ (?:is|are|can))", after)
         # A point that could not be read must not be taken for a remark and dropped.
         odd += re.findall(r"^[\s,;]*(?:and )?([(\[](?![^()]*[a-z]{3} )[^()]*,.{0,9})", after)

@@ -19,6 +19,8 @@ class Statement:
     before: list[str] = field(default_factory=list)
     after: list[str] = field(default_factory=list)
     sentence: list[str] = field(default_factory=list)
+    # The last word before it that is more than a filler, as in "minimise the following:".
+    verb: str = ""
     in_reason: bool = False
     # Whether a word such as "or" comes before it in its sentence, and whether one comes after.
     is_hedged: bool = False
@@ -102,7 +104,9 @@ def _settle_words(tokens: list[Token]) -> None:
         if token.kind != "word":
             continue
         between_maths = _is_maths(before) and _is_maths(after)
-        if before.text in _ARITHMETIC or after.text in _ARITHMETIC:
+        is_operand = before.text in _ARITHMETIC or after.text in _ARITHMETIC
+        is_label = after.text == "=" and before.kind == "pause" and token.text not in words.KNOWN
+        if (is_operand and token.text not in words.CONNECTIVES) or is_label:
             token.kind = "name"
         elif between_maths and token.text in ("is", "equals", "be", "denotes"):
             token.kind, token.text = "relation", "="
@@ -178,6 +182,7 @@ class _Segmenter:
             self.current = Statement(
                 before=self.clause,
                 sentence=self.sentence,
+                verb=next((w for w in self.sentence[:-5:-1] if w not in words.FILLERS), ""),
                 in_reason=bool(self.reason or self.outer_reasons),
                 is_hedged=self.hedged,
                 is_dashed=self.dashed,

@@ -20,10 +20,11 @@ from autograder.reading import Unreadable
 
 Role = Literal["value", "bound", "minimise", "maximise"]
 
-_READING_STEPS = 12_000
+_READING_STEPS = 5000
 _EVALUATION_STEPS = 12_000
 _INEQUALITIES = frozenset("≥≤<>")
 _DERIVATIVE = re.compile(r"∂|∇|d.*/d|grad")
+_OPERATES = "does arithmetic in words: write it in the formula"
 _RELABELLED = "changes what the formula stands for"
 
 
@@ -92,7 +93,7 @@ class _Selection:
         is_named = bool(statement.label) and self.is_named(statement)
         if statement in self.defining and not is_named:
             return False
-        is_alternative = statement.is_hedged and statement.is_alone
+        is_alternative = statement.is_hedged and not (statement.before or statement.after)
         if statement.is_boxed or is_alternative or (is_named and not statement.in_reason):
             return True
         if self.about:
@@ -134,6 +135,8 @@ class _Selection:
                 is_rival = not statement.before or statement in attempts
             elif statement in attempts and (is_claim or not self.is_count(statement)):
                 is_rival = is_claim and statement.follows(final)
+            elif self.is_overlooked(statement, final):
+                is_rival = True
             else:
                 continue
             for member in self.steps(statement):
@@ -145,6 +148,16 @@ class _Selection:
                     competes = is_claim and not self.is_working(statement, step[0], used)
                     (rivals if competes else asides).append(step)
         return rivals, asides
+
+    def is_overlooked(self, statement: Statement, final: Statement) -> bool:
+        """Whether a statement with none of the usual symbols may still be the real answer."""
+        if statement.in_reason or statement.is_mention or statement in self.defining:
+            return False
+        is_weak = final.in_reason or self.is_count(final)
+        is_plain = statement.is_alone or (is_weak and not (statement.after or statement.label))
+        return (
+            is_plain and bool(statement.value) and (is_weak or bool(self.optional(statement.value)))
+        )
 
     def rejoined(self, final: Statement) -> list[Readings]:
         """The answer as one formula, in case a line break or a comma has cut it in pieces."""
@@ -184,12 +197,13 @@ class _Selection:
 
     def odd_words(self, statement: Statement) -> set[str]:
         """Words by the statement that might change its meaning."""
-        around = {*statement.before, *statement.after} - english.HARMLESS
+        harmless = english.HARMLESS | self.context.words
+        around = {w for w in statement.before + statement.after if not harmless >= {*w.split("-")}}
         return (around | (english.MODIFIERS & set(statement.sentence))) - self.context.words
 
     def check_label(self, final: Statement) -> None:
         role = self.context.role
-        goal = "".join(final.before[-1:])[:6]
+        goal = final.verb[:6]
         if goal in ("minimi", "maximi") and not role.startswith(goal):
             raise Misread(final.value[0], f"is said to be {goal}sed, which was not asked for")
         if set(final.relations) & ({"≠"} if role == "bound" else {"≠", *_INEQUALITIES}):
@@ -197,7 +211,12 @@ class _Selection:
         label = final.members[0] if final.label else []
         is_negated = final.label.startswith("-") and role != "minimise"
         is_scaled = len(label) in (2, 3) and label[0].kind == "number" and not self.is_place(label)
-        if is_negated or is_scaled or ("∼" in final.relations and "-" in final.label):
+        # In `log m = …` or `c^2 = …` the formula is not the answer, though its name is there.
+        is_changed = (
+            1 < len(label) <= 3 and any(re.fullmatch(self.context.label, t.text) for t in label)
+        ) or (final.label.startswith(("log", "ln")) and role in ("value", "bound"))
+        is_changed &= not self.is_named(final) and final.label[1:2] != "_"
+        if is_negated or is_scaled or is_changed or ("∼" in final.relations and "-" in final.label):
             raise Misread(label[0], _RELABELLED)
 
     def is_place(self, label: list[Token]) -> bool:
@@ -206,19 +225,22 @@ class _Selection:
 
     def check_surroundings(self, final: Statement, has_rivals: bool) -> None:
         self.refuse(self.odd_words(final), "might change the meaning")
+        if not final.label and final.before[-1:] in (["of"], ["over"]):
+            self.refuse({"over", *english.OPERATIONS} & {*final.before[-2:]}, _OPERATES)
+        self.refuse(english.COMMANDS, _OPERATES, after=final.value[0].position)
         if final.is_doubted and not has_rivals:
             self.refuse(english.HEDGES, "hedges the answer")
-        for statement in self.statements:
+        for statement in self.statements[self.statements.index(final) + 1 :]:
             lead = statement.members[0][:1]
             dangles = (
                 lead and lead[0].text in ("+", "*", "/", "·", "×", "^") and not statement.before
             )
-            if dangles and statement is not final and statement.sentence is final.sentence:
+            if dangles and statement.sentence is final.sentence and not statement.in_reason:
                 raise Misread(lead[0], "is cut off from the rest of the formula")
 
-    def refuse(self, unwanted: Set[str], problem: str) -> None:
+    def refuse(self, unwanted: Set[str], problem: str, after: int = -1) -> None:
         for token in self.tokens if unwanted else ():
-            if token.text in unwanted:
+            if token.text in unwanted and token.position > after:
                 raise Misread(token, problem)
 
     def attempt(self, member: list[Token]) -> Readings | Misread:

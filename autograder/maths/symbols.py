@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping
 
+from autograder.maths import spellings as usual
 from autograder.maths.typography import normalise, rewrites
 
-INDEX_LETTERS = frozenset("ijkl")
+INDEX_LETTERS = frozenset("ijklt")
 
 
 class Symbols:
@@ -39,12 +40,21 @@ class Symbols:
         self.domains = {name: key for key, names in by_domain.items() for name in split(names)}
         self.counts = {name: n for n, names in (families or {}).items() for name in split(names)}
         self.abbreviations = dict(abbreviations or {})
-        self.spellings = rewrites(list((spellings or {}).items()))
         # The symbol whose density N(mean, variance) gives.
         self.variate = variate
         if undeclared := {*self.counts, *self.counts.values()} - set(self.domains):
             raise ValueError(f"families uses {', '.join(sorted(undeclared))}, with no domain")
+        self.spellings = rewrites([*(spellings or {}).items(), *self._usual_spellings()])
         self.stems = frozenset(stem(name) for name in [*self.domains, *self.abbreviations])
+
+    def _usual_spellings(self) -> usual.Rules:
+        rules = [*usual.NORMAL] if self.variate else []
+        for name, domain in self.domains.items():
+            if domain == "constant":
+                rules += usual.for_constant(name)
+            elif domain == "whole" and name in self.counts:
+                rules += usual.for_sets(name)
+        return rules + usual.for_variances(name for name in "στ" if name in self.domains)
 
     def listed(self) -> str:
         """What a student is told may be used."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from autograder.maths import words
 from autograder.maths.symbols import INDEX_LETTERS
@@ -49,12 +50,17 @@ _PHRASES = rewrites([
     (r"\b[bB]ig[- ]?O(?: of)? ?(?=\()", "O"),
     (r"\b[sS]um(?:mation)? (?:over|from|for) (?:all )?(?=[ijk]\b)", "Σ_"),
     (r"(?<=[\w)\]}|‖]) squared\b(?! [a-z]{4})", "^2"),
+    (r"\b[sS]um\(([ijk] ?= ?1 ?(?:\.\.|…|to|:) ?[a-zA-Z]),", r"Σ_{\1} ("),
+    (r", ?\(([ijk]), ?1, ?([a-zA-Z])\)\)", r" for \1 in range(\2))"),
+    (r"([|({=] ?|log )∪", r"\1⋃"),
+    (r"\bfor (?:all |each )?[ijk] ?= ?1[, ]*(?:2[, ]*)?(?:…|\.\.|to)[, ]*[a-zA-Z]\b", ""),
+    (r"\bI meant?\b", "actually"),
     (r"\bdivided by\b", "/"), (r"\bplus\b", "+"), (r"\b[mM]inus\b", "-"), (r"\btimes\b", "*"),
 ])  # fmt: skip
 
 _END = r"(?:[a-zA-Z](?:\s?-\s?1)?|\d+)"
 _RANGE = (
-    rf"(?P<index>[ijkl])(?:\s*=\s*(?P<low>\d)(?:[\s,]*(?:…|\.\.|to|:)[\s,]*(?P<high>{_END}))?"
+    rf"(?P<index>[ijklt])(?:\s*=\s*(?P<low>\d)(?:[\s,]*(?:…|\.\.|to|:)[\s,]*(?P<high>{_END}))?"
     rf"|\s*(?:∈|in)\s*(?:\[|\{{?1[\s,]*(?:…|\.\.)[\s,]*)(?P<last>{_END})(?:\]|\}}(?=\}}))?"
     rf"|\s*≤\s*(?P<most>{_END}))?"
 )
@@ -64,7 +70,7 @@ _LIMITS = re.compile(
     rf"(?:\s*\^\s*(?:[{{(]\s*(?P<top>{_END})\s*[}})]|(?P<bare>[a-zA-Z]|\d)))?(?: of\b)?"
 )
 _GENERATOR = (
-    r"for\s+(?P<letter>[ijkl])\s+in\s+range\("
+    r"for\s+(?P<letter>[ijklt])\s+in\s+range\("
     r"(?:(?:0,\s*)?(?P<count>[a-zA-Z])|1,\s*(?P<through>[a-zA-Z])\s*\+\s*1|len\(\w+\))\)"
 )
 _TOKEN = re.compile(
@@ -137,7 +143,7 @@ def _letters(token: Token, text: str, stems: frozenset[str], own: Collection[str
     before, after = text[token.position - 1 : token.position], text[end : end + 12]
     bracketed = after.lstrip(" ").startswith(("(", "[", "{"))
     if run in stems or len(run) == 1:
-        is_article = run in "aAI" and re.match(r" [a-zA-Z]{2}", after) and before != "_"
+        is_article = run in ("a", "A", "I") and before != "_" and _is_english(after, run in stems)
         is_function = run in "ON" and bracketed and run not in stems
         token.kind = "word" if is_article else "function" if is_function else "name"
     elif run.removesuffix("§") in REDUCERS or run in FUNCTIONS:
@@ -161,6 +167,13 @@ def _letters(token: Token, text: str, stems: frozenset[str], own: Collection[str
     return [token]
 
 
+def _is_english(after: str, is_symbol: bool) -> bool:
+    """Whether what follows "a" or "I" makes it a word."""
+    if not (word := re.match(" ([a-zA-Z]{2,})", after)):
+        return False
+    return word[1] in words.KNOWN or not (is_symbol or word[1] in FUNCTIONS.keys() - _NEEDS_BRACKET)
+
+
 @lru_cache(maxsize=4096)
 def _pieces(run: str, stems: frozenset[str]) -> tuple[tuple[str, str], ...]:
     """The kinds and texts of the known names that make up `run`, or nothing."""
@@ -178,5 +191,7 @@ def _pieces(run: str, stems: frozenset[str]) -> tuple[tuple[str, str], ...]:
             return ()
         pieces.append(known[head])
         run = run[len(head) :]
-    # Words such as "keen" and "line" are not products, though e is a number.
-    return () if ("name", "e") in pieces[:-1] else tuple(pieces)
+    # Words such as "keen" and "little" are not products, though each letter can be read.
+    is_index = [piece in INDEX_LETTERS - stems for _, piece in pieces]
+    is_word = ("name", "e") in pieces[:-1] or any(map(all, pairwise(is_index)))
+    return () if is_word else tuple(pieces)

@@ -38,6 +38,13 @@ def walk(node: Node) -> Iterator[Node]:
         pending.extend(node.args)
 
 
+def depth(node: Node) -> int:
+    level, height = [node], 0
+    while level:
+        level, height = [arg for part in level for arg in part.args], height + 1
+    return height
+
+
 def symbols_in(node: Node) -> set[str]:
     return {part.name for part in walk(node) if part.op in ("symbol", "member")}
 

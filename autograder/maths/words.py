@@ -7,26 +7,39 @@ def _set(words: str) -> frozenset[str]:
 
 # The clause that holds the answer may use only these, and the words its form adds.
 HARMLESS = _set("""
-    a about above after again all also an and answer answers any applying approximately are
-    assignment at average averaged averaging be becomes below both bound bounded bounds calculated
-    calculation can case choose class classes clearly closed combining comes compute computed
-    computing conclude conditional constant constants derivative derivatives differentiating
-    distributed distribution do does drop dropped dropping each eg element elements elementwise
-    either end enough entries entry entrywise equal equals equation equivalent equivalently error
-    exact exactly example examples expanded expanding expectation expected explicitly expression
-    factor factors final finally find first fixed following follows form formula found full function
-    general get gets getting give given gives giving got gradient has have having here i i'd ie
-    ignoring in including is it it's its just leaves leaving let like limit matrix mean means my
-    namely need needed needs notation now number numerically objective obtain obtained of on one
-    only order our out over overall partial plugging precisely probability problem putting question
-    reads required requires respectively result resulting results return rounded rounding rule same
-    sample samples say scalar see set sets should shows simplified simplifies simplify simplifying
-    simply single size solution solving specifically standard step substituting such suffice
-    suffices sufficient take takes taking term terms that that's the their them theorem there these
-    they think this those tight tightest to together total training up upper us use used value
-    values want was way we whole will work works would write writing written wrt yield yields you
-    minimise minimize minimising minimizing minimises minimizes minimiser minimizer maximise
-    maximize maximising maximizing maximises maximizes
+    a about above according achieve achieves actual after again algebra all already also always
+    amount an and answer answers any apply applying approx approximately are arrive assignment
+    assume at available average averaged averaging based basically be becomes been before being
+    below better both bound bounded bounds calculated calculation called can cancel canceling
+    cancelling cancels case cases check choose class classes clearly closed collecting combine
+    combined combining comes common compactly complete compute computed computing conclude
+    concretely conditional consider constant constants correct correspond corresponding corresponds
+    counting define defined definition denote derivative derivatives derive derived deriving desired
+    did differentiate differentiating direct directly distributed distribution do does done down
+    drop dropped dropping each easy eg either element elements elementwise end ends enough ensure
+    ensures entries entry entrywise equal equals equation equivalent equivalently error essentially
+    evaluate evaluated evaluates evaluating every exact exactly example examples exists expand
+    expanded expanding expectation expected explicit explicitly expressed expression fact factor
+    factoring factors final finally find first fixed following follows form formally formula
+    formulas found full function gave general get gets getting give given gives giving got gradient
+    guarantee guarantees had has have having here hold holds i i'd i'm i've ie ignoring implies in
+    including indeed into is it it's its itself just keep keeping know known largest last leaves
+    leaving lecture lectures left let let's like limit line looks made make makes matrix maximise
+    maximises maximising maximize maximizes maximizing mean means method minimise minimiser
+    minimises minimising minimize minimizer minimizes minimizing model must my namely need needed
+    needing needs notation notes now number numerically objective obtain obtained obtaining obtains
+    of omitting on once one only order original our out over overall own part partial particular
+    place plain plug plugged plugging positive possible precisely present probability problem
+    produce produces put putting quantity question rate reach reads rearranging reduce reduces
+    remains removing required requires respectively result resulting results return rewriting right
+    rounded rounding rule same sample samples satisfies satisfy say says scalar see seen set sets
+    should show shown shows side simple simplest simplified simplifies simplify simplifying simply
+    single size slides solution solve solving some specifically standard step still substitute
+    substituting substitution such suffice suffices sufficient suppose take takes taking tells term
+    terms text that that's the their them theorem there these they think this those tight tightest
+    to together total training turns unchanged union up upper us use used value values very want was
+    way we well were what while whole why will words work works would write writing written wrt
+    yield yields you
 """)
 
 # These open a reason or a side remark. A formula inside one is not the answer.
@@ -50,10 +63,15 @@ RETRACTIONS = _set("wrong incorrect false ignore disregard kidding scratch mista
 MODIFIERS = _set("""
     negative negated negation opposite sign signs twice double doubled half halved reciprocal
     inverse inverted multiplied multiply divided divide scaled summed root add added subtract
-    subtracted flipped reversed transposed exponentiated except nll
+    subtracted flipped reversed transposed exponentiated except nll squared cubed exponent power
 """)
 # A negation is part of the clause that it opens, so that the clause is never taken as plain.
 NEGATIONS = _set("not no cannot can't never isn't than if unless")
+
+# "The log of x" is not x.
+OPERATIONS = _set("log exp sum mean average expectation derivative gradient limit factor part")
+COMMANDS = _set("multiply divide negate subtract")
+FILLERS = _set("the this following objective function expression")
 
 NUMBERS = {
     word: str(value)
@@ -62,4 +80,5 @@ NUMBERS = {
     )
 } | dict.fromkeys(("infinite", "infinity", "inf"), "∞")
 
-KNOWN = HARMLESS | STRONG_REASONS | WEAK_REASONS | CONCLUSIONS | HEDGES | RETRACTIONS | MODIFIERS
+CONNECTIVES = STRONG_REASONS | WEAK_REASONS | CONCLUSIONS | HEDGES | VERBS
+KNOWN = HARMLESS | CONNECTIVES | RETRACTIONS | MODIFIERS

@@ -7,7 +7,7 @@ VC_DIMENSION = Number(
     words="""vc vc-dimension vc-dim vcdim vcd dim dimension half-spaces halfspaces half-space
         half-planes spaces halfspace planes line plane real squares axis-aligned aligned points
         linear classifiers classifier separators thresholds intervals rays dimensions dimensional
-        hypothesis vapnik-chervonenkis vapnik chervonenkis""",
+        hypothesis vapnik-chervonenkis vapnik chervonenkis shatter shatters shattered""",
 )
 POINTS_ON_A_LINE = PointSet(1)
 POINTS_IN_THE_PLANE = PointSet(2)
@@ -15,26 +15,15 @@ POINTS_IN_THE_PLANE = PointSet(2)
 _REGRESSION_WORDS = """normal gaussian density pdf likelihood log-likelihood log observation
     observations data residual residuals squared squares sum weights noise model additive
     independent independence depend chain intercept bias penalty regularizer regulariser
-    regularization ridge"""
-_NORMAL_WITH_MEAN = (
-    r"(?is)\b(?:an? )?(?:normal|normally|gaussian)\b[a-z ,]{0,30}?\bmean\b"
-    r"(?: of| is|:|\s*(?:μ ?)?=)?(.{1,80}?)(?:,? and|,) (?:an? |with )?"
-)
-_SPREAD = r"(?: of| is|:| ?=)?\s*([^\s,.]+)"
-_ANY_OBSERVATION = {r"_\{?i\}?(?!\w|,)|\^\{?\(i\)\}?|\[i\]|(?<=_\{)i,?|,?i(?=\})": ""}
+    regularization regularisation"""
 _REGRESSION_SPELLINGS = {
-    r"\b(?:σ2|σ_?sq(?:uared)?)\b": "σ^2",
-    r"\b(?:τ2|τ_?sq(?:uared)?)\b": "τ^2",
     r"(?<![A-Za-z])X(?![A-Za-z])": "x",
     r"(?<![A-Za-z])Y(?![A-Za-z])": "y",
     r"(?<![A-Za-z])[Wω](?![A-Za-z])": "w",
     r"(?<![A-Za-z])N(?![A-Za-z]|\s*[(\[{])": "n",
-    r"(?:[-+]|\bplus)\s*(?:an? |some )?(?:[cC]onst(?:ants?\b|\b\.?)"
-    r"|[cCK](?![A-Za-z])(?:_\{?\d\}?|'|\([στ^2{}n, ]+\))?)": "+ C",
-    r"\b(?:loc|scale|mean|var|variance)=(?=.*\))": "",
-    rf"{_NORMAL_WITH_MEAN}variance{_SPREAD}": r" N(\1, \2)",
-    rf"{_NORMAL_WITH_MEAN}(?:standard deviation|std(?: dev)?|sd){_SPREAD}": r" N(\1, (\2)^2)",
+    r"(?<=[-+] )(?:K\b|C\([στ^2{}n, ]+\))": "C",
 }
+_ANY_OBSERVATION = {r"_\{?i\}?(?!\w|,)|\^\{?\(i\)\}?|\[i\]|(?<=_\{)i,?|,?i(?=\})": ""}
 
 
 def _regression(*, positive: str, observed: bool = True, constants: str = "") -> Symbols:
@@ -53,7 +42,7 @@ def _regression(*, positive: str, observed: bool = True, constants: str = "") ->
 def _gradient(weight: str) -> Expression:
     return Expression(
         _regression(positive="λ σ"),
-        label=rf".*(?:∂|∇|d|grad).*{weight}\W*(?:[A-Z]\S*)?",
+        label=rf"(?!.*[∂d][rŷ]).*(?:∂|∇|d|grad).*{weight}\W*(?:[A-Z]\S*)?",
         about="y x r λ",
         words=_REGRESSION_WORDS,
     )
@@ -80,43 +69,26 @@ MAP_OBJECTIVE = Expression(
     role="minimise",
 )
 
-_BOUND_SPELLINGS = {
-    r"(?<![A-Za-z])[cC](?![A-Za-z])(?:_\{?\d\}?|')?|\bconst\b": "C",
-    "Ω": "O",
-    r"\b(probability|confidence)(?: of)?(?: at least| ?[≥>])?\s*\(?1 ?- ?δ\)?": r"\1",
-}
 
-
-def _bound(symbols: Symbols) -> Expression:
+def _bound(whole: str, families: dict[str, str] | None = None) -> Expression:
+    spellings = {
+        "Ω": "O",
+        r"\b(probability|confidence)(?: of)?(?: at least| ?[≥>])?\s*\(?1 ?- ?δ\)?": r"\1",
+    }
     return Expression(
-        symbols,
+        Symbols(whole=whole, small="ε δ", constants="C", families=families, spellings=spellings),
         label=r"[mnNM](?:\(.*\))?|\|S\|",
         about="ε δ",
         words="""pac complexity learn learning learnable hypothesis hypotheses occam occam's razor
-            finite realizable realisable decision list lists threshold thresholds functions union
-            counting points data roughly asymptotically polynomial independent many draw most""",
+            finite realizable realisable decision list lists threshold thresholds functions
+            points data roughly asymptotically polynomial independent many draw most""",
         role="bound",
     )
 
 
-DECISION_LIST_BOUND = _bound(
-    Symbols(whole="d k", small="ε δ", constants="C", spellings=_BOUND_SPELLINGS)
-)
-THRESHOLD_BOUND = _bound(Symbols(whole="d", small="ε δ", constants="C", spellings=_BOUND_SPELLINGS))
-SELECTION_BOUND = _bound(
-    Symbols(
-        whole="q H",
-        small="ε δ",
-        constants="C",
-        families={"q": "H"},
-        abbreviations={"H_max": "max_i H_i"},
-        spellings=_BOUND_SPELLINGS
-        | {
-            r"\|H\|_\{?\s*max\}?|\bHmax\b": "H_max",
-            r"_(?:\{([ijk])(?:_star|\*)\}|([ijk])(?:_star|\*(?=\|)))": r"_\1\2",
-        },
-    )
-)
+DECISION_LIST_BOUND = _bound("d k")
+THRESHOLD_BOUND = _bound("d")
+SELECTION_BOUND = _bound("q H", families={"q": "H"})
 
 KERNEL_MATRIX = Matrix(
     4,
