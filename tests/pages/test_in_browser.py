@@ -9,7 +9,7 @@ from autograder.lateness import Penalty
 from autograder.outputs.pages import feedback_page, report_page
 from autograder.result import Outcome
 from autograder.scorecard import Mark
-from tests.pages.sample_class import card_of, class_of_400
+from tests.pages.sample_class import card_of, class_of_400, written
 
 MARKUP = """</script><!--<script>alert(1)</script><img src=x onerror="alert(1)">'&amp;/%#"""
 IDS = "#students tbody td:first-child"
@@ -121,6 +121,13 @@ def test_printing_takes_every_page_of_answers(visit, report):
 )
 def test_an_empty_class_opens_at_any_address(visit, assignment, address):
     expect(visit(report_page([], assignment), address).locator("main > :visible")).to_have_count(1)
+
+
+def test_a_wide_answer_does_not_widen_the_page(visit, assignment):
+    wide = written("x" * 300, latex="x+" * 200, feedback="x" * 300)
+    card = card_of(assignment, {"bound": wide}, name="x" * 300)
+    for html in (report_page([card] * 2, assignment), feedback_page(card, assignment)):
+        assert visit(html).evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def card_of_markup(assignment):

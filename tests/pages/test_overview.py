@@ -51,7 +51,9 @@ def test_a_key_is_doubted_when_enough_outvote_it(assignment, wrong, right, doubt
 
 def test_the_commonest_mistake_comes_first(assignment):
     columns = columns_of(assignment, "fold", [Outcome("graded", mistake="Rare"), WRONG, WRONG])
-    assert [group.students for group in overview.commonest_mistakes(columns)] == [[1, 2], [0]]
+    mistakes = overview.commonest_mistakes(columns)
+    assert [group.students for group in mistakes["code"]] == [[1, 2], [0]]
+    assert not mistakes["writing"]
 
 
 def test_one_fault_is_told_once(assignment):

@@ -12,7 +12,7 @@ from autograder.result import Outcome
 from autograder.scorecard import Score, Scorecard, rounded
 
 MAX_BINS = 20
-MAX_MISTAKES = 12
+MAX_MISTAKES = 6
 MAX_WRONG_ANSWERS = 4
 # Fewer who agree are no reason to doubt a key.
 QUORUM = 3
@@ -99,14 +99,20 @@ def standings(column: Column) -> dict[Standing, list[int]]:
     return students
 
 
-def commonest_mistakes(columns: dict[str, Column]) -> list[Group]:
+def commonest_mistakes(columns: dict[str, Column]) -> dict[str, list[Group]]:
+    """Apart, since code goes wrong in so many ways that written answers would crowd it out."""
     made = [
         (score.outcome.mistake, student, score)
         for column in columns.values()
         for student, score in column
         if score.outcome.mistake
     ]
-    return _grouped(made)[:MAX_MISTAKES]
+    return {
+        kind: _grouped([each for each in made if each[2].question.is_code == is_code])[
+            :MAX_MISTAKES
+        ]
+        for kind, is_code in (("code", True), ("writing", False))
+    }
 
 
 def wrong_answers(columns: dict[str, Column]) -> list[WrongAnswers]:
