@@ -9,7 +9,7 @@ from autograder.maths.expressions import Expression
 from autograder.maths.grids import environments, split_cells
 from autograder.maths.printing import to_latex, to_text
 from autograder.maths.symbols import Symbols
-from autograder.maths.tree import Node
+from autograder.maths.tree import Node, number
 from autograder.maths.typography import normalise, rewrite, rewrites
 from autograder.reading import Reading, Unreadable
 
@@ -120,6 +120,8 @@ class PointSet:
 
 
 def _tree(cell: str) -> Node:
+    if cell.isdecimal() and len(cell) < 10:
+        return number(cell)
     readings = _ARITHMETIC.understand(cell).readings
     if len(readings) > 1:
         raise Unreadable(f"The coordinate “{cell[:40]}” has more than one reading.")

@@ -58,6 +58,12 @@ _PHRASES = rewrites([
     (r"\bdivided by\b", "/"), (r"\bplus\b", "+"), (r"\b[mM]inus\b", "-"), (r"\btimes\b", "*"),
 ])  # fmt: skip
 
+# A Python loop over the members themselves, which is rewritten as one over their index.
+_LOOP = re.compile(
+    r"for \(?(\w+(?:, ?\w+){0,5})\)? in (?:zip\((\w[\w, ]{0,30})\)|(\w{1,2})(?=[)\]]))"
+)
+_MAX_LOOPS = 3
+
 _END = r"(?:[a-zA-Z](?:\s?-\s?1)?|\d+)"
 _RANGE = (
     rf"(?P<index>[ijklt])(?:\s*=\s*(?P<low>\d)(?:[\s,]*(?:…|\.\.|to|:)[\s,]*(?P<high>{_END}))?"
@@ -99,6 +105,15 @@ class Token:
 
 def to_phrases(text: str) -> str:
     """Rewrite Python's and English's ways of saying things as the usual signs."""
+    for _ in range(_MAX_LOOPS):
+        if not (loop := _LOOP.search(text)):
+            break
+        names, vectors = re.findall(r"\w+", loop[1]), re.findall(r"\w+", loop[2] or loop[3])
+        body = text[: loop.start()]
+        if len(names) == len(vectors):
+            members = {name: f"{vector}[i]" for name, vector in zip(names, vectors, strict=True)}
+            body = "".join(members.get(piece, piece) for piece in re.split(r"(\w+)", body))
+        text = f"{body}for i in range(len(v)){text[loop.end() :]}"
     return rewrite(text, _PHRASES)
 
 

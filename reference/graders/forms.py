@@ -99,16 +99,16 @@ KERNEL_MATRIX = Matrix(
 
 
 def _image(number: int, ordinal: str) -> str:
-    return rf"(?:I|image|img) ?_?[{{(]?{number}[}})]?|{ordinal}"
+    return rf"(?:(?:I|image|img) ?_?[{{(]?)?{number}[}})]?(?!-?n)|{ordinal} (?:training )?image"
 
 
-_TEST_IMAGES = {"I3": _image(3, "3"), "I4": _image(4, "4")}
+_TEST_IMAGES = {"I3": _image(3, "third"), "I4": _image(4, "fourth")}
 _IMAGE_WORDS = """image images test nearest closest similar most close closer nearer more neighbour
     neighbor neighbours neighbors nn match matches matched maps goes kernel gaussian shift zero ones
     digit label labels labelled labeled classified classifies classify classification classifier
     predicted predicts prediction assigned second k_g k_shift"""
 NEAREST_IMAGES = Choices(
-    _TEST_IMAGES, {"I1": _image(1, r"1(?!-n)"), "I2": _image(2, "2")}, words=f"{_IMAGE_WORDS} 1"
+    _TEST_IMAGES, {"I1": _image(1, "first"), "I2": _image(2, "second")}, words=f"{_IMAGE_WORDS} 1"
 )
 CLASSIFIED_CORRECTLY = Choices(
     _TEST_IMAGES,
