@@ -24,22 +24,25 @@ class Mark:
     is_stale: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Score:
     id: str
     question: Question
     outcome: Outcome
     mark: Mark = field(default_factory=Mark)
 
-    @cached_property
+    @property
     def points(self) -> Fraction | None:
         """Before lateness; None while it waits for staff, or our own fault left it open."""
         if self.mark.points is not None:
             return self.mark.points
-        if self.outcome.state == "graded":
-            credit = self.outcome.credit
-            return self.question.points if credit == 1 else credit and credit * self.question.points
-        return None
+        if self.outcome.state != "graded":
+            return None
+        # Nearly all credit is 0 or 1, and multiplying fractions is slow.
+        credit = self.outcome.credit
+        if credit.denominator == 1:
+            return self.question.points if credit.numerator else credit
+        return credit * self.question.points
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A class as it stands: the ledger, with the roster, the extensions and the marks applied."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from fractions import Fraction
@@ -24,7 +25,7 @@ _MAX_LISTED = 10
 class Grades:
     cards: list[Scorecard]
     # All of marks.csv, and the part of it that staff wrote.
-    rows: list[Entry]
+    rows: Iterator[Entry]
     entered: list[Entry]
     warnings: list[str]
 
@@ -79,12 +80,14 @@ class Gradebook:
 
         judge = Judge(works, self._deadlines)
         standings = [judge.standing(student) for student in self.students.values()]
-        rows, unused = worklist(standings, list(questions), judge, entered)
+        in_use = {id(e) for each in works.values() for work in each for e in work.entries.values()}
+        unused = [entry for entry in entered if id(entry) not in in_use]
+        rows = worklist(standings, list(questions), judge, unused)
         warnings = list(self._warnings)
         if unused:
             names = listed([f"{entry.student} {entry.question}" for entry in unused])
             warnings.append(f"Kept at the end of marks.csv, but not in use: {names}.")
-        return Grades([each.card for each in standings], rows + unused, entered, warnings)
+        return Grades([each.card for each in standings], rows, entered, warnings)
 
     def graded_unequally(self, journal: Journal) -> list[str]:
         """The sections in which some students were graded by other graders than the rest."""

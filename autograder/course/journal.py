@@ -9,7 +9,7 @@ from msgspec import Struct
 from autograder.assignment.folder import Assignment
 from autograder.course.folder import ResultsFolder
 from autograder.course.ledger import decode_text, encode
-from autograder.result import Result
+from autograder.result import Outcome, Result
 from autograder.submission import Job
 
 
@@ -30,6 +30,7 @@ class Journal:
         self._folder = folder
         self._path = folder.state / "results.jsonl"
         self._records: dict[tuple[str, str], Record] = {}
+        self._outcomes: dict[Outcome, Outcome] = {}
         self._lines = 0
         self._is_torn = False
         with suppress(FileNotFoundError), self._path.open("rb") as lines:
@@ -37,8 +38,7 @@ class Journal:
                 self._lines += 1
                 self._is_torn = not line.endswith(b"\n")
                 with suppress(msgspec.DecodeError, ValueError):
-                    record = _decode(line)
-                    self._records[record.digest, record.section] = record
+                    self._hold(_decode(line))
 
     def get(self, digest: str, section: str) -> Record | None:
         return self._records.get((digest, section))
@@ -61,7 +61,8 @@ class Journal:
             file.write(b"\n" * self._is_torn + b"".join(_lines(records)))
         self._is_torn = False
         self._lines += len(records)
-        self._records.update({(job.key, record.section): record for record in records})
+        for record in records:
+            self._hold(record)
 
     def compact(self, in_use: Collection[str], fingerprint: str) -> None:
         """Results of today's graders stay even if unused: a stopped run may come back for them."""
@@ -72,6 +73,13 @@ class Journal:
         ]
         if len(kept) < self._lines:
             self._folder.write(self._path, b"".join(_lines(kept)))
+
+    def _hold(self, record: Record) -> None:
+        """Most outcomes are the same across a class, so one copy of each is held."""
+        outcomes = record.result.outcomes
+        for id_, outcome in outcomes.items():
+            outcomes[id_] = self._outcomes.setdefault(outcome, outcome)
+        self._records[record.digest, record.section] = record
 
 
 def _lines(records: Iterable[Record]) -> Iterable[bytes]:

@@ -94,9 +94,13 @@ def read_entries(
     return entries
 
 
-def marks_csv(entries: Sequence[Entry], columns: Iterable[str] = COLUMNS) -> bytes:
-    """Any columns that staff added come last."""
-    header = list(dict.fromkeys([*columns, *(name for e in entries for name in _added(e))]))
+def columns_for(entered: Iterable[Entry]) -> list[str]:
+    """Ours, then any that staff have added."""
+    filled = (name for entry in entered for name, cell in entry.cells.items() if cell)
+    return list(dict.fromkeys(chain(COLUMNS, filled)))
+
+
+def marks_csv(entries: Iterable[Entry], header: Sequence[str]) -> bytes:
     rows = ([entry.cells.get(name, "") for name in header] for entry in entries)
     content = csv_bytes(map(as_text, row) for row in chain([header], rows))
     # Without the byte-order mark, Excel takes UTF-8 for another encoding, and saves it so.
@@ -143,7 +147,8 @@ def _entry(row: Row, who: _Ids, what: _Ids, maxima: dict[str, Fraction]) -> Entr
                 f"{question} takes a mark from 0 to {shown(maximum)}, not {row['mark']}"
             )
         points = maximum
-    cells = row.cells | {"student": student, "question": question}
+    # The answer is written afresh from the results, and a copy of each would double the memory.
+    cells = row.cells | {"student": student, "question": question, "answer": "", "why": ""}
     cells["mark"] = row["mark"].replace(",", ".").lstrip("+")
     flagged = _FLAGGED_MARK.search(row["flag"])
     if points is None or (flagged and number_in(flagged[1].rstrip(".")) != number_in(row["mark"])):
@@ -163,10 +168,6 @@ def _is_same_number(cell: str, id_: str) -> bool:
     if re.fullmatch(r"\d([.,]\d+)?E\+\d+", cell):
         return id_.isdigit()
     return number_in(cell) is not None and number_in(cell) == number_in(id_)
-
-
-def _added(entry: Entry) -> list[str]:
-    return [name for name, cell in entry.cells.items() if cell and name not in COLUMNS]
 
 
 @lru_cache(maxsize=10_000)

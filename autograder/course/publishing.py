@@ -13,7 +13,7 @@ from autograder.course.folder import ResultsFolder
 from autograder.course.gradebook import Gradebook, Grades, listed
 from autograder.course.journal import Journal
 from autograder.course.ledger import Ledger, digest_of
-from autograder.course.marks import marks_csv, marks_sheet
+from autograder.course.marks import columns_for, marks_csv, marks_sheet
 from autograder.course.sheet import Sheet
 from autograder.outputs.sheets import grades_csv
 from autograder.scorecard import Scorecard
@@ -46,7 +46,7 @@ def settle_marks(
         sheet = current_marks(folder)
         grades = book.grades(journal, sheet, previous)
         old = sheet.content if sheet and sheet.path == folder.marks else None
-        if folder.swap(folder.marks, old, marks_csv(grades.rows)):
+        if folder.swap(folder.marks, old, marks_csv(grades.rows, columns_for(grades.entered))):
             break
     if old is None and grades.entered:
         grades.warnings.append(f"{folder.marks} had gone, so its last marks were brought back.")

@@ -14,20 +14,14 @@ _ASK_HOURS = "The download says late. As the mark, enter the hours after the cla
 
 
 def worklist(
-    standings: Sequence[Standing], questions: Sequence[str], judge: Judge, entered: Sequence[Entry]
-) -> tuple[list[Entry], list[Entry]]:
-    """The rows that bear on these results, and those of `entered` that are only being kept."""
-    rows = [
-        entry
-        for question in [*questions, HOURS_LATE]
-        for standing in standings
-        for entry in _rows(standing, question, judge)
-    ]
-    in_use = set(map(id, rows))
-    unused = [entry for entry in entered if id(entry) not in in_use]
+    standings: Sequence[Standing], questions: Sequence[str], judge: Judge, unused: Sequence[Entry]
+) -> Iterator[Entry]:
+    for question in [*questions, HOURS_LATE]:
+        for standing in standings:
+            yield from _rows(standing, question, judge)
     for entry in unused:
         entry.cells["why"] = _UNUSED
-    return rows, unused
+        yield entry
 
 
 def _rows(standing: Standing, question: str, judge: Judge) -> Iterator[Entry]:

@@ -104,6 +104,8 @@ class Survey:
         found = self._each_own(entries)
         people = [each for each in found.handins if self._is_person(each.student)]
         if own := [e for e in entries if isinstance(e, File) and self.expected.names(e)]:
+            if any(entry.name == "__init__.py" for entry in entries):
+                return None  # A package, such as reference/, whose folders are its own.
             enough = 2 if all(map(self._is_template, own)) else _CLEARLY_A_CLASS
             return found if self._at_least(enough, people) else None
         holders = self._holders(found.handins, 2)

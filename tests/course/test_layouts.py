@@ -41,6 +41,8 @@ def fit(grades):
         (GOOD | {"old": BAD, "figures": {"a.png": ""}, "run_2027_01_x.csv": ""}, {"class": "4"}),
         ({"hw1": GOOD, "Scan of my proofs.pdf": ""}, {"class": "4"}),
         ({"code": GOOD, "written": {"answers.md": answers()}}, {"class": "4"}),
+        (GOOD | {"__init__.py": "", "a": BAD, "b": BAD, "c": BAD}, {"class": "4"}),
+        (GOOD | {"a": BAD, "b": BAD, "c": BAD}, {"a": "0", "b": "0", "c": "0"}),
         ({"solution.py": RIGHT, "helpers.py": ""}, {"class": "4"}),
     ],
 )
