@@ -12,6 +12,7 @@ from autograder.maths.tokens import FUNCTIONS, REDUCERS, Token, to_phrases, toke
 from autograder.maths.typography import normalise
 
 _ASSIGNED_WORD = re.compile(r"(?<![\w\\])([A-Za-z]{2,12})(?:_\{?[ijk]\}?|\[[ijk]\])? ?=")
+_ASSIGNED_CAPITAL = re.compile(r"(?<![\w\\])([A-Z]) ?=")
 _NEW_MEANINGS = words.MODIFIERS | {"predicted", "prediction", "smallest", "average", "typical"}
 _LEFT_SIDE = re.compile(
     r"\|? ?(?P<name>[^\s|]+) (?:_ )?(?:\{ )?(?P<digit>\d )?(?:[_^{(\[] )*(?P<index>[ijklt] )?"
@@ -31,8 +32,8 @@ def abbreviations(symbols: Symbols) -> dict[str, Definition]:
 
 
 def defined_words(text: str) -> frozenset[str]:
-    """Names of several letters, such as `resid`, that are assigned and then used."""
-    return frozenset(
+    """Assigned names that the tokeniser must know: `resid` if it is used, and the M of `qM`."""
+    return frozenset(_ASSIGNED_CAPITAL.findall(text)) | frozenset(
         name
         for name in _ASSIGNED_WORD.findall(text)
         if name not in FUNCTIONS and name not in REDUCERS and name.lower() not in words.KNOWN

@@ -11,6 +11,7 @@ from autograder.maths.symbols import Symbols, split
 from autograder.maths.tokens import to_phrases
 from autograder.maths.tree import Node
 from autograder.maths.typography import normalise, rewrite
+from autograder.maths.vectors import write_out_vectors
 from autograder.reading import Reading, Unreadable
 
 _SHOWN_READINGS = 3
@@ -48,7 +49,7 @@ class Expression:
         return Reading(formula, plain, latex)
 
     def understand(self, normalised: str) -> Formula:
-        text = to_phrases(rewrite(normalised, self.symbols.spellings))
+        text = write_out_vectors(to_phrases(rewrite(normalised, self.symbols.spellings)))
         try:
             return final_answer(text, self.context)
         except TooComplex:

@@ -52,6 +52,7 @@ _PHRASES = rewrites([
     (r"(?<=[\w)\]}|‖]) squared\b(?! [a-z]{4})", "^2"),
     (r"\b[sS]um\(([ijk] ?= ?1 ?(?:\.\.|…|to|:) ?[a-zA-Z]),", r"Σ_{\1} ("),
     (r", ?\(([ijk]), ?1, ?([a-zA-Z])\)\)", r" for \1 in range(\2))"),
+    (r"(?:,| for) ?([ijk]) ?[=,] ?1 ?(?:\.\.|…|to|[:,]) ?([a-zA-Z])\)", r" for \1 in range(\2))"),
     (r"([|({=] ?|log )∪", r"\1⋃"),
     (r"\bfor (?:all |each )?[ijk] ?= ?1[, ]*(?:2[, ]*)?(?:…|\.\.|to)[, ]*[a-zA-Z]\b", ""),
     (r"\bI meant?\b", "actually"),

@@ -55,7 +55,7 @@ DENSITY = Expression(
     words=_REGRESSION_WORDS,
 )
 LOG_LIKELIHOOD = Expression(
-    _regression(positive="σ", constants="C"),
+    _regression(positive="σ τ λ", constants="C"),
     label=r"(?:l|LL|ll|log|ln).*",
     about="y r",
     words=_REGRESSION_WORDS,
@@ -125,7 +125,7 @@ _DESCENT = Symbols(
     families={"d": "g"},
     spellings={
         rf"∂\s*L{_AT_BETA}\s*/\s*∂\s*β{_COORDINATE}{_AT_BETA}": r" g_\1",
-        rf"\bdL{_AT_BETA}\s*/\s*dβ{_COORDINATE}": r" g_\1",
+        rf"\bdL{_AT_BETA}\s*/\s*d ?(?:β|beta){_COORDINATE}": r" g_\1",
         rf"\\frac\{{\s*∂\s*L{_AT_BETA}\s*\}}\{{\s*∂\s*β{_COORDINATE}\s*\}}{_AT_BETA}": r" g_\1",
         rf"(?:∇|∂|\bgrad){_COORDINATE}\s*L{_AT_BETA}": r" g_\1",
         rf"(?:∇(?:_\{{?β\}}?)?|\bgrad_?)\s*L{_AT_BETA}|\bgrad\(L{_AT_BETA}\)|\bgrad\b": " g",
