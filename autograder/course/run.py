@@ -43,6 +43,7 @@ def grade_class(
         with ExitStack() as stack:
             expected = Expected(assignment)
             found = find_handins(paths, expected, stack)
+            found.handins = [each for each in found.handins if each.source != str(home)]
             stack.enter_context(
                 folder.held(lambda: summary.say(f"Waiting for another run in {out}."))
             )

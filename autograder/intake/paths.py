@@ -42,10 +42,12 @@ def place_of(path: Path) -> Path:
 
 def _add_siblings(found: Found, parent: Path, nodes: dict[Path, Node], survey: Survey) -> None:
     classes = {place: survey.class_in(node) for place, node in nodes.items()}
-    has_singles = not all(classes.values())
+    singles = sum(not classes[place] and survey.is_flat_work(nodes[place]) for place in nodes)
     flat: dict[tuple[str, Path], list[Node]] = defaultdict(list)
     for place, node in nodes.items():
-        if (group := classes[place]) and (group.is_certain or not has_singles):
+        # Among many students, what looks like a small class is one more student's folders.
+        group = classes[place]
+        if group and (not singles or (group.is_certain and len(group.handins) >= singles)):
             _add(found, group, place)
         elif isinstance(node, File) and survey.expected.names(node):
             # A cv.py is known by its folder's name.

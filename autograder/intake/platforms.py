@@ -35,8 +35,7 @@ def from_gradescope(entries: list[Node], metadata: File) -> tuple[list[Handin], 
         root = unclaimed.pop(label, None) or unclaimed.pop(f"{label}.zip", None)
         root = root or Hazard(label, f"The download lists {label}, but lacks its files.")
         try:
-            time = record.get(":created_at")
-            submitted_at = Moment.parse(time) if time else None
+            submitted_at = _yaml_time(record.get(":created_at"))
             for person in record.get(":submitters") or [{}]:
                 email = person.get(":email", "").strip().lower()
                 given = {"email": email, "sid": person.get(":sid", "").strip()}
@@ -65,6 +64,8 @@ def from_canvas(entries: list[Node]) -> tuple[list[Handin], list[Node]]:
             folders[key] = root = Folder(label)
             name = match["name"] or ""
             handins[key] = Handin(id_, label, root, name, {"canvas": id_}, is_marked_late=is_late)
+        if handins[key].name != (match["name"] or ""):
+            return [], entries  # One id under two names: a date, as in s001_2027_03_cv.py.
         folders[key].entries.append(_renamed(entry, match["file"] or match["entry"]))
     return [handins[key] for key in sorted(handins)], rest
 
@@ -87,6 +88,14 @@ def from_autolab(entries: list[Node]) -> tuple[list[Handin], list[Node]]:
 
 def _renamed(entry: Node, name: str) -> Node:
     return unlinked(replace(entry, name=name))
+
+
+def _yaml_time(text: str | None) -> Moment | None:
+    """YAML defines a time with no zone to be in UTC."""
+    if not text:
+        return None
+    has_no_zone = re.search(r"[T ]\d\d?:\d\d:\d\d(\.\d+)?$", text)
+    return Moment.parse(f"{text} Z" if has_no_zone else text)
 
 
 def _gradescope_records(metadata: File, present: set[str]) -> Iterator[tuple[str, Any]]:

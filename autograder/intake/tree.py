@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import IO
 
 from autograder.assignment.folder import CHECKS, TEMPLATE
+from autograder.assignment.settings import ANSWERS_FILE
 
 # What makes a folder a results folder.
 STATE_FOLDER = ".autograder"
@@ -70,7 +71,7 @@ class Folder:
         """By name, without hidden files and caches. An environment or a tool's folder has none."""
         entries = self._entries()
         names = {entry.name for entry in entries}
-        if names & _SIGNS_OF_A_TOOL or (self.name == CHECKS and names & {TEMPLATE, "graders"}):
+        if _belongs_to_a_tool(names) or (self.name == CHECKS and names & {TEMPLATE, "graders"}):
             return []
         return sorted((e for e in entries if not _is_clutter(e.name)), key=lambda e: e.name)
 
@@ -78,7 +79,7 @@ class Folder:
     def is_tooling(self) -> bool:
         """Whether it holds only an environment or results, as opposed to work or nothing."""
         entries = self._entries()
-        if any(entry.name in _SIGNS_OF_A_TOOL for entry in entries):
+        if _belongs_to_a_tool({entry.name for entry in entries}):
             return True
         only = entries[0] if len(entries) == 1 else None
         return isinstance(only, Folder) and any(e.name == STATE_FOLDER for e in only._entries())
@@ -126,6 +127,12 @@ def unreadable(name: str, error: Exception) -> Refusal:
     # An OSError's full text would show the student a path on the staff's machine.
     cause = getattr(error, "strerror", None) or "it is damaged or protected by a password"
     return Refusal(f"{name} cannot be read: {cause}.")
+
+
+def _belongs_to_a_tool(names: set[str]) -> bool:
+    """Not where a student has made an environment in the very folder that holds their work."""
+    has_sign = not names.isdisjoint(_SIGNS_OF_A_TOOL)
+    return has_sign and not any(name.endswith((".py", ANSWERS_FILE)) for name in names)
 
 
 def _is_clutter(name: str) -> bool:

@@ -37,6 +37,8 @@ def fit(grades):
         ({"term": {"s001": GOOD, "s002": BAD}}, TWO),
         ({"all.zip": zipped({"term": {"s001": GOOD, "s002": BAD}})} | STRAYS, TWO),
         ({"s001": GOOD, "s001.zip": zipped(GOOD), "s002": BAD}, TWO),
+        ({"s001": GOOD | {"pyvenv.cfg": ""}, "s002": BAD, "env": {"pyvenv.cfg": ""}}, TWO),
+        ({"a_27_3_model.py": RIGHT, "b_27_3_model.py": WRONG}, {"a_27_3": "4", "b_27_3": "0"}),
         ({"s001": GOOD}, {"s001": "4"}),
         (GOOD | {"old": BAD, "figures": {"a.png": ""}, "run_2027_01_x.csv": ""}, {"class": "4"}),
         ({"hw1": GOOD, "Scan of my proofs.pdf": ""}, {"class": "4"}),
@@ -53,8 +55,9 @@ def test_a_class_is_told_from_one_submission(course, tree, expected):
 
 def test_a_wildcard_gives_the_same_rows_as_its_folder(course):
     tree = {"s001": {"Mine": GOOD}, "s002": BAD, "s003.zip": zipped({"x": GOOD, "y": {"a": ""}})}
+    tree["s006"] = {"first": GOOD, "second": BAD}
     folder = course.hand_in(tree | {"s004.py": RIGHT, "s005": {}, "README.md": ""})
-    expected = TWO | {"s003": "4", "s004": "4", "s005": "0"}
+    expected = TWO | {"s003": "4", "s004": "4", "s005": "0", "s006": ""}
     assert fit(course.grade(*folder.iterdir())) == expected == fit(course.grade())
 
 
@@ -76,6 +79,8 @@ def test_nothing_is_missing_and_the_unusable_is_for_staff(course):
 @pytest.mark.parametrize("out", ["results", "results/hw1"])
 def test_results_inside_the_class_are_no_student(course, out):
     course.out = course.hand_in({"s001": GOOD, "s002": BAD}) / out
+    if out == "results":
+        course.out.mkdir()
     assert fit(course.grade()) == TWO == fit(course.grade())
 
 
@@ -147,6 +152,14 @@ def test_an_email_cannot_lead_out_of_the_results(course):
     course.hand_in(gradescope((["../../s001"], ON_TIME, GOOD), (["s002"], ON_TIME, GOOD)))
     course.grade()
     assert len(list((course.out / "students").glob("*/feedback.html"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("time", "factor"), [("2027-03-14 04:00:00", "1"), ("2027-03-13T20:00:01.5-08:00", "0.5")]
+)
+def test_gradescope_times_are_read_as_yaml_defines_them(course, time, factor):
+    course.hand_in(gradescope((["s001"], time, GOOD)))
+    assert course.grade()["s001@example.edu"]["late_factor"] == factor
 
 
 def test_damaged_metadata_is_refused(course):
