@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from autograder.assignment.folder import REFERENCE, Assignment, files_under
+from autograder.assignment.folder import REFERENCE, Assignment, contents
 from autograder.assignment.settings import ANSWERS_FILE
 from autograder.errors import StaffError
 from autograder.grading.engine import grade_all, with_examiner
@@ -99,7 +99,7 @@ def _probes(assignment: Assignment, staff: "Staff") -> Iterator[Probe]:
             raise StaffError(f"There is no solution: {package / name} is missing.")
     helpers = {f"{REFERENCE}/{path.name}": path.read_bytes() for path in package.glob("*.py")}
     solution = {name: (package / name).read_bytes() for name in assignment.expected_files}
-    template = {path.name: path.read_bytes() for path in assignment.template.glob("*.*")}
+    template = contents(assignment.template)
     full = {id_: ("staff" if each.is_for_staff else "full", "") for id_, each in questions.items()}
     yield Probe("the reference scores full", "reference", helpers | solution, full)
     yield Probe("the template scores zero", "template", template, dict.fromkeys(full, ("zero", "")))
@@ -110,9 +110,9 @@ def _probes(assignment: Assignment, staff: "Staff") -> Iterator[Probe]:
         in_file = {each: full[each] for each in questions if questions[each].file == question.file}
         folder = package / "variants" / question.module
         if id_ == next(iter(in_file)) and folder.is_dir():
-            for path in files_under(folder):
-                files = {question.file: path.read_bytes()}
-                yield Probe("valid variants score full", f"variant {path.name}", files, in_file)
+            for name, source in contents(folder).items():
+                files = {question.file: source}
+                yield Probe("valid variants score full", f"variant {name}", files, in_file)
         function = assignment.settings.function_of(id_)
         for mistake in staff.mistakes(function):
             module = f"mistakes/{function}.py"

@@ -1,4 +1,4 @@
-"""Prepares the process that runs cv.py, the student's and the reference alike. It ships to students."""
+"""Prepares the process that runs the student's code, or the reference. It ships to students."""
 
 import os
 from collections.abc import Callable, Sequence

@@ -1,5 +1,7 @@
 """The LASSO, on scikit-learn's solver. Grading uses the course's copy, so leave this as it is."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn import config_context
@@ -31,16 +33,16 @@ class Lasso(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if not alpha >= 0:
             raise ValueError(f"alpha must be 0 or more, but is {alpha}")
 
-        weights = np.full(n, 1 / n if self.fit_intercept else 0.0)
-        x_mean, y_mean = weights @ X, weights @ y.ravel()
-        if not np.isfinite(x_mean.sum() + y_mean):
+        y, weights = y.ravel(), np.empty(n)
+        weights.fill(1 / n if self.fit_intercept else 0)
+        x_mean, y_mean = weights.dot(X), float(weights.dot(y))
+        if not math.isfinite(x_mean.dot(x_mean) + y_mean):
             raise ValueError("X and y must hold no NaN or infinity")
-        X, y = X - x_mean, y.ravel() - y_mean
         # scikit-learn's own checks would take ten times as long as a fit of this size.
         with config_context(skip_parameter_validation=True):
             _, path, _ = enet_path(
-                np.asfortranarray(X),
-                y,
+                np.asfortranarray(X - x_mean),
+                y - y_mean,
                 l1_ratio=1.0,
                 alphas=[alpha],
                 precompute=False,
@@ -48,7 +50,7 @@ class Lasso(RegressorMixin, BaseEstimator):  # type: ignore[misc]
                 max_iter=int(self.max_iter),
             )
         self.coef_: NDArray[np.float64] = path[:, 0]
-        self.intercept_ = float(y_mean - x_mean @ self.coef_)
+        self.intercept_ = y_mean - float(x_mean.dot(self.coef_))
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[np.float64]:
@@ -57,4 +59,4 @@ class Lasso(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         X = np.asarray(X, dtype=float)
         if X.shape[-1:] != self.coef_.shape:
             raise ValueError(f"X needs {len(self.coef_)} columns, but has shape {X.shape}")
-        return X @ self.coef_ + self.intercept_
+        return np.add(X.dot(self.coef_), self.intercept_)

@@ -1,14 +1,14 @@
 """Finds an assignment's folder, and knows what lies where in it."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import msgspec
 
-from autograder.assignment.parsing import read_settings
+from autograder.assignment.parsing import dump_settings, read_settings
 from autograder.assignment.settings import ANSWERS_FILE, Question, Section, Settings
 from autograder.errors import StaffError
 
@@ -29,21 +29,22 @@ class Assignment:
     def load(cls, root: Path, only: Sequence[str] = ()) -> "Assignment":
         if not (root / SETTINGS_FILE).is_file():
             raise StaffError(f"{root} is not an assignment: it has no {SETTINGS_FILE}.")
-        assignment = cls(root.resolve(), read_settings(root / SETTINGS_FILE), tuple(only))
-        known = assignment.settings.sections
-        for name in only:
+        settings = read_settings(root / SETTINGS_FILE)
+        assignment = cls(root.resolve(), settings, tuple(only) or settings.only)
+        known = settings.sections
+        for name in assignment.only:
             if name not in known:
                 raise StaffError(f"There is no section {name!r}. Choose from: {', '.join(known)}.")
         for folder in (assignment.package / "graders", assignment.template):
             if not folder.is_dir():
                 raise StaffError(f"The assignment lacks the folder {folder}.")
-        for name in assignment.settings.provided:
+        for name in settings.provided:
             if not (name.endswith(".py") and (assignment.template / name).is_file()):
                 raise StaffError(f"`provided` lists {name}: no such module in {TEMPLATE}/.")
-        prepare = assignment.settings.prepare
+        prepare = settings.prepare
         if prepare and not (assignment.package / prepare).is_file():
             raise StaffError(f"`prepare` names {prepare}: no such module in {REFERENCE}/.")
-        if assignment.settings.seed is None and not assignment.is_handout:
+        if settings.seed is None and not assignment.is_handout:
             raise StaffError(f"{root / SETTINGS_FILE} needs a `seed`: any secret whole number.")
         return assignment
 
@@ -75,6 +76,15 @@ class Assignment:
     def expected_files(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(question.file for question in self.questions.values()))
 
+    def sections_of_first_module(self) -> tuple[str, ...]:
+        """The sections that the first file of code answers on its own."""
+        first = next((each.file for each in self.questions.values() if each.is_code), None)
+        return tuple(
+            name
+            for name, section in self.sections.items()
+            if all(question.file == first for question in section.questions.values())
+        )
+
     @cached_property
     def provided_sources(self) -> dict[str, str]:
         """The staff's modules that student code imports, by module name."""
@@ -93,30 +103,60 @@ class Assignment:
     def model_answers(self) -> str:
         return _text_or_nothing(self.package / ANSWERS_FILE)
 
+    def files(self, prefix: str = "") -> dict[str, bytes]:
+        """A copy of the whole assignment, narrowed to this run's sections."""
+        settings = dump_settings(msgspec.structs.replace(self.settings, only=self.only))
+        return {
+            prefix + SETTINGS_FILE: settings.encode(),
+            **contents(self.package, f"{prefix}{REFERENCE}/"),
+            **contents(self.template, f"{prefix}{TEMPLATE}/"),
+        }
+
     @cached_property
-    def fingerprint(self) -> str:
-        """Changes with all that decides a question's credit; not with weights or deadlines."""
+    def digest(self) -> str:
+        """Changes with all of the assignment that decides credit; not with weights or deadlines."""
         settings = self.settings
         questions = {
             name: (each.file, each.function, each.is_for_staff, each.depends_on, each.shares)
             for name, each in settings.questions.items()
         }
         sandbox = settings.packages, settings.provided, settings.prepare, settings.limits
-        rules = questions, sandbox, settings.seed, settings.salvage
-        digest = hashlib.sha256(repr(rules).encode())
-        for folder in (self.package, self.template, ENGINE):
-            for path in files_under(folder):
-                content = hashlib.sha256(path.read_bytes()).hexdigest()
-                digest.update(f"{path.relative_to(folder)} {content}".encode())
-        return digest.hexdigest()
+        rules = questions, sandbox, str(settings.seed), settings.salvage
+        return _digest([rules, contents(self.package), contents(self.template)])
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A stored result holds for as long as this does."""
+        return _digest([self.digest, engine_digest()])
 
 
-def files_under(folder: Path) -> Iterator[Path]:
-    """A folder's files in a fixed order, without caches and editors' hidden files."""
+def engine_files() -> dict[str, bytes]:
+    """The package without the assignments that it carries."""
+    return contents(ENGINE, leave_out=("bundled", "blank"))
+
+
+def engine_digest() -> str:
+    return _digest(engine_files())
+
+
+def contents(folder: Path, prefix: str = "", leave_out: Collection[str] = ()) -> dict[str, bytes]:
+    """A folder's files by POSIX path, in a fixed order, without caches and hidden files."""
+    found: dict[str, bytes] = {}
     for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.name == "__pycache__":
-            continue
-        yield from files_under(path) if path.is_dir() else [path]
+        if not (path.name.startswith(".") or path.name in ("__pycache__", *leave_out)):
+            name = prefix + path.name
+            found |= contents(path, f"{name}/") if path.is_dir() else {name: path.read_bytes()}
+    return found
+
+
+def write_contents(files: dict[str, bytes], folder: Path) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode(value, enc_hook=str)).hexdigest()
 
 
 def bundled_root() -> Path:

@@ -86,6 +86,7 @@ class Settings(Strict, frozen=True):
     title: str
     sections: Annotated[dict[str, Section], Meta(min_length=1)]
     seed: Annotated[int, Meta(ge=0)] | None = None  # The handout's copy has none.
+    only: tuple[str, ...] = ()
     packages: tuple[str, ...] = ("numpy",)
     provided: tuple[str, ...] = ()
     prepare: str = ""

@@ -42,7 +42,7 @@ def grade(
     assignment = options.choose_assignment(root, only, submissions=paths)
     with ExitStack() as stack:
         if scheduler:
-            from autograder.grading.cluster import cluster_engine
+            from autograder.platforms.cluster import cluster_engine
 
             engine = cluster_engine(assignment, scheduler, allow_unconfined)
         else:

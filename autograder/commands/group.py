@@ -10,18 +10,19 @@ from autograder.commands.check import check
 from autograder.commands.export import export
 from autograder.commands.grade import grade
 from autograder.commands.init import init
+from autograder.commands.run import run
 from autograder.commands.verify import verify
 from autograder.errors import StaffError
 
 
-@click.group(commands=[grade, check, verify, build, export, init])
+@click.group(commands=[grade, check, verify, build, export, init, run])
 @click.version_option(package_name="ml-autograder")
 @click.help_option("-h", "--help")
 def cli() -> None:
     """Grade machine-learning homework: code and typed mathematics."""
 
 
-def run() -> int:
+def exit_code() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Not every terminal can show η or w₀.
     try:

@@ -9,8 +9,7 @@ from autograder.sandbox.messages import Response
 T = TypeVar("T")
 Args = tuple[Any, ...]
 
-CODE_FIXTURES = frozenset({"student", "reference", "case", "keys"})
-WRITTEN_FIXTURES = frozenset({"answer", "keys"})
+FIXTURES = frozenset({"student", "reference", "case", "answer", "keys"})
 
 
 def grades(question: str) -> Callable[[T], T]:

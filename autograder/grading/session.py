@@ -16,32 +16,16 @@ import pytest
 
 from autograder.assignment.folder import SETTINGS_FILE, Assignment
 from autograder.errors import StaffError
-from autograder.grading.fixtures import CODE_FIXTURES, WRITTEN_FIXTURES
+from autograder.grading.fixtures import FIXTURES
 
 T = TypeVar("T")
 Test = Callable[..., Any]
 
-_UNUSED_PLUGINS = [
-    "terminal",
-    "cacheprovider",
-    "capture",
-    "debugging",
-    "doctest",
-    "faulthandler",
-    "junitxml",
-    "logging",
-    "pastebin",
-    "stepwise",
-    "unittest",
-    "unraisableexception",
-    "threadexception",
-    "warnings",
-    "setuponly",
-    "setupplan",
-    "legacypath",
-    "subtests",
-    "terminalprogress",
-]
+_UNUSED_PLUGINS = """
+    terminal cacheprovider capture debugging doctest faulthandler junitxml logging pastebin stepwise
+    unittest unraisableexception threadexception warnings setuponly setupplan legacypath subtests
+    terminalprogress
+""".split()
 
 
 class GraderError(Exception):
@@ -50,6 +34,7 @@ class GraderError(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Grader:
+    question: str
     item: pytest.Function
     share: Fraction  # Of its question's points.
     plugin: "_Plugin[Any]"
@@ -115,10 +100,11 @@ class _Plugin(Generic[T]):
     def __init__(self, assignment: Assignment, work: Callable[[Graders], T]) -> None:
         self.assignment, self.work = assignment, work
         self.results: list[T] = []
+        self.needs_setup: set[pytest.Item] = set()
         self.failure: BaseException | None = None
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
-        for name in (CODE_FIXTURES | WRITTEN_FIXTURES).intersection(metafunc.fixturenames):
+        for name in FIXTURES.intersection(metafunc.fixturenames):
             metafunc.parametrize(name, [None], scope="session")  # Filled in at each call.
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -143,7 +129,10 @@ class _Plugin(Generic[T]):
             if id_ is None:
                 raise StaffError(f'{place} needs @grades("ID"), to say which question it grades.')
             if id_ not in questions:
-                raise StaffError(f"{place} grades {id_}, which is not in {SETTINGS_FILE}.")
+                raise StaffError(
+                    f"{place} grades {id_}, which is not in {SETTINGS_FILE}. To leave a section "
+                    "out, keep it there and list the others under `only`."
+                )
             if questions[id_].is_for_staff:
                 raise StaffError(f"{place} grades {id_}, which has a rubric and so is for staff.")
             needed = "student" if questions[id_].is_code else "answer"
@@ -152,6 +141,8 @@ class _Plugin(Generic[T]):
                     f"{place} must take `{needed}`, as {id_} is in {questions[id_].file}."
                 )
             found[id_].append(item)
+            if set(item.fixturenames) - FIXTURES or any(item.iter_markers()):
+                self.needs_setup.add(item)
         return {
             id_: self.share_out(id_, found[id_])
             for id_, question in questions.items()
@@ -168,7 +159,7 @@ class _Plugin(Generic[T]):
             raise StaffError(f"{place}: `shares` must list just {', '.join(sorted(set(names)))}.")
         whole = sum(shares.values())
         return [
-            Grader(item, shares[name] / names.count(name) / whole, self)
+            Grader(id_, item, shares[name] / names.count(name) / whole, self)
             for item, name in zip(items, names, strict=True)
         ]
 
@@ -176,7 +167,10 @@ class _Plugin(Generic[T]):
         self.body = body
         self.returned: list[Any] = []
         self.raised: BaseException | None = None
-        item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+        if item in self.needs_setup:
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+        else:  # With nothing to set up, pytest's protocol would take longer than the grader.
+            self.report(pytest.CallInfo.from_call(item.runtest, "call", KeyboardInterrupt))
         if self.raised or not self.returned:
             raise GraderError(f"{item.originalname} failed or was skipped.") from self.raised
         return self.returned[0]
@@ -184,7 +178,7 @@ class _Plugin(Generic[T]):
     @pytest.hookimpl(tryfirst=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
         function = pyfuncitem.obj
-        given = {name: pyfuncitem.funcargs[name] for name in _parameters(function)}
+        given = {name: pyfuncitem.funcargs.get(name) for name in _parameters(function)}
 
         def test(**ours: Any) -> Any:
             return function(**{name: ours.get(name, given[name]) for name in given})
@@ -193,12 +187,12 @@ class _Plugin(Generic[T]):
         return True
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_makereport(self, item: pytest.Item, call: "pytest.CallInfo[None]") -> Any:
-        """A bare report: nobody reads it, and pytest's own takes longer than most graders."""
-        if call.excinfo:
-            self.raised = self.raised or call.excinfo.value
-        state: Any = "failed" if call.excinfo else "passed"
-        return pytest.TestReport(item.nodeid, item.location, {}, state, None, call.when)
+    def pytest_runtest_makereport(self, call: "pytest.CallInfo[None]") -> None:
+        self.report(call)
+
+    def report(self, call: "pytest.CallInfo[None]") -> None:
+        if call.excinfo and not self.raised:
+            self.raised = call.excinfo.value
 
 
 def _parameters(function: Test) -> tuple[str, ...]:

@@ -17,12 +17,12 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
+from msgspec import msgpack
 
 from autograder.assignment.folder import REFERENCE, Assignment
 from autograder.grading.fixtures import Args, Caller
 from autograder.grading.session import Grader, GraderError
-from autograder.sandbox import wire
-from autograder.sandbox.messages import Ask, Response
+from autograder.sandbox.messages import Response
 from autograder.sandbox.preparation import Preparation
 
 RECORDING_FILE = "recording.pickle"
@@ -41,15 +41,23 @@ class Recording:
     mistakes: dict[str, list[Mistake]] = field(default_factory=dict)
     # None where a known mistake raises.
     responses: dict[tuple[Mistake | str, str, bytes], Response | None] = field(default_factory=dict)
+    assignment_digest: str = ""
+
+    @staticmethod
+    def stored_with(assignment: Assignment) -> "Recording | None":
+        """One made before the assignment last changed is passed over."""
+        path = (assignment.package if assignment.is_handout else assignment.root) / RECORDING_FILE
+        if not path.exists():
+            return None
+        stored: Recording = pickle.loads(path.read_bytes())
+        is_current = assignment.is_handout or stored.assignment_digest == assignment.digest
+        return stored if is_current else None
 
 
 class Staff:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
-        path = assignment.package / RECORDING_FILE
-        self.recording: Recording = (
-            pickle.loads(path.read_bytes()) if path.exists() else Recording()
-        )
+        self.recording = Recording.stored_with(assignment) or Recording()
         self._case_digests: dict[tuple[int, ...], bytes] = {}
 
     @cached_property
@@ -65,9 +73,9 @@ class Staff:
     def cases(self, grader: Grader, hidden: bool) -> list[Args]:
         if not grader.takes("case"):
             return [] if hidden else [()]
-        key = grader.item.nodeid, hidden
+        key = f"{grader.question} {grader.name}", hidden
         if key not in self.recording.cases:
-            module = self.assignment.settings.questions[grader.item.obj.question].module
+            module = self.assignment.settings.questions[grader.question].module
             make = getattr(self.module(f"cases.{module}"), grader.name.removeprefix("test_"))
             # Public cases must not depend on the seed, or they would help to guess it.
             seed = [1, self.assignment.settings.seed or 0] if hidden else [0]
@@ -146,7 +154,17 @@ class Staff:
 
 def digest(values: list[Any]) -> bytes:
     """The same on every machine and library version, as a pickle would not be."""
-    return hashlib.sha256(wire.encode(Ask("", values))).digest()
+    return hashlib.sha256(msgpack.encode(values, enc_hook=_as_plain)).digest()
+
+
+def _as_plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+        return (
+            value.dtype.str,
+            value.shape,
+            hashlib.sha256(np.ascontiguousarray(value).data).digest(),
+        )
+    return value.tolist() if isinstance(value, (np.ndarray, np.generic)) else pickle.dumps(value)
 
 
 class Keys:

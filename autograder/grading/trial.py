@@ -83,10 +83,9 @@ class Trial:
         """A mistake is named if the grader cannot tell the student from it, on two cases."""
         for mistake in self.staff.mistakes(self.function):
             wrong = self.staff.caller(self.module, mistake)
-            if _agree(test, failed, self._replay, wrong) and (
+            if agree(test, failed, self._replay, wrong) and (
                 # A mistake may raise or give NaN on the second case, which then shows nothing.
-                not _agree(test, another, wrong, wrong)
-                or _agree(test, another, self._replay, wrong)
+                not agree(test, another, wrong, wrong) or agree(test, another, self._replay, wrong)
             ):
                 return mistake.hint
         return ""
@@ -106,7 +105,7 @@ class Trial:
         return self.stand_in(ask, child)
 
 
-def _agree(test: Test, case: Args, student: Caller, reference: Caller) -> bool:
+def agree(test: Test, case: Args, student: Caller, reference: Caller) -> bool:
     try:
         test(student=Code(student), reference=Code(reference), case=case, keys=Keys())
     except (Exception, pytest.fail.Exception):  # A mistake's output may trip the grader up.

@@ -44,6 +44,12 @@ def class_confinement(allow_unconfined: bool) -> Confinement:
     )
 
 
+def job_confinement() -> Confinement:
+    """For one submission, on a machine that is thrown away afterwards."""
+    available = available_confinement()
+    return available if available == "shared" else class_confinement(allow_unconfined=False)
+
+
 def own_code_confinement() -> Confinement:
     """None is needed; but where it comes free, code then behaves as it will in grading."""
     return "landlock" if available_confinement() == "landlock" else "none"

@@ -2,7 +2,7 @@
 
 import math
 import struct
-from collections.abc import MappingView
+from collections.abc import KeysView, ValuesView
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -48,7 +48,7 @@ def encode(reply: Reply) -> bytes:
             return value.item()
         if isinstance(value, Real):
             return float(value)
-        if isinstance(value, (range, MappingView)):
+        if isinstance(value, (range, KeysView, ValuesView)):
             return list(value)
         if not isinstance(value, ndarray):
             return msgpack.Ext(_OPAQUE, type(value).__name__[:100].encode(errors="replace"))

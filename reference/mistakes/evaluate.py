@@ -8,7 +8,7 @@ from lasso import Lasso
 from reference.cv import Array, evaluate
 
 
-def on_rows(*args: Any, fit: str, test: str) -> float:
+def on_rows(*args: Any, fit: str, test: str) -> Any:
     X_train, X_test, y_train, y_test, alpha = args
     X = {"train": X_train, "test": X_test, "all": np.vstack([X_train, X_test])}
     y = {"train": y_train, "test": y_test, "all": np.concatenate([y_train, y_test])}
@@ -25,7 +25,7 @@ def scoring(score: Callable[[Array, Array, Any], Any], **options: Any) -> Callab
     return wrong
 
 
-def mse(residuals: Array, *_: Any) -> float:
+def mse(residuals: Array, *_: Any) -> Any:
     return np.mean(residuals**2)
 
 

@@ -57,6 +57,9 @@ class Cell:
             for secret in self.layout.secrets:
                 if os.access(secret, os.R_OK):
                     raise OSError(f"student code would be able to read {secret}")
+            for library in self.layout.libraries:
+                if os.access(library, os.W_OK):
+                    raise OSError(f"student code would be able to change {library}")
         # Under sudo, Python may lie in another user's home. Landlock still limits the reading.
         kernel.drop_capabilities(but=kernel.CAP_DAC_READ_SEARCH if confinement == "landlock" else 0)
         self.filter.install()

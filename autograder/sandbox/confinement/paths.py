@@ -7,22 +7,11 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 # What shared libraries, fonts, time zones and CPU counts are read from.
-SYSTEM = [
-    "/lib",
-    "/lib64",
-    "/usr/lib",
-    "/usr/lib64",
-    "/usr/local/lib",
-    "/usr/share/fonts",
-    "/usr/share/zoneinfo",
-    "/etc/ld.so.cache",
-    "/etc/localtime",
-    "/dev/urandom",
-    "/proc/cpuinfo",
-    "/proc/meminfo",
-    "/sys/devices/system/cpu",
-    "/sys/fs/cgroup",
-]
+SYSTEM = """
+    /lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /usr/share/fonts /usr/share/zoneinfo
+    /etc/ld.so.cache /etc/localtime /dev/urandom /proc/cpuinfo /proc/meminfo
+    /sys/devices/system/cpu /sys/fs/cgroup
+""".split()
 
 
 def python_libraries(packages: Iterable[str]) -> set[Path]:

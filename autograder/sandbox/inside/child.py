@@ -35,6 +35,8 @@ from autograder.sandbox.wire import Unsendable, encode
 class _Printed(io.RawIOBase):
     """Keeps the start of what is printed, and drops the rest."""
 
+    name = "<stdout>"
+
     def __init__(self) -> None:
         self.kept = b""
 

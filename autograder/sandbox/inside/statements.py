@@ -33,7 +33,7 @@ def split(source: str, filename: str) -> Iterator[ast.stmt | Broken]:
             _parse("\n".join(lines[first:end]), filename, first)
             for end in starts[index + 1 : index + _LONGEST_RUN]
         )
-        failures = []
+        failures: list[Broken] = []
         for run in runs:
             if not isinstance(run, Broken):
                 yield from run

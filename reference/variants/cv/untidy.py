@@ -1,4 +1,4 @@
-"""float32, shuffled rows, prints, reseeding, and spare fits and draws: none of them is a mistake."""
+"""float32, shuffled rows, prints, reseeding, and spare fits and draws: none is a mistake."""
 
 import numpy as np
 from lasso import Lasso

@@ -1,0 +1,1 @@
+MISTAKES = {"This is the sum, not the mean.": [lambda values: sum(values)]}

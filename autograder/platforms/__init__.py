@@ -1,0 +1,1 @@
+"""What runs on a platform, or on a worker of a cluster: one submission a process."""

@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Gradescope's own harness runs on the system's python3, so ours goes in a virtual environment.
+set -euo pipefail
+source_folder=$(dirname "$(readlink -f "$0")")
+venv=${AUTOGRADER_VENV:-/opt/autograder}
+
+if ! python3 -c "import ensurepip" 2>/dev/null; then
+    export DEBIAN_FRONTEND=noninteractive
+    apt-get update
+    apt-get install --yes --no-install-recommends python3 python3-venv
+fi
+
+umask 022 # Student code may run as another user, who needs the libraries.
+python3 -m venv "$venv"
+"$venv/bin/pip" install --no-cache-dir -r "$source_folder/requirements.txt" "$source_folder"/*.whl
+"$venv/bin/python" -m compileall -q "$source_folder/assignment/reference"
+chmod -R go-rwx "$source_folder"

@@ -1,0 +1,31 @@
+"""Records cases and outputs by playing the reference against itself."""
+
+import pickle
+from functools import partial
+
+from autograder.grading.code import HIDDEN, PUBLIC
+from autograder.grading.examiner import Examiner
+from autograder.grading.fixtures import Args, Caller
+from autograder.grading.session import Test
+from autograder.grading.staff import Recording, Staff
+from autograder.grading.trial import agree
+
+
+def record(examiner: Examiner, phases: tuple[bool, ...]) -> bytes:
+    assignment = examiner.assignment
+    staff = Staff(assignment)
+    staff.recording = Recording(assignment_digest=assignment.digest if HIDDEN in phases else "")
+    for id_, question in assignment.questions.items():
+        for grader in examiner.graders[id_] if question.is_code else []:
+            mistakes = staff.mistakes(assignment.settings.function_of(id_))
+            for phase in phases:
+                versions = [None, *mistakes] if phase == PUBLIC else [None]
+                callers = [staff.caller(question.module, version) for version in versions]
+                grader.run(partial(_play, callers=callers, cases=staff.cases(grader, phase)))
+    return pickle.dumps(staff.recording, protocol=4)
+
+
+def _play(test: Test, callers: list[Caller], cases: list[Args]) -> None:
+    for caller in callers:
+        for case in cases:
+            agree(test, case, caller, caller)

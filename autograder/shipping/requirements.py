@@ -1,0 +1,26 @@
+"""What pip must install for an assignment."""
+
+from importlib import metadata
+
+from autograder.assignment.folder import Assignment
+from autograder.errors import StaffError
+from autograder.shipping.archives import lines, stock_file
+
+
+def student_packages(assignment: Assignment) -> list[str]:
+    """The distributions behind `packages`, none newer than those that the build was verified on."""
+    providers = metadata.packages_distributions()
+    names: set[str] = set()
+    for package in assignment.settings.packages:
+        if package not in providers:
+            raise StaffError(f"`packages` lists {package}, which is not installed here.")
+        names.update(providers[package])
+    return [f"{name}<={metadata.version(name).partition('+')[0]}" for name in sorted(names)]
+
+
+def pinned(assignment: Assignment) -> bytes:
+    """Versions that have wheels for Python 3.10, the oldest that a platform runs."""
+    pins = stock_file("pins.txt").decode().splitlines()
+    known = {pin.partition("==")[0].lower() for pin in pins}
+    wanted = student_packages(assignment)
+    return lines([*pins, *(each for each in wanted if each.split("<=")[0].lower() not in known)])
