@@ -23,6 +23,7 @@ from reference.graders import test_written
 ROOT = Path(__file__).parents[1]
 RIVAL = "math-verify[antlr4_13_2]==0.9.0"
 RIVAL_FOLDER = ROOT / "build" / "math-verify"
+REPEATS = 20
 GRADERS = {f.question: f for f in vars(test_written).values() if hasattr(f, "question")}
 
 # Whether an answer to a question earns full credit; None if it goes to staff.
@@ -102,10 +103,10 @@ def main() -> None:
     print(f"\n{mean:.0f} times as fast by the mean, and {median:.0f} times by the median.")
 
     start = time.process_time()
-    for question, text in model_answers().items():
-        if question in GRADERS:
-            ours(question, text)
-    print(f"One full answers.md takes {(time.process_time() - start) * 1e3:.1f} ms.")
+    for question in list(GRADERS) * REPEATS:
+        ours(question, models[question])
+    each = (time.process_time() - start) / REPEATS
+    print(f"The automatic answers of reference/answers.md take {each * 1e3:.1f} ms in all.")
 
 
 if __name__ == "__main__":

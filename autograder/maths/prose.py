@@ -215,7 +215,7 @@ class _Segmenter:
             self.clause += negation
             self.clause = negation
         else:
-            if word in words.VERBS and self.reason == "weak":
+            if (word in words.VERBS or word == "and") and self.reason == "weak":
                 self.reason, self.clause = "", []
             self.clause.append(word)
         if self.reason != "strong":

@@ -25,7 +25,6 @@ _EVALUATION_STEPS = 12_000
 _INEQUALITIES = frozenset("≥≤<>")
 _DERIVATIVE = re.compile(r"∂|∇|d.*/d|grad")
 _OPERATES = "does arithmetic in words: write it in the formula"
-_RELABELLED = "changes what the formula stands for"
 
 
 @dataclass(frozen=True)
@@ -188,17 +187,15 @@ class _Selection:
     def steps(self, statement: Statement) -> list[list[Token]]:
         """The members of a chain that state its value: not its label, nor what tends to it."""
         first = statement.members[0]
-        is_symbol = (
-            len(first) <= 3 and "/" not in statement.label and first[:1] and first[0].kind == "name"
-        )
+        is_symbol = 0 < len(first) <= 3 and first[0].kind == "name" and "/" not in statement.label
         start = int(bool(statement.relations and (is_symbol or self.is_named(statement))))
         limits = [k + 1 for k, sign in enumerate(statement.relations) if sign in "→∼"]
         return [member for member in statement.members[max([start, *limits]) :] if member]
 
     def odd_words(self, statement: Statement) -> set[str]:
         """Words by the statement that might change its meaning."""
-        harmless = english.HARMLESS | self.context.words
-        around = {w for w in statement.before + statement.after if not harmless >= {*w.split("-")}}
+        near = statement.before + statement.after
+        around = {w for w in near if set(w.split("-")) - english.HARMLESS - self.context.words}
         return (around | (english.MODIFIERS & set(statement.sentence))) - self.context.words
 
     def check_label(self, final: Statement) -> None:
@@ -216,8 +213,9 @@ class _Selection:
             1 < len(label) <= 3 and any(re.fullmatch(self.context.label, t.text) for t in label)
         ) or (final.label.startswith(("log", "ln")) and role in ("value", "bound"))
         is_changed &= not self.is_named(final) and final.label[1:2] != "_"
-        if is_negated or is_scaled or is_changed or ("∼" in final.relations and "-" in final.label):
-            raise Misread(label[0], _RELABELLED)
+        is_shifted = "∼" in final.relations and "-" in final.label
+        if is_negated or is_scaled or is_changed or is_shifted:
+            raise Misread(label[0], "changes what the formula stands for")
 
     def is_place(self, label: list[Token]) -> bool:
         """Whether a label that starts with a number is `2D` or arithmetic, rather than `2c`."""

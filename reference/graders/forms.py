@@ -134,4 +134,4 @@ _DESCENT = Symbols(
 )
 _DESCENT_WORDS = "coordinate coordinates chosen change decrease update uniform uniformly steps"
 EXPECTED_STEP = Expression(_DESCENT, label=r"c|E.*", about="η", words=_DESCENT_WORDS)
-DESCENT_RATE = Expression(_DESCENT, label=r"lim.*", about="g", words=_DESCENT_WORDS)
+DESCENT_RATE = Expression(_DESCENT, label=r".*lim.*|E.*", about="g", words=_DESCENT_WORDS)

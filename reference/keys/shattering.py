@@ -27,7 +27,7 @@ def uncut_subset(points: Points, cuts: Cuts) -> tuple[int, ...] | None:
 def half_space_cuts(inside: Points, outside: Points) -> bool:
     """Disjoint hulls are parted along the line through two of the points, or across it."""
     plane = [(*point, Fraction(0))[:2] for point in inside + outside]
-    margin = _tie(inside + outside) * _extent(inside + outside)
+    margin = _TIE * _extent(inside + outside) ** 2
     for (x1, y1), (x2, y2) in combinations(plane, 2):
         for a, b in ((x2 - x1, y2 - y1), (y1 - y2, x2 - x1)):
             heights = [a * x + b * y for x, y in plane]
@@ -39,7 +39,7 @@ def half_space_cuts(inside: Points, outside: Points) -> bool:
 
 def square_cuts(inside: Points, outside: Points) -> bool:
     """A smallest square around `inside` will do if any does, and it can slide one way only."""
-    tie = _tie(inside + outside)
+    tie = _TIE * _extent(inside + outside)
     spans = [(min(values), max(values)) for values in zip(*inside, strict=True)]
     long, short = sorted((0, 1), key=lambda axis: spans[axis][0] - spans[axis][1])
     (start, end), (low, high) = spans[long], spans[short]
@@ -53,7 +53,3 @@ def square_cuts(inside: Points, outside: Points) -> bool:
 
 def _extent(points: Points) -> Fraction:
     return max(abs(value) for point in points for value in point)
-
-
-def _tie(points: Points) -> Fraction:
-    return _TIE * _extent(points)

@@ -29,6 +29,7 @@ REPEATED = [
     "(1,", "[1 1]", "log ", "log(", "1/2d", "1/2σ", "Σ_i ", "e^-", "√", r"\frac", r"\text{", "d+",
     "**a ", "K12=", "or 1 ", "yes ", "no.", "(a ", "normal mean ", r"\begin{matrix}", "r^r+", "x_",
     r"\sum_{j=1}^5 ", "(d+ε+δ)", "δ,", "1/3+", "g_j^2\n", r"\boxed{", "||", "¹",
+    "w=(a,b) w^T w ", "for a in b)",
 ]  # fmt: skip
 HOSTILE = [
     "9^9^9^9",
