@@ -1,14 +1,13 @@
 """K-fold cross-validation of the LASSO: the reference solution."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from lasso import Lasso
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-Error = np.floating[Any]
 
 RANDOM_STATE = 547
 TRAINING_ROWS = 180
@@ -26,14 +25,14 @@ def get_fold(X: Array, y: Array, assignments: Array, k: int) -> tuple[Array, Arr
     return X[~is_test], X[is_test], y[~is_test], y[is_test]
 
 
-def evaluate(X_train: Array, X_test: Array, y_train: Array, y_test: Array, alpha: float) -> Error:
+def evaluate(X_train: Array, X_test: Array, y_train: Array, y_test: Array, alpha: float) -> float:
     predictions = Lasso(alpha=alpha).fit(X_train, y_train).predict(X_test)
-    return np.mean((predictions - np.ravel(y_test)) ** 2)
+    return cast(float, np.mean((predictions - np.ravel(y_test)) ** 2))
 
 
-def evaluate_alpha_by_cv(X: Array, y: Array, assignments: Array, alpha: float) -> Error:
+def evaluate_alpha_by_cv(X: Array, y: Array, assignments: Array, alpha: float) -> float:
     folds = range(int(np.max(assignments)) + 1)
-    return np.mean([evaluate(*get_fold(X, y, assignments, fold), alpha) for fold in folds])
+    return sum(evaluate(*get_fold(X, y, assignments, fold), alpha) for fold in folds) / len(folds)
 
 
 def evaluate_alphas_by_cv(
@@ -46,7 +45,7 @@ def evaluate_alphas_by_cv(
 
 def evaluate_final_model(
     X: Array, y: Array, k: int, alphas: Sequence[float]
-) -> tuple[Array, float, Error]:
+) -> tuple[Array, float, float]:
     X_train, X_test = X[:TRAINING_ROWS], X[TRAINING_ROWS:]
     y_train, y_test = y[:TRAINING_ROWS], y[TRAINING_ROWS:]
     errors, alpha = evaluate_alphas_by_cv(X_train, y_train, k, alphas)

@@ -34,5 +34,6 @@ def exit_code() -> int:
         click.echo(f"Error: {error}", err=True)
         return 1
     except SystemExit as done:
-        return int(done.code or 0)
+        is_interrupted = isinstance(done.__context__, click.Abort)
+        return 130 if is_interrupted else int(done.code or 0)
     return 0

@@ -69,7 +69,11 @@ def with_graders(assignment: Assignment, work: Callable[[Graders], T]) -> T:
     _register_package(assignment)
     with _no_outside_plugins(), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        pytest.main([*args, "--import-mode=importlib", "--assert=plain", str(folder)], [plugin])
+        try:
+            os.chdir(folder)  # pytest would take a `[` or `::` in its path for a test's name.
+            pytest.main([*args, "--import-mode=importlib", "--assert=plain", "."], [plugin])
+        finally:
+            os.chdir(plugin.home)
     if plugin.failure:
         raise plugin.failure
     if not plugin.results:
@@ -99,6 +103,7 @@ def _no_outside_plugins() -> Iterator[None]:
 class _Plugin(Generic[T]):
     def __init__(self, assignment: Assignment, work: Callable[[Graders], T]) -> None:
         self.assignment, self.work = assignment, work
+        self.home = os.getcwd()
         self.results: list[T] = []
         self.needs_setup: set[pytest.Item] = set()
         self.failure: BaseException | None = None
@@ -113,6 +118,7 @@ class _Plugin(Generic[T]):
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        os.chdir(self.home)
         try:
             if not self.failure:
                 self.results.append(self.work(self.match_questions(session.items)))

@@ -52,13 +52,13 @@ def encode(reply: Reply) -> bytes:
             return list(value)
         if not isinstance(value, ndarray):
             return msgpack.Ext(_OPAQUE, type(value).__name__[:100].encode(errors="replace"))
-        size += value.nbytes
-        if size > MAX_ARRAY_BYTES:
+        if size + value.nbytes > MAX_ARRAY_BYTES:
             raise Unsendable(f"an array of shape {value.shape}, which is too large")
         array = asarray(value)
         if array.dtype.kind not in _NUMERIC:
             return array.tolist()
         arrays.append(array.tobytes())
+        size += array.nbytes
         return msgpack.Ext(_ARRAY, msgpack.encode((array.dtype.str, array.shape)))
 
     try:

@@ -16,10 +16,16 @@ MARGIN = 0.02
 
 
 def regression(rng: Generator, n: int, d: int = 20, scale: float = 1.0) -> tuple[Array, Array]:
-    """Sparse and noisy, so that alpha matters; off-centre and unevenly scaled, so that slips do."""
-    X = rng.normal(size=(n, d)) * rng.uniform(0.7, 1.5, d) + rng.uniform(-1, 1, d)
-    weights = np.zeros(d)
-    weights[rng.choice(d, 3, replace=False)] = rng.choice([-1, 1], 3) * rng.uniform(1.5, 2.5, 3)
+    """Sparse and noisy, so that alpha matters; off-centre and unevenly scaled, so that slips do.
+
+    One strong feature keeps the alpha that zeroes every weight above 4 * scale. Cases stay well
+    below it, since just there scikit-learn stops before its first step, 0.2% from the optimum.
+    """
+    spreads, weights = rng.uniform(0.7, 1.4, d), np.zeros(d)
+    active = rng.choice(d, 3, replace=False)
+    spreads[active[0]] = 1.5
+    weights[active] = rng.choice([-1, 1], 3) * [3.0, 2.0, 1.5]
+    X = rng.normal(size=(n, d)) * spreads + rng.uniform(-1, 1, d)
     noise = rng.normal(size=n) * 2
     return X, (X @ weights + noise + rng.choice([-1, 1]) * rng.uniform(20, 40)) * scale
 
@@ -37,7 +43,10 @@ def get_fold(rng: Generator, hidden: bool) -> Cases:
         X, y = regression(rng, n, d)
         if index == 2:  # Rows cannot be told apart by their values.
             X[:30], y[:60] = X[30:60], np.tile(y[30:60], 2)
-        yield X, y, uneven_folds(rng, n, count), fold
+        assignments = uneven_folds(rng, n, count)
+        # A loop that is off by one must lose a row of each kind, at either end.
+        assignments[[0, -1]] = (fold + index % 2) % count
+        yield X, y, assignments, fold
 
 
 def evaluate(rng: Generator, hidden: bool) -> Cases:
@@ -49,7 +58,7 @@ def evaluate(rng: Generator, hidden: bool) -> Cases:
 
 
 def evaluate_alpha_by_cv(rng: Generator, hidden: bool) -> Cases:
-    public = [(200, 7, 0.3, 1), (180, 2, 0.02, 1)]
+    public = [(200, 7, 0.3, 1), (180, 2, 0.08, 1)]
     secret = [(203, 10, 0.6, 1), (191, 3, 5.0, 30), (180, 5, 0.1, 1)]
     for n, count, alpha, scale in secret if hidden else public:
         X, y = regression(rng, n, scale=scale)
@@ -58,8 +67,8 @@ def evaluate_alpha_by_cv(rng: Generator, hidden: bool) -> Cases:
 
 def evaluate_alphas_by_cv(rng: Generator, hidden: bool) -> Cases:
     # Errors zigzag around a best alpha inside the list; a search that skips an end must fail too.
-    public = [(200, 3, [0.8, 3.0, 0.2, 2.0, 0.001], 2, 1), (187, 2, [0.25, 2.0, 0.0001], 0, 1)]
-    secret = [(205, 10, [900.0, 150.0], 1, 1000), (180, 4, [0.06, 0.01, 0.2, 0.04], 1, 0.05)]
+    public = [(200, 3, [0.8, 2.0, 0.2, 1.5, 0.001], 2, 1), (187, 2, [0.25, 2.0, 0.0001], 0, 1)]
+    secret = [(205, 10, [900.0, 150.0], 1, 1000), (180, 4, [0.06, 0.01, 0.04], 1, 0.05)]
     for n, k, alphas, best, scale in secret if hidden else public:
         while True:
             X, y = regression(rng, n, scale=scale)
@@ -70,7 +79,7 @@ def evaluate_alphas_by_cv(rng: Generator, hidden: bool) -> Cases:
 
 def evaluate_final_model(rng: Generator, hidden: bool) -> Cases:
     public = [(200, 4, [0.7, 2.0, 0.2, 1.2, 0.01], 2), (223, 2, [0.25, 1.5, 0.001], 0)]
-    secret = [(209, 7, [1.2, 0.15, 0.8], 1), (246, 3, [3.0, 0.00001, 0.2], 2)]
+    secret = [(246, 3, [2.0, 0.00001, 0.2], 2), (209, 7, [1.2, 0.15], 1)]
     for index, (n, k, alphas, best) in enumerate(secret if hidden else public):
         while True:
             X, y = regression(rng, n)
@@ -86,5 +95,11 @@ def evaluate_final_model(rng: Generator, hidden: bool) -> Cases:
 
 def wins_clearly(best: int, X: Array, y: Array, k: int, alphas: list[float]) -> bool:
     np.random.seed(cv.RANDOM_STATE)
-    errors, _ = cv.evaluate_alphas_by_cv(X, y, k, alphas)
-    return bool(np.delete(errors, best).min() > errors[best] * (1 + MARGIN))
+    assignments = cv.create_k_folds(len(y), k)
+    folds = [cv.get_fold(X, y, assignments, fold) for fold in range(k)]
+    table = np.array([[cv.evaluate(*fold, alpha) for fold in folds] for alpha in alphas])
+    errors = table.mean(axis=1)
+    pooled = np.average(table, axis=1, weights=[len(fold[1]) for fold in folds])
+    # Folds that differ by one row show pooling only when they are small.
+    shows_pooling = k < 7 or abs(pooled / errors - 1).max() > MARGIN / 10
+    return bool(shows_pooling and np.delete(errors, best).min() > errors[best] * (1 + MARGIN))

@@ -1,0 +1,125 @@
+"""Runs the zip's real run_autograder. tests/shipping/test_images.py also runs its setup.sh."""
+
+import json
+import zipfile
+
+import pytest
+
+from tests.support import (
+    AUTOGRADER,
+    IS_ROOT,
+    POINTS,
+    SAME_EVERYWHERE,
+    SOLUTION,
+    evaluate_that,
+    install,
+    succeed,
+    under,
+    write,
+)
+
+DUE = "2027-03-01T23:59:00.000000-08:00"
+
+
+@pytest.fixture(scope="module")
+def bundle(open_folder):
+    path = open_folder / "gradescope.zip"
+    outline = succeed(AUTOGRADER, "build", "gradescope", "--out", path).stdout
+    assert "give the autograder 81 points" in outline
+    assert "vc.product: 20" in outline
+    with zipfile.ZipFile(path) as archive:
+        (wheel,) = [name for name in archive.namelist() if name.endswith(".whl")]
+        install(archive.extract(wheel, open_folder), open_folder / "venv")
+        yield archive
+
+
+@pytest.fixture
+def submit(bundle, open_folder, request):
+    def submit(files, created_at=DUE, users=({},), conditions=(), **env):
+        root = open_folder / request.node.name
+        bundle.extractall(root / "source")
+        write(root / "submission", files)
+        metadata = {"created_at": created_at, "assignment": {"due_date": DUE}, "users": users}
+        write(root, {"submission_metadata.json": json.dumps(metadata)})
+        env = {"AUTOGRADER_ROOT": str(root), "AUTOGRADER_VENV": str(open_folder / "venv")} | env
+        succeed(*under(*conditions), "bash", root / "source/run_autograder", cwd=root, env=env)
+        return json.loads((root / "results/results.json").read_text())
+
+    return submit
+
+
+def by_question(results):
+    return {test["name"].split()[0].rstrip(":"): test for test in results["tests"]}
+
+
+def points(results):
+    return {id_: by_question(results)[id_].get("score") for id_ in POINTS}
+
+
+def test_the_scripts_are_at_the_top_and_can_run(bundle):
+    for name in ("setup.sh", "run_autograder"):
+        assert bundle.getinfo(name).external_attr >> 16 & 0o777 == 0o755
+        assert b"\r" not in bundle.read(name)
+    assert all("==" in line for line in bundle.read("requirements.txt").decode().splitlines())
+
+
+@pytest.mark.parametrize("name", SAME_EVERYWHERE)
+def test_the_points_are_those_of_grade(submit, name):
+    source, due = SAME_EVERYWHERE[name]
+    results = submit({"cv.py": source})
+    assert points(results) == due
+    assert results["score"] == sum(due.values())
+    assert "PROVISIONAL" not in results["output"]
+
+
+@pytest.mark.skipif(not IS_ROOT, reason="needs root")
+def test_without_landlock_the_source_and_the_results_are_still_shut(submit, open_folder, request):
+    root = open_folder / request.node.name
+    peek = evaluate_that(f"""
+        assert os.getuid() != 0 and "TIMEOUT_SECONDS" not in os.environ
+        for name in ("source/assignment/grading.yaml", "results/results.json"):
+            assert not os.access({str(root)!r} + "/" + name, os.R_OK)
+    """)
+    results = submit({"cv.py": peek}, conditions=["no-landlock"], TIMEOUT_SECONDS="600")
+    assert points(results) == POINTS
+
+
+def test_written_verdicts_wait_but_reading_trouble_does_not(submit):
+    answers = "## vc.plane\n3\n## vc.line\n5\n## rcd.expectation\neta/zeta\n## kernel.psd\nProof."
+    results = submit({"answers.md": answers})
+    tests = by_question(results)
+    assert (tests["vc.plane"]["score"], tests["vc.plane"]["visibility"]) == (4, "after_published")
+    assert "score" not in tests["kernel.psd"]
+    assert "PROVISIONAL: 6 points" in results["output"]
+    visible = [test for test in results["tests"] if test["visibility"] == "visible"]
+    assert "rcd.expectation: Could not read this" in visible[0]["output"]
+    assert "vc.line: Read as 5" in visible[0]["output"]
+    assert not any(test.get("score") for test in visible)
+
+
+@pytest.mark.parametrize(
+    ("created_at", "extension", "score"),
+    [
+        ("2027-03-02T08:00:00.000000Z", None, 10),
+        ("2027-03-03T23:59:00.000000-08:00", None, 0),
+        ("2027-03-03T23:59:00.000000-08:00", "2027-03-04T00:00:00.000000-08:00", 20),
+    ],
+    ids=["late", "too-late", "extended"],
+)
+def test_lateness(submit, created_at, extension, score):
+    users = [{"assignment": {"due_date": extension}}, {"name": "Student 002"}]
+    results = submit({"cv.py": SOLUTION}, created_at, users)
+    assert results["score"] == score
+    assert points(results) == POINTS
+
+
+def test_it_keeps_its_own_deadline(submit):
+    sleepers = "".join(f"def {name}(*_): time.sleep(99)\n" for name in POINTS)
+    results = submit({"cv.py": f"import time\n{sleepers}"}, TIMEOUT_SECONDS="10")
+    assert "PROVISIONAL" in results["output"]
+    assert points(results)["evaluate_final_model"] is None
+
+
+def test_a_broken_install_still_leaves_a_labelled_result(submit):
+    results = submit({"cv.py": SOLUTION}, AUTOGRADER_VENV="/nowhere")
+    assert "PROVISIONAL" in results["output"]

@@ -1,0 +1,153 @@
+import re
+import signal
+import subprocess
+import zipfile
+from itertools import takewhile
+
+import pytest
+
+from tests.support import (
+    AUTOGRADER,
+    POINTS,
+    ROOT,
+    SAME_EVERYWHERE,
+    SOLUTION,
+    autograder,
+    copy_assignment,
+    evaluate_that,
+    grade,
+    install,
+    run,
+    succeed,
+    write,
+)
+
+WITHOUT_FORK = "import os, sys; del os.fork; sys.modules['resource'] = None\n"
+MODEL_ANSWERS = (ROOT / "reference/answers.md").read_text()
+
+
+@pytest.fixture(scope="module")
+def handout(tmp_path_factory):
+    path = tmp_path_factory.mktemp("handout") / "handout.zip"
+    listing = succeed(AUTOGRADER, "build", "handout", "--out", path).stdout
+    with zipfile.ZipFile(path) as archive:
+        assert all(name in listing for name in archive.namelist())
+        yield archive
+
+
+@pytest.fixture(scope="module")
+def scripts(handout, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("student")
+    wheel = handout.read("requirements.txt").decode().split()[0]
+    return install(handout.extract(wheel.removeprefix("./"), folder), folder / "venv")
+
+
+@pytest.fixture
+def home(handout, tmp_path):
+    handout.extractall(tmp_path / "s001")
+    return tmp_path / "s001"
+
+
+def labels(output):
+    return {id_: label for label, id_ in re.findall(r"(?m)^ +(pass|FAIL|blocked)  (\S+)", output)}
+
+
+def test_it_holds_nothing_secret(handout, scripts):
+    (engine,) = scripts.parent.glob("lib/*/site-packages/autograder")
+    shipped = [handout.read(name) for name in handout.namelist()]
+    shipped += [path.read_bytes() for path in engine.rglob("*") if path.is_file()]
+    seed = re.search(r"seed: (\d+)", (ROOT / "grading.yaml").read_text())[1]
+    for secret in (seed, "np.argmin(errors)", "convex hull", "def wins_clearly"):
+        assert not any(secret.encode() in content for content in shipped)
+
+
+@pytest.mark.parametrize("name", SAME_EVERYWHERE)
+def test_check_gives_the_verdicts_of_grading(home, scripts, name):
+    source, points = SAME_EVERYWHERE[name]
+    done = run(scripts / "autograder", "check", "--only=cv", cwd=write(home, {"cv.py": source}))
+    assert done.returncode == (points != POINTS)
+    found = labels(done.stdout)
+    assert {id_ for id_ in found if found[id_] == "FAIL"} == {
+        id_ for id_ in points if not points[id_]
+    }
+    assert found.keys() == POINTS.keys()
+    assert {"wrong": "(argmax)", "broken": "blocked by get_fold"}.get(name, "") in done.stdout
+
+
+def test_written_answers_are_read_but_not_judged(home, scripts):
+    answers = "## vc.plane\n3\n## vc.squares\n7\n## rcd.expectation\neta / zeta\n"
+    done = run(scripts / "autograder", "check", cwd=write(home, {"answers.md": answers}))
+    assert done.returncode == 1
+    assert re.search(r"read  vc.plane +Read as: 3", done.stdout)
+    assert re.search(r"read  vc.squares +Read as: 7", done.stdout)
+    assert re.search(r"UNREADABLE  rcd.expectation\n.*Could not read", done.stdout)
+    assert "Not checked here: 11 points" in done.stdout
+
+
+def test_plain_pytest(home, scripts):
+    write(home, {"cv.py": SAME_EVERYWHERE["wrong"][0], "answers.md": MODEL_ANSWERS})
+    done = run(scripts / "python", "-m", "pytest", cwd=home)
+    assert "(argmax)" in done.stdout
+    assert "3 failed, 3 passed, 32 skipped" in done.stdout
+
+
+@pytest.mark.parametrize("prelude", ["", WITHOUT_FORK], ids=["with fork", "without fork"])
+def test_watch_checks_on_each_save(home, scripts, prelude):
+    write(home, {"cv.py": evaluate_that("os._exit(1)")})
+    code = f"{prelude}from autograder.__main__ import main; main()"
+    command = ["timeout", "90", scripts / "python", "-c", code, "check", "--only=cv", "--watch"]
+    with subprocess.Popen(command, cwd=home, stdout=subprocess.PIPE, text=True) as watch:
+
+        def next_report():
+            lines = iter(watch.stdout.readline, "")
+            return "".join(takewhile(lambda line: "Watching" not in line, lines))
+
+        assert labels(next_report())["evaluate"] == "FAIL"
+        write(home.parent, {"saved": SOLUTION})
+        (home.parent / "saved").replace(home / "cv.py")
+        assert labels(next_report()) == dict.fromkeys(POINTS, "pass")
+        watch.send_signal(signal.SIGINT)
+
+
+def test_the_whole_folder_can_be_handed_in(home, tmp_path):
+    rcd = (ROOT / "reference/rcd.py").read_text()
+    write(home, {"cv.py": SOLUTION, "answers.md": MODEL_ANSWERS, "rcd.py": rcd})
+    row = grade(".", tmp_path / "out", cwd=home).rows["s001"]
+    assert (row["total"], row["pending"], row["status"]) == ("110", "63", "review")
+
+
+@pytest.mark.parametrize(
+    ("edit", "leak"),
+    [
+        (
+            (
+                "grading.yaml",
+                "title: New assignment\nseed: 0",
+                "title: A 987654321\nseed: 987654321",
+            ),
+            "seed",
+        ),
+        (
+            (
+                "student_template/homework.py",
+                "def mean",
+                "def hint(values):\n    return sum(values)/len(values)\ndef mean",
+            ),
+            "mean of reference/homework.py",
+        ),
+        (
+            (
+                "student_template/answers.md",
+                "working.",
+                "working. Expands the square, and\ndifferentiates each term.",
+            ),
+            "rubric of slope.why",
+        ),
+    ],
+)
+def test_a_leak_stops_the_build(tmp_path, edit, leak):
+    assignment = copy_assignment(tmp_path / "assignment", ROOT / "autograder/blank", [edit])
+    done = autograder("build", "handout", "--out", tmp_path / "out.zip", "--assignment", assignment)
+    assert done.returncode == 2
+    assert leak in done.stderr
+    assert not (tmp_path / "out.zip").exists()
