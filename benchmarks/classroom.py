@@ -1,8 +1,16 @@
 """Makes a class of distinct cv.py files, two in five of them wrong, with the marks due to each."""
 
+import json
 import random
 import re
+import textwrap
+from functools import cache
 from pathlib import Path
+
+from autograder.answers import prompts, split_answers
+from autograder.assignment.folder import Assignment, bundled_root
+
+ROOT = bundled_root()
 
 HEADER = """import numpy as np
 {lasso}
@@ -105,3 +113,26 @@ def write_class(folder: Path, count: int) -> dict[str, str | None]:
         (folder / student).mkdir(parents=True)
         (folder / student / "cv.py").write_text(source)
     return due
+
+
+@cache
+def labelled_answers() -> dict[str, list[str]]:
+    by_question: dict[str, list[str]] = {}
+    for path in sorted((ROOT / "tests/written/data").glob("*.json")):
+        for case in json.loads(path.read_text(encoding="utf-8")):
+            by_question.setdefault(case["question"], []).append(case["answer"])
+    return by_question
+
+
+def answers_file(rng: random.Random) -> str:
+    """A full answers.md: labelled answers in all notations, and proofs that are its own."""
+    assignment = Assignment.load(ROOT)
+    ids = [id_ for id_, question in assignment.questions.items() if not question.is_code]
+    proofs = split_answers(assignment.model_answers, ids, assignment.answers_template).answers
+    asked = prompts(assignment.answers_template, ids)
+    parts = []
+    for id_ in ids:
+        own = proofs[id_].replace("$", f"$c_{{{rng.randrange(10**6)}}} ", 1)
+        answer = rng.choice(labelled_answers().get(id_, [own]))
+        parts.append(f"## {id_}\n{textwrap.indent(asked[id_], '> ')}\n\n{answer}\n")
+    return "\n".join(parts)

@@ -15,6 +15,7 @@ MAKES_FOLDS = ("evaluate_alphas_by_cv", "evaluate_final_model")
 os.environ["MPLBACKEND"] = "Agg"
 vars(np).update(int=int, float=float)  # The 2019 template uses these aliases, which NumPy dropped.
 _seed, _permutation = np.random.seed, np.random.permutation
+_own_generator = np.random.RandomState()
 
 
 def warm_up(package: str) -> None:
@@ -67,4 +68,5 @@ def _install(create_k_folds: Callable[..., Any], namespaces: list[dict[str, Any]
 
 @lru_cache(maxsize=32)
 def _seeded_folds(n: int, k: int) -> NDArray[np.float64]:
-    return (np.arange(n) % k)[np.random.RandomState(RANDOM_STATE).permutation(n)].astype(float)
+    _own_generator.seed(RANDOM_STATE)
+    return (np.arange(n) % k)[_own_generator.permutation(n)].astype(float)

@@ -1,12 +1,15 @@
 """The LASSO, on scikit-learn's solver. Grading uses the course's copy, so leave this as it is."""
 
+import inspect
 import math
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn import config_context
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.linear_model import enet_path
+
+# Without scikit-learn's own checks, which take ten times as long as a fit of this size.
+_solve = inspect.unwrap(enet_path)
 
 
 class Lasso(RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -38,17 +41,15 @@ class Lasso(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         x_mean, y_mean = weights.dot(X), float(weights.dot(y))
         if not math.isfinite(x_mean.dot(x_mean) + y_mean):
             raise ValueError("X and y must hold no NaN or infinity")
-        # scikit-learn's own checks would take ten times as long as a fit of this size.
-        with config_context(skip_parameter_validation=True):
-            _, path, _ = enet_path(
-                np.asfortranarray(X - x_mean),
-                y - y_mean,
-                l1_ratio=1.0,
-                alphas=[alpha],
-                precompute=False,
-                check_input=False,
-                max_iter=int(self.max_iter),
-            )
+        _, path, _ = _solve(
+            np.asfortranarray(X - x_mean),
+            y - y_mean,
+            l1_ratio=1.0,
+            alphas=[alpha],
+            precompute=False,
+            check_input=False,
+            max_iter=int(self.max_iter),
+        )
         self.coef_: NDArray[np.float64] = path[:, 0]
         self.intercept_ = y_mean - float(x_mean.dot(self.coef_))
         return self

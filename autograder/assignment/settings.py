@@ -1,6 +1,7 @@
 """The schema of grading.yaml."""
 
 from fractions import Fraction
+from functools import cached_property
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
@@ -81,7 +82,7 @@ class LatePolicy(Strict, frozen=True):
     steps: tuple[LateStep, ...] = ()
 
 
-class Settings(Strict, frozen=True):
+class Settings(Strict, frozen=True, dict=True):
     format: Literal[1]
     title: str
     sections: Annotated[dict[str, Section], Meta(min_length=1)]
@@ -95,7 +96,7 @@ class Settings(Strict, frozen=True):
     visibility: Visibilities = field(default_factory=Visibilities)
     late: LatePolicy = field(default_factory=LatePolicy)
 
-    @property
+    @cached_property
     def questions(self) -> dict[str, Question]:
         return {
             name: question

@@ -22,7 +22,7 @@ from msgspec import msgpack
 from autograder.assignment.folder import REFERENCE, Assignment
 from autograder.grading.fixtures import Args, Caller
 from autograder.grading.session import Grader, GraderError
-from autograder.sandbox.messages import Response
+from autograder.sandbox.messages import Response, pickled
 from autograder.sandbox.preparation import Preparation
 
 RECORDING_FILE = "recording.pickle"
@@ -136,7 +136,7 @@ class Staff:
             namespaces.append(vars(self.module(f"mistakes.{function}")))
             code = self._mistakes_by_hint(function)[mistake.hint][mistake.variant]
         start = time.process_time()
-        args, kwargs = pickle.loads(pickle.dumps((args, kwargs), protocol=4))  # Writable copies.
+        args, kwargs = pickle.loads(pickled((args, kwargs)))  # Writable copies.
         value, facts = self._preparation.call(function, code, args, kwargs, namespaces)
         return Response(value, facts, time.process_time() - start)
 

@@ -1,5 +1,6 @@
 """The reference answers for a student's failed function, on arguments that the student chose."""
 
+import hashlib
 import signal
 import sys
 import time
@@ -8,10 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
-from autograder.grading.staff import Staff, digest
-from autograder.sandbox import wire
+from autograder.grading.staff import Staff
 from autograder.sandbox.conversation import Conversation
-from autograder.sandbox.messages import Ask, Returned, Told
+from autograder.sandbox.messages import Ask, Told, pickled
 
 MAX_REMEMBERED_BYTES = 32 * 2**20
 
@@ -23,32 +23,34 @@ class _TooSlow(BaseException):
 class StandIn:
     def __init__(self, staff: Staff, module: str) -> None:
         self._staff, self._module = staff, module
-        self._remembered: dict[bytes, Told] = {}  # Most of a class asks the same things.
+        self._remembered: dict[bytes, bytes] = {}  # Most of a class asks the same things.
         self._size = 0
 
-    def __call__(self, ask: Ask, child: Conversation) -> Told:
+    def __call__(self, ask: Ask, child: Conversation) -> bytes:
         start = time.process_time()
         child.check_time()
         try:
-            key = digest([ask.function, ask.args])
+            key = hashlib.sha256(child.last_frame).digest()
             return self._remembered.get(key) or self._compute(key, ask, child)
         except _TooSlow:
             child.time_out()
         except Exception as error:
             problem = f"{type(error).__name__}: {str(error)[:300]}"
-            return Told(error=f"A correct {ask.function} cannot use these arguments ({problem})")
+            refusal = f"A correct {ask.function} cannot use these arguments ({problem})"
+            return pickled(Told(error=refusal))
         finally:
             child.charge(time.process_time() - start)
 
-    def _compute(self, key: bytes, ask: Ask, child: Conversation) -> Told:
+    def _compute(self, key: bytes, ask: Ask, child: Conversation) -> bytes:
         with _limits(child, self._staff.assignment.settings.limits.memory_mb // 2):
             value = self._staff.run(self._module, ask.function, tuple(ask.args), {}).value
-            size = 500 + len(wire.encode(Returned(value, {})))  # Also refuses a huge value.
+            told = pickled(Told(value))
+        size = len(told) + 200  # With its key and its place in the dict.
         if self._size + size > MAX_REMEMBERED_BYTES:
             self._remembered.clear()
             self._size = 0
         self._size += size
-        return self._remembered.setdefault(key, Told(value))
+        return self._remembered.setdefault(key, told)
 
 
 @contextmanager

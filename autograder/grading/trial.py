@@ -15,7 +15,7 @@ from autograder.grading.session import GraderError, Test
 from autograder.grading.staff import Keys, Staff
 from autograder.grading.stand_in import StandIn
 from autograder.sandbox.conversation import Conversation
-from autograder.sandbox.messages import Ask, Call, Response, Told
+from autograder.sandbox.messages import Ask, Call, Response
 from autograder.sandbox.program import Program
 from autograder.verdict import Verdict
 
@@ -100,7 +100,7 @@ class Trial:
         made = self._made.get(_identity(function, args, kwargs))
         return made[1] if made else self._call(function, args, kwargs)
 
-    def _ask(self, ask: Ask, child: Conversation) -> Told:
+    def _ask(self, ask: Ask, child: Conversation) -> bytes:
         self.used.add(ask.function)
         return self.stand_in(ask, child)
 

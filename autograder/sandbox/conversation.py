@@ -1,7 +1,6 @@
 """Talks to one child, and holds it to its limits from the outside."""
 
 import os
-import pickle
 import signal
 import time
 from collections.abc import Callable
@@ -9,7 +8,7 @@ from typing import NoReturn, TypeVar
 
 from autograder.errors import Overrun
 from autograder.sandbox import wire
-from autograder.sandbox.messages import Call, Load, Ready, Reply, Told
+from autograder.sandbox.messages import Call, Load, Ready, Reply, pickled
 from autograder.sandbox.plan import MAX_FILE_BYTES, MAX_THREADS
 from autograder.sandbox.processes import Process, SandboxError
 
@@ -30,6 +29,7 @@ class Conversation:
     def __init__(self, process: Process, deadline: float) -> None:
         self._process, self._deadline = process, deadline
         self._received = bytearray()
+        self.last_frame = b""
         self.is_over = False
         process.channel.settimeout(TICK)
         self.allow(float("inf"))
@@ -58,8 +58,8 @@ class Conversation:
     def remaining(self) -> float:
         return self._allowed - self.spent()
 
-    def send(self, request: Load | Call | Told) -> None:
-        data = memoryview(pickle.dumps(request, protocol=4))  # 5 would keep arrays read-only.
+    def send(self, request: Load | Call | bytes) -> None:
+        data = memoryview(request if isinstance(request, bytes) else pickled(request))
         while data:
             data = data[self._patiently(self._process.channel.send, data) :]
 
@@ -68,9 +68,9 @@ class Conversation:
         try:
             size = wire.frame_size(self._received)
             self._fill(size)
-            frame = bytes(self._received[:size])
+            self.last_frame = bytes(self._received[:size])
             del self._received[:size]
-            return wire.decode(frame)
+            return wire.decode(self.last_frame)
         except ValueError:
             self.reject()
 
@@ -95,7 +95,7 @@ class Conversation:
 
     def _fill(self, size: int) -> None:
         while len(self._received) < size:
-            data = self._patiently(self._process.channel.recv, 2**17)
+            data = self._patiently(self._process.channel.recv, 2**16)
             if not data:
                 self._died()
             self._received += data

@@ -1,5 +1,6 @@
 """The conversation with a child. Requests are pickled; replies, being untrusted, never are."""
 
+import pickle
 from typing import Any
 
 from msgspec import Struct
@@ -11,8 +12,10 @@ Place = tuple[str, int]  # A file of the submission, and a line.
 class Load(Struct):
     files: dict[str, bytes]
     module: str
-    skip: frozenset[Place]
-    definitions_only: bool
+    # Statement by statement, leaving out those that fail and those in `skip`.
+    is_careful: bool = False
+    skip: frozenset[Place] = frozenset()
+    definitions_only: bool = False
 
 
 class Call(Struct):
@@ -28,6 +31,10 @@ class Told(Struct):
 
     value: Any = None
     error: str = ""
+
+
+def pickled(value: object) -> bytes:
+    return pickle.dumps(value, protocol=4)  # With 5, a read-only array would stay read-only.
 
 
 class Ready(Struct, tag=True):

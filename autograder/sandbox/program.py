@@ -1,6 +1,7 @@
 """A student's module, as the trusted process calls it. A child that is lost is replaced."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from autograder.errors import NotText, Overrun, StudentError
 from autograder.sandbox.conversation import Conversation
@@ -17,7 +18,6 @@ from autograder.sandbox.messages import (
     Response,
     Returned,
     Running,
-    Told,
     Undecodable,
     Undefined,
 )
@@ -28,7 +28,7 @@ MAX_NOTES = 20
 # After this many top-level statements have overrun, only definitions are run.
 MAX_SKIPPED = 2
 
-StandIn = Callable[[Ask, Conversation], Told]
+StandIn = Callable[[Ask, Conversation], bytes]  # A pickled Told.
 
 
 class Program:
@@ -39,6 +39,7 @@ class Program:
         self._deadline = deadline
         self._limits = sandbox.plan.limits
         self._child: Conversation | None = None
+        self._needs_care = False
         self._skipped: set[Place] = set()
         self._lost: dict[str, str] = {}
         self._fatal: StudentError | None = None
@@ -50,7 +51,10 @@ class Program:
         while self._child is None or self._child.is_over:
             if self._fatal:
                 raise self._fatal
-            self._start()
+            if self._needs_care:
+                self._import_carefully()
+            else:
+                self._import_plainly()
         return self._child
 
     def call(self, call: Call, stand_in: StandIn) -> Response:
@@ -86,16 +90,31 @@ class Program:
         if self._child:
             self._child.end()
 
-    def _start(self) -> None:
+    def _new_child(self) -> Conversation:
         sources = [content for name, content in self._files.items() if name.endswith(".py")]
         packages = self._sandbox.plan.packages
         named = [each for each in packages if any(each.encode() in text for text in sources)]
-        self._child = child = Conversation(self._sandbox.start(named), self._deadline)
-        definitions_only = len(self._skipped) >= MAX_SKIPPED
+        self._child = Conversation(self._sandbox.start(named), self._deadline)
+        return self._child
+
+    def _import_plainly(self) -> None:
+        """Most files import at once. For the rest, the careful import finds out what is wrong."""
+        child = self._new_child()
+        with suppress(Overrun):
+            child.allow(self._limits.import_seconds / 10)
+            child.send(Load(self._files, self._module))
+            if isinstance(child.receive(), Loaded):
+                return
+        child.end()
+        self._needs_care = True
+
+    def _import_carefully(self) -> None:
+        child = self._new_child()
+        skip, definitions_only = frozenset(self._skipped), len(self._skipped) >= MAX_SKIPPED
         place = None
         try:
             child.allow(self._limits.import_seconds)
-            child.send(Load(self._files, self._module, frozenset(self._skipped), definitions_only))
+            child.send(Load(self._files, self._module, True, skip, definitions_only))
             while isinstance(reply := child.receive(), Running):
                 place = reply.place
             if not isinstance(reply, (Loaded, Raised)):

@@ -5,10 +5,9 @@ import struct
 from collections.abc import KeysView, ValuesView
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Annotated, Any
 
-import msgspec
-from msgspec import msgpack
+from msgspec import Meta, MsgspecError, Raw, msgpack
 from numpy import asarray, dtype, frombuffer, generic, ndarray
 
 from autograder.sandbox.messages import Reply
@@ -20,8 +19,10 @@ MAX_ARRAY_BYTES = 16 * 2**20
 _ARRAY, _OPAQUE = 1, 2
 _NUMERIC = "biufc"
 
-_decode_layout = msgpack.Decoder(tuple[str, tuple[int, ...]]).decode
-_check_lengths = msgpack.Decoder(msgspec.Raw).decode
+_TypeName = Annotated[str, Meta(pattern=rf"^[<>|][{_NUMERIC}]\d\d?$")]
+_Shape = Annotated[tuple[Annotated[int, Meta(ge=0, le=MAX_ARRAY_BYTES)], ...], Meta(max_length=32)]
+_decode_layout = msgpack.Decoder(tuple[_TypeName, _Shape]).decode
+_check_lengths = msgpack.Decoder(Raw).decode
 
 
 class Unsendable(Exception):
@@ -77,27 +78,30 @@ def frame_size(header: bytes | bytearray) -> int:
     return int(HEADER.size + packed + arrays)
 
 
-def decode(frame: bytes) -> Reply:
-    """Raises ValueError unless `frame` is a well-formed reply. Its arrays are read-only."""
-    offset = HEADER.size + HEADER.unpack_from(frame)[0]
-    packed = frame[HEADER.size : offset]
+class _Decoder:
+    """Kept for many replies, since setting msgspec up takes longer than using it."""
 
-    def restore(code: int, data: memoryview) -> Any:
-        nonlocal offset
+    def __init__(self) -> None:
+        self._unpack = msgpack.Decoder(Reply, ext_hook=self._restore).decode
+
+    def decode(self, frame: bytes) -> Reply:
+        """Raises ValueError unless `frame` is a well-formed reply. Its arrays are read-only."""
+        self._frame, self._offset = frame, HEADER.size + HEADER.unpack_from(frame)[0]
+        packed = frame[HEADER.size : self._offset]
+        try:
+            _check_lengths(packed)  # Decoding would reserve whatever length a list claims.
+            reply: Reply = self._unpack(packed)
+        except (MsgspecError, RecursionError, OverflowError, TypeError, SyntaxError) as error:
+            raise ValueError(str(error)) from None
+        return reply
+
+    def _restore(self, code: int, data: memoryview) -> Any:
         if code != _ARRAY:
             return Opaque(bytes(data[:100]).decode(errors="replace"))
         name, shape = _decode_layout(data)
-        if len(name) > 4 or name[1:2] not in tuple(_NUMERIC) or len(shape) > 32:
-            raise ValueError("not an array of numbers")
-        if not all(0 <= length <= MAX_ARRAY_BYTES for length in shape):
-            raise ValueError("not a shape")
-        array = frombuffer(frame, dtype(name), math.prod(shape), offset).reshape(shape)
-        offset += array.nbytes
-        return array
+        array = frombuffer(self._frame, dtype(name), math.prod(shape), self._offset)
+        self._offset += array.nbytes
+        return array.reshape(shape)
 
-    try:
-        _check_lengths(packed)  # Decoding would reserve whatever length a list claims.
-        reply: Reply = msgpack.decode(packed, type=Reply, ext_hook=restore)
-    except (msgspec.MsgspecError, RecursionError, OverflowError, TypeError, SyntaxError) as error:
-        raise ValueError(str(error)) from None
-    return reply
+
+decode = _Decoder().decode

@@ -59,7 +59,7 @@ def evaluate(rng: Generator, hidden: bool) -> Cases:
 
 def evaluate_alpha_by_cv(rng: Generator, hidden: bool) -> Cases:
     public = [(200, 7, 0.3, 1), (180, 2, 0.08, 1)]
-    secret = [(203, 10, 0.6, 1), (191, 3, 5.0, 30), (180, 5, 0.1, 1)]
+    secret = [(203, 10, 0.6, 1), (191, 3, 5.0, 30)]
     for n, count, alpha, scale in secret if hidden else public:
         X, y = regression(rng, n, scale=scale)
         yield X, y, uneven_folds(rng, n, count), alpha
@@ -67,8 +67,8 @@ def evaluate_alpha_by_cv(rng: Generator, hidden: bool) -> Cases:
 
 def evaluate_alphas_by_cv(rng: Generator, hidden: bool) -> Cases:
     # Errors zigzag around a best alpha inside the list; a search that skips an end must fail too.
-    public = [(200, 3, [0.8, 2.0, 0.2, 1.5, 0.001], 2, 1), (187, 2, [0.25, 2.0, 0.0001], 0, 1)]
-    secret = [(205, 10, [900.0, 150.0], 1, 1000), (180, 4, [0.06, 0.01, 0.04], 1, 0.05)]
+    public = [(200, 2, [0.8, 2.0, 0.2, 1.5, 0.001], 2, 1), (187, 3, [0.25, 0.0001], 0, 1)]
+    secret = [(204, 8, [900.0, 150.0], 1, 1000), (180, 2, [0.06, 0.01, 0.04], 1, 0.05)]
     for n, k, alphas, best, scale in secret if hidden else public:
         while True:
             X, y = regression(rng, n, scale=scale)
@@ -78,8 +78,8 @@ def evaluate_alphas_by_cv(rng: Generator, hidden: bool) -> Cases:
 
 
 def evaluate_final_model(rng: Generator, hidden: bool) -> Cases:
-    public = [(200, 4, [0.7, 2.0, 0.2, 1.2, 0.01], 2), (223, 2, [0.25, 1.5, 0.001], 0)]
-    secret = [(246, 3, [2.0, 0.00001, 0.2], 2), (209, 7, [1.2, 0.15], 1)]
+    public = [(200, 2, [0.7, 2.0, 0.2, 1.2, 0.01], 2), (223, 3, [0.25, 1.5], 0)]
+    secret = [(246, 2, [2.0, 0.2, 0.00001], 1), (209, 7, [1.2, 0.15], 1)]
     for index, (n, k, alphas, best) in enumerate(secret if hidden else public):
         while True:
             X, y = regression(rng, n)

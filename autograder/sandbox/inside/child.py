@@ -5,6 +5,7 @@ import inspect
 import io
 import os
 import pickle
+import random
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -71,6 +72,7 @@ class Child:
         self.replies.flush()
 
     def serve(self) -> None:
+        random.seed(0)  # So that a regrade goes the same way.
         self.send(Ready())
         request: Load = self.receive()
         self.importer = Importer(self.plan, request, self.send)

@@ -79,8 +79,12 @@ class Importer:
 
     def run(self, namespace: Namespace, path: str, content: bytes) -> None:
         self.namespaces.append(namespace)
+        source = self.decode(path, content)
+        if not (self.request.is_careful and self.is_loading):
+            exec(compile(source, path, "exec", dont_inherit=True), namespace)
+            return
         flags = 0
-        for statement in statements.split(self.decode(path, content), path):
+        for statement in statements.split(source, path):
             if isinstance(statement, statements.Broken):
                 self.record(statement.error, statement.names)
                 continue
@@ -89,8 +93,7 @@ class Importer:
                 self.request.definitions_only and not statements.is_definition(statement)
             ):
                 continue
-            if self.is_loading and not _is_instant(statement):
-                self.announce(Running(place))
+            self.announce(Running(place))
             try:
                 code = compile(ast.Module([statement], []), path, "exec", flags, dont_inherit=True)
                 flags |= code.co_flags & __future__.annotations.compiler_flag
@@ -107,7 +110,7 @@ class Importer:
         raise NotText(path.removeprefix(self.folder))
 
     def record(self, error: BaseException, lost: list[str]) -> None:
-        if not (self.plan.salvage and self.is_loading):
+        if not self.plan.salvage:
             raise error
         if len(self.loaded.problems) < MAX_PROBLEMS:
             self.loaded.lost.update(dict.fromkeys(lost, len(self.loaded.problems)))
@@ -137,9 +140,3 @@ class Importer:
 
 def printable(text: str) -> str:
     return text[: MAX_TEXT + 1].encode(errors="replace").decode()
-
-
-def _is_instant(statement: ast.stmt) -> bool:
-    if isinstance(statement, ast.FunctionDef):
-        return not (statement.decorator_list or statement.args.defaults)
-    return isinstance(getattr(statement, "value", None), ast.Constant)
