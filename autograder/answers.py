@@ -180,8 +180,10 @@ class _Layout:
             if line and done < len(prompt):
                 letters = self.line_letters.get(line) or _letters(line)
                 found = prompt.find(letters, done) if letters else -1
-                telling = len(letters) >= _TELLING_LENGTH or line in self.line_letters
-                if found >= 0 and (telling or (done and found == done)):
+                is_long = len(letters) >= _TELLING_LENGTH
+                # A proof may end on the very words that it was asked to prove.
+                is_quoted = line in self.line_letters or (is_long and line.lstrip()[0] == ">")
+                if found >= 0 and (is_quoted or (found == done and (done or is_long))):
                     done = found + len(letters)
                     continue
                 if not letters and line in self.line_letters:

@@ -25,5 +25,13 @@ class Overrun(StudentError):
 class NotText(StudentError):
     """A file of the submission cannot be decoded, so staff decide."""
 
-    def __init__(self, file: str) -> None:
-        super().__init__(f"{file} is not UTF-8 text, so it cannot be read. Save it as UTF-8.")
+    def __init__(self, file: str, content: bytes) -> None:
+        text = content.decode(errors="replace")
+        if "\0" in text:
+            cause = "it has zero bytes, as UTF-16 does"
+        elif "\ufffd" in text:
+            line = text.count("\n", 0, text.index("\ufffd")) + 1
+            cause = f"line {line} is in another encoding"
+        else:
+            cause = "it declares an encoding that does not fit"
+        super().__init__(f"{file} is not UTF-8 text: {cause}. Save it as UTF-8.")

@@ -35,3 +35,8 @@ class Result(Struct, frozen=True, omit_defaults=True):
     # Remarks on the whole submission, such as a line that failed at import.
     notes: tuple[str, ...] = ()
     collaborators: str = ""
+
+
+def joined(*lines: str) -> str:
+    """Feedback from those of its lines that are not empty."""
+    return "\n".join(filter(None, lines))

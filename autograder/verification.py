@@ -12,7 +12,7 @@ from autograder.assignment.folder import REFERENCE, Assignment, contents
 from autograder.assignment.settings import ANSWERS_FILE
 from autograder.errors import StaffError
 from autograder.grading.engine import grade_all, with_examiner
-from autograder.result import Outcome, Result
+from autograder.result import Outcome, Result, joined
 from autograder.sandbox.launcher import open_sandbox, own_code_confinement
 from autograder.submission import Job, Submission
 
@@ -81,7 +81,7 @@ def _run(examiner: "Examiner") -> bool:
 
 
 def _fault(outcome: Outcome, credit: str, phrase: str) -> str:
-    said = "\n".join(filter(None, [outcome.notice, outcome.feedback, outcome.for_staff]))
+    said = joined(outcome.notice, outcome.feedback, outcome.for_staff)
     if credit == "staff":
         is_due = outcome.state == "review"
     else:

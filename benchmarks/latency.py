@@ -54,7 +54,9 @@ def main() -> None:
         for name, (_, base) in actions.items():
             print(f"{name:30}{times[name]:7.3f} s{times[name] / times[base]:7.2f}x of {base}")
         recheck = time_rechecks(home, source)
-        print(f"{'check --watch, from a save':30}{recheck:7.3f} s{times[PEER] / recheck:7.1f}x as fast")
+        print(
+            f"{'check --watch, from a save':30}{recheck:7.3f} s{times[PEER] / recheck:7.1f}x as fast"
+        )
 
 
 def time_rechecks(home: Path, source: str) -> float:

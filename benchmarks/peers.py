@@ -86,7 +86,9 @@ print(time.perf_counter() - start)
 
 def output_of(*command: object, cwd: Path = ROOT, **environment: str) -> str:
     words, env = [str(word) for word in command], ENVIRONMENT | environment
-    return subprocess.run(words, cwd=cwd, env=env, check=True, capture_output=True, text=True).stdout
+    return subprocess.run(
+        words, cwd=cwd, env=env, check=True, capture_output=True, text=True
+    ).stdout
 
 
 def seconds(action: Callable[[], object]) -> float:
@@ -129,7 +131,9 @@ class Peers:
         """Installs Otter under build/ on first use, with our versions of the libraries."""
         scripts = ROOT / "build/otter/bin"
         if not (scripts / "otter").exists():
-            same = [f"{name}=={metadata.version(name)}" for name in ("numpy", "scipy", "scikit-learn")]
+            same = [
+                f"{name}=={metadata.version(name)}" for name in ("numpy", "scipy", "scikit-learn")
+            ]
             output_of(sys.executable, "-m", "venv", scripts.parent)
             output_of(scripts / "pip", "install", OTTER, "ipykernel", *same)
         (self.folder / "tests").mkdir()

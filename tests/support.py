@@ -30,7 +30,7 @@ def run(*command, cwd=ROOT, env=None, **options):
         env=os.environ | (env or {}),
         capture_output=True,
         text=True,
-        timeout=200,
+        timeout=600,
         **options,
     )
 

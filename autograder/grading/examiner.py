@@ -7,10 +7,10 @@ from autograder.answers import Sheet, split_answers
 from autograder.assignment.folder import Assignment
 from autograder.assignment.settings import ANSWERS_FILE
 from autograder.errors import NotText, StudentError
-from autograder.grading.code import HIDDEN, PUBLIC, FileGrading
+from autograder.grading.code import FileGrading
 from autograder.grading.outcomes import our_fault
 from autograder.grading.session import Graders
-from autograder.grading.staff import Staff
+from autograder.grading.staff import HIDDEN, PUBLIC, Staff
 from autograder.grading.stand_in import StandIn
 from autograder.grading.written import grade_answer
 from autograder.result import Outcome, Result
@@ -79,7 +79,9 @@ class Examiner:
         try:
             text = content.decode("utf-8-sig")
         except UnicodeDecodeError:
-            raise NotText(ANSWERS_FILE) from None
+            raise NotText(ANSWERS_FILE, content) from None
+        if "\0" in text:
+            raise NotText(ANSWERS_FILE, content)
         written = [id_ for id_, question in self.questions.items() if not question.is_code]
         return split_answers(text, [*written, COLLABORATORS], self.assignment.answers_template)
 
@@ -104,9 +106,9 @@ class Examiner:
             notes = tuple(program.notes)
             graders = {id_: self.graders[id_] for id_ in ids}
             grading = FileGrading(self.staff, self.stand_ins[module], graders, program, module)
-            outcomes = grading.grade((PUBLIC,))
+            outcomes = grading.grade(PUBLIC)
             if not self.is_self_check:
-                outcomes = grading.grade((PUBLIC, HIDDEN))
+                outcomes = grading.grade(HIDDEN)
         return Result(outcomes, notes)
 
 

@@ -1,8 +1,10 @@
 """Spreads jobs over forked workers, each of which inherits the collected graders."""
 
 import multiprocessing
+import os
 import signal
 from collections.abc import Callable, Iterable
+from itertools import cycle
 from multiprocessing.connection import Connection, wait
 
 from autograder.grading.examiner import Examiner
@@ -13,10 +15,10 @@ from autograder.submission import Job
 
 
 class _Worker:
-    def __init__(self, examiner: Examiner) -> None:
+    def __init__(self, examiner: Examiner, cores: set[int]) -> None:
         self.pipe, theirs = multiprocessing.Pipe()
         self.process = multiprocessing.get_context("fork").Process(
-            target=_work, args=(examiner, theirs)
+            target=_work, args=(examiner, theirs, cores)
         )
         self.process.start()
         theirs.close()
@@ -27,7 +29,8 @@ class _Worker:
         self.pipe.close()
 
 
-def _work(examiner: Examiner, pipe: Connection) -> None:
+def _work(examiner: Examiner, pipe: Connection, cores: set[int]) -> None:
+    os.sched_setaffinity(0, cores)
     kernel.prctl(kernel.PR_SET_PDEATHSIG, signal.SIGKILL)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     while True:
@@ -38,6 +41,9 @@ def grade_in_parallel(
     examiner: Examiner, jobs: Iterable[Job], on_result: Callable[[Job, Result], None], size: int
 ) -> None:
     """A worker that dies costs only the job that it held, which is reported as our error."""
+    cores = os.sched_getaffinity(0)
+    # A worker and its child take turns, and are quicker on one core's warm caches.
+    places = cycle([{core} for core in cores] if size == len(cores) else [cores])
     waiting = iter(jobs)
     upcoming = next(waiting, None)
     busy: dict[Connection, tuple[_Worker, Job]] = {}
@@ -53,7 +59,7 @@ def grade_in_parallel(
     try:
         while upcoming or busy:
             while upcoming and len(busy) < size:
-                workers.append(_Worker(examiner))
+                workers.append(_Worker(examiner, next(places)))
                 assign(workers[-1])
             for pipe in wait(list(busy)):
                 assert isinstance(pipe, Connection)

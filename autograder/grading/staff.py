@@ -26,6 +26,7 @@ from autograder.sandbox.messages import Response, pickled
 from autograder.sandbox.preparation import Preparation
 
 RECORDING_FILE = "recording.pickle"
+PUBLIC, HIDDEN = False, True
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """One grader against one phase's cases, with one choice of stand-ins."""
 
 import traceback
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
@@ -14,6 +15,7 @@ from autograder.grading.fixtures import Args, Caller, Code
 from autograder.grading.session import GraderError, Test
 from autograder.grading.staff import Keys, Staff
 from autograder.grading.stand_in import StandIn
+from autograder.result import joined
 from autograder.sandbox.conversation import Conversation
 from autograder.sandbox.messages import Ask, Call, Response
 from autograder.sandbox.program import Program
@@ -21,13 +23,27 @@ from autograder.verdict import Verdict
 
 
 @dataclass(frozen=True)
-class Failure:
-    # Our own fixed text.
+class Finding:
+    credit: Fraction | None
+    # These two are the staff's own text.
     reason: str = ""
     hint: str = ""
-    # May hold the student's values, messages and prints.
+    # These two may hold the student's values, messages and prints.
     detail: str = ""
+    for_staff: str = ""
     is_overrun: bool = False
+
+    @property
+    def is_failure(self) -> bool:
+        return self.credit == 0
+
+
+PASSED = Finding(Fraction(1))
+
+
+def least(findings: Iterable[Finding]) -> Finding:
+    """A failure, else an undecided one, else the lowest; of equals, one with a remark."""
+    return min(findings, key=lambda each: (not each.is_failure, each.credit or 0, not each.reason))
 
 
 @dataclass
@@ -38,46 +54,54 @@ class Trial:
     module: str
     function: str
     replaced: dict[str, tuple[str, ...]]
+    is_secret: bool
     used: set[str] = field(default_factory=set)
-    _made: dict[object, tuple[Args, Response]] = field(default_factory=dict)
-    _last_call: tuple[str, Args] | None = None
+    # By the identity of their arguments, which are kept so that no id is reused.
+    _made: dict[object, tuple[Call, Response]] = field(default_factory=dict)
+    _last_call: Call | None = None
 
-    def run(self, test: Test, cases: list[Args]) -> Verdict | Failure:
-        """Stops at the first failing case; otherwise gives the least of the cases' verdicts."""
-        verdicts = [Verdict.right()]
-        for index, case in enumerate(cases):
-            student, reference = Code(self._call), Code(self.staff.caller(self.module))
-            self._made.clear()
-            try:
-                verdict = as_verdict(
-                    test(student=student, reference=reference, case=case, keys=Keys())
-                )
-            except StudentError as error:
-                return self._failure(error.reason, error.detail, isinstance(error, Overrun))
-            except BaseException as error:
-                if not is_failed_assertion(error):
-                    raise
-                got, expected = brief(student.last_call.value), brief(reference.last_call.value)
-                message = (
-                    str(error).strip() or f"It returned {got}; the reference gives {expected}."
-                )
-                detail = self._failure("", message).detail
-                return Failure("", self._hint(test, case, cases[(index + 1) % len(cases)]), detail)
-            if verdict.credit == 0:
-                return Failure(verdict.feedback)
-            verdicts.append(verdict)
-        return least(verdicts)
+    def run(self, test: Test, cases: list[Args]) -> Finding:
+        """Stops at the first case that fails."""
+        finding = PASSED
+        for case, following in zip(cases, cases[1:] + cases[:1], strict=True):
+            if (found := self._run_case(test, case, following)) is not PASSED:
+                finding = least([finding, found])
+                if finding.is_failure:
+                    break
+        return finding
 
-    def _failure(self, reason: str, message: str, is_overrun: bool = False) -> Failure:
-        printed = self.program.printed and f"It printed:\n{self.program.printed}"
-        parts = message, self._describe_call(), printed
-        return Failure(reason, "", "\n".join(filter(None, parts)), is_overrun)
+    def _run_case(self, test: Test, case: Args, following: Args) -> Finding:
+        student, reference = Code(self._call), Code(self.staff.caller(self.module))
+        self._made.clear()
+        try:
+            returned = test(student=student, reference=reference, case=case, keys=Keys())
+        except StudentError as error:
+            detail = self._with_call(error.detail)
+            return self._failure(detail, reason=error.reason, is_overrun=isinstance(error, Overrun))
+        except BaseException as error:
+            if not is_failed_assertion(error):
+                raise
+            got, expected = brief(student.last_call.value), brief(reference.last_call.value)
+            fallback = f"It returned {got}; the reference gives {expected}."
+            detail = self._with_call(str(error).strip() or fallback)
+            return self._failure(detail, hint=self._hint(test, case, following))
+        if returned is None:
+            return PASSED
+        verdict = as_verdict(returned)
+        return Finding(verdict.credit, verdict.feedback)
 
-    def _describe_call(self) -> str:
-        if not self._last_call:
-            return ""
-        function, args = self._last_call
-        return f"The call was {function}({', '.join(map(brief, args))})."
+    def _failure(self, detail: str, **known: Any) -> Finding:
+        if self.is_secret:
+            return Finding(Fraction(0), detail="It fails a hidden case.", for_staff=detail, **known)
+        return Finding(Fraction(0), detail=detail, **known)
+
+    def _with_call(self, message: str) -> str:
+        call, printed = self._last_call, self.program.printed
+        return joined(
+            message,
+            f"The call was {call.function}({', '.join(map(brief, call.args))})." if call else "",
+            printed and f"It printed:\n{printed}",
+        )
 
     def _hint(self, test: Test, failed: Args, another: Args) -> str:
         """A mistake is named if the grader cannot tell the student from it, on two cases."""
@@ -91,9 +115,9 @@ class Trial:
         return ""
 
     def _call(self, function: str, args: Args, kwargs: dict[str, Any]) -> Response:
-        self._last_call = function, args
-        response = self.program.call(Call(function, args, kwargs, self.replaced), self._ask)
-        self._made[_identity(function, args, kwargs)] = (args, kwargs), response
+        self._last_call = call = Call(function, args, kwargs, self.replaced)
+        response = self.program.call(call, self._ask)
+        self._made[_identity(function, args, kwargs)] = call, response
         return response
 
     def _replay(self, function: str, args: Args, kwargs: dict[str, Any]) -> Response:
@@ -115,11 +139,6 @@ def agree(test: Test, case: Args, student: Caller, reference: Caller) -> bool:
 
 def _identity(function: str, args: Args, kwargs: dict[str, Any]) -> object:
     return function, *map(id, args), *kwargs, *map(id, kwargs.values())
-
-
-def least(verdicts: list[Verdict]) -> Verdict:
-    """An undecided one before any other, and one with a remark before its equal."""
-    return min(verdicts, key=lambda each: (each.credit or 0, not each.feedback))
 
 
 def as_verdict(returned: object) -> Verdict:

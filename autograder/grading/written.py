@@ -1,6 +1,5 @@
 """Grades answers.md."""
 
-from fractions import Fraction
 from functools import partial
 
 from msgspec.structs import replace
@@ -60,4 +59,4 @@ def _judge(test: Test, answer: Answer, is_judged: bool) -> Outcome:
     if verdict.credit is None:
         return Outcome("review", feedback=verdict.feedback)
     mistake = verdict.feedback if verdict.credit < 1 else ""
-    return Outcome("graded", Fraction(verdict.credit), feedback=verdict.feedback, mistake=mistake)
+    return Outcome("graded", verdict.credit, feedback=verdict.feedback, mistake=mistake)

@@ -2,7 +2,6 @@
 
 import re
 from contextlib import ExitStack
-from importlib.util import decode_source
 from pathlib import Path
 
 from autograder.assignment.folder import Assignment
@@ -11,7 +10,6 @@ from autograder.intake.archives import MB
 from autograder.intake.contents import (
     MAX_FILE_BYTES,
     Item,
-    imported_names,
     list_contents,
     with_imported_siblings,
 )
@@ -122,8 +120,8 @@ class _Matcher:
     def take(self, wanted: ExpectedFile, item: Item) -> None:
         if item.path != wanted.name:
             self.notes.append(f"Graded {item.path} as {wanted.name}.")
-        if fault := _fault_in(item, wanted.is_code):
-            self.doubts[wanted.name] = fault
+        if item.file.size > MAX_FILE_BYTES:
+            self.doubts[wanted.name] = f"{item} is larger than {MAX_FILE_BYTES // MB} MB."
         else:
             self.files[wanted.name] = item.content
 
@@ -142,11 +140,6 @@ class _Matcher:
                 continue
             room -= item.file.size
             self.files[path] = item.content
-            if path.endswith(".py") and (fault := _fault_in(item, is_code=True)):
-                module = path.split("/")[0].removesuffix(".py")
-                for name in code:
-                    if module in imported_names(self.files[name]):
-                        self.doubts[name] = fault
 
 
 def _distinct(items: list[Item], wanted: ExpectedFile) -> list[Item]:
@@ -180,23 +173,6 @@ def _companion_path(item: Item, home: tuple[str, ...]) -> str | None:
     # Canvas renames a second upload of helper.py to helper-1.py, which no import would find.
     name = match["stem"] + ".py" if match["suffix"] == ".py" else item.file.name
     return "/".join((*below, name))
-
-
-def _fault_in(item: Item, is_code: bool) -> str:
-    if item.file.size > MAX_FILE_BYTES:
-        return f"{item} is larger than {MAX_FILE_BYTES // MB} MB."
-    try:
-        text = decode_source(item.content) if is_code else item.content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        cause = f"line {line} has the byte 0x{error.object[error.start]:02x}"
-    except (SyntaxError, LookupError, ValueError):
-        cause = "its first lines are in another encoding, or declare an unknown one"
-    else:
-        if "\0" not in text:
-            return ""
-        cause = "it has zero bytes, as UTF-16 does"
-    return f"{item} is not UTF-8 text: {cause}. Save it as UTF-8."
 
 
 def _listed(items: list[Item]) -> str:

@@ -5,7 +5,8 @@ import re
 
 from autograder.assignment.folder import Assignment
 from autograder.outputs.terminal import plain
-from autograder.outputs.wording import joined, verdict_of
+from autograder.outputs.wording import verdict_of
+from autograder.result import joined
 from autograder.scorecard import Score, Scorecard, rounded
 
 

@@ -8,7 +8,8 @@ from gradescope_utils.autograder_utils.decorators import visibility, weight
 from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner
 
 from autograder.assignment.folder import Assignment
-from autograder.outputs.wording import joined, provisional_note, title_of, verdict_of
+from autograder.outputs.wording import provisional_note, title_of, verdict_of
+from autograder.result import joined
 from autograder.scorecard import Score, Scorecard, rounded
 
 

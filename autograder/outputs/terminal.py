@@ -7,7 +7,8 @@ from fractions import Fraction
 import click
 
 from autograder.assignment.folder import Assignment
-from autograder.outputs.wording import joined, provisional_note, verdict_of
+from autograder.outputs.wording import provisional_note, verdict_of
+from autograder.result import joined
 from autograder.scorecard import Score, Scorecard, shown
 
 # Control characters, those that reorder text, and halves of surrogate pairs.

@@ -1,6 +1,7 @@
 """What every text output says about a score."""
 
 from autograder.assignment.settings import Question
+from autograder.result import joined
 from autograder.scorecard import Score, Scorecard, shown
 
 
@@ -27,7 +28,3 @@ def provisional_note(card: Scorecard) -> str:
     if card.pending:
         return f"PROVISIONAL: {shown(card.pending)} points wait for staff."
     return "PROVISIONAL: staff have something to decide."
-
-
-def joined(*lines: str) -> str:
-    return "\n".join(filter(None, lines))

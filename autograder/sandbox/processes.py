@@ -99,7 +99,7 @@ class ForkServer:
         if key not in self._nurseries:
             ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
-                request = msgpack.encode(sorted(packages))
+                request = msgpack.encode((sorted(packages), os.sched_getaffinity(0)))
                 socket.send_fds(self._control, [request], [theirs.fileno()])
             self._nurseries[key] = _Nursery(ours)
         return self._nurseries[key]

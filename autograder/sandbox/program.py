@@ -147,7 +147,7 @@ class Program:
     def _unexpected(self, child: Conversation, reply: Reply) -> StudentError:
         if isinstance(reply, Undecodable) and reply.file in self._files:
             child.end()
-            return NotText(reply.file)
+            return NotText(reply.file, self._files[reply.file])
         if not isinstance(reply, OutOfMemory):
             child.reject()
         child.end()  # It may still hold what it took.

@@ -16,9 +16,8 @@ from autograder.answers import split_answers
 from autograder.assignment.folder import CHECKS, Assignment, contents, write_contents
 from autograder.assignment.settings import ANSWERS_FILE
 from autograder.errors import StaffError
-from autograder.grading.code import HIDDEN, PUBLIC
 from autograder.grading.examiner import Examiner
-from autograder.grading.staff import RECORDING_FILE, Recording, digest
+from autograder.grading.staff import HIDDEN, PUBLIC, RECORDING_FILE, Recording, digest
 
 # Shorter text, such as the answer "3", turns up anywhere by chance.
 TELLING_LENGTH = 24

@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from autograder.assignment.folder import write_contents
-from autograder.grading.code import HIDDEN, PUBLIC
 from autograder.grading.examiner import Examiner
-from autograder.grading.staff import RECORDING_FILE
+from autograder.grading.staff import HIDDEN, PUBLIC, RECORDING_FILE
 from autograder.platforms.autolab import handin_name
 from autograder.scorecard import shown
 from autograder.shipping.archives import as_tar, engine_package, stock_file

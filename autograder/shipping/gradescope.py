@@ -3,9 +3,8 @@
 from fractions import Fraction
 from pathlib import Path
 
-from autograder.grading.code import HIDDEN, PUBLIC
 from autograder.grading.examiner import Examiner
-from autograder.grading.staff import RECORDING_FILE
+from autograder.grading.staff import HIDDEN, PUBLIC, RECORDING_FILE
 from autograder.scorecard import maximum_of, shown
 from autograder.shipping.archives import as_zip, engine_wheel, stock_file
 from autograder.shipping.recorder import record

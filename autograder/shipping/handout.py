@@ -7,9 +7,8 @@ from msgspec.structs import replace
 from autograder.assignment.folder import CHECKS, SETTINGS_FILE, TEMPLATE, Assignment, contents
 from autograder.assignment.parsing import dump_settings
 from autograder.assignment.settings import ANSWERS_FILE, Question, Settings
-from autograder.grading.code import PUBLIC
 from autograder.grading.examiner import Examiner
-from autograder.grading.staff import RECORDING_FILE
+from autograder.grading.staff import PUBLIC, RECORDING_FILE
 from autograder.shipping.archives import as_zip, engine_wheel, lines, stock_file
 from autograder.shipping.audit import assert_no_secrets, assert_self_check_works
 from autograder.shipping.recorder import record

@@ -3,11 +3,10 @@
 import pickle
 from functools import partial
 
-from autograder.grading.code import HIDDEN, PUBLIC
 from autograder.grading.examiner import Examiner
 from autograder.grading.fixtures import Args, Caller
 from autograder.grading.session import Test
-from autograder.grading.staff import Recording, Staff
+from autograder.grading.staff import HIDDEN, PUBLIC, Recording, Staff
 from autograder.grading.trial import agree
 
 

@@ -107,26 +107,6 @@ def test_work_in_a_form_that_cannot_be_graded_goes_to_staff(read, tree, in_doubt
     assert list(read(tree).doubts) == in_doubt
 
 
-@pytest.mark.parametrize("name", ["model.py", "answers.md"])
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
-def test_bytes_that_are_not_utf8_go_to_staff(read, name, encoding):
-    doubts = read(work() | {name: (work()[name] + "# café\n").encode(encoding)}).doubts
-    assert list(doubts) == [name]
-    assert name in doubts[name] and "not UTF-8" in doubts[name]
-
-
-def test_a_declared_encoding_and_a_byte_order_mark_are_fine(read):
-    code = ("# coding: latin-1\n# café\n" + RIGHT).encode("latin-1")
-    submission = read({"model.py": code, "answers.md": answers().encode("utf-8-sig")})
-    assert (submission.files["model.py"], submission.doubts) == (code, {})
-
-
-def test_an_undecodable_helper_matters_only_if_it_is_imported(read):
-    assert not read({"model.py": RIGHT, "tools.py": b"#\n#\n\xe9"}).doubts
-    submission = read({"model.py": "import os, tools\n" + RIGHT, "tools.py": b"#\n#\n\xe9"})
-    assert "tools.py" in submission.doubts["model.py"]
-
-
 @pytest.mark.parametrize(
     ("limit", "tree", "reason"),
     [

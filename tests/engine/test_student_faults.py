@@ -120,6 +120,7 @@ HARMLESS = {
     "windows_file": (b"\xef\xbb\xbf" + SOLUTION.replace("\n", "\r\n").encode(), ""),
     "declared_encoding": (f"# coding: latin-1\n# café\n{SOLUTION}".encode("latin-1"), ""),
     "helper": ({"cv.py": "from helper import *", "helper.py": SOLUTION}, ""),
+    "unused_junk": ({"cv.py": SOLUTION, "old.py": b"caf\xe9"}, ""),
     "own_lasso": (
         {"cv.py": SOLUTION, "lasso.py": "raise SystemExit", "conftest.py": "raise SystemExit"},
         "",
@@ -142,6 +143,9 @@ OTHERS = {
     "open_docstring": SOLUTION.replace("    predictions =", '    """Oops\n    predictions ='),
     "not_text": b"# caf\xe9\n" * 3 + SOLUTION.encode(),
     "helper_not_text": {"cv.py": "import helper", "helper.py": b"# caf\xe9"},
+    "utf16_unmarked": SOLUTION.encode("utf-16-le"),
+    "slow_codec": b"# coding: punycode\n-" + b"a" * 2_000_000,
+    "answers_not_text": {"cv.py": SOLUTION, "answers.md": b"## vc.line\ncaf\xe9"},
     "utf16": SOLUTION.encode("utf-16"),
     "floods_and_fails": evaluate_that("print('x' * 10**6); return 0"),
     "patches_to_pass": evaluate_that("""
@@ -194,7 +198,7 @@ def results(tmp_path_factory, scratch):
         **OTHERS,
     }
     assignment = copy_assignment(folder / "assignment", edits=limits)
-    options = "--only", "cv", "--jobs", "4", "--assignment", assignment
+    options = "--only=cv", "--only=vc", "--jobs", "4", "--assignment", assignment
     work = write_class(folder / "class", submissions)
     return grade(work, folder / "out", *options, env={"TMPDIR": str(scratch)})
 
@@ -224,11 +228,23 @@ def test_a_syntax_error_costs_its_function_and_shows_its_line(results, name):
     assert f"cv.py, line {line}: SyntaxError" in results.seen_by(name)
 
 
-@pytest.mark.parametrize("name", ["not_text", "utf16", "helper_not_text"])
+@pytest.mark.parametrize("name", ["not_text", "utf16", "utf16_unmarked", "helper_not_text"])
 def test_undecodable_source_goes_to_staff(results, name):
     assert results.rows[name]["status"] == "review"
     assert results.points(name) == dict.fromkeys(POINTS)
     assert re.search(r"\.py .*is not UTF-8", results.seen_by(name))
+
+
+def test_undecodable_answers_go_to_staff(results):
+    assert results.points("answers_not_text", ["evaluate", "vc.line"]) == {
+        "evaluate": 3,
+        "vc.line": None,
+    }
+    assert "answers.md is not UTF-8 text: line 2" in results.seen_by("answers_not_text")
+
+
+def test_decoding_counts_against_the_import_limit(results):
+    assert "did not finish" in results.seen_by("slow_codec")
 
 
 def test_output_is_cut(results):

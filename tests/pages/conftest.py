@@ -24,8 +24,7 @@ def assignment(tmp_path_factory):
 # Not for the session: while Playwright runs, no other test could start an event loop.
 @pytest.fixture(scope="module")
 def tab():
-    path = next(filter(None, map(shutil.which, BROWSERS)), None)
-    assert path, f"These tests need one of {', '.join(BROWSERS)} on PATH."
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)  # Else Playwright's own.
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=OFFLINE_FLAGS).new_page()
 

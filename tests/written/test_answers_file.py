@@ -150,3 +150,11 @@ def test_prompts_are_given_without_their_quote_marks():
     found = prompts(TEMPLATE, IDS)
     assert list(found) == IDS
     assert found["vc.plane"].startswith("(4 points) What is the VC dimension")
+
+
+def test_a_proof_may_end_on_the_words_of_its_prompt():
+    proof = (
+        "So they\nminimise $\\frac{1}{2} \\sum_i r_i^2$, and\n"
+        + prompts(TEMPLATE, IDS)["vc.product"][-40:]
+    )
+    assert split(f"## vc.product\n{proof}").answers["vc.product"] == proof

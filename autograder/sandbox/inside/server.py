@@ -31,8 +31,9 @@ def serve_forks(control_handle: str) -> None:
     from autograder.sandbox.confinement.cell import Layout
     from autograder.sandbox.inside.nursery import fork, run_nursery
 
-    def start_nursery(handle: int, packages: list[str]) -> None:
+    def start_nursery(handle: int, packages: list[str], cores: list[int]) -> None:
         control.close()
+        os.sched_setaffinity(0, cores)
         run_nursery(socket.socket(fileno=handle), plan, layout, preparation, packages)
 
     kernel.prctl(kernel.PR_SET_DUMPABLE, 0)
@@ -48,8 +49,8 @@ def serve_forks(control_handle: str) -> None:
             stack.enter_context(file_modes.closed_to_others(layout.secrets))
         gc.freeze()
         while (request := socket.recv_fds(control, 4096, 1))[1]:
-            packages, (handle,), *_ = request
-            fork(start_nursery, handle, msgpack.decode(packages))
+            wishes, (handle,), *_ = request
+            fork(start_nursery, handle, *msgpack.decode(wishes))
             os.close(handle)
         with suppress(ChildProcessError):
             while True:
