@@ -1,0 +1,147 @@
+"""What the template of answers.md says: its headings, their order and their prompts."""
+
+import difflib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+# Shorter text can match a piece of the prompt by chance.
+_TELLING_LENGTH = 20
+
+HEADING = re.compile(r"[\s>*_\u200b\ufeff]{0,12}((?:\\?#){1,6}|<h[1-6]>|\\(?:sub)*section\*?\{)")
+_RULE = re.compile(r"[>\s]*$|\s*(?:[-*_=]\s*){3,}$")
+_DECORATION = (
+    r"[\s>*_`\"'\[(\u200b-]{0,12}(?:(?:q|question|problem)?\s?\d{0,2}[a-z]?[.):]\s+)?[*_`]*"
+)
+_AFTER_ID = re.compile(
+    r"(?:[*_`\"'\])}:\u200b]|</h\d>|\.(?!\d))*\s*"
+    r"(?:[(\[][\d.]+ ?(?:points?|pts?|marks?)[^)\]]{0,20}[)\]])?(?:[:—\s]|\*\*)*",
+    re.IGNORECASE,
+)
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+
+
+def prompts(template: str, ids: Sequence[str]) -> dict[str, str]:
+    """Each question's prompt, without the marks that quote it."""
+    return {
+        block.question: "\n".join(line.removeprefix(">").strip() for line in block.lines).strip()
+        for block in layout_of(template, tuple(ids)).blocks
+        if block.question
+    }
+
+
+@dataclass
+class Block:
+    """The lines under one heading: a question's, a section's, or one that may be misspelt."""
+
+    question: str = ""
+    section: str = ""
+    level: int = 0
+    lines: list[str] = field(default_factory=list)
+    suspects: list[str] = field(default_factory=list)
+    doubt: str = ""
+
+
+class Layout:
+    """What the template says, prepared once for the whole class."""
+
+    def __init__(self, template: str, ids: tuple[str, ...]) -> None:
+        self.ids = {question.casefold(): question for question in ids}
+        self.by_letters = {letters_of(question): question for question in ids}
+        names = "|".join(map(re.escape, sorted(ids, key=len, reverse=True))) or "(?!)"
+        self.id_pattern = re.compile(
+            _DECORATION + "(" + names.replace("_", r"\\?_") + r")(?![^\W_]|[._-][^\W_])", re.I
+        )
+        self.blocks: list[Block] = [Block()]
+        self.sections: dict[str, list[str]] = {}
+        section = ""
+        for line in template.splitlines():
+            if not (heading := HEADING.match(line)):
+                self.blocks[-1].lines.append(line)
+            elif named := self.named(line[heading.end() :]):
+                self.blocks.append(Block(named[0], lines=[named[1]]))
+                self.sections.setdefault(section, []).append(named[0])
+            else:
+                # The template's title opens no section: text under it is like text above it.
+                section = letters_of(line) if len(self.blocks) > 1 else ""
+                self.blocks.append(Block(section=letters_of(line)))
+        self.sections.pop("", None)
+        self.order = [block.question for block in self.blocks if block.question]
+        self.prompts = {
+            block.question or block.section: letters_of("".join(block.lines))
+            for block in self.blocks
+        }
+        self.titles = {block.section for block in self.blocks if block.section}
+        self.line_letters = {line: letters_of(line) for line in template.splitlines()}
+        self.openings = {
+            opening: block
+            for block in self.blocks
+            if len(opening := next(filter(None, block.lines), "")) > _TELLING_LENGTH
+            and template.count(opening) == 1
+        }
+
+    def named(self, title: str) -> tuple[str, str] | None:
+        """The id that `title` starts with, and the text after it."""
+        if not (match := self.id_pattern.match(title)):
+            return None
+        question = self.ids.get(match[1].replace("\\", "").casefold(), "")
+        rest = title[match.end() :]
+        if not question or (rest and self._longer_id(question, rest)):
+            return None
+        return question, _AFTER_ID.sub("", rest, count=1).rstrip("#* \t")
+
+    def _longer_id(self, question: str, rest: str) -> bool:
+        """Whether this is `vc.plane points`, which starts with one id and means another."""
+        words = _NOT_A_LETTER.split(rest[:40], maxsplit=2)
+        return any(word and letters_of(question + word) in self.by_letters for word in words[:2])
+
+    def near_misses(self, title: str) -> list[str]:
+        words = title[:80].split()
+        starts = {letters_of("".join(words[:count])) for count in (1, 2, 3)}
+        scores = {
+            self.by_letters[near]: difflib.SequenceMatcher(None, start, near).ratio()
+            for start in sorted(starts, key=len, reverse=True)
+            for near in difflib.get_close_matches(start, self.by_letters, n=4, cutoff=0.72)
+        }
+        return sorted(scores, key=scores.__getitem__, reverse=True)
+
+    def own_text(self, block: Block) -> str:
+        """The block without the template's prompt, however an editor has wrapped or escaped it."""
+        prompt = self.prompts.get(
+            block.question or block.section or "".join(block.suspects[:1]), ""
+        )
+        kept: list[str] = []
+        done = 0
+        for line in block.lines:
+            if line and done < len(prompt):
+                letters = self.line_letters.get(line) or letters_of(line)
+                found = prompt.find(letters, done) if letters else -1
+                is_long = len(letters) >= _TELLING_LENGTH
+                # A proof may end on the very words that it was asked to prove.
+                is_quoted = line in self.line_letters or (is_long and line.lstrip()[0] == ">")
+                if found >= 0 and (is_quoted or (found == done and (done or is_long))):
+                    done = found + len(letters)
+                    continue
+                if not letters and line in self.line_letters:
+                    continue
+                if letters.startswith(prompt[done:]):
+                    line, done = _after_letters(line, len(prompt) - done), len(prompt)
+            kept.append(line.rstrip())
+        written = [index for index, line in enumerate(kept) if line and not _RULE.match(line)]
+        return "\n".join(kept[written[0] : written[-1] + 1]).strip() if written else ""
+
+
+@lru_cache(maxsize=4)
+def layout_of(template: str, ids: tuple[str, ...]) -> Layout:
+    return Layout(template, ids)
+
+
+def letters_of(text: str) -> str:
+    return _NOT_A_LETTER.sub("", text).lower()
+
+
+def _after_letters(line: str, count: int) -> str:
+    """What follows the first `count` letters and digits of `line`, and their punctuation."""
+    end = [index for index, character in enumerate(line) if character.isalnum()][count - 1]
+    return line[end + 1 :].lstrip(")]}$").lstrip(".?")
