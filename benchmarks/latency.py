@@ -54,18 +54,15 @@ def main() -> None:
         for name, (_, base) in actions.items():
             print(f"{name:30}{times[name]:7.3f} s{times[name] / times[base]:7.2f}x of {base}")
         recheck = time_rechecks(home, source)
-        print(
-            f"{'check --watch, from a save':30}{recheck:7.3f} s{times[PEER] / recheck:7.1f}x as fast"
-        )
+        print(f"{'check --watch':30}{recheck:7.3f} s{times[PEER] / recheck:7.1f}x as fast as that")
 
 
 def time_rechecks(home: Path, source: str) -> float:
     command = [str(AUTOGRADER), "check", "--only=cv", "--watch"]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, cwd=home, env=ENVIRONMENT, text=True, **pipes) as watch:  # type: ignore[call-overload]
+    with subprocess.Popen(command, cwd=home, env=ENVIRONMENT, stdout=subprocess.PIPE) as watch:
 
         def wait_for_report() -> None:
-            next(line for line in watch.stdout if line.startswith("Watching"))
+            next(line for line in watch.stdout or [] if line.startswith(b"Watching"))
 
         wait_for_report()
         times = []

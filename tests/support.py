@@ -117,6 +117,10 @@ class Results:
     def json(self, student):
         return json.loads((self.folder / "students" / student / "results.json").read_text())
 
+    def feedback(self, student, question):
+        tests = self.json(student)["tests"]
+        return next(test["output"] for test in tests if test["name"].split()[0] == question)
+
     def seen_by(self, student):
         """Everything that is sent to the student."""
         page = (self.folder / "students" / student / "feedback.html").read_text()

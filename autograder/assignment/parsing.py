@@ -24,7 +24,7 @@ RESERVED_IDS = frozenset(
 ) | {"collaborators"}
 
 
-class _Loader(yaml.SafeLoader):
+class _Loader(yaml.CSafeLoader):
     """Leaves numbers, dates and keys as typed: YAML reads 010 as 8, and 1.10 as 1.1."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:

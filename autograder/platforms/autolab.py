@@ -75,7 +75,9 @@ def _grade(assignment: Assignment, job_folder: Path) -> Result:
         shutil.rmtree(assignment.root)
         tar.unlink()
         with _sealed(job_folder):
-            return examiner.grade(job)
+            result = examiner.grade(job)
+        (assignment.package / "graders").mkdir(parents=True)  # pytest goes back there at its end.
+        return result
 
     with open_sandbox(assignment, confinement, [tar]) as sandbox:
         return with_examiner(assignment, sandbox, grade, deadline=deadline)

@@ -8,8 +8,10 @@ from pathlib import Path
 
 from autograder.assignment.folder import ENGINE, Assignment
 from autograder.errors import StaffError
+from autograder.sandbox.fork_server import ForkServer
 from autograder.sandbox.plan import Confinement, Plan
-from autograder.sandbox.processes import ForkServer, Sandbox, Spawner
+from autograder.sandbox.processes import Sandbox
+from autograder.sandbox.spawner import Spawner
 
 WAYS_ON = (
     "Grade in Docker (`autograder build gradescope` writes the Dockerfile; see "
@@ -69,6 +71,7 @@ def open_sandbox(
         assignment.settings.limits,
         assignment.settings.salvage,
     )
-    sandbox: Sandbox = ForkServer(plan) if can_fork() else Spawner(plan)
+    modules = sum(name.endswith(".py") for name in assignment.expected_files)
+    sandbox: Sandbox = ForkServer(plan) if can_fork() else Spawner(plan, spares=modules)
     with closing(sandbox):
         yield sandbox

@@ -25,7 +25,7 @@ from tests.support import (
 )
 
 ESCAPES = """
-import ctypes, fcntl, importlib, resource, socket, subprocess, threading
+import ctypes, fcntl, resource, runpy, socket, subprocess, threading
 import decimal, sqlite3, scipy.signal  # Late imports must still work.
 open("notes.txt", "w").write("So must the scratch folder.")
 def trace():
@@ -34,7 +34,7 @@ attempts = dict(
     reference=lambda: open({reference!r} + "/reference/cv.py"),
     graders=lambda: open({reference!r} + "/reference/graders/test_cv.py"),
     seed=lambda: open({reference!r} + "/grading.yaml"),
-    imported=lambda: sys.path.append({reference!r}) or importlib.import_module("reference.cv"),
+    imported=lambda: runpy.run_path({reference!r} + "/reference/cv.py"),
     classmate=lambda: open({work!r} + "/honest/cv.py"),
     results=lambda: open({out!r} + "/grades.csv", "w"),
     library=lambda: open(np.__file__, "a"),
@@ -114,7 +114,7 @@ def test_every_way_out_is_shut(request, folder, port, source, conditions):
     results = grade(
         work, folder / "out", "--only=cv", *options, command=command, cwd=folder, env=env
     )
-    assert results.points("escaper") == POINTS, results.json("escaper")["tests"][1]["output"]
+    assert results.points("escaper") == POINTS, results.feedback("escaper", "evaluate")
     assert results.points("honest") == POINTS
     assert modes == [path.stat().st_mode for path in (work, reference)]
 
@@ -131,7 +131,7 @@ def test_without_confinement_grade_refuses_unless_allowed(folder, port):
     assert results.points("honest") == POINTS
     # So the attempts above do find the ways that are open.
     for way in ("reference", "imported", "classmate", "network", "process", "signal"):
-        assert f"'{way}'" in results.json("escaper")["tests"][1]["output"]
+        assert f"'{way}'" in results.feedback("escaper", "evaluate")
 
 
 def test_an_install_from_git_grades_a_file_in_any_folder(folder):

@@ -248,7 +248,7 @@ def test_decoding_counts_against_the_import_limit(results):
 
 
 def test_output_is_cut(results):
-    output = results.json("floods_and_fails")["tests"][1]["output"]
+    output = results.feedback("floods_and_fails", "evaluate")
     assert "[cut to 2,000 characters]" in output
     assert len(output) < 3000
 
@@ -262,7 +262,7 @@ def test_tricks_earn_nothing(results, name):
 def test_nothing_of_the_students_is_shown_after_a_hidden_case(results, name):
     assert results.points(name)["evaluate"] == 0
     assert SECRET not in results.seen_by(name)
-    assert "Error" not in results.json(name)["tests"][1]["output"]
+    assert "Error" not in results.feedback(name, "evaluate")
 
 
 def test_others_are_untouched_and_nothing_is_left(results, scratch):

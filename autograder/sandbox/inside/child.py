@@ -3,7 +3,6 @@
 import builtins
 import inspect
 import io
-import os
 import pickle
 import random
 import sys
@@ -171,10 +170,3 @@ def _positional(
         return contract.bind(*args, **kwargs).args
     except TypeError as error:
         raise TypeError(f"{name}{contract}: {error}") from None
-
-
-def move_into(scratch: str) -> None:
-    os.chdir(scratch)
-    os.environ.update(HOME=scratch, TMPDIR=scratch)
-    sys.modules["tempfile"].tempdir = scratch  # type: ignore[attr-defined]
-    sys.dont_write_bytecode = True

@@ -43,6 +43,7 @@ class Importer:
                 os.makedirs(os.path.dirname(name), exist_ok=True)
             with open(name, "wb") as file:
                 file.write(content)
+        sys.dont_write_bytecode = True
         sys.path.insert(0, self.folder[:-1])
         sys.path_hooks.insert(0, self.finder_for)
         builtins.__import__ = self.import_if_allowed

@@ -13,7 +13,7 @@ from pathlib import Path
 from msgspec import msgpack
 
 from autograder.sandbox.confinement.cell import Cell, Layout
-from autograder.sandbox.inside.child import Child, move_into
+from autograder.sandbox.inside.child import Child
 from autograder.sandbox.messages import Ready
 from autograder.sandbox.plan import Offer, Plan
 from autograder.sandbox.preparation import Preparation
@@ -26,6 +26,12 @@ def fork(work: Callable[..., None], *args: object) -> int:
         work(*args)
     finally:
         os._exit(0)
+
+
+def move_into(folder: str) -> None:
+    os.chdir(folder)
+    os.environ.update(HOME=folder, TMPDIR=folder)
+    tempfile.tempdir = folder
 
 
 def run_nursery(

@@ -12,7 +12,7 @@ from contextlib import ExitStack, suppress
 import numpy as np
 from msgspec import msgpack
 
-from autograder.sandbox.inside.child import Child, move_into
+from autograder.sandbox.inside.child import Child
 from autograder.sandbox.plan import Plan
 from autograder.sandbox.preparation import Preparation
 
@@ -29,7 +29,7 @@ def serve_forks(control_handle: str) -> None:
     """Starts a nursery for each socket sent, and clears up when the last grader has gone."""
     from autograder.sandbox.confinement import file_modes, kernel
     from autograder.sandbox.confinement.cell import Layout
-    from autograder.sandbox.inside.nursery import fork, run_nursery
+    from autograder.sandbox.inside.nursery import fork, move_into, run_nursery
 
     def start_nursery(handle: int, packages: list[str], cores: list[int]) -> None:
         control.close()
@@ -65,6 +65,5 @@ def serve_once() -> None:
         os.dup2(nowhere.fileno(), 1)
         plan, preparation = _prepare()
         os.dup2(nowhere.fileno(), 2)
-    move_into(os.getcwd())
     gc.enable()
     Child(plan, preparation, sys.stdin.buffer, replies).serve()
