@@ -14,6 +14,8 @@ from autograder.maths.tree import E, Node, symbols_in, walk
 from autograder.verdict import Verdict
 
 _MAX_TERMS = 12
+_MAX_BRANCHES = 3
+_RISING = frozenset({"add", "mul", "div", "max", "order", "ceil", "log", "sqrt"})
 # The leading terms of a bound, under each way that its families can grow.
 Rates = list[list[Monomial]]
 
@@ -51,6 +53,10 @@ def tight_bound(
             return Verdict.wrong("The bound becomes negative, so it is too small to be true.")
         except Undefined:
             return Verdict.wrong("The bound is undefined for some values of its symbols.")
+        except Undecided:
+            if verdict := by_branches(reading):
+                return verdict
+            raise
         if not _is_within(least, rates):
             return Verdict.wrong(f"The bound is too small to be true {_where(least, rates)}.")
         if any(_is_within(rates, target) for target in targets):
@@ -61,7 +67,30 @@ def tight_bound(
             return Verdict.wrong(f"The bound has {name} outside a logarithm.")
         return Verdict(loose, f"The bound is valid but loose {_where(rates, targets[0])}.")
 
+    def by_branches(reading: Node) -> Verdict | None:
+        """A minimum is valid if every branch is, and then tight if any one is."""
+        try:
+            branches = [_rates(branch, symbols) for branch in _branches(reading)]
+        except (Negative, Undefined):
+            return None
+        if small := next((rates for rates in branches if not _is_within(least, rates)), None):
+            return Verdict.wrong(f"The bound is too small to be true {_where(least, small)}.")
+        is_tight = any(_is_within(rates, target) for rates in branches for target in targets)
+        return Verdict.right() if is_tight else None
+
     return formula.judge(decide)
+
+
+def _branches(node: Node) -> list[Node]:
+    """Formulas whose least is `node`, one for each argument of a minimum that it rises with."""
+    if node.op == "min":
+        return list(node.args) if len(node.args) <= _MAX_BRANCHES else []
+    rising = node.args[:1] if node.op == "div" else node.args
+    for place, arg in enumerate(rising if node.op in _RISING else ()):
+        if branches := _branches(arg):
+            before, after = node.args[:place], node.args[place + 1 :]
+            return [node._replace(args=(*before, branch, *after)) for branch in branches]
+    return []
 
 
 def _rates(node: Node, symbols: Symbols) -> Rates:

@@ -6,14 +6,15 @@ from fractions import Fraction
 from itertools import groupby
 
 from autograder.maths import words as english
+from autograder.maths.afterthoughts import refuse_afterthoughts
 from autograder.maths.typography import normalise
 from autograder.reading import Reading, Unreadable
 from autograder.verdict import Verdict
 
 YES_OR_NO = {
     "yes": r"yes|y|yeah|yep|true|correct|correctly|right|succeeds|works|✓|✅",
-    "no": r"no|n|nope|false|incorrect|incorrectly|wrong|wrongly|mis-?classifie[sd]|mislabell?ed"
-    r"|fails?|✗|✘|❌",
+    "no": r"no(?! (?:errors?|mistakes?)\b)|n|nope"
+    r"|false|incorrect|incorrectly|wrong|wrongly|mis-?classifie[sd]|mislabell?ed|fails?|✗|✘|❌",
 }
 
 _REASON = re.compile(
@@ -36,11 +37,18 @@ _Event = tuple[str, str]
 class Choices:
     """One of `options` for each of `items`. Both map a name to a pattern for its spellings.
 
-    With the options `YES_OR_NO`, "not" and "neither" turn one into the other.
+    With the options `YES_OR_NO`, "not" and "neither" turn one into the other. `relation`
+    holds the words for what ties an item to its option: a sentence that says something else of an
+    option is only a remark.
     """
 
     def __init__(
-        self, items: Mapping[str, str], options: Mapping[str, str], *, words: str = ""
+        self,
+        items: Mapping[str, str],
+        options: Mapping[str, str],
+        *,
+        words: str = "",
+        relation: str = "",
     ) -> None:
         self.items = list(items)
         self.is_yes_or_no = options == YES_OR_NO
@@ -52,7 +60,21 @@ class Choices:
             rf"(?i)(?<![^\W_])(?:{_SIGNS}|{named})(?![^\W_]|\.\d)|(?P<word>[\w'.]*\w|≠)|(?P<stop>[,;./\n])"
         )
         self.words = english.HARMLESS | english.WEAK_REASONS | english.CONCLUSIONS
-        self.words |= {"but", "while", "whereas", "too", "either", "nor", "rather", *words.split()}
+        self.words |= {
+            "but",
+            "while",
+            "whereas",
+            "too",
+            "either",
+            "nor",
+            "rather",
+            "no",
+            "errors",
+            "mistakes",
+            *words.split(),
+        }
+        self.relation = frozenset(relation.split())
+        self.words |= self.relation
 
     def read(self, text: str) -> Reading[tuple[str, ...]]:
         text = re.sub(r"(?<=[\d}])'s\b|\\boxed|k_\{?\s*\w+\}?", " ", normalise(text))
@@ -78,11 +100,35 @@ class Choices:
         for sentence in _SENTENCE_END.split(text):
             found = [self._event(match) for match in self.pattern.finditer(sentence + ".")]
             odd = [word for kind, word in found if kind == "word" and word not in self.words]
+            named = [event for event in found if event[0] != "word"]
+            kinds = {kind for kind, _ in named}
+            if self._is_complete(events):
+                refuse_afterthoughts(f". {sentence}", self.words)
             if not odd:
-                events += self._negated([event for event in found if event[0] != "word"])
+                events += [] if self._is_remark(found) else self._negated(named)
             elif english.RETRACTIONS & set(odd) or not self._is_complete(events):
                 raise Unreadable(f"“{odd[0][:25]}” cannot be read. {self._advice()}")
+            elif "option" in kinds and kinds & {"item", "both", "neither"}:
+                self._check_agreement(events, named)
         return events
+
+    def _is_remark(self, found: list[_Event]) -> bool:
+        """Whether the sentence is like "A and B are the candidates", which chooses nothing."""
+        said = {word for kind, word in found if kind == "word"}
+        describes = any(
+            verb in ("is", "are") and kind == "word" and subject[0] == "option"
+            for subject, (_, verb), (kind, _) in zip(found, found[1:], found[2:], strict=False)
+        )
+        is_listing = bool(said & {"set", "training", "candidates", "options", "choices"})
+        return bool(self.relation) and (describes or is_listing) and not said & self.relation
+
+    def _check_agreement(self, events: list[_Event], later: list[_Event]) -> None:
+        """An explanation that is not fully understood must still not name other choices."""
+        chosen = dict(zip(self.items, self._choose(events), strict=True))
+        later = self._negated(later)
+        items = [name for kind, name in later if kind == "item"] or self.items
+        if not {name for kind, name in later if kind == "option"} & {chosen[i] for i in items}:
+            raise Unreadable(f"A later sentence seems to give another answer. {self._advice()}")
 
     def _event(self, match: re.Match[str]) -> _Event:
         group = match.lastgroup or ""
@@ -122,7 +168,7 @@ class Choices:
         runs = [[name for _, name in run] for _, run in groupby(named, key=lambda event: event[0])]
         options = {name for kind, name in named if kind == "option"}
         items = {name for kind, name in named if kind == "item"}
-        # "I3 is wrong, I4" lacks an answer, but "I3 and I4 are wrong" does not.
+        # "A is wrong, B" lacks an answer, but "A and B are wrong" does not.
         is_shared = len(items) == len(self.items) and (len(runs) != 3 or named[0][0] == "option")
         if self.is_yes_or_no and events == [("both", "both")]:
             return ("yes",) * len(self.items)

@@ -57,7 +57,7 @@ def _is_whole(entry: Entry) -> bool:
 
 @lru_cache(maxsize=4096)
 def read_entry(cell: str) -> Entry:
-    """In `e^-7 ≈ 0.0009` the first is the entry, and the rest must agree with it."""
+    """In `e^-1 ≈ 0.368` the first is the entry, and the rest must agree with it."""
     first, *others = (_value(part.strip()) for part in re.split("[=≈∼]", cell.lstrip("≈∼")))
     if not all(other.matches(first.value) for other in others):
         raise Unreadable(f"The entry “{cell[:40]}” gives values that differ.")

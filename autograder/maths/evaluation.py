@@ -105,6 +105,8 @@ def _value(node: Node, point: Point, bound: dict[str, int]) -> Decimal:
         return Decimal("Infinity" if name == "∞" else name)
     if op == "constant":
         return _CONSTANTS[name]
+    if op == "series":
+        raise Undecided("The answer has a series, where a closed form was asked for.")
     if op in REDUCTIONS:
         size = int(point.scalars[name])
         values = [_value(args[0], point, {**bound, index: k}) for k in range(size)]

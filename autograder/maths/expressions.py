@@ -1,5 +1,6 @@
 """The forms of an answer that is a formula or a number."""
 
+import re
 from functools import lru_cache
 
 from autograder.maths import words as english
@@ -11,7 +12,7 @@ from autograder.maths.symbols import Symbols, split
 from autograder.maths.tokens import to_phrases
 from autograder.maths.tree import Node
 from autograder.maths.typography import normalise, rewrite
-from autograder.maths.vectors import write_out_vectors
+from autograder.maths.vectors import Conventions, write_out_vectors
 from autograder.reading import Reading, Unreadable
 
 _SHOWN_READINGS = 3
@@ -24,6 +25,7 @@ class Expression:
     `label` is a pattern for what the answer is called, and `about` names symbols that tell an
     attempt at the answer from a side remark. `words` are harmless words of the subject. `role`
     admits inequalities before a "bound", or the verb before an objective to "minimise".
+    `vectors` says what the vectors that a student does not list are taken to hold.
     """
 
     def __init__(
@@ -34,8 +36,10 @@ class Expression:
         about: str = "",
         words: str = "",
         role: Role = "value",
+        vectors: Conventions | None = None,
     ) -> None:
         self.symbols = symbols
+        self.vectors = vectors or {}
         self.context = Context(
             symbols, label or "(?!)", frozenset(split(about)), frozenset(words.split()), role
         )
@@ -46,10 +50,14 @@ class Expression:
         plain, latex = " or ".join(map(to_text, shown)), r" \text{ or } ".join(map(to_latex, shown))
         if others := sorted({to_text(rival[0]) for rival in formula.rivals} - {plain}):
             plain += f" (also given: {'; '.join(others)})"
+        if formula.caveat:
+            plain += " (up to a constant)"
         return Reading(formula, plain, latex)
 
     def understand(self, normalised: str) -> Formula:
-        text = write_out_vectors(to_phrases(rewrite(normalised, self.symbols.spellings)))
+        text = write_out_vectors(
+            to_phrases(rewrite(normalised, self.symbols.spellings)), self.vectors
+        )
         try:
             return final_answer(text, self.context)
         except TooComplex:
@@ -66,13 +74,30 @@ class Expression:
 
 
 class Number(Expression):
-    """One number, in digits, in words or as arithmetic."""
+    """One number, in digits, in words or as arithmetic.
 
-    def __init__(self, *, label: str = "", words: str = "") -> None:
+    `at_least` and `below` are patterns for remarks that set a limit on the answer, which is their
+    last group. An answer that breaks its own limit goes to staff.
+    """
+
+    def __init__(
+        self, *, label: str = "", words: str = "", at_least: str = "(?!)", below: str = "(?!)"
+    ) -> None:
+        self.limits = [(re.compile(at_least), False), (re.compile(below), True)]
         spellings = {rf"(?i)(?<![\w-]){word}(?![\w-])": n for word, n in english.NUMBERS.items()}
-        # In "3 (three)" the bracket repeats the number, and in "3!" the mark is for emphasis.
+        # In "7 (seven)" the bracket repeats the number, and in "7!" the mark is for emphasis.
         spellings |= {r"(?<=\d) +\((?=[^()]*\))": ", (", "⁃": "•", r"(?<=\d)!": "."}
         super().__init__(Symbols(spellings=spellings), label=label, words=words)
+
+    def understand(self, normalised: str) -> Formula:
+        formula = super().understand(normalised)
+        given = formula.readings[0].name
+        text = rewrite(normalised, self.symbols.spellings).lower()
+        for pattern, is_below in self.limits if given.isdecimal() else ():
+            for match in pattern.finditer(text):
+                if (int(given) < int(match[match.lastindex or 0])) != is_below:
+                    raise Unreadable(f"“{match[0].strip(' .,;')[-60:]}” contradicts the answer.")
+        return formula
 
 
 @lru_cache(maxsize=1024)

@@ -15,18 +15,24 @@ Readings = tuple[Node, ...]
 
 @dataclass(frozen=True)
 class Formula:
-    """`rivals` also claim to be the answer; `asides` probably do not, but might."""
+    """`rivals` also claim to be the answer; `asides` probably do not, but might.
+
+    A `caveat` says why the answer, even if it matches, is less than was asked for.
+    """
 
     symbols: Symbols
     readings: Readings
     rivals: tuple[Readings, ...] = ()
     asides: tuple[Readings, ...] = ()
+    caveat: str = ""
 
     def judge(self, decide: Callable[[Node], Verdict]) -> Verdict:
         """Judge the reading that serves the student best. Claims that disagree go to staff."""
         verdict = _best(self.readings, decide)
         if verdict.credit is None:
             return verdict
+        if verdict.credit and self.caveat:
+            return Verdict.undecided(self.caveat)
         if any(_best(rival, decide).credit != verdict.credit for rival in self.rivals):
             return Verdict.undecided("The answer makes several claims that do not agree.")
         if verdict.credit < 1 and any(

@@ -115,7 +115,7 @@ class Grammar(Cursor, ABC):
         return self.join("mul", factors, first)
 
     def bare_argument(self, divisible: bool) -> Node:
-        """What a function with no brackets applies to: log 2d, log 1/δ, √2π."""
+        """What a function with no brackets applies to: log 2a, log 1/a, √2π."""
         value = self.signed_power()
         for _ in range(_MAX_FACTORS):
             token = self.token

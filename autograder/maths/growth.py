@@ -6,8 +6,9 @@ from fractions import Fraction
 
 from autograder.maths.dominance import UNIT, Monomial, is_below, is_bounded, times
 from autograder.maths.evaluation import Point, Undecided, Undefined, evaluate
+from autograder.maths.series import sandwich
 from autograder.maths.symbols import Symbols
-from autograder.maths.tree import REDUCTIONS, Node, apply, walk
+from autograder.maths.tree import REDUCTIONS, TWO, Node, apply, symbols_in, walk
 
 # Coefficients by monomial. An infinite one has a known sign only, and NaN not even that.
 Terms = dict[Monomial, float]
@@ -186,6 +187,10 @@ class Growth:
             return self.terms(args[0])
         if op == "factorial":
             return self.roughly(self.multiply(self.terms(args[0]), self.log(args[0])))
+        if op == "series":
+            return self.log_of_series(node)
+        if op == "binom" and args[0] == apply("mul", TWO, args[1]):
+            return self.roughly(self.terms(args[1]))
         if op == "prod":
             return self.reduction(node._replace(op="sum", args=(apply("log", args[0]),)))
         if op in ("order", "abs", "ceil") and _is_exponential(self.terms(args[0])):
@@ -200,6 +205,14 @@ class Growth:
             if not all(any(m != o and is_below(m, o) for o in total) for m in taken):
                 raise Undecided(_TOO_HARD)
         return total
+
+    def log_of_series(self, series: Node) -> Terms:
+        if any(self.symbols.domains[name] != "whole" for name in symbols_in(series)):
+            raise Undecided(_TOO_HARD)
+        lower, upper = (self.roughly(self.log(side)) for side in sandwich(series))
+        if lower != upper:
+            raise Undecided(_TOO_HARD)
+        return lower
 
     def log_of_terms(self, terms: Terms) -> Terms:
         sign, leading = self.settle(terms)

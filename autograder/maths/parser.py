@@ -31,7 +31,7 @@ _ENCLOSING = {"⌈": "ceil", "⌊": "floor", "⟨": "dot"}
 
 @dataclass(frozen=True)
 class Definition:
-    """A name given to a formula, as in `r_i = y_i - x_i` or `f(x) = 2x`."""
+    """A name given to a formula, as in `u_i = a_i - b_i` or `f(x) = 2x`."""
 
     body: list[Token]
     index: str = ""
@@ -72,6 +72,8 @@ class _Parser(Grammar):
         self.budget = budget
         # Index letters that stand for a number while a short sum is written out.
         self.fixed: dict[str, str] = {}
+        # The index of the series being read, which stands for a number.
+        self.running = ""
 
     def whole(self) -> Node:
         value = self.expression()
@@ -157,7 +159,7 @@ class _Parser(Grammar):
             args = [self.bare_argument(divisible=name != "√")]
         else:
             args = self.arguments()
-            # log(2d)^d and log(2d)! are logarithms of counts; log(d)^2 is a squared logarithm.
+            # log(2n)^n and log(2n)! are logarithms of counts; log(n)^2 is a squared logarithm.
             symbolic = self.token.text == "^" and any(t.kind == "name" for t in self.group(1))
             if name == "log" and (symbolic or self.token.text == "!") and self.choose(True):
                 args[0] = self.postfix(args[0])
@@ -169,6 +171,8 @@ class _Parser(Grammar):
         index, low, high = token.limits
         if low and high.isdecimal() and op in ("sum", "prod"):
             return self.written_out(token, "add" if op == "sum" else "mul")
+        if op == "sum" and index and not self.symbols.counts:
+            return self.series(token)
         outer, self.in_reduction = self.in_reduction, True
         group = self.group()
         if generator := next((t for t in group[-3:] if t.kind == "generator"), None):
@@ -185,6 +189,19 @@ class _Parser(Grammar):
             body = self.summand(index) if op == "sum" and token.text != "⋃" else self.operand()
         self.in_reduction = outer
         return reduce_over(op, body, token, self.symbols)
+
+    def series(self, token: Token) -> Node:
+        """With no upper limit, the index runs up to the only other whole symbol."""
+        index, low, high = token.limits
+        wholes = {name for name, domain in self.symbols.domains.items() if domain == "whole"}
+        ends = (wholes - {index}) & ({high} if high else wholes)
+        if len(ends) != 1 or low not in ("", "0", "1") or self.running:
+            raise Misread(token, "has limits that cannot be read")
+        self.running = index
+        term = self.operand()
+        self.running = ""
+        limits = number(low or 1), Node("symbol", name=ends.pop())
+        return Node("series", (*limits, term), subscript=index)
 
     def is_call(self, token: Token, group: list[Token]) -> bool:
         """Whether this is Python's sum(…), which ends at its bracket, or Σ(…), which goes on."""
@@ -249,6 +266,8 @@ class _Parser(Grammar):
         known = name in symbols.domains or name in self.definitions
         if not known and name in ("e", "π"):
             return E if name == "e" else PI
+        if name == self.running:
+            return Node("index", name=name)
         if name in self.fixed:
             return number(self.fixed[name])
         if name not in symbols.domains or name in symbols.counts:

@@ -4,6 +4,7 @@ import re
 from fractions import Fraction
 
 from autograder.maths import words as english
+from autograder.maths.afterthoughts import refuse_afterthoughts
 from autograder.maths.evaluation import Point, Undecided, Undefined, evaluate
 from autograder.maths.expressions import Expression
 from autograder.maths.grids import environments, split_cells
@@ -44,7 +45,8 @@ _TUPLE = re.compile(
 _GAP = re.compile(r"(?:[\s,;&|()\[\]{}]|\band\b|\\\\)*")
 _WORDS = """point points distinct different shatter shatters shattered line plane triangle vertices
     corners collinear non right equilateral largest pick consider place put real numbers position
-    half space spaces halfspaces square squares axis aligned three two four coordinates"""
+    half space spaces halfspaces square squares axis aligned three two four five coordinates
+    rectangle diamond circle convex general"""
 
 
 class PointSet:
@@ -58,8 +60,8 @@ class PointSet:
         text = rewrite(self._without_environments(normalise(text)), _TIDYING)
         found = self._find(text)
         if not found:
-            example = "1.5, 7" if self.dimension == 1 else "(1.5, 7), (2, 7)"
-            raise Unreadable(f"No points were found. List them with numbers only, like {example}.")
+            example = "1.5" if self.dimension == 1 else "(1.5, 7)"
+            raise Unreadable(f"No points were found. Write each with numbers only, like {example}.")
         listed = 1
         while listed < len(found) and _GAP.fullmatch(text[found[listed - 1][1] : found[listed][0]]):
             listed += 1
@@ -117,6 +119,7 @@ class PointSet:
         odd += re.findall(r"^[\s,;]*(?:and )?([(\[](?![^()]*[a-z]{3} )[^()]*,.{0,9})", after)
         if odd:
             raise Unreadable(f"“{odd[0][:25]}” cannot be read: list the points with numbers only.")
+        refuse_afterthoughts(after, self.words | {"each"})
 
 
 def _tree(cell: str) -> Node:

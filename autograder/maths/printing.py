@@ -7,14 +7,14 @@ from autograder.maths.typography import GREEK
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _BINDING = {"add": _SUM, "neg": _SUM, "mul": _PRODUCT, "div": _PRODUCT, "pow": _POWER}
-_BINDING |= {"factorial": _POWER} | dict.fromkeys(REDUCTIONS, _SUM)
+_BINDING |= {"factorial": _POWER, "series": _SUM} | dict.fromkeys(REDUCTIONS, _SUM)
 
 _TEXT = {
     "sum": "Σ_{index} {0}", "prod": "Π_{index} {0}", "largest": "max_{index} {0}",
     "smallest": "min_{index} {0}", "order": "O({0})", "normal": "N({0}; {1}, {2})",
     "abs": "abs({0})", "binom": "binom({0}, {1})", "ceil": "ceil({0})", "floor": "floor({0})",
     "sqrt": "sqrt({0})", "log": "log({0})", "exp": "exp({0})", "max": "max({all})",
-    "min": "min({all})",
+    "min": "min({all})", "series": "Σ_{{{index}={0}}}^{1} ({2})",
 }  # fmt: skip
 _LATEX = {
     "sum": r"\sum_{index} {0}", "prod": r"\prod_{index} {0}", "largest": r"\max_{index} {0}",
@@ -24,6 +24,7 @@ _LATEX = {
     "floor": r"\lfloor {0} \rfloor", "sqrt": r"\sqrt{{{0}}}", "log": r"\log\left({0}\right)",
     "exp": r"\exp\left({0}\right)", "max": r"\max\left({all}\right)",
     "min": r"\min\left({all}\right)", "div": r"\frac{{{0}}}{{{1}}}",
+    "series": r"\sum_{{{index}={0}}}^{{{1}}} \left({2}\right)",
 }  # fmt: skip
 _COMMANDS = {letter: f"\\{name} " for name, letter in reversed(GREEK.items())} | {"∞": r"\infty "}
 

@@ -7,10 +7,12 @@ from itertools import pairwise
 from typing import Literal
 
 from autograder.maths import words as english
+from autograder.maths.afterthoughts import refuse_afterthoughts, repeats
 from autograder.maths.cursor import Budget, Misread
 from autograder.maths.definitions import abbreviations, defined_words, find_definitions
 from autograder.maths.evaluation import cost
 from autograder.maths.formula import Formula, Readings
+from autograder.maths.labels import changes_meaning, is_name
 from autograder.maths.parser import parse
 from autograder.maths.prose import Statement, statements
 from autograder.maths.symbols import Symbols
@@ -23,8 +25,8 @@ Role = Literal["value", "bound", "minimise", "maximise"]
 _READING_STEPS = 5000
 _EVALUATION_STEPS = 12_000
 _INEQUALITIES = frozenset("≥≤<>")
+_GOAL = re.compile(r"(?i)\b(m(?:in|ax)imi)[sz]e (?:this|it)\W*$")
 _DERIVATIVE = re.compile(r"∂|∇|d.*/d|grad")
-_OPERATES = "does arithmetic in words: write it in the formula"
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ def final_answer(text: str, context: Context) -> Formula:
 
 class _Selection:
     def __init__(self, text: str, context: Context) -> None:
+        self.text = text
         self.context = context
         self.budget = Budget(_READING_STEPS)
         self.parsed: dict[tuple[int, int], Readings | Misread] = {}
@@ -64,7 +67,7 @@ class _Selection:
             raise Unreadable("No formula or number was found in the answer.")
         final = next((claim for claim in reversed(claims) if not self.odd_words(claim)), claims[-1])
         readings = self.required(final.value)
-        self.check_label(final)
+        self.check_statement(final)
         rivals, asides = self.others(final, claims, attempts)
         self.check_surroundings(final, bool(rivals))
         asides += self.rejoined(final)
@@ -74,10 +77,16 @@ class _Selection:
             readings = self.required(negated)
         trees = [tree for group in (readings, *rivals, *asides) for tree in group]
         Budget(_EVALUATION_STEPS).spend(sum(map(cost, trees)))
-        return Formula(self.context.symbols, readings, tuple(rivals), tuple(asides))
+        caveat = self.caveat(final)
+        return Formula(self.context.symbols, readings, tuple(rivals), tuple(asides), caveat)
+
+    def caveat(self, final: Statement) -> str:
+        is_loose = "∝" in final.relations or {"up", "to"} <= {*final.sentence}
+        is_exact = self.context.role == "value"
+        return "The answer is given only up to a constant." * (is_loose and is_exact)
 
     def trim(self, statement: Statement) -> None:
-        """Drop the ends of `g² ≥ 0`, of `∂F/∂w = … = 0` and of `… ≤ m`."""
+        """Drop the ends of `a² ≥ 0`, of `∂F/∂w = … = 0` and of `… ≤ m`."""
         members, relations = statement.members, statement.relations
         if len(members) < 2 or len(statement.value) != 1:
             return
@@ -171,11 +180,12 @@ class _Selection:
         return [whole] if whole else []
 
     def is_named(self, statement: Statement) -> bool:
-        name = statement.label or " ".join(statement.before)
-        return bool(re.fullmatch(self.context.label, name))
+        if statement.label:
+            return is_name(statement.members[0], self.context.label)
+        return bool(re.fullmatch(self.context.label, " ".join(statement.before)))
 
     def is_count(self, statement: Statement) -> bool:
-        """Whether a number counts something in a sentence, as in "no 4 points"."""
+        """Whether a number counts something in a sentence, as in "no 7 points"."""
         return bool(statement.after) and not self.about and not self.is_named(statement)
 
     def is_working(self, statement: Statement, step: Node, used: set[str]) -> bool:
@@ -198,34 +208,35 @@ class _Selection:
         around = {w for w in near if set(w.split("-")) - english.HARMLESS - self.context.words}
         return (around | (english.MODIFIERS & set(statement.sentence))) - self.context.words
 
-    def check_label(self, final: Statement) -> None:
+    def check_statement(self, final: Statement) -> None:
         role = self.context.role
-        goal = final.verb[:6]
+        later = _GOAL.search(self.text, final.value[-1].position)
+        goal = later[1].lower() if later else final.verb[:6]
         if goal in ("minimi", "maximi") and not role.startswith(goal):
             raise Misread(final.value[0], f"is said to be {goal}sed, which was not asked for")
         if set(final.relations) & ({"≠"} if role == "bound" else {"≠", *_INEQUALITIES}):
             raise Misread(final.value[0], "is given by an inequality, and not as a value")
-        label = final.members[0] if final.label else []
-        is_negated = final.label.startswith("-") and role != "minimise"
-        is_scaled = len(label) in (2, 3) and label[0].kind == "number" and not self.is_place(label)
-        # In `log m = …` or `c^2 = …` the formula is not the answer, though its name is there.
-        is_changed = (
-            1 < len(label) <= 3 and any(re.fullmatch(self.context.label, t.text) for t in label)
-        ) or (final.label.startswith(("log", "ln")) and role in ("value", "bound"))
-        is_changed &= not self.is_named(final) and final.label[1:2] != "_"
-        is_shifted = "∼" in final.relations and "-" in final.label
-        if is_negated or is_scaled or is_changed or is_shifted:
-            raise Misread(label[0], "changes what the formula stands for")
-
-    def is_place(self, label: list[Token]) -> bool:
-        """Whether a label that starts with a number is `2D` or arithmetic, rather than `2c`."""
-        return label[-1].text == "D" or bool(self.optional(label))
+        # An objective may be labelled as a logarithm, and one to minimise as its negative.
+        signs = {"minimise": (), "maximise": ("-",)}.get(role, ("-", "log", "ln"))
+        if final.label.startswith(signs) or changes_meaning(
+            final, self.context.label, self.context.symbols.stems
+        ):
+            raise Misread(final.members[0][0], "changes what the formula stands for")
 
     def check_surroundings(self, final: Statement, has_rivals: bool) -> None:
         self.refuse(self.odd_words(final), "might change the meaning")
         if not final.label and final.before[-1:] in (["of"], ["over"]):
-            self.refuse({"over", *english.OPERATIONS} & {*final.before[-2:]}, _OPERATES)
-        self.refuse(english.COMMANDS, _OPERATES, after=final.value[0].position)
+            operations = {"over", *english.OPERATIONS} & {*final.before[-2:]}
+            self.refuse(operations, "does arithmetic in words: write it in the formula")
+        is_concluded = bool(english.CONCLUSIONS & {*final.sentence})
+        if (
+            final.sentence[:1] == ["for"]
+            and repeats(final.sentence[1:], self.context.words)
+            and not is_concluded
+        ):
+            self.refuse({final.sentence[1]}, "might change the meaning")
+        last = final.value[-1]
+        refuse_afterthoughts(self.text[last.position + len(last.text) :], self.context.words)
         if final.is_doubted and not has_rivals:
             self.refuse(english.HEDGES, "hedges the answer")
         for statement in self.statements[self.statements.index(final) + 1 :]:
@@ -236,9 +247,9 @@ class _Selection:
             if dangles and statement.sentence is final.sentence and not statement.in_reason:
                 raise Misread(lead[0], "is cut off from the rest of the formula")
 
-    def refuse(self, unwanted: Set[str], problem: str, after: int = -1) -> None:
+    def refuse(self, unwanted: Set[str], problem: str) -> None:
         for token in self.tokens if unwanted else ():
-            if token.text in unwanted and token.position > after:
+            if token.text in unwanted:
                 raise Misread(token, problem)
 
     def attempt(self, member: list[Token]) -> Readings | Misread:

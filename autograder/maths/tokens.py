@@ -33,7 +33,8 @@ _SUBSCRIPT = r"_(?:\{[^{}]{1,30}\}|\([^()]{1,30}\)|\w+)"
 _PHRASES = rewrites([
     (r"(?m)^\s*def \w+\(.*:\s*$|\\\\|&(?:nbsp;)?", " \n"),
     (r"\b(?:scipy\.)?(?:stats\.)?norm\.pdf", "normpdf"),
-    (r"\b(?:np|numpy|math|sp|sympy|torch|scipy)\.(?:linalg\.|special\.|math\.)?(sum\b)?", r" \1§"),
+    (r"\b(?:np|numpy|[mM]ath|sp|sympy|torch|scipy)\.(?:(?:linalg|special|math)\.)?(sum\b)?",
+     r" \1§"),
     (r"(?<!sum)§", ""),
     (r"\.dot\(", " @ ("), (r"\.T\b", "^T"), (r"\.(sum|mean)\(\)", r" .\1 "),
     (r"(?<=\d)\.(?= *[*/+)\]])|\.(?=[*^]|/(?<=\)./))", ""),
@@ -119,7 +120,7 @@ def to_phrases(text: str) -> str:
 
 
 def tokenise(text: str, stems: frozenset[str], own_words: Collection[str] = ()) -> list[Token]:
-    """`stems` are the names that may be run together, as in `dlogd` or `w1x1`."""
+    """`stems` are the names that may be run together, as in `nlogn` or `w1x1`."""
     tokens: list[Token] = []
     position = 0
     while match := _TOKEN.match(text, position):

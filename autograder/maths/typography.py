@@ -13,7 +13,7 @@ GREEK = {
     "lamb": "λ", "lmbda": "λ", "lamda": "λ", "lmbd": "λ", "lambd": "λ", "mu": "μ", "nu": "ν",
     "pi": "π", "rho": "ρ", "sigma": "σ", "sig": "σ", "tau": "τ", "phi": "φ", "varphi": "φ",
     "psi": "ψ", "omega": "ω", "Delta": "Δ", "Theta": "Θ", "Omega": "Ω", "Sigma": "Σ", "Pi": "π",
-    "nabla": "∇", "partial": "∂",
+    "nabla": "∇", "partial": "∂", "PI": "π",
 }  # fmt: skip
 
 _COMMANDS = GREEK | {

@@ -39,7 +39,8 @@ HARMLESS = _set("""
     terms text that that's the their them theorem there these they think this those tight tightest
     to together total training turns unchanged union up upper us use used value values very want was
     way we well were what while whole why will words work works would write writing written wrt
-    yield yields you
+    yield yields you large small sufficiently suitable absolute universal appropriate arbitrary
+    valid optimal nonnegative non-negative strictly
 """)
 
 # These open a reason or a side remark. A formula inside one is not the answer.
@@ -70,7 +71,16 @@ NEGATIONS = _set("not no cannot can't never isn't than if unless")
 
 # "The log of x" is not x.
 OPERATIONS = _set("log exp sum mean average expectation derivative gradient limit factor part")
-COMMANDS = _set("multiply divide negate subtract")
+COMMANDS = _set("""
+    add flip square double halve invert sum repeat exponentiate swap
+    reverse transpose rescale scale normalise normalize replace remove append
+""")
+# A later sentence may say these of the answer without changing it.
+DESCRIPTIONS = _set("""
+    linear logarithmic quadratic polynomial independent consistent intuitive centred centered
+    affinely impossible fooled familiar usual classic classical well-known attained achieved
+""")
+TOTALS = _set("overall in total all")
 FILLERS = _set("the this following objective function expression")
 
 NUMBERS = {

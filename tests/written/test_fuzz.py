@@ -29,7 +29,8 @@ REPEATED = [
     "(1,", "[1 1]", "log ", "log(", "1/2d", "1/2σ", "Σ_i ", "e^-", "√", r"\frac", r"\text{", "d+",
     "**a ", "K12=", "or 1 ", "yes ", "no.", "(a ", "normal mean ", r"\begin{matrix}", "r^r+", "x_",
     r"\sum_{j=1}^5 ", "(d+ε+δ)", "δ,", "1/3+", "g_j^2\n", r"\boxed{", "||", "¹",
-    "w=(a,b) w^T w ", "for a in b)",
+    "w=(a,b) w^T w ", "for a in b)", "w^T x+", "1. but ", ", we we ", "1 for a ", "min(d,ε)",
+    "Σ_k k^", "1 shatters ", "I1, I2. I3 xx I1. ", "no, no. ",
 ]  # fmt: skip
 HOSTILE = [
     "9^9^9^9",
