@@ -42,7 +42,10 @@ _VERDICT = re.compile(
     r"(?:'s| is| was| are| must| should| needs| has to|(?= cannot| can't| isn't| only))"
     r"\b([a-z' -]*)"
 )
-_SCOPE = re.compile(r"(?:[ ,(]+[a-z]+){0,3}?[ ,(]+(?:for|in(?= each| every)|(?=per ))([a-z\d' -]*)")
+_SCOPE = re.compile(
+    r"(?:[ ,(]+(?!as |like |unlike )[a-z]+){0,3}?"
+    r"[ ,(]+(?:for|in(?= each| every)|(?=per ))([a-z\d' -]*)"
+)
 _CLAUSE_END = english.WEAK_REASONS | english.CONCLUSIONS | {"where", "when", "if", "unless", "and"}
 _PLAIN = (english.HARMLESS | english.DESCRIPTIONS | set(english.NUMBERS)) - {"only"}
 

@@ -16,7 +16,9 @@ _BRACKET = re.compile(r"[\[\](){}]")
 _LABEL = re.compile(
     r"(?i)\[?,?(?:[a-df-z]|row|col|column|image|img)? ?_?\{?(\d)\}?,?\]?:?(?: \([a-z ]+\))?"
 )
-_CELL = re.compile(r"(?:[-+*/^·×≈=(){}.,\d eE∼]|(?:np\.|math\.)?exp|\\frac|sqrt|√|np\.e|math\.e)+")
+_CELL = re.compile(
+    r"(?:[-+*/^·×≈=(){}.,\d eE∼]|(?:np\.|math\.)?[eE]xp|\\frac|[sS]qrt|√|(?:np|math)\.e)+"
+)
 _BLANKS = frozenset({"", "-", "·", ".", "*", "…", "•", "⁃", "_", "—", "sym", "sym."})
 _FRAME = " \t[]⎡⎤⎢⎥⎣⎦⎛⎞⎜⎟⎝⎠│,;"
 _LINE_START = re.compile(r"\s*(?:[•⁃] )?(?:[A-Za-z][^=≈|\n]{0,20}[=≈]|[A-Za-z][A-Za-z ]{0,30}:)?")

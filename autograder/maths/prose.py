@@ -44,10 +44,10 @@ class Statement:
     @property
     def is_mention(self) -> bool:
         """Whether this is a symbol that a sentence talks about, as in "the radius r"."""
-        is_symbol = len(self.value) == 1 and self.value[0].kind == "name"
+        is_symbol = [token.kind for token in self.value] in (["name"], ["name", "number"])
         if self.relations:
             return is_symbol and self.relations[-1] in "≤<"
-        is_last = set(self.after) <= words.TOTALS
+        is_last = set(self.after) <= words.TOTALS and not self.in_reason
         is_said = is_last and (not self.before or self.before[-1] in words.VERBS)
         return is_symbol and not is_said
 

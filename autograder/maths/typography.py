@@ -77,6 +77,7 @@ _MARKDOWN = [
     (r"<sub>([^<]{1,40})</sub>", r"_{\1}"),
     (r"<br ?/?>|\$\$|\$[ \t]+\$", "\n"),
 ]  # fmt: skip
+_GROUP = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\}){1,200}"
 _LATEX = [
     (r"\\(?:left|right|middle|[bB]igg?[lrm]?)(?![a-zA-Z])\.?", ""),
     (r"\\(?:tag|label|hspace|phantom|color)\*?\{[^{}]*\}", " "),
@@ -85,8 +86,8 @@ _LATEX = [
     (r"\\xrightarrow\{[^{}]*\}", "→"),
     (r"\\underset\{([^{}]*)\}\s*\{([^{}]*)\}", r"\2_{\1}"),
     (r"(\\[dt]?frac)\s*(\d)\s*(\d)", r"\1{\2}{\3}"),
-    (r"\{([^{}]*)\\over(?![a-z])([^{}]*)\}", r"\\frac{\1}{\2}"),
-    (r"\{([^{}]*)\\choose(?![a-z])([^{}]*)\}", r"\\binom{\1}{\2}"),
+    (rf"\{{({_GROUP})\\over(?![a-z])({_GROUP})\}}", r"\\frac{\1}{\2}"),
+    (rf"\{{({_GROUP})\\choose(?![a-z])({_GROUP})\}}", r"\\binom{\1}{\2}"),
 ]  # fmt: skip
 _PLAIN = [
     (r"\.{3,}|\. \. \.|···", "…"),
@@ -94,6 +95,7 @@ _PLAIN = [
     (r">=", "≥"), (r"<=", "≤"), (r"!=(?<=\s!=)", "≠"), (r"==?>", "⇒"), (r"--?>", "→"),
     (r"~=", "≈"), (r":=|==", "="), (r"~", "∼"),
     (r"(?<=[^\W\d_])_?(?:hat|\{hat\})(?<=[yw_{]hat)(?![a-z])", "\u0302"),
+    (r"(?<=\d)\{,\}(?=\d)", "."), (r"\bE(?=\^)", "e"), (r"\b(Exp|Sqrt)\[([^\[\]]*)\]", r"\1(\2)"),
     (r"\^(?:\*|\{\*\})", "_star"),
     (rf"\^({_SCRIPT})_({_SCRIPT})", r"_\2^\1"),
 ]  # fmt: skip
@@ -117,6 +119,7 @@ _MARKDOWN_RULES, _LATEX_RULES, _PLAIN_RULES = map(rewrites, (_MARKDOWN, _LATEX, 
 # In displayed mathematics a line break is only a space, unless a row or an equation follows.
 _DISPLAY = re.compile(r"\$\$[^$]*\$\$|\\\[.{0,800}?\\\]", re.DOTALL)
 _WRAP = re.compile(r"(?<=[^\s\\$])[ \t]*\r?\n(?=[ \t]*[\\(e][^=&\n]*(?:\n|$))")
+_MATHEMATICA = re.compile(r"\\\[(?:Curly)?([A-Z][a-z]+)\]")
 _COMMAND = re.compile(r"\\([a-zA-Z]+|.)", re.DOTALL)
 _ACCENT = re.compile(rf"\\({'|'.join(_ACCENTS)})\s*(?:\{{\s*(\w)([^{{}}]*)\}}|(\w))")
 _WORD = re.compile(r"(?<![A-Za-z\\])[A-Za-z]{2,10}(?![A-Za-z])")
@@ -129,6 +132,7 @@ def normalise(text: str) -> str:
     if not text.isascii():
         text = _SUPERSCRIPTS.sub(r"^{\g<0>}", _SUBSCRIPTS.sub(r"_{\g<0>}", text))
         text = unicodedata.normalize("NFKC", re.sub("[½⅓⅔¼¾]", _fraction, text))
+    text = _MATHEMATICA.sub(lambda match: f" {match[1].lower()}", text)
     if "\n" in text:
         text = _DISPLAY.sub(lambda match: _WRAP.sub(" ", match[0]), text)
     text = rewrite(text, _MARKDOWN_RULES).translate(_CHARACTERS)

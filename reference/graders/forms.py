@@ -112,7 +112,8 @@ KERNEL_MATRIX = Matrix(
     4,
     4,
     label=r"[KkG](?:_?[{(]?[A-Za-z]+[})]?)?",
-    words="kernel gaussian shift gram images image similarity similarities shift-invariant each pair",
+    words="""kernel gaussian shift gram images image similarity similarities shift-invariant each
+        pair""",
 )
 
 
