@@ -28,7 +28,7 @@ class Moment(datetime):
         else:
             try:
                 place = timezone.utc if zone in ("Z", "UTC") else ZoneInfo(zone)
-            except ZoneInfoNotFoundError:
+            except (ZoneInfoNotFoundError, OSError):  # America/Argentina is a folder.
                 raise ValueError(f"unknown time zone {zone!r} in {text!r}") from None
             offset = place.utcoffset(local)
             if offset != place.utcoffset(local.replace(fold=1)):

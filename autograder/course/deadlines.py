@@ -61,8 +61,9 @@ def read_extensions(
     first_rows: dict[str, int] = {}
     unknown = []
     for row in sheet.rows():
-        ids = [row[column] for column in ID_COLUMNS if row[column]]
-        student = next(filter(None, map(directory.find, ids)), None)
+        columns = [column for column in ID_COLUMNS if row[column]]
+        ids = [row[column] for column in columns]
+        student = next(filter(None, map(directory.find, ids, columns)), None)
         try:
             extension = _extension(row, policy)
             if extension is None:

@@ -12,7 +12,7 @@ from autograder.course.ledger import FORMAT, Attempt, Ledger, Student, digest_of
 from autograder.errors import StaffError
 from autograder.intake.expected import Expected, tidy
 from autograder.intake.handin import Handin
-from autograder.intake.matching import match_files
+from autograder.intake.matching import Matched, match_files
 from autograder.submission import Submission
 
 
@@ -61,11 +61,11 @@ def read_attempts(
         yield attempt.digest, submission
 
 
-def _attempt(handin: Handin, submission: Submission, expected: Expected) -> Attempt:
+def _attempt(handin: Handin, submission: Matched, expected: Expected) -> Attempt:
     files, doubts = submission.files, submission.doubts
     digest = digest_of(sorted((path, _hash(files[path])) for path in files), sorted(doubts.items()))
     names = [each.name for each in expected.files]
-    tidied = {path: _hash(tidy(content)) for path, content in files.items()}
+    tidied = {path: _hash(tidy(content)) for path, content in files.items()} | submission.suspects
     helpers = sorted(pair for pair in tidied.items() if pair[0] not in names)
     versions = {
         name: digest_of(tidied.get(name), doubts.get(name), name != ANSWERS_FILE and helpers)

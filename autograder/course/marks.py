@@ -24,7 +24,7 @@ COLUMNS += ["answer", "seen"]
 _SPELLINGS = {column: column for column in COLUMNS} | {"points": "mark", "comments": "comment"}
 # Whose row it is, which question's, and the versions of the work that it was written for.
 _SEEN = re.compile(r"v([0-9a-f]{8})([0-9a-f]{6})((?:-[0-9a-f]+)+)")
-_FLAGGED_MARK = re.compile(r"marked ([\d.]+)")
+_FLAGGED_MARK = re.compile(r"marked (\S+)\.")
 
 Finder = Callable[[str], str | None]
 
@@ -151,7 +151,7 @@ def _entry(row: Row, who: _Ids, what: _Ids, maxima: dict[str, Fraction]) -> Entr
     cells = row.cells | {"student": student, "question": question, "answer": "", "why": ""}
     cells["mark"] = row["mark"].replace(",", ".").lstrip("+")
     flagged = _FLAGGED_MARK.search(row["flag"])
-    if points is None or (flagged and number_in(flagged[1].rstrip(".")) != number_in(row["mark"])):
+    if points is None or (flagged and number_in(flagged[1]) != number_in(row["mark"])):
         cells["flag"] = ""
     if seen and is_theirs and is_its:
         return Entry(student, question, points, frozenset(seen[3].split("-")[1:]), cells)
@@ -165,8 +165,8 @@ def _overlap(one: Entry, other: Entry) -> bool:
 
 def _is_same_number(cell: str, id_: str) -> bool:
     """A spreadsheet saves 00123 as 123, 1.10 as 1.1, and a long number as 1.23E+11."""
-    if re.fullmatch(r"\d([.,]\d+)?E\+\d+", cell):
-        return id_.isdigit()
+    if id_.isdigit() and re.fullmatch(r"\d([.,]\d+)?E\+\d+", cell):
+        return True
     return number_in(cell) is not None and number_in(cell) == number_in(id_)
 
 

@@ -129,13 +129,19 @@ class Directory:
 
     def __init__(self, students: Iterable[Student]) -> None:
         self._students = numbered = list(students)
+        self._by_kind = {
+            kind: Index((each.ids[kind], n) for n, each in enumerate(numbered) if kind in each.ids)
+            for kind in ("sid", "canvas")
+        }
         self._indexes = [
             Index((each.id, n) for n, each in enumerate(numbered)),
             Index((id_, n) for n, each in enumerate(numbered) for id_ in each.ids.values()),
         ]
 
-    def find(self, id_: str) -> str | None:
-        numbers = (index.find(id_) for index in self._indexes)
+    def find(self, id_: str, column: str = "") -> str | None:
+        """`column` tells one person's student number from another's Canvas id."""
+        own = [self._by_kind[column]] if column in self._by_kind else []
+        numbers = (index.find(id_) for index in own + self._indexes)
         return next((self._students[n].id for n in numbers if n is not None), None)
 
 

@@ -14,7 +14,7 @@ from autograder.outputs.sheets import as_typed
 
 _MAX_TITLE_ROWS = 10
 _MAX_FAULTS_SHOWN = 10
-_NUMBER = re.compile(r"\+?(\d{1,9}([.,]\d{0,20})?|[.,]\d{1,20})", re.ASCII)
+_NUMBER = re.compile(r"\+?(\d{1,9}([.,]\d{0,20})?|[.,]\d{1,20})([eE][+-]?\d\d?)?", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def plain_header(cell: str) -> str:
 
 
 def number_in(cell: str) -> Fraction | None:
-    """A decimal of 0 or more, with a point or a comma. Not 3/4, which may mean 3 out of 4."""
+    """0 or more, as 1.5, 1,5 or 1.5E+00. Not 3/4, which may mean 3 out of 4."""
     return Fraction(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
 
 

@@ -60,5 +60,5 @@ def _description(work: Work, id_: str) -> dict[str, str]:
     if outcome.state == "graded":
         cells["auto"] = shown(outcome.credit * question.points)
         return cells | {"why": "A mark here overrides the automatic score."}
-    reasons = dict.fromkeys(filter(None, [outcome.notice, outcome.for_staff]))
+    reasons = dict.fromkeys(filter(None, [outcome.notice, outcome.feedback, outcome.for_staff]))
     return cells | {"why": " ".join(reasons)[:_MAX_ANSWER_SHOWN] or "Mark by the rubric."}

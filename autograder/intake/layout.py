@@ -96,7 +96,8 @@ class Survey:
             return True
         if self.expected.is_ours(file) or self.expected.names(file):
             return False
-        return file.suffix in _FLAT_WORK or ".py." in file.name or self._holds_work(file)
+        is_work_type = file.suffix in _FLAT_WORK or file.is_sealed or ".py." in file.name
+        return is_work_type or self._holds_work(file)
 
     def _class_among(self, entries: list[Node], depth: int) -> Found | None:
         if download := self.download_among(entries):

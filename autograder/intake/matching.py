@@ -1,8 +1,11 @@
 """Decides which of a student's files is which, and when staff must decide instead."""
 
+import hashlib
 import re
 from contextlib import ExitStack
 from pathlib import Path
+
+from msgspec import field
 
 from autograder.assignment.folder import Assignment
 from autograder.errors import StaffError
@@ -27,7 +30,11 @@ _WRITE_UP = re.compile(
     r".*\.(pdf|docx?|odt|rtf|pages|tex|html?|ipynb|md|jpe?g|heic)|(answer|solution|writ|hw).*(?<!py)",
     re.IGNORECASE,
 )
-_SEALED = (".rar", ".7z", ".gz", ".bz2", ".xz")
+
+
+class Matched(Submission, frozen=True):
+    # By expected file that is in doubt: a hash of the files that staff will open in its place.
+    suspects: dict[str, str] = field(default_factory=dict)
 
 
 def read_submission(path: Path, assignment: Assignment) -> Submission:
@@ -49,12 +56,12 @@ def root_of(path: Path, expected: Expected) -> Node:
     return node
 
 
-def match_files(root: Node, expected: Expected) -> Submission:
+def match_files(root: Node, expected: Expected) -> Matched:
     try:
         with ExitStack() as stack:
             return _Matcher(list_contents(root, stack), expected).submission()
     except Refusal as refusal:
-        return Submission({}, {each.name: str(refusal) for each in expected.files})
+        return Matched({}, {each.name: str(refusal) for each in expected.files})
 
 
 class _Matcher:
@@ -65,9 +72,10 @@ class _Matcher:
         self.chosen: dict[str, Item] = {}
         self.files: dict[str, bytes] = {}
         self.doubts: dict[str, str] = {}
+        self.suspects: dict[str, str] = {}
         self.notes: list[str] = []
 
-    def submission(self) -> Submission:
+    def submission(self) -> Matched:
         lacking = [each for each in self.expected.files if not self.find(each)]
         for each in lacking:
             self.look_elsewhere(each)
@@ -77,18 +85,19 @@ class _Matcher:
         code = [name for name in self.files if name.endswith(".py")]
         if code:
             self.add_companions(code)
-        return Submission(self.files, self.doubts, tuple(self.notes))
+        return Matched(self.files, self.doubts, tuple(self.notes), self.suspects)
 
     def find(self, wanted: ExpectedFile) -> bool:
         """Whether there is work for this file. The untouched template is graded, but is none."""
         named = [item for item in self.items if wanted.is_named_by(item.file)]
         named.sort(key=lambda item: (len(item.folder), item.file.name != wanted.name))
-        if named:
-            self.chosen[wanted.name] = named[0]
         worked = _distinct(named, wanted)
         if not any(item.content.strip() for item in worked):
-            worked = _distinct(self.lookalikes(wanted), wanted)
+            named += (lookalikes := self.lookalikes(wanted))
+            worked = _distinct(lookalikes, wanted)
         if not worked:
+            if named:
+                self.chosen[wanted.name] = named[0]
             return False
         first, *rivals = worked
         self.chosen[wanted.name] = first
@@ -96,26 +105,30 @@ class _Matcher:
         if rivals and (
             first.file.name != wanted.name or len(rivals[0].folder) <= len(first.folder)
         ):
-            self.doubts[wanted.name] = f"Several files could be {wanted.name}: {_listed(worked)}."
+            self.doubt(wanted, f"Several files could be {wanted.name}:", worked)
         elif rivals:
             self.notes.append(f"Graded {first.path}, and not {_listed(rivals)}.")
         return True
 
     def lookalikes(self, wanted: ExpectedFile) -> list[Item]:
         right_type = [item for item in self.others if wanted.may_be(item.file)]
-        found = [item for item in right_type if wanted.content_pattern.search(item.content)]
-        has_one_module = sum(each.is_code for each in self.expected.files) == 1
-        is_alone = wanted.is_code and has_one_module and len(self.items) == 1
-        return right_type if is_alone else found
+        modules = [each for each in self.expected.files if each.is_code]
+        is_alone = len(self.items) == 1 and modules[:1] == [wanted]
+        if is_alone and (len(modules) == 1 or not self.items[0].content.strip()):
+            return right_type
+        return [item for item in right_type if wanted.content_pattern.search(item.content)]
 
     def look_elsewhere(self, wanted: ExpectedFile) -> None:
         """Work that may be in a file which we cannot grade is never a silent 0."""
         unused = [item for item in self.others if item not in self.chosen.values()]
         if suspects := [item for item in unused if not self.chosen or _may_hold(item, wanted)]:
             state = "has no work in it" if wanted.name in self.chosen else "was not handed in"
-            self.doubts[wanted.name] = (
-                f"{wanted.name} {state}, but the work may be in {_listed(suspects)}."
-            )
+            self.doubt(wanted, f"{wanted.name} {state}, but the work may be in", suspects)
+
+    def doubt(self, wanted: ExpectedFile, why: str, suspects: list[Item]) -> None:
+        self.doubts[wanted.name] = f"{why} {_listed(suspects)}."
+        content = b"".join(item.content for item in suspects)
+        self.suspects[wanted.name] = hashlib.sha256(content).hexdigest()
 
     def take(self, wanted: ExpectedFile, item: Item) -> None:
         if item.path != wanted.name:
@@ -155,7 +168,7 @@ def _distinct(items: list[Item], wanted: ExpectedFile) -> list[Item]:
 
 def _may_hold(item: Item, wanted: ExpectedFile) -> bool:
     file = item.file
-    if file.suffix in _SEALED or file.stem.lower() == Path(wanted.name).stem.lower():
+    if file.is_sealed or file.stem.lower() == Path(wanted.name).stem.lower():
         return True
     if wanted.is_code:
         is_text = file.suffix in (".ipynb", ".txt", "")

@@ -2,8 +2,10 @@
 
 import io
 import re
+import statistics
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import yaml
@@ -15,10 +17,13 @@ from autograder.moments import Moment
 
 GRADESCOPE_METADATA = "submission_metadata.yml"
 
+# What follows the name. Older versions write `late` in lower case.
 _CANVAS = re.compile(
-    r"(?:(?P<name>\w*?)_)??(?P<late>LATE_)?(?P<id>\d+|anon_[A-Za-z0-9]+)_"
-    r"(?:\d+_(?P<file>.+)|(?P<entry>(?:text|link)\.html))"
+    r"(?P<late>LATE_|(?<=._)late_)?(?P<id>(?<=_)\d+|anon_[A-Za-z0-9]+)_"
+    r"(?:(?P<file_id>\d+)_(?P<file>.+)|(?P<entry>(?:text|link)\.html))"
 )
+_CANVAS_NAME = re.compile(r"[^\s.@]*")
+_USUAL_ID_LENGTH = 12
 _EMAIL = r"(?P<email>[^@\s]+@[A-Za-z0-9.-]+)"
 # Autolab puts the email before the last two pieces of `<version>_<handin>`.
 _AUTOLAB = re.compile(rf"{_EMAIL}_(?P<version>\d+)_(?P<head>)(?P<tail>.+)")
@@ -53,18 +58,21 @@ def from_canvas(entries: list[Node]) -> tuple[list[Handin], list[Node]]:
     handins: dict[tuple[str, bool], Handin] = {}
     folders: dict[tuple[str, bool], Folder] = {}
     rest = []
-    for entry in entries:
-        match = _CANVAS.fullmatch(entry.name)
-        if not match or (match["name"] is None and match["id"].isdigit()):
+    readings = [_canvas_readings(entry.name) for entry in entries]
+    clear = [_id_length(each[0]) for each in readings if len(each) == 1 and each[0]["file_id"]]
+    usual = statistics.median(clear or [_USUAL_ID_LENGTH])
+    for entry, possible in zip(entries, readings, strict=True):
+        if not possible:
             rest.append(entry)
             continue
+        match = min(possible, key=lambda each: abs(_id_length(each) - usual))
+        name = entry.name[: match.start()].removesuffix("_")
         key = id_, is_late = match["id"], bool(match["late"])
         if key not in handins:
             label = entry.name[: match.end("id")]
             folders[key] = root = Folder(label)
-            name = match["name"] or ""
             handins[key] = Handin(id_, label, root, name, {"canvas": id_}, is_marked_late=is_late)
-        if handins[key].name != (match["name"] or ""):
+        if handins[key].name != name:
             return [], entries  # One id under two names: a date, as in s001_2027_03_cv.py.
         folders[key].entries.append(_renamed(entry, match["file"] or match["entry"]))
     return [handins[key] for key in sorted(handins)], rest
@@ -86,12 +94,30 @@ def from_autolab(entries: list[Node]) -> tuple[list[Handin], list[Node]]:
     ], rest
 
 
+def _canvas_readings(file_name: str) -> list[re.Match[str]]:
+    """group_3_17_521_cv.py is from user 17, or from user 3 with a file named 521_cv.py."""
+    readings: dict[int, re.Match[str]] = {}
+    for start in [0, *(each.end() for each in re.finditer("_", file_name))]:
+        match = _CANVAS.fullmatch(file_name, start)
+        if match and _CANVAS_NAME.fullmatch(file_name[:start]):
+            if match["late"]:
+                return [match]
+            readings.setdefault(match.end("id"), match)
+    return list(readings.values())
+
+
+def _id_length(match: re.Match[str]) -> int:
+    """Of the user's id and the file's together, which is much the same across a download."""
+    return len(match["id"]) + len(match["file_id"] or "")
+
+
 def _renamed(entry: Node, name: str) -> Node:
     return unlinked(replace(entry, name=name))
 
 
-def _yaml_time(text: str | None) -> Moment | None:
-    """YAML defines a time with no zone to be in UTC."""
+def _yaml_time(value: Any) -> Moment | None:
+    """YAML defines a time with no zone to be in UTC. Rails may write a time as a mapping."""
+    text = value.get("utc", str(value)) if isinstance(value, dict) else value
     if not text:
         return None
     has_no_zone = re.search(r"[T ]\d\d?:\d\d:\d\d(\.\d+)?$", text)
@@ -100,10 +126,9 @@ def _yaml_time(text: str | None) -> Moment | None:
 
 def _gradescope_records(metadata: File, present: set[str]) -> Iterator[tuple[str, Any]]:
     try:
-        with io.TextIOWrapper(metadata.open(), encoding="utf-8-sig") as lines:
+        with io.TextIOWrapper(metadata.open(), "utf-8-sig", errors="replace") as lines:
             text = "".join(_without_results(lines))
-        # A base loader keeps every value as text, and so the zeros of an id.
-        records = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)) or {}
+        records = _load(text)
         for label, record in records.items():
             yield label, record
             for earlier in record.get(":history") or ():
@@ -112,6 +137,16 @@ def _gradescope_records(metadata: File, present: set[str]) -> Iterator[tuple[str
                     yield name, {":submitters": record.get(":submitters"), **earlier}
     except Exception as error:  # From the archive, the decoder, YAML, or a shape we do not know.
         raise StaffError(f"Cannot read Gradescope's {metadata.name}: {error}") from None
+
+
+def _load(text: str) -> Any:
+    # A base loader keeps every value as text, and so the zeros of an id.
+    load = partial(yaml.load, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    try:
+        return load(text) or {}
+    except yaml.composer.ComposerError:  # Records that were written one by one repeat anchors.
+        parts = re.split(r"(?m)^(?=submission_\d+:)", text)
+        return {label: record for part in parts for label, record in (load(part) or {}).items()}
 
 
 def _without_results(lines: Iterable[str]) -> Iterator[str]:

@@ -17,6 +17,7 @@ _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "Thumbs.
 _SIGNS_OF_A_TOOL = {"pyvenv.cfg", "conda-meta", STATE_FOLDER}
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz")
+_SEALED_SUFFIXES = (".rar", ".7z", ".gz", ".bz2", ".xz")
 
 
 class Refusal(Exception):
@@ -33,6 +34,11 @@ class File:
     @property
     def is_archive(self) -> bool:
         return self.name.lower().endswith(_ARCHIVE_SUFFIXES)
+
+    @property
+    def is_sealed(self) -> bool:
+        """Whether it is packed in a way that we do not open."""
+        return self.suffix in _SEALED_SUFFIXES
 
     @property
     def stem(self) -> str:

@@ -166,11 +166,11 @@ class Course:
             self.after_each_job()
 
     def _outcome(self, question, submission):
-        file = "model.py" if question == "fit" else "answers.md"
+        file = {"fit": "model.py", "more": "other.py"}.get(question, "answers.md")
         if file in submission.doubts:
             return Outcome("review", notice=submission.doubts[file])
         text = submission.files.get(file, b"").decode("utf-8-sig")
-        if question == "fit":
+        if file.endswith(".py"):
             return Outcome("graded", Fraction("right" in text))
         answer = split_answers(text, ["sum", "proof"], TEMPLATE["answers.md"]).answers.get(question)
         if not answer:

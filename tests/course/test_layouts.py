@@ -40,6 +40,8 @@ def fit(grades):
         ({"s001": GOOD | {"pyvenv.cfg": ""}, "s002": BAD, "env": {"pyvenv.cfg": ""}}, TWO),
         ({"a_27_3_model.py": RIGHT, "b_27_3_model.py": WRONG}, {"a_27_3": "4", "b_27_3": "0"}),
         ({"s001": GOOD}, {"s001": "4"}),
+        ({"s001.py": RIGHT}, {"s001": "4"}),
+        ({"s001.zip": zipped(GOOD), "s002.rar": "Rar!"}, {"s001": "4", "s002": ""}),
         (GOOD | {"old": BAD, "figures": {"a.png": ""}, "run_2027_01_x.csv": ""}, {"class": "4"}),
         ({"hw1": GOOD, "Scan of my proofs.pdf": ""}, {"class": "4"}),
         ({"code": GOOD, "written": {"answers.md": answers()}}, {"class": "4"}),
@@ -51,6 +53,12 @@ def fit(grades):
 def test_a_class_is_told_from_one_submission(course, tree, expected):
     course.hand_in(tree)
     assert fit(course.grade()) == expected
+
+
+def test_flat_files_with_no_work_in_them_get_0_even_with_two_modules(course):
+    course.configure("  theory:", "      more: {points: 1, file: other.py}\n  theory:")
+    course.hand_in({"s001.py": RIGHT, "s002.py": TEMPLATE["model.py"], "s003.py": "\n"})
+    assert list(course.totals().values()) == [("graded", "4"), ("graded", "0"), ("graded", "0")]
 
 
 def test_a_wildcard_gives_the_same_rows_as_its_folder(course):
@@ -162,6 +170,14 @@ def test_gradescope_times_are_read_as_yaml_defines_them(course, time, factor):
     assert course.grade()["s001@example.edu"]["late_factor"] == factor
 
 
+def test_gradescope_records_as_ruby_writes_them(course):
+    zoned = f"!ruby/object:ActiveSupport::TimeWithZone\n    utc: &1 {A_DAY_LATE}\n    time: *1"
+    tree = gradescope((["s001"], f"&1 {ON_TIME}", GOOD), (["s002"], zoned, GOOD))
+    metadata = course.hand_in(tree) / "assignment_7_export/submission_metadata.yml"
+    metadata.write_bytes(metadata.read_bytes().replace(b"a line", b"\xff"))
+    assert [row["late_factor"] for row in course.grade().values()] == ["1", "0.5"]
+
+
 def test_damaged_metadata_is_refused(course):
     course.hand_in(gradescope((["s001"], "yesterday", GOOD)))
     with pytest.raises(StaffError, match="submission_1: cannot read the time"):
@@ -183,6 +199,14 @@ def test_canvas(course, download):
         ("13", "review", "0", "1"),
         ("anon_aB3x9", "graded", "0", "1"),
     ]
+
+
+def test_canvas_names_that_are_hard_to_split(course):
+    names = ["a_11_901", "team_3_12_902", "team_4_LATE_13_903", "b-c_late_14_904", "e\u0301_15_905"]
+    tree = {f"{name}_model.py": RIGHT for name in names} | {"d_16_906_2027_03_model.py": RIGHT}
+    course.hand_in(tree)
+    factors = {id_: row["late_factor"] for id_, row in course.grade().items()}
+    assert factors == {"11": "1", "12": "1", "13": "", "14": "", "15": "1", "16": "1"}
 
 
 def test_autolab_counts_the_best_version(course, download):

@@ -61,9 +61,10 @@ def test_comments_and_added_columns_survive(marked):
     assert re.search(r"[>\s]- no base case", feedback)
 
 
-def test_a_sheet_that_a_spreadsheet_saved_gives_the_same(marked):
+@pytest.mark.parametrize(("student", "mark"), [("123", "2,5"), ("1,23E+02", "2,50E+00")])
+def test_a_sheet_that_a_spreadsheet_saved_gives_the_same(marked, student, mark):
     rows = rows_of(marked.marks)
-    rows[0] |= {"student": "123", "mark": "2,5"}
+    rows[0] |= {"student": student, "mark": mark}
     save_rows(marked.marks, [{}, *reversed(rows), {}], delimiter=";")
     assert marked.totals()["00123"] == ("graded", "8.5")
 
@@ -120,6 +121,16 @@ def test_a_mark_on_a_changed_answer_is_kept_and_flagged(marked, confirmation, wa
     rows[0] |= confirmation
     save_rows(marked.marks, rows)
     assert marked.totals()["00123"][0] == "graded"
+
+
+def test_a_mark_on_a_changed_scan_stays_flagged_whatever_its_size_and_notation(course):
+    course.hand_in({"s001": {"scan.pdf": "first"}, "s002": work()})
+    course.grade()
+    course.mark(*(("s001", question, "5E-01") for question in ("fit", "sum", "proof")))
+    assert course.totals()["s001"] == ("graded", "1.5")
+    course.hand_in({"s001": {"scan.pdf": "other"}})
+    for _ in range(2):
+        assert course.totals()["s001"] == ("review", "1.5")
 
 
 def test_other_changes_flag_nothing(marked):

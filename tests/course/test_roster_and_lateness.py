@@ -82,6 +82,7 @@ def test_a_bad_sheet_is_refused_before_grading_and_not_kept(late, option, text, 
     [
         ("student,hours\ns002@example.edu,24\n", "6"),
         ("student,hours\ns002@example.edu,23.9\n", "3"),
+        ("student,hours\ns002@example.edu,2.4E+01\n", "6"),
         ("Email;Days\nS002@example.edu;1,5\n", "6"),
         ("sid,due\n2,2027-03-15 00:00 America/New_York\n", "6"),
         # The clocks go forward that night, so this is 23 hours after the deadline.
@@ -92,6 +93,14 @@ def test_an_extension_given_later_runs_no_code_and_is_remembered(late, text, tot
     assert late.totals()["s002@example.edu"] == ("graded", "3")
     for grades in (late.grade(extensions=late.sheet(text)), late.grade()):
         assert (grades["s002@example.edu"]["total"], late.jobs) == (total, [])
+
+
+def test_an_extension_by_student_number_is_not_for_that_canvas_id(course):
+    course.hand_in({f"student_LATE_{id_}_901_model.py": RIGHT for id_ in (11, 12)})
+    course.grade(roster=course.sheet(GRADEBOOK))
+    course.mark(("11", "hours late", 1), ("12", "hours late", 1))
+    totals = course.totals(extensions=course.sheet("sid,hours\n12,1\n"))
+    assert totals == {"11": ("graded", "4"), "12": ("graded", "2")}
 
 
 def test_an_extension_for_nobody_is_reported(late, capsys):
