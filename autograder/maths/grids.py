@@ -13,6 +13,7 @@ _ENVIRONMENT = re.compile(
     r"\\begin\{(?:\w*matrix\*?\}|(?:array|tabular)\}\s*(?:\{[^{}]*\})?)(.*?)\\end\{\w+\*?\}", re.S
 )
 _BRACKET = re.compile(r"[\[\](){}]")
+_BRACKETED_ROW = re.compile(r"\((?:[^()]|\([^()]*\))*\)")
 _LABEL = re.compile(
     r"(?i)\[?,?(?:[a-df-z]|row|col|column|image|img)? ?_?\{?(\d)\}?,?\]?:?(?: \([a-z ]+\))?"
 )
@@ -138,7 +139,7 @@ def _named_entries(text: str, size: tuple[int, int]) -> Iterator[Found]:
 
 def split_cells(row: str) -> list[str]:
     row = row.strip(" ")
-    if row.startswith("(") and row.endswith(")") and "(" not in row[1:]:
+    if _BRACKETED_ROW.fullmatch(row):
         row = row[1:-1]
     if "|" in row:
         cells = [

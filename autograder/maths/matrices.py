@@ -29,6 +29,7 @@ _SYMBOLS = Symbols(
         r"(?:\w+\.)?(?:array|matrix|Matrix|tensor|asarray)(?=\s*\()|,\s*dtype=[\w.]+": "",
         r"_\{?i,? ?j\}?|\[i, ?j\]": "",
         r"(?i)(?:squared )?distances?(?: matrix)?(?: D)?\s*(?:are|is|:)\s*(?=[▦▧▨▩▤])": "D = ",
+        r"(?i)\bsquared (?=distance)|// ?MatrixForm": "",
         r"\^\{?T|\.T\b": " transposed ",
     },
 )

@@ -44,9 +44,9 @@ _TUPLE = re.compile(
 )
 _GAP = re.compile(r"(?:[\s,;&|()\[\]{}]|\band\b|\\\\)*")
 _WORDS = """point points distinct different shatter shatters shattered line plane triangle vertices
-    corners collinear non right equilateral largest pick consider place put real numbers position
-    half space spaces halfspaces square squares axis aligned three two four five coordinates
-    rectangle diamond circle convex general"""
+    corners collinear non right equilateral largest pick picked chose consider place put real
+    numbers position half space spaces halfspaces square squares axis aligned three two four five
+    coordinates rectangle diamond circle convex general"""
 
 
 class PointSet:

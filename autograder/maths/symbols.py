@@ -59,7 +59,8 @@ class Symbols:
     def listed(self) -> str:
         """What a student is told may be used."""
         names = [name + "_i" * (name in self.counts) for name in self.domains]
-        return ", ".join([*names, *self.abbreviations])
+        # A stand-in for a whole matrix is no letter, and is never typed.
+        return ", ".join(name for name in [*names, *self.abbreviations] if name[0].isalpha())
 
 
 def split(names: str) -> list[str]:

@@ -43,6 +43,7 @@ _PHRASES = rewrites([
     (r"\|\|([^|]+)\|\||(\|[^|=]+\|)", r"‖\1‖\2"), ("‖‖", ""),
     (rf"\barg\s*(min|max)(?:{_SUBSCRIPT})?", r" \1imise "),
     (rf"\b(min|max)(?=_[{{(]?\s*[wβθ]){_SUBSCRIPT}", r" \1imise "),
+    (r"→ ?(min|max)(?:_\S+)?\W*$", r". We \1imise this"),
     (r"(?i)\bwith respect to\b|\bw\.r\.t\.?", " wrt "),
     (r"(?i)\b(i)\.(e)\b\.?,?|\b(e)\.(g)\b\.?,?", r", \1\2\3\4 "),
     (r"\bw\.p\.", "with probability"),

@@ -83,6 +83,7 @@ _LATEX = [
     (r"\\(?:tag|label|hspace|phantom|color)\*?\{[^{}]*\}", " "),
     (r"\\(?:begin|end)\{(?:align|equation|gather|split|multline|eqnarray|display)\w*\*?\}", "\n"),
     (r"\\\\\[\d+\w\w\]", r"\\\\"),
+    (rf"\\(?:under|over)brace\{{({_GROUP})\}}\s*[_^]\{{{_GROUP}\}}", r" \1 "),
     (r"\\xrightarrow\{[^{}]*\}", "→"),
     (r"\\underset\{([^{}]*)\}\s*\{([^{}]*)\}", r"\2_{\1}"),
     (r"(\\[dt]?frac)\s*(\d)\s*(\d)", r"\1{\2}{\3}"),
