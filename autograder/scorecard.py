@@ -1,13 +1,13 @@
 """A student's standing. Every output is a pure function of it."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Literal
 
-from autograder.assignment.settings import Question
+from autograder.assignment.settings import Question, Settings
 from autograder.lateness import Penalty
 from autograder.result import Outcome, Result
 
@@ -30,10 +30,19 @@ class Score:
     question: Question
     outcome: Outcome
     mark: Mark = field(default_factory=Mark)
+    # In a class, `outcome.answer` may only stand for a long text. This gives the text.
+    fetch: Callable[[str], str] = field(default=str, compare=False, repr=False)
+    # Before lateness; None while it waits for staff, or our own fault left it open.
+    points: Fraction | None = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "points", self._points())
 
     @property
-    def points(self) -> Fraction | None:
-        """Before lateness; None while it waits for staff, or our own fault left it open."""
+    def answer(self) -> str:
+        return self.fetch(self.outcome.answer)
+
+    def _points(self) -> Fraction | None:
         if self.mark.points is not None:
             return self.mark.points
         if self.outcome.state != "graded":
@@ -54,12 +63,19 @@ class Scorecard:
     notes: tuple[str, ...] = ()
     collaborators: str = ""
     is_missing: bool = False
+    # The attempt that its student is shown, where showing this one would hint at a hidden verdict.
+    in_public: "Scorecard | None" = None
 
     @classmethod
     def of(cls, result: Result, questions: dict[str, Question]) -> "Scorecard":
         """The standing of one submission on its own, with no staff marks or lateness."""
         scores = tuple(Score(id_, each, result.outcomes[id_]) for id_, each in questions.items())
         return cls("", "", scores, notes=result.notes, collaborators=result.collaborators)
+
+    def without_hidden(self, settings: Settings) -> "Scorecard":
+        """This very card, if no question is hidden."""
+        kept = tuple(s for s in self.scores if settings.visibility_of(s.question) != "hidden")
+        return self if len(kept) == len(self.scores) else replace(self, scores=kept)
 
     @cached_property
     def status(self) -> Status:
@@ -84,11 +100,11 @@ class Scorecard:
     def maximum(self) -> Fraction:
         return maximum_of([score.question for score in self.scores])
 
-    @property
+    @cached_property
     def extra_credit(self) -> Fraction:
         return sum_of(score.points for score in self.scores if score.question.extra_credit)
 
-    @property
+    @cached_property
     def pending(self) -> Fraction:
         """The points still open."""
         return sum_of(score.question.points for score in self.scores if score.points is None)
@@ -102,7 +118,8 @@ def maximum_of(questions: list[Question]) -> Fraction:
 
 def rounded(points: Fraction) -> float:
     """The one rounding that points get: half up, to two decimals."""
-    return (points.numerator * 200 // points.denominator + 1) // 2 / 100
+    top, bottom = points.as_integer_ratio()
+    return (top * 200 // bottom + 1) // 2 / 100
 
 
 def shown(points: Fraction) -> str:

@@ -93,7 +93,7 @@ def time_stages(
     with timed("a whole run but for grading"):
         cards = grade_class(assignment, [submissions], out, replay)
     with timed("report.html"):
-        report_page(cards, assignment)
+        sum(map(len, report_page(cards, assignment, [""] * count)))
     with timed("export"):
         export([out], "canvas", root / "gradebook.csv")
     return seconds

@@ -1,8 +1,9 @@
 """What lies where in a results folder, and how it is written without tearing."""
 
+import hashlib
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -55,19 +56,23 @@ class ResultsFolder:
         with suppress(FileNotFoundError):
             if path.stat().st_size == len(content) and path.read_bytes() == content:
                 return
-        self._draft.write_bytes(content)
+        self.stream(path, [content])
+
+    def stream(self, path: Path, pieces: Iterable[bytes]) -> None:
+        with self._draft.open("wb") as draft:
+            draft.writelines(pieces)
         self._draft.replace(path)
 
-    def swap(self, path: Path, old: bytes | None, new: bytes) -> bool:
-        """For what cannot be computed again. False if someone has saved over `old` meanwhile."""
-        if new != old:
-            with self._draft.open("wb") as draft:
-                draft.write(new)
-                draft.flush()
+    def swap(self, path: Path, old: bytes | None, pieces: Iterable[bytes]) -> bool:
+        """For what cannot be computed again. False if the file's hash is no longer `old`."""
+        with self._draft.open("wb") as draft:
+            draft.writelines(pieces)
+            draft.flush()
+            if is_new := hash_of(self._draft) != old:
                 os.fsync(draft.fileno())
-        if (path.read_bytes() if path.exists() else None) != old:
+        if hash_of(path) != old:
             return False
-        if new != old:
+        if is_new:
             if old is not None:
                 self._draft.chmod(path.stat().st_mode)
             self._draft.replace(path)
@@ -92,6 +97,15 @@ class ResultsFolder:
 
     def write_ledger(self, ledger: Ledger) -> None:
         self.write(self._ledger, encode(ledger))
+
+
+def hash_of(path: Path) -> bytes | None:
+    digest = hashlib.sha256()
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        while block := file.read(2**20):
+            digest.update(block)
+        return digest.digest()
+    return None
 
 
 def if_there(path: Path) -> Path | None:

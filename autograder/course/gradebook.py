@@ -78,7 +78,7 @@ class Gradebook:
             if question in questions:
                 _flag_new_weight(entries, questions[question].points)
 
-        judge = Judge(works, self._deadlines)
+        judge = Judge(works, self._deadlines, self.ledger.settings)
         standings = [judge.standing(student) for student in self.students.values()]
         in_use = {id(e) for each in works.values() for work in each for e in work.entries.values()}
         unused = [entry for entry in entered if id(entry) not in in_use]

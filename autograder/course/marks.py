@@ -3,12 +3,13 @@
 import codecs
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from autograder.course.ledger import digest_of
 from autograder.course.sheet import Row, Sheet, number_in
@@ -100,11 +101,17 @@ def columns_for(entered: Iterable[Entry]) -> list[str]:
     return list(dict.fromkeys(chain(COLUMNS, filled)))
 
 
-def marks_csv(entries: Iterable[Entry], header: Sequence[str]) -> bytes:
+def marks_csv(entries: Iterable[Entry], header: Sequence[str]) -> Iterator[bytes]:
     rows = ([entry.cells.get(name, "") for name in header] for entry in entries)
-    content = csv_bytes(map(as_text, row) for row in chain([header], rows))
-    # Without the byte-order mark, Excel takes UTF-8 for another encoding, and saves it so.
-    return content if content.isascii() else codecs.BOM_UTF8 + content
+    is_ascii = True
+    with TemporaryFile() as content:
+        for row in chain([header], rows):
+            content.write(line := csv_bytes([map(as_text, row)]))
+            is_ascii &= line.isascii()
+        if not is_ascii:  # Without the mark, Excel takes UTF-8 for another encoding, and saves so.
+            yield codecs.BOM_UTF8
+        content.seek(0)
+        yield from iter(lambda: content.read(2**20), b"")
 
 
 class _Ids:

@@ -7,9 +7,10 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote
 
 from autograder.assignment.folder import Assignment
-from autograder.course.folder import ResultsFolder
+from autograder.course.folder import ResultsFolder, hash_of
 from autograder.course.gradebook import Gradebook, Grades, listed
 from autograder.course.journal import Journal
 from autograder.course.ledger import Ledger, digest_of
@@ -18,7 +19,8 @@ from autograder.course.sheet import Sheet
 from autograder.outputs.sheets import grades_csv
 from autograder.scorecard import Scorecard
 
-_STUDENT_FILES = ("results.json", "feedback.html")
+_FEEDBACK = "feedback.html"
+_STUDENT_FILES = ("results.json", _FEEDBACK)
 _UNSAFE = re.compile(
     r"[\x00-\x1f/\\]|^\.|[. ]$" + ('|[<>:"|?*]' if sys.platform == "win32" else "")
 )
@@ -43,9 +45,8 @@ def settle_marks(
     Returns the cards, and warnings.
     """
     while True:
-        sheet = current_marks(folder)
-        grades = book.grades(journal, sheet, previous)
-        old = sheet.content if sheet and sheet.path == folder.marks else None
+        old = hash_of(folder.marks)
+        grades = book.grades(journal, current_marks(folder), previous)
         if folder.swap(folder.marks, old, marks_csv(grades.rows, columns_for(grades.entered))):
             break
     if old is None and grades.entered:
@@ -61,7 +62,8 @@ def publish(
     folder.write(folder.grades, grades_csv(cards, assignment.questions))
     setting = digest_of(assignment.fingerprint, assignment.settings, assignment.only)
     stamps = {}
-    for name, card in zip(_folder_names(cards), cards, strict=True):
+    names = _folder_names(cards)
+    for name, card in zip(names, cards, strict=True):
         content = _digest_of_card(card, setting)
         paths = [folder.students / name / file for file in _STUDENT_FILES]
         stamps[name] = _stamp(content, paths)
@@ -74,7 +76,9 @@ def publish(
     if _stamp(content, [folder.report]) != old.get(_REPORT):
         from autograder.outputs.pages import report_page
 
-        folder.write(folder.report, report_page(cards, assignment).encode(errors="replace"))
+        links = [f"{folder.students.name}/{quote(name)}/{_FEEDBACK}" for name in names]
+        pieces = report_page(cards, assignment, links)
+        folder.stream(folder.report, (piece.encode(errors="replace") for piece in pieces))
     stamps[_REPORT] = _stamp(content, [folder.report])
     for name in old.keys() - stamps.keys():
         _remove_pages(folder.students / name)
@@ -92,7 +96,7 @@ def _student_pages(card: Scorecard, assignment: Assignment) -> tuple[str, str]:
 def _digest_of_card(card: Scorecard, setting: str) -> str:
     scores = [(score.outcome, score.mark) for score in card.scores]
     about = card.student, card.name, card.penalty, card.notes, card.collaborators, card.is_missing
-    return digest_of(setting, about, scores)
+    return digest_of(setting, about, scores, card.in_public and _digest_of_card(card.in_public, ""))
 
 
 def _stamp(content: str, paths: Sequence[Path]) -> str:
@@ -127,12 +131,12 @@ def _remove_pages(home: Path) -> None:
 
 def _keep_a_copy(folder: ResultsFolder, grades: Grades) -> None:
     """One marker's stale or filtered sheet, saved over another's, must not be the end of a mark."""
-    copy = marks_csv(grades.entered, _HISTORY_COLUMNS)
+    copy = b"".join(marks_csv(grades.entered, _HISTORY_COLUMNS))
     last = _last_copy(folder)
     if last.read_bytes() == copy if last else not grades.entered:
         return
     folder.marks_history.mkdir(exist_ok=True)
-    folder.swap(folder.marks_history / f"{int(last.stem) + 1 if last else 1:05}.csv", None, copy)
+    folder.swap(folder.marks_history / f"{int(last.stem) + 1 if last else 1:05}.csv", None, [copy])
     if last:
         now = {(each.student, each.question) for each in grades.entered if each.points is not None}
         before = [(row["student"], row["question"]) for row in marks_sheet(last).rows(["mark"])]

@@ -1,7 +1,6 @@
 """Reads a CSV sheet that staff may have typed, or saved from a spreadsheet."""
 
 import csv
-import io
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -33,10 +32,6 @@ class Sheet:
     def __init__(self, path: Path, spellings: Mapping[str, str], key: Collection[str]) -> None:
         self.path = path
         self._faults: list[tuple[int, str]] = []
-        try:
-            self.content = path.read_bytes()
-        except OSError as error:
-            raise StaffError(f"Cannot read {path}: {error.strerror}.") from None
         self._start, self._delimiter, self._header = self._find_header(spellings, key)
         self.columns = [spellings.get(plain_header(cell), _typed(cell)) for cell in self._header]
         for column in set(self.columns) & set(spellings.values()):
@@ -84,12 +79,14 @@ class Sheet:
         return max(candidates, key=lambda each: (each[0], -each[1]))[1:]
 
     def _records(self, delimiter: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
-        lines = io.TextIOWrapper(io.BytesIO(self.content), "utf-8-sig", newline="")
         number = 0
         try:
-            reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-            for number, cells in enumerate(reader, 1):
-                yield number, cells
+            with self.path.open(encoding="utf-8-sig", newline="") as lines:
+                rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+                for number, cells in enumerate(rows, 1):
+                    yield number, cells
+        except OSError as error:
+            raise StaffError(f"Cannot read {self.path}: {error.strerror}.") from None
         except UnicodeDecodeError:
             raise StaffError(f"{self.path} is not UTF-8 text. Save it as CSV UTF-8.") from None
         except csv.Error as error:

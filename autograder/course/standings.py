@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from autograder.assignment.settings import Settings
 from autograder.course.deadlines import Deadlines
 from autograder.course.ledger import Student
 from autograder.course.marks import HOURS_LATE, Entry
@@ -22,7 +23,10 @@ class Standing:
 
 
 class Judge:
-    def __init__(self, works: dict[str, list[Work]], deadlines: Deadlines) -> None:
+    def __init__(
+        self, works: dict[str, list[Work]], deadlines: Deadlines, settings: Settings
+    ) -> None:
+        self._settings = settings
         self._works = works
         self._deadlines = deadlines
         self._groups: dict[str, list[Work]] = defaultdict(list)
@@ -45,7 +49,7 @@ class Judge:
         card = cards[rivals[0]]
         so_far = "" if card.status == "graded" else " so far"
         note = f"Of {len(works)} attempts, {works[rivals[0]].attempt.label} counts{so_far}."
-        card = replace(card, notes=(note, *card.notes))
+        card = replace(card, notes=(note, *card.notes), in_public=self._in_public(cards, works))
         return Standing(card, [works[n] for n in rivals], works)
 
     def entry_for(self, work: Work, question: str) -> Entry | None:
@@ -63,9 +67,21 @@ class Judge:
             return self._deadlines.is_unknown(work.attempt)
         return work.result.outcomes[question].state == "review"
 
+    def _in_public(self, cards: list[Scorecard], works: list[Work]) -> Scorecard | None:
+        """Which attempt counts tells of hidden verdicts, so the rest choose the one to show."""
+        seen = [card.without_hidden(self._settings) for card in cards]
+        if seen[0] is cards[0]:
+            return None
+        best = max(range(len(cards)), key=lambda n: (seen[n].total, n))
+        note = (
+            f"Of {len(works)} attempts, this is {works[best].attempt.label}. The best will count."
+        )
+        return replace(cards[best], notes=(note, *cards[best].notes))
+
     def _card(self, student: Student, work: Work) -> Scorecard:
+        fetch = work.shelf.text
         scores = tuple(
-            Score(id_, question, work.result.outcomes[id_], self._mark(work, id_))
+            Score(id_, question, work.result.outcomes[id_], self._mark(work, id_), fetch)
             for id_, question in work.questions.items()
         )
         hours = self._mark(work, HOURS_LATE)

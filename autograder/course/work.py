@@ -7,6 +7,7 @@ from autograder.assignment.settings import ANSWERS_FILE, Question
 from autograder.course.journal import Journal
 from autograder.course.ledger import Attempt, Student, digest_of
 from autograder.course.marks import HOURS_LATE, Entry
+from autograder.course.shelf import Shelf
 from autograder.result import Outcome, Result
 
 NO_ATTEMPT = Attempt("", "", {})
@@ -21,6 +22,7 @@ class Work:
     attempt: Attempt
     questions: dict[str, Question]
     result: Result
+    shelf: Shelf
     # By question.
     entries: dict[str, Entry] = field(default_factory=dict)
 
@@ -34,7 +36,7 @@ class Work:
             versions = [attempt.versions.get(file, "0")]
             outcome = self.result.outcomes[question]
             if file == ANSWERS_FILE and (outcome.answer or outcome.state == "graded"):
-                versions.append(digest_of(outcome.answer.split()))
+                versions.append(self.shelf.wording(outcome.answer))
         return frozenset(version[:_VERSION_LENGTH] for version in versions)
 
     def is_open_to_us(self, question: str) -> bool:
@@ -47,7 +49,8 @@ def works_of(
     student: Student, sections: Sequence[str], questions: dict[str, Question], journal: Journal
 ) -> list[Work]:
     if not student.attempts:
-        return [Work(NO_ATTEMPT, questions, Result(dict.fromkeys(questions, _NOTHING)))]
+        nothing = Result(dict.fromkeys(questions, _NOTHING))
+        return [Work(NO_ATTEMPT, questions, nothing, journal.shelf)]
     works = []
     for attempt in student.attempts:
         parts = [record.result for s in sections if (record := journal.get(attempt.digest, s))]
@@ -57,7 +60,7 @@ def works_of(
             tuple(dict.fromkeys([*attempt.notes, *(note for p in parts for note in p.notes)])),
             next((part.collaborators for part in parts if part.collaborators), ""),
         )
-        works.append(Work(attempt, questions, result))
+        works.append(Work(attempt, questions, result, journal.shelf))
     return works
 
 

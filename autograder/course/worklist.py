@@ -1,6 +1,7 @@
 """Lays out marks.csv: question by question, and student by student within each."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from autograder.course.marks import HOURS_LATE, Entry
 from autograder.course.standings import Judge, Standing
@@ -45,18 +46,22 @@ def _rows(standing: Standing, question: str, judge: Judge) -> Iterator[Entry]:
             entry.cells |= _description(work, question)
             if (shared := judge.entry_for(work, question)) and shared.student != entry.student:
                 entry.cells["why"] = f"Has the group's mark, from the row of {shared.student}."
-            yield entry
+            # On a copy, as staff's entries are kept and their answers need not be.
+            yield replace(entry, cells=entry.cells | {"answer": _answer(work, question)})
+
+
+def _answer(work: Work, id_: str) -> str:
+    text = "" if id_ == HOURS_LATE else work.shelf.text(work.result.outcomes[id_].answer)
+    is_cut = len(text) > _MAX_ANSWER_SHOWN
+    return f"{text[:_MAX_ANSWER_SHOWN]} [the rest is in report.html]" if is_cut else text
 
 
 def _description(work: Work, id_: str) -> dict[str, str]:
-    cells = {"attempt": work.attempt.label, "max": "", "auto": "", "answer": ""}
+    cells = {"attempt": work.attempt.label, "max": "", "auto": ""}
     if id_ == HOURS_LATE:
         return cells | {"why": _ASK_HOURS if work.attempt.is_marked_late else "Sets the lateness."}
     question, outcome = work.questions[id_], work.result.outcomes[id_]
     cells["max"] = shown(question.points)
-    cells["answer"] = outcome.answer[:_MAX_ANSWER_SHOWN]
-    if len(outcome.answer) > _MAX_ANSWER_SHOWN:
-        cells["answer"] += " [the rest is in report.html]"
     if outcome.state == "graded":
         cells["auto"] = shown(outcome.credit * question.points)
         return cells | {"why": "A mark here overrides the automatic score."}

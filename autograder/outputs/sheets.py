@@ -15,10 +15,9 @@ _COLUMNS = ["student", "name", "status", "total", "max", "extra_credit", "pendin
 
 def csv_bytes(rows: Iterable[Iterable[str]]) -> bytes:
     """Give text that a user typed to `as_text` first."""
-    content = io.BytesIO()
-    with io.TextIOWrapper(content, "utf-8", newline="", write_through=True) as text:
-        csv.writer(text, lineterminator="\n").writerows(rows)
-        return content.getvalue()
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue().encode()
 
 
 def as_text(cell: str) -> str:

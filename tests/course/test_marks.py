@@ -1,10 +1,14 @@
 """What staff enter is applied, and never lost."""
 
+import json
 import re
+import zlib
+from base64 import b64decode
 from pathlib import Path
 
 import pytest
 
+from autograder.course.run import grade_class
 from autograder.errors import StaffError
 from tests.course.small_course import (
     ON_TIME,
@@ -213,3 +217,34 @@ def test_each_attempt_that_could_win_is_marked(course):
     save_rows(course.marks, rows)
     assert course.totals()["a@example.edu"] == ("graded", "9")
     assert sorted(row["mark"] for row in rows_of(course.marks)) == ["1", "3"]
+
+
+def test_a_long_proof_is_whole_in_every_output_but_not_held(course, monkeypatch):
+    monkeypatch.setattr("autograder.course.shelf._MAX_BYTES_IN_MEMORY", 100)
+    proof = "So x ≥ y, and " * 100 + "we are done."
+    course.hand_in({"s001": work(proof=proof), "s002": work(proof=f"Not {proof}")})
+    course.grade()
+    course.mark(("s001", "proof", 4))
+    course.key.write_text("5")  # So that the journal is written afresh.
+    course.grade()
+    proof = proof.replace(" we", "\nwe")
+    course.hand_in({"s001": work(proof=proof)})
+    assert course.totals()["s001"] == ("graded", "8")
+    assert [row["answer"][:8] for row in rows_of(course.marks)] == ["So x ≥ y", "Not So x"]
+    assert proof in (course.out / "students/s001/feedback.html").read_text("utf-8")
+    packed = re.search(r'octet-stream">([^<]*)', (course.out / "report.html").read_text("utf-8"))
+    assert json.loads(zlib.decompress(b64decode(packed[1])))[0]["source"] == proof
+    cards = grade_class(course.assignment(), [course.folder], course.out, None)
+    assert len(cards[0].scores[-1].outcome.answer) < 100
+
+
+def test_the_attempt_that_a_student_is_shown_tells_of_no_hidden_verdict(course):
+    course.configure("sum: {points: 2", "sum: {visibility: hidden, points: 9")
+    attempts = [work(WRONG, "4", ""), work(total="5", proof=""), work(total="6", proof="")]
+    course.hand_in({f"a@example.edu_{n}_h.zip": zipped(w) for n, w in enumerate(attempts)})
+    pages = set()
+    for key, total in [("4", "9"), ("5", "13"), ("6", "13")]:
+        course.key.write_text(key)
+        assert course.totals()["a@example.edu"] == ("graded", total)
+        pages.add((course.out / "students/a@example.edu/feedback.html").read_text("utf-8"))
+    assert len(pages) == 1

@@ -9,11 +9,16 @@ from autograder.lateness import Penalty
 from autograder.outputs.pages import feedback_page, report_page
 from autograder.result import Outcome
 from autograder.scorecard import Mark
+from tests.course.small_course import Course, work
 from tests.pages.sample_class import card_of, class_of_400, written
 
 MARKUP = """</script><!--<script>alert(1)</script><img src=x onerror="alert(1)">'&amp;/%#"""
 IDS = "#students tbody td:first-child"
 CARDS = "#answers article"
+
+
+def report_of(cards, assignment):
+    return "".join(report_page(cards, assignment, [f"{n}.html" for n in range(len(cards))]))
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +28,7 @@ def cards(assignment):
 
 @pytest.fixture(scope="module")
 def report(cards, assignment):
-    return report_page(cards, assignment)
+    return report_of(cards, assignment)
 
 
 @pytest.fixture(scope="module")
@@ -120,13 +125,13 @@ def test_printing_takes_every_page_of_answers(visit, report):
     "address", ["#students", "#marking", "#student/nobody", "#student/%", "#x"]
 )
 def test_an_empty_class_opens_at_any_address(visit, assignment, address):
-    expect(visit(report_page([], assignment), address).locator("main > :visible")).to_have_count(1)
+    expect(visit(report_of([], assignment), address).locator("main > :visible")).to_have_count(1)
 
 
 def test_a_wide_answer_does_not_widen_the_page(visit, assignment):
     wide = written("x" * 300, latex="x+" * 200, feedback="x" * 300)
     card = card_of(assignment, {"bound": wide}, name="x" * 300)
-    for html in (report_page([card] * 2, assignment), feedback_page(card, assignment)):
+    for html in (report_of([card] * 2, assignment), feedback_page(card, assignment)):
         assert visit(html).evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
@@ -146,7 +151,7 @@ def card_of_markup(assignment):
 
 
 def test_markup_stays_text_in_the_report(visit, assignment):
-    page = visit(report_page([card_of_markup(assignment)] * 3, assignment))
+    page = visit(report_of([card_of_markup(assignment)] * 3, assignment))
     for view, link in [
         ("#overview", "#mistakes a"),
         ("#students", f"{IDS} a"),
@@ -178,3 +183,17 @@ def test_feedback_follows_the_colour_scheme(visit, assignment):
     for scheme, colour in (("dark", "rgb(17, 21, 27)"), ("light", "rgb(245, 246, 248)")):
         page.emulate_media(color_scheme=scheme)
         expect(page.locator("body")).to_have_css("background-color", colour)
+
+
+def test_the_report_leads_to_each_students_own_page(tab, tmp_path):
+    course = Course(tmp_path)
+    names = ["a #1?%41", "S1", "s1"]
+    course.hand_in(dict.fromkeys(names, work()))
+    course.grade()
+    tab.goto((course.out / "report.html").as_uri() + "#students")
+    for name in names:
+        tab.locator("#students tbody tr", has=tab.get_by_text(name, exact=True)).get_by_text(
+            "Feedback"
+        ).click()
+        expect(tab.locator("header bdi")).to_have_text(name)
+        tab.go_back()

@@ -2,8 +2,10 @@
 
 import hashlib
 from base64 import b64encode
+from collections.abc import Iterator
 from functools import cache
 from html import escape
+from itertools import chain
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -22,11 +24,13 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters["shown"] = shown
 
 
-def document(page: str, title: str, scripts: tuple[str, ...] = (), **context: object) -> str:
-    """`page` names both a template and a style sheet."""
+def document(
+    page: str, title: str, scripts: tuple[str, ...] = (), **context: object
+) -> Iterator[str]:
+    """In pieces, as a report can be large. `page` names both a template and a style sheet."""
     head, tail = _frame(page, scripts)
-    body = _TEMPLATES.get_template(f"{page}.html").render(context)
-    return f"{head}<title>{escape(title)}</title>\n</head>\n<body>\n{body}\n{tail}"
+    body = _TEMPLATES.get_template(f"{page}.html").generate(context)
+    return chain([f"{head}<title>{escape(title)}</title>\n</head>\n<body>\n"], body, ["\n", tail])
 
 
 @cache

@@ -1,6 +1,5 @@
 """feedback.html. The template is handed only what the student may see."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from autograder.assignment.folder import Assignment
@@ -31,13 +30,13 @@ class _Row(NamedTuple):
 
 
 def feedback_page(card: Scorecard, assignment: Assignment) -> str:
-    visibility_of = assignment.settings.visibility_of
-    published = {each.id: each for each in card.scores if visibility_of(each.question) != "hidden"}
-    rows = {score.id: _row(score, score.id in published) for score in card.scores}
-    is_partial = len(published) < len(rows)
+    card = card.in_public or card
     # Even a status or a late cap could give a hidden verdict away, so all come from the rest.
-    seen = replace(card, scores=tuple(published.values())) if is_partial else card
-    return document(
+    seen = card.without_hidden(assignment.settings)
+    is_partial = seen is not card
+    published = {score.id for score in seen.scores}
+    rows = {score.id: _row(score, score.id in published) for score in card.scores}
+    pieces = document(
         "feedback",
         f"{assignment.settings.title}: feedback",
         heading=assignment.settings.title,
@@ -59,6 +58,7 @@ def feedback_page(card: Scorecard, assignment: Assignment) -> str:
             if not card.is_missing
         ],
     )
+    return "".join(pieces)
 
 
 def _row(score: Score, is_published: bool) -> _Row:
@@ -69,7 +69,7 @@ def _row(score: Score, is_published: bool) -> _Row:
         shown(question.points),
         question.extra_credit,
         outcome.notice,
-        outcome.answer,
+        score.answer,
         outcome.reading,
         outcome.latex and formula(outcome.latex),
     )

@@ -13,11 +13,23 @@ from autograder.scorecard import Score, rounded
 @dataclass(frozen=True)
 class Pile:
     question: str
-    size: int
-    waiting: int
-    # Deflated JSON in base 64. MathML is many times the size of its LaTeX, and the browser
-    # unpacks only the pile that is being read.
-    packed: str
+    column: Column
+
+    @property
+    def waiting(self) -> int:
+        return sum(_is_waiting(score) for _, score in self.column)
+
+    def packed(self) -> str:
+        """Deflated JSON in base 64, made only as it is written, and an answer at a time.
+
+        MathML is many times the size of its LaTeX, and the browser unpacks only one pile.
+        """
+        deflater = zlib.compressobj(level=1)
+        parts = [
+            deflater.compress(f"{',' if place else '['}{json.dumps(_answer(*each))}".encode())
+            for place, each in enumerate(self.column)
+        ]
+        return b64encode(b"".join([*parts, deflater.compress(b"]"), deflater.flush()])).decode()
 
 
 def is_for_marker(score: Score) -> bool:
@@ -26,27 +38,27 @@ def is_for_marker(score: Score) -> bool:
 
 
 def piles(columns: dict[str, Column]) -> list[Pile]:
-    found = []
-    for question, column in columns.items():
-        if answers := [
-            _answer(student, score) for student, score in column if is_for_marker(score)
-        ]:
-            waiting = sum(1 for answer in answers if answer["is_waiting"])
-            packed = b64encode(zlib.compress(json.dumps(answers).encode(), level=1)).decode()
-            found.append(Pile(question, len(answers), waiting, packed))
-    return found
+    return [
+        Pile(question, to_read)
+        for question, column in columns.items()
+        if (to_read := [(student, score) for student, score in column if is_for_marker(score)])
+    ]
+
+
+def _is_waiting(score: Score) -> bool:
+    return score.points is None or score.mark.is_stale
 
 
 def _answer(student: int, score: Score) -> dict[str, object]:
-    outcome, mark = score.outcome, score.mark
+    outcome, mark, text = score.outcome, score.mark, score.answer
     return {
         "student": student,
-        "html": prose(outcome.answer),
-        "source": outcome.answer,
+        "html": prose(text),
+        "source": text,
         "reading": outcome.reading,
-        "remarks": [text for text in (outcome.notice, outcome.feedback, outcome.for_staff) if text],
+        "remarks": [each for each in (outcome.notice, outcome.feedback, outcome.for_staff) if each],
         "points": None if score.points is None else rounded(score.points),
         "comment": mark.comment,
         "is_stale": mark.is_stale,
-        "is_waiting": score.points is None or mark.is_stale,
+        "is_waiting": _is_waiting(score),
     }

@@ -1,7 +1,7 @@
 """report.html. The overview is plain HTML; the long lists are drawn by the browser, in pages."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from autograder.answers import prompts, split_answers
 from autograder.assignment.folder import Assignment
@@ -15,13 +15,16 @@ from autograder.scorecard import Scorecard, maximum_of, rounded
 _SCRIPTS = ("page", "pager", "students", "details", "marking", "navigation")
 
 
-def report_page(cards: Sequence[Scorecard], assignment: Assignment) -> str:
+def report_page(
+    cards: Sequence[Scorecard], assignment: Assignment, feedback_links: Sequence[str]
+) -> Iterator[str]:
+    """In pieces. `feedback_links` are in the order of `cards`."""
     questions = assignment.questions
     columns = overview.by_question(cards, list(questions))
     maximum = maximum_of(list(questions.values()))
     headings = [*assignment.settings.questions, "collaborators"]
     template = assignment.answers_template
-    data = student_data(cards) | {
+    data = student_data(cards, feedback_links) | {
         "maximum": rounded(maximum),
         "questions": [
             {"id": id_, "title": each.title, "points": rounded(each.points)}

@@ -23,13 +23,14 @@ class _Detail(NamedTuple):
     comment: str
 
 
-def student_data(cards: Sequence[Scorecard]) -> dict[str, object]:
+def student_data(cards: Sequence[Scorecard], feedback_links: Sequence[str]) -> dict[str, object]:
     """Most of a class's outcomes are alike, so each is stored once and referred to by number."""
     details: dict[_Detail, int] = {}
     students = [
         {
             "id": card.student,
             "name": card.name,
+            "feedback": link,
             "status": card.status,
             "total": None if card.status == "error" else rounded(card.total),
             "extra_credit": rounded(card.extra_credit),
@@ -40,7 +41,7 @@ def student_data(cards: Sequence[Scorecard]) -> dict[str, object]:
             "notes": card.notes,
             "details": [details.setdefault(_detail(each), len(details)) for each in card.scores],
         }
-        for card in cards
+        for card, link in zip(cards, feedback_links, strict=True)
     ]
     return {"students": students, "details": [detail._asdict() for detail in details]}
 

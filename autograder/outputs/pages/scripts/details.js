@@ -16,6 +16,8 @@ class StudentDetails {
         {},
         element("b", {}, `${shown(student.total)} / ${data.maximum} `),
         tag(student.status, student.status),
+        " ",
+        feedbackLink(student),
       ),
       labelled("Points pending", student.pending),
       labelled("Lateness", student.late_note),

@@ -12,6 +12,7 @@ function element(tag, properties, ...children) {
 const tag = (tone, text) => element("span", { className: `tag ${tone}` }, text);
 const address = (...parts) => `#${parts.map(encodeURIComponent).join("/")}`;
 const link = (text, ...parts) => element("a", { href: address(...parts) }, text);
+const feedbackLink = (student) => element("a", { href: student.feedback }, "Feedback");
 const shown = (points) => String(points ?? "–");
 
 function labelled(label, text, className = "") {

@@ -10,7 +10,7 @@ class StudentTable {
 
   constructor() {
     this.search.oninput = () => this.draw();
-    for (const heading of this.view.querySelectorAll("th")) {
+    for (const heading of this.view.querySelectorAll("th[data-key]")) {
       heading.onclick = () => this.sortBy(heading);
     }
   }
@@ -60,5 +60,6 @@ function row(student) {
     number(student.pending),
     cell(student.lateness, student.late_note),
     cell(student.collaborators, student.collaborators),
+    cell(feedbackLink(student)),
   );
 }
