@@ -96,6 +96,11 @@ class Scorecard:
     def total(self) -> Fraction:
         return self.penalty.apply(self.earned, self.maximum)
 
+    @property
+    def reported_total(self) -> Fraction | None:
+        """None where the grader failed, as any number would then be too low."""
+        return None if self.status == "error" else self.total
+
     @cached_property
     def maximum(self) -> Fraction:
         return maximum_of([score.question for score in self.scores])

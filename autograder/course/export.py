@@ -5,19 +5,18 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from autograder.course.gradebook import listed
+from autograder.course.folder import ResultsFolder
 from autograder.course.ledger import Student
 from autograder.course.roster import Roster
 from autograder.course.sheet import plain_header
 from autograder.course.term import Homework, Record, read_homeworks, term_records
 from autograder.errors import StaffError
+from autograder.intake.listing import listed
 from autograder.outputs.sheets import as_text, csv_bytes, points_cell
 from autograder.outputs.terminal import plain
 from autograder.scorecard import shown, sum_of
 
 Rows = Iterator[list[str]]
-
-_OUR_FILES = ("grades.csv", "marks.csv", "roster.csv", "extensions.csv")
 
 
 def export(
@@ -35,9 +34,7 @@ def export(
         raise StaffError(f"--drop-lowest {drop_lowest} needs more than {drop_lowest} folders.")
     if columns and len(columns) != len(folders):
         raise StaffError("Give --column once for each results folder, or not at all.")
-    if out and out.resolve() in {
-        (each / name).resolve() for each in folders for name in _OUR_FILES
-    }:
+    if out and any(ResultsFolder(each).owns(out) for each in folders):
         raise StaffError(f"{out} belongs to the results. Choose another --out.")
     people = Roster(roster) if roster else None
     homeworks = read_homeworks(folders, people)

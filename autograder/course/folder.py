@@ -34,6 +34,10 @@ class ResultsFolder:
         self._ledger = self.state / "ledger.json"
         self._draft = self.state / "draft"
 
+    def owns(self, path: Path) -> bool:
+        ours = self.grades, self.marks, self.roster, self.extensions, self.report
+        return path.resolve() in map(Path.resolve, ours)
+
     @contextmanager
     def held(self, on_wait: Callable[[], None]) -> Iterator[None]:
         """One run at a time. The lock ends with the process, and forked workers do not have it."""

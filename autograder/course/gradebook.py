@@ -16,9 +16,8 @@ from autograder.course.sheet import Sheet, number_in
 from autograder.course.standings import Judge
 from autograder.course.work import Work, attach, works_of
 from autograder.course.worklist import worklist
+from autograder.intake.listing import listed
 from autograder.scorecard import Scorecard, shown
-
-_MAX_LISTED = 10
 
 
 @dataclass(frozen=True)
@@ -97,11 +96,6 @@ class Gradebook:
             for section in self.ledger.sections
             if len({each.fingerprint for d in digests if (each := journal.get(d, section))}) > 1
         ]
-
-
-def listed(names: list[str]) -> str:
-    more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
-    return ", ".join(names[:_MAX_LISTED]) + more
 
 
 def _flag_new_weight(entries: list[Entry], points: Fraction) -> None:

@@ -11,12 +11,14 @@ from msgspec.structs import replace
 from autograder.assignment.folder import Assignment
 from autograder.course.enrolment import open_ledger, read_attempts
 from autograder.course.folder import ResultsFolder, if_there
-from autograder.course.gradebook import Gradebook, listed
+from autograder.course.gradebook import Gradebook
 from autograder.course.journal import Journal
-from autograder.course.publishing import current_marks, publish, settle_marks
+from autograder.course.publishing import publish
+from autograder.course.settling import current_marks, settle_marks
 from autograder.errors import StaffError
 from autograder.intake.expected import Expected
 from autograder.intake.layout import Found
+from autograder.intake.listing import listed
 from autograder.intake.paths import find_handins, place_of
 from autograder.outputs import summary
 from autograder.outputs.sheets import changeable_cells

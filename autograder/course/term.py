@@ -9,12 +9,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from autograder.course.folder import ResultsFolder, if_there
-from autograder.course.gradebook import Gradebook, listed
+from autograder.course.gradebook import Gradebook
 from autograder.course.journal import Journal
 from autograder.course.ledger import Ledger, Student
-from autograder.course.publishing import current_marks
 from autograder.course.roster import Roster
+from autograder.course.settling import current_marks
 from autograder.errors import StaffError
+from autograder.intake.listing import listed
 from autograder.scorecard import Scorecard, maximum_of
 
 

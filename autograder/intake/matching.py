@@ -17,6 +17,7 @@ from autograder.intake.contents import (
     with_imported_siblings,
 )
 from autograder.intake.expected import COPY_MARK, Expected, ExpectedFile, tidy
+from autograder.intake.listing import listed
 from autograder.intake.tree import File, Folder, Node, Refusal, on_disk
 from autograder.submission import Submission
 
@@ -107,7 +108,7 @@ class _Matcher:
         ):
             self.doubt(wanted, f"Several files could be {wanted.name}:", worked)
         elif rivals:
-            self.notes.append(f"Graded {first.path}, and not {_listed(rivals)}.")
+            self.notes.append(f"Graded {first.path}, and not {listed(rivals, 5)}.")
         return True
 
     def lookalikes(self, wanted: ExpectedFile) -> list[Item]:
@@ -126,7 +127,7 @@ class _Matcher:
             self.doubt(wanted, f"{wanted.name} {state}, but the work may be in", suspects)
 
     def doubt(self, wanted: ExpectedFile, why: str, suspects: list[Item]) -> None:
-        self.doubts[wanted.name] = f"{why} {_listed(suspects)}."
+        self.doubts[wanted.name] = f"{why} {listed(suspects, 5)}."
         content = b"".join(item.content for item in suspects)
         self.suspects[wanted.name] = hashlib.sha256(content).hexdigest()
 
@@ -186,8 +187,3 @@ def _companion_path(item: Item, home: tuple[str, ...]) -> str | None:
     # Canvas renames a second upload of helper.py to helper-1.py, which no import would find.
     name = match["stem"] + ".py" if match["suffix"] == ".py" else item.file.name
     return "/".join((*below, name))
-
-
-def _listed(items: list[Item]) -> str:
-    more = f" and {len(items) - 5} more" if len(items) > 5 else ""
-    return ", ".join(map(str, items[:5])) + more

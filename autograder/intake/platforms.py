@@ -96,6 +96,8 @@ def from_autolab(entries: list[Node]) -> tuple[list[Handin], list[Node]]:
 
 def _canvas_readings(file_name: str) -> list[re.Match[str]]:
     """group_3_17_521_cv.py is from user 17, or from user 3 with a file named 521_cv.py."""
+    if re.match(r"\d+_\d+_", file_name):
+        return []  # A date, as in 2027_03_01_s001.py.
     readings: dict[int, re.Match[str]] = {}
     for start in [0, *(each.end() for each in re.finditer("_", file_name))]:
         match = _CANVAS.fullmatch(file_name, start)

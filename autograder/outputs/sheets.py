@@ -55,11 +55,10 @@ def _late_factor(card: Scorecard) -> str:
 
 
 def _grades_row(card: Scorecard) -> list[str]:
-    total = None if card.status == "error" else card.total
     return [
         as_text(card.student),
         as_text(card.name),
         card.status,
-        *map(points_cell, (total, card.maximum, card.extra_credit, card.pending)),
+        *map(points_cell, (card.reported_total, card.maximum, card.extra_credit, card.pending)),
         *changeable_cells(card).values(),
     ]

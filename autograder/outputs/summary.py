@@ -159,7 +159,7 @@ def _questions_table(cards: Sequence[Scorecard]) -> Table:
 def _students_table(cards: Sequence[Scorecard]) -> Table:
     table = _table(["student", "status"], ["total", "pending"])
     for card in cards:
-        total = "" if card.status == "error" else shown(card.total)
+        total = points_cell(card.reported_total)
         status = Text(card.status, _STYLES[card.status])
         table.add_row(Text(plain(card.student)), status, total, points_cell(card.pending or None))
     return table

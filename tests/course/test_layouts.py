@@ -40,6 +40,7 @@ def fit(grades):
         ({"s001": GOOD | {"pyvenv.cfg": ""}, "s002": BAD, "env": {"pyvenv.cfg": ""}}, TWO),
         ({"a_27_3_model.py": RIGHT, "b_27_3_model.py": WRONG}, {"a_27_3": "4", "b_27_3": "0"}),
         ({"s001": GOOD}, {"s001": "4"}),
+        ({"27_3_1_a.py": RIGHT, "27_3_1_b.py": WRONG}, {"27_3_1_a": "4", "27_3_1_b": "0"}),
         ({"s001.py": RIGHT}, {"s001": "4"}),
         ({"s001.zip": zipped(GOOD), "s002.rar": "Rar!"}, {"s001": "4", "s002": ""}),
         (GOOD | {"old": BAD, "figures": {"a.png": ""}, "run_2027_01_x.csv": ""}, {"class": "4"}),

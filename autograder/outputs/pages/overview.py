@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from typing import get_args
 
 from autograder.outputs.pages.standing import Standing, standing_of
 from autograder.outputs.pages.typesetting.formulas import formula
@@ -91,9 +92,7 @@ def distribution(cards: Sequence[Scorecard]) -> Distribution | None:
 
 
 def standings(column: Column) -> dict[Standing, list[int]]:
-    students: dict[Standing, list[int]] = {
-        each: [] for each in ("full", "partial", "zero", "waiting", "error")
-    }
+    students: dict[Standing, list[int]] = {each: [] for each in get_args(Standing)}
     for student, score in column:
         students[standing_of(score)].append(student)
     return students

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from typing import get_args
 
 from autograder.answers import prompts, split_answers
 from autograder.assignment.folder import Assignment
@@ -10,7 +11,7 @@ from autograder.outputs.pages.document import document
 from autograder.outputs.pages.marking import piles
 from autograder.outputs.pages.students import student_data
 from autograder.outputs.pages.typesetting.prose import prose
-from autograder.scorecard import Scorecard, maximum_of, rounded
+from autograder.scorecard import Scorecard, Status, maximum_of, rounded
 
 _SCRIPTS = ("page", "pager", "students", "details", "marking", "navigation")
 
@@ -41,7 +42,7 @@ def report_page(
         maximum=maximum,
         statuses={
             status: [student for student, card in enumerate(cards) if card.status == status]
-            for status in ("graded", "review", "missing", "error")
+            for status in get_args(Status)
         },
         distribution=overview.distribution(cards),
         standings={id_: overview.standings(column) for id_, column in columns.items()},

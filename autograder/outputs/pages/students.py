@@ -32,7 +32,7 @@ def student_data(cards: Sequence[Scorecard], feedback_links: Sequence[str]) -> d
             "name": card.name,
             "feedback": link,
             "status": card.status,
-            "total": None if card.status == "error" else rounded(card.total),
+            "total": None if card.reported_total is None else rounded(card.total),
             "extra_credit": rounded(card.extra_credit),
             "pending": rounded(card.pending),
             "lateness": _lateness(card.penalty),
