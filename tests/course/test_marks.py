@@ -10,6 +10,7 @@ import pytest
 
 from autograder.course.run import grade_class
 from autograder.errors import StaffError
+from autograder.result import Outcome
 from tests.course.small_course import (
     ON_TIME,
     WRONG,
@@ -51,6 +52,13 @@ def test_rows_go_by_question_then_student_and_answers_stay_text(marked):
         ("proof", "s002", ""),
     ]
     assert rows[2]["answer"].startswith("'=1+1")
+
+
+def test_staff_are_told_why_the_grader_could_not_decide(course):
+    course.hand_in({"s001": work()})
+    course._outcome = lambda *_: Outcome("review", feedback="Too large to evaluate.")
+    course.grade()
+    assert rows_of(course.marks)[0]["why"] == "Too large to evaluate."
 
 
 def test_comments_and_added_columns_survive(marked):

@@ -66,6 +66,7 @@ def test_work_handed_in_on_paper_can_be_marked(course):
         ("roster", "student\ncafé".encode("cp1252"), "sheet.csv is not UTF-8"),
         ("extensions", "student,due\ns002,2027-03-16 23:00\n", "row 2: .* has no zone"),
         ("extensions", "student,due\ns002,2026-03-16 23:00 UTC\n", "row 2: .* before"),
+        ("extensions", "student,due\ns002,2027-03-16 23:00 America/Indiana\n", "unknown time zone"),
         ("extensions", "student,hours\ns002,two\n", "row 2: expected a number of hours"),
         ("extensions", "student,days\n00002,1\ns002@example.edu,2\n", "row 3: .* in row 2"),
         ("extensions", "student,extension\ns002,2\n", "needs a column"),
