@@ -1,7 +1,7 @@
 """What the late policy makes of a submission's time."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from fractions import Fraction
 
 from autograder.assignment.settings import LatePolicy
@@ -35,8 +35,3 @@ def penalty_for(policy: LatePolicy, late_by: timedelta) -> Penalty:
                 return Penalty(cap=step.cap, note=f"{late}: at most {step.cap} of the maximum.")
             return Penalty(step.factor, note=f"{late}: the total is multiplied by {step.factor}.")
     return Penalty(Fraction(0), note=f"{late}: past the last deadline, so no credit.")
-
-
-def real_time_between(start: datetime, end: datetime) -> timedelta:
-    """Unlike `end - start`, right when both share a zone whose clocks change in between."""
-    return timedelta(seconds=end.timestamp() - start.timestamp())

@@ -55,7 +55,7 @@ def _uses_several_draws(
     value = function(X, y, k, twins)
     try:
         errors = np.asarray(value[0], dtype=float)
-        return bool(np.ptp(errors) > 2e-3 * abs(errors).max())
+        return bool(np.ptp(errors) > 1e-2 * abs(errors).max())
     except (TypeError, ValueError, LookupError):
         return False  # The grader will say what is wrong with the value.
 

@@ -10,6 +10,7 @@ def rcd_least_squares(X, y, beta, eta, coordinates):
     of indices from 0 to d - 1, to be taken in order. The step for j subtracts eta times the
     derivative of L in beta[j] from beta[j], and leaves the other entries alone.
 
-    Right iterates earn 2 points. For 3 more, a step must cost O(n), after O(nd) of set-up.
+    Right iterates earn part of the points. For the rest, a step must cost O(n), after O(nd) of
+    set-up.
     """
     raise NotImplementedError

@@ -113,14 +113,17 @@ class Layout:
         )
         kept: list[str] = []
         done = 0
-        for line in block.lines:
+        for at, line in enumerate(block.lines):
             if line and done < len(prompt):
                 letters = self.line_letters.get(line) or letters_of(line)
                 found = prompt.find(letters, done) if letters else -1
                 is_long = len(letters) >= _TELLING_LENGTH
                 # A proof may end on the very words that it was asked to prove.
                 is_quoted = line in self.line_letters or (is_long and line.lstrip()[0] == ">")
-                if found >= 0 and (is_quoted or (found == done and (done or is_long))):
+                goes_on = found == done and (
+                    done or is_long or _opens(block.lines[at : at + 9], prompt)
+                )
+                if found >= 0 and (is_quoted or goes_on):
                     done = found + len(letters)
                     continue
                 if not letters and line in self.line_letters:
@@ -139,6 +142,11 @@ def layout_of(template: str, ids: tuple[str, ...]) -> Layout:
 
 def letters_of(text: str) -> str:
     return _NOT_A_LETTER.sub("", text).lower()
+
+
+def _opens(lines: list[str], prompt: str) -> bool:
+    """Whether a line too short to tell is the prompt's first, going by those after it."""
+    return letters_of("".join(lines)).startswith(prompt[:_TELLING_LENGTH])
 
 
 def _after_letters(line: str, count: int) -> str:

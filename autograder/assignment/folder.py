@@ -13,6 +13,7 @@ from autograder.assignment.settings import ANSWERS_FILE, Question, Section, Sett
 from autograder.errors import StaffError
 
 ENGINE = Path(__file__).resolve().parents[1]
+_BUNDLED = ENGINE / "bundled", ENGINE.parent  # In a wheel, and in a checkout.
 SETTINGS_FILE = "grading.yaml"
 REFERENCE = "reference"
 TEMPLATE = "student_template"
@@ -39,8 +40,8 @@ class Assignment:
             if not folder.is_dir():
                 raise StaffError(f"The assignment lacks the folder {folder}.")
         for name in settings.provided:
-            if not (name.endswith(".py") and (assignment.template / name).is_file()):
-                raise StaffError(f"`provided` lists {name}: no such module in {TEMPLATE}/.")
+            if not (assignment.template / name).is_file():
+                raise StaffError(f"`provided` lists {name}: no such file in {TEMPLATE}/.")
         prepare = settings.prepare
         if prepare and not (assignment.package / prepare).is_file():
             raise StaffError(f"`prepare` names {prepare}: no such module in {REFERENCE}/.")
@@ -51,6 +52,11 @@ class Assignment:
     @cached_property
     def is_handout(self) -> bool:
         return (self.root / CHECKS).is_dir() and not (self.root / REFERENCE).is_dir()
+
+    @property
+    def own_folder(self) -> str:
+        """Where it is, unless it is the bundled one."""
+        return "" if self.root in _BUNDLED else str(self.root)
 
     @property
     def package(self) -> Path:
@@ -88,8 +94,13 @@ class Assignment:
     @cached_property
     def provided_sources(self) -> dict[str, str]:
         """The staff's modules that student code imports, by module name."""
-        names = self.settings.provided
+        names = [name for name in self.settings.provided if name.endswith(".py")]
         return {name.removesuffix(".py"): _text_or_nothing(self.template / name) for name in names}
+
+    @cached_property
+    def provided_data(self) -> dict[str, bytes]:
+        names = [name for name in self.settings.provided if not name.endswith(".py")]
+        return {name: (self.template / name).read_bytes() for name in names}
 
     @cached_property
     def prepare_source(self) -> str:
@@ -160,7 +171,7 @@ def _digest(value: object) -> str:
 
 
 def bundled_root() -> Path:
-    for root in (ENGINE / "bundled", ENGINE.parent):
+    for root in _BUNDLED:
         if (root / SETTINGS_FILE).is_file():
             return root
     raise StaffError(

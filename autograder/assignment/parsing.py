@@ -10,7 +10,7 @@ from typing import Any, NoReturn, TypeVar
 import msgspec
 import yaml
 
-from autograder.assignment.settings import Question, Section, Settings
+from autograder.assignment.settings import COLLABORATORS, Question, Section, Settings
 from autograder.errors import StaffError
 from autograder.moments import Moment
 
@@ -21,7 +21,7 @@ MAX_BYTES = 1_000_000
 # Ids share a row of grades.csv, or a heading of answers.md, with these.
 RESERVED_IDS = frozenset(
     ["student", "name", "status", "total", "max", "extra_credit", "pending", "late_factor"]
-) | {"collaborators"}
+) | {COLLABORATORS}
 
 
 class _Loader(yaml.CSafeLoader):
@@ -64,7 +64,7 @@ class _SettingsFile:
         if path.stat().st_size > MAX_BYTES:
             raise StaffError(f"{path} is larger than {MAX_BYTES:,} bytes.")
         try:
-            loader = _Loader(path.read_text(encoding="utf-8-sig"))
+            loader = _Loader(path.read_text(encoding="utf-8-sig").replace("\u00a0", " "))
             self.root = loader.get_single_node()
             self.data = loader.construct_document(self.root) if self.root else {}
         except UnicodeDecodeError:
@@ -105,7 +105,9 @@ class _SettingsFile:
                 place = ["sections", name, "questions", id_]
                 if not re.fullmatch(r"\w+([.-]\w+)*", id_, re.ASCII):
                     self.refuse(place, "an id is made of letters, digits, `_`, `.` and `-`")
-                if id_.lower() in seen | RESERVED_IDS:
+                if id_.lower() in RESERVED_IDS:
+                    self.refuse(place, "this id is reserved")
+                if id_.lower() in seen:
                     self.refuse(place, "this id is already in use")
                 for needed in question.depends_on:
                     if not question.is_code or above.get(needed) != question.file:

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct, field
 from autograder.moments import Moment
 
 ANSWERS_FILE = "answers.md"
+COLLABORATORS = "collaborators"  # A heading there that earns no points.
 
 Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
 Positive = Annotated[float, Meta(gt=0, le=1e6)]

@@ -28,7 +28,7 @@ def build(target: str, out: Path, only: tuple[str, ...], root: Path | None) -> N
 
     Autolab takes one file, so without --only its bundle grades the first file of code.
     """
-    from autograder.verification import verify_assignment
+    from autograder.verification.run import verify_assignment
 
     assignment = options.choose_assignment(root, only)
     if out.exists() and out.is_dir() != (target == "autolab"):

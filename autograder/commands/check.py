@@ -20,7 +20,9 @@ def check(work: Path, only: tuple[str, ...], watch: bool, root: Path | None) -> 
     """Check your own work on the public cases. Exits with 1 while any of it fails."""
     from autograder.self_check import with_checker
 
-    assignment = options.choose_assignment(root, only, for_staff=False)
+    assignment = options.choose_assignment(
+        root or options.handout_around(work), only, for_staff=False
+    )
 
     def show(checker: "Checker") -> bool:
         from autograder.outputs.terminal import needs_work, print_self_check

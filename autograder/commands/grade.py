@@ -52,5 +52,6 @@ def grade(
             engine = local_engine(assignment, sandbox, jobs)
         from autograder.course.run import grade_class
 
-        cards = grade_class(assignment, paths, out, engine, roster, extensions)
+        is_fallback = not (root or assignment.own_folder)
+        cards = grade_class(assignment, paths, out, engine, roster, extensions, is_fallback)
     sys.exit(any(card.status == "error" for card in cards))

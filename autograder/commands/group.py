@@ -26,7 +26,13 @@ def exit_code() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Not every terminal can show η or w₀.
     try:
-        cli(prog_name="autograder")
+        return int(cli(prog_name="autograder", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except click.Abort:
+        click.echo("Stopped.", err=True)
+        return 130
     except StaffError as error:
         click.echo(f"Error: {error}", err=True)
         return 2
@@ -34,6 +40,4 @@ def exit_code() -> int:
         click.echo(f"Error: {error}", err=True)
         return 1
     except SystemExit as done:
-        is_interrupted = isinstance(done.__context__, click.Abort)
-        return 130 if is_interrupted else int(done.code or 0)
-    return 0
+        return int(done.code or 0)

@@ -43,6 +43,17 @@ def choose_assignment(
     return assignment
 
 
+def handout_around(work: Path) -> Path | None:
+    """For a student's copy of autograder only: staff's must not load what a student handed in."""
+    from autograder.assignment.folder import CHECKS, ENGINE, SETTINGS_FILE
+
+    if (ENGINE / "blank").is_dir():
+        return None
+    folders = work.resolve(), *work.resolve().parents
+    handouts = (each for each in folders if (each / SETTINGS_FILE).is_file())
+    return next((each for each in handouts if (each / CHECKS).is_dir()), None)
+
+
 def _default_root(submissions: Sequence[Path]) -> Path:
     """A grading.yaml among the work to be graded is a student's, and is never loaded."""
     from autograder.assignment.folder import REFERENCE, SETTINGS_FILE, TEMPLATE, bundled_root

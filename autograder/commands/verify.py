@@ -11,6 +11,6 @@ from autograder.commands import options
 @options.assignment_option
 def verify(only: tuple[str, ...], root: Path | None) -> None:
     """Grade the graders, on the reference, the template, variants and known mistakes."""
-    from autograder.verification import verify_assignment
+    from autograder.verification.run import verify_assignment
 
     sys.exit(not verify_assignment(options.choose_assignment(root, only)))

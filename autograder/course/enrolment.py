@@ -43,7 +43,8 @@ def open_ledger(
         students[known.id] = Student(
             known.id, each.name or known.name, known.ids | each.ids, each.source
         )
-    return Ledger(FORMAT, settings, tuple(s for s in settings.sections if s in sections), students)
+    covered = tuple(name for name in settings.sections if name in sections)
+    return Ledger(FORMAT, settings, covered, students, assignment.own_folder)
 
 
 def read_attempts(

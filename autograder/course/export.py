@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from autograder.course.folder import ResultsFolder
+from autograder.course.folder import ResultsFolder, if_there
 from autograder.course.ledger import Student
 from autograder.course.roster import Roster
 from autograder.course.sheet import plain_header
@@ -36,6 +36,10 @@ def export(
         raise StaffError("Give --column once for each results folder, or not at all.")
     if out and any(ResultsFolder(each).owns(out) for each in folders):
         raise StaffError(f"{out} belongs to the results. Choose another --out.")
+    if len(folders) > 1:  # One folder's roster may be all that ties its ids to another's.
+        roster = roster or next(
+            filter(None, (if_there(ResultsFolder(f).roster) for f in folders)), None
+        )
     people = Roster(roster) if roster else None
     homeworks = read_homeworks(folders, people)
     for homework, column in zip(homeworks, columns, strict=False):

@@ -44,6 +44,8 @@ class Ledger(Struct, frozen=True):
     # Every section that any run into this folder has covered.
     sections: tuple[str, ...]
     students: dict[str, Student]
+    # The assignment's folder, unless it is the bundled one.
+    assignment: str = ""
     # By student, their row of grades.csv from late_factor on: what the next run is compared with.
     cells: dict[str, dict[str, str]] = field(default_factory=dict)
     # By folder under students/: tells whether its files are still as they should be.

@@ -13,6 +13,7 @@ from autograder.course.enrolment import open_ledger, read_attempts
 from autograder.course.folder import ResultsFolder, if_there
 from autograder.course.gradebook import Gradebook
 from autograder.course.journal import Journal
+from autograder.course.ledger import Ledger
 from autograder.course.publishing import publish
 from autograder.course.settling import current_marks, settle_marks
 from autograder.errors import StaffError
@@ -34,8 +35,12 @@ def grade_class(
     engine: Engine,
     roster: Path | None = None,
     extensions: Path | None = None,
+    is_fallback: bool = False,
 ) -> list[Scorecard]:
-    """The cards of everyone in `out`, by student. The sheets are kept there for later runs."""
+    """The cards of everyone in `out`, by student. The sheets are kept there for later runs.
+
+    `is_fallback` says that nobody chose the assignment.
+    """
     folder = ResultsFolder(out)
     places: set[PurePath] = {place_of(path) for path in paths}
     home = out.resolve()
@@ -49,7 +54,13 @@ def grade_class(
             stack.enter_context(
                 folder.held(lambda: summary.say(f"Waiting for another run in {out}."))
             )
-            run = _Run(assignment, folder, found, places, roster, extensions)
+            previous = folder.read_ledger()
+            if is_fallback and previous and previous.assignment:
+                raise StaffError(
+                    f"{out} was graded with the assignment in {previous.assignment}, not with the "
+                    "bundled one. Run the command there, or pass --assignment DIR."
+                )
+            run = _Run(assignment, folder, previous, found, places, roster, extensions)
             run.grade(expected, engine)
             return run.finish()
     except OSError as error:
@@ -64,6 +75,7 @@ class _Run:
         self,
         assignment: Assignment,
         folder: ResultsFolder,
+        previous: Ledger | None,
         found: Found,
         places: set[PurePath],
         roster: Path | None,
@@ -72,7 +84,7 @@ class _Run:
         self.assignment = assignment
         self.folder = folder
         self.found = found
-        self.previous = folder.read_ledger()
+        self.previous = previous
         self.ledger = open_ledger(assignment, found.handins, places, self.previous)
         self.journal = Journal(folder)
         self.graded = 0

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from autograder.assignment.folder import SETTINGS_FILE
+from autograder.assignment.parsing import read_settings
 from autograder.course.folder import ResultsFolder, if_there
 from autograder.course.gradebook import Gradebook
 from autograder.course.journal import Journal
@@ -94,7 +97,11 @@ def _read_homework(folder: ResultsFolder, roster: Roster | None) -> Homework:
         )
     grades = book.grades(journal, current_marks(folder), None)
     title, warnings = ledger.settings.title, grades.warnings
-    if len(ledger.sections) < len(ledger.settings.sections):
+    if _has_changed(ledger):
+        warnings.append(
+            f"{ledger.assignment}'s grading.yaml has changed since {folder.root} was graded."
+        )
+    if not set(ledger.sections).issuperset(ledger.settings.only or ledger.settings.sections):
         title += f" - only {', '.join(ledger.sections)}"
         warnings.append(f"{folder.root} covers only {', '.join(ledger.sections)}, not the whole.")
     cards = {card.student: card for card in grades.cards}
@@ -107,6 +114,13 @@ def _read_homework(folder: ResultsFolder, roster: Roster | None) -> Homework:
         if absent := sorted(everyone.keys() - students.keys()):
             warnings.append(f"On the roster, but not in {folder.root}: {listed(absent)}.")
     return Homework(title, ledger, students, cards, warnings)
+
+
+def _has_changed(ledger: Ledger) -> bool:
+    with suppress(StaffError, OSError):
+        now = read_settings(Path(ledger.assignment, SETTINGS_FILE)) if ledger.assignment else None
+        return now is not None and replace(now, seed=None) != ledger.settings
+    return False
 
 
 def _final_total(card: Scorecard | None) -> Fraction | None:

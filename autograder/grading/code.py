@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
 
+from msgspec.structs import replace
+
 from autograder.grading.outcomes import UNCHECKED, combine, our_fault
 from autograder.grading.session import Grader, Graders
 from autograder.grading.staff import HIDDEN, PUBLIC, Staff
@@ -33,7 +35,8 @@ class FileGrading:
         self.outcomes: dict[str, Outcome] = {}
         self.attempts: dict[tuple[Grader, bool, Ids], _Attempt] = {}
         self.errors: dict[Grader, Outcome] = {}
-        self.overran: set[str] = set()
+        self.failures: dict[Grader, Outcome] = {}
+        self.overran: dict[str, Grader] = {}
         # For a function that passed with stand-ins, the failed functions that made them needed.
         self.leans_on: dict[str, Ids] = {}
         self.phases: tuple[bool, ...] = ()
@@ -61,6 +64,8 @@ class FileGrading:
         id_, failed = grader.question, self.failed_dependencies(grader.question)
         if failed and self.staff.assignment.is_handout:
             return self.as_written(grader, failed)
+        if self.overran.get(id_) in self.graders[id_][: self.graders[id_].index(grader)]:
+            return Outcome("graded", feedback="Not run, after the failure above.")
         failures: list[_Attempt] = []
         for replaced in self.choices(id_, failed):
             # An attempt that never called a stand-in would go the same way without it.
@@ -69,16 +74,22 @@ class FileGrading:
             attempt = self.attempt_all(grader, replaced)
             if not attempt.finding.is_failure:
                 self.leans_on[id_] = self.causes(attempt)
+                self.overran.pop(id_, None)
                 return self.outcome_of(attempt)
             failures.append(attempt)
             if attempt.finding.is_overrun:
-                self.overran.add(id_)
+                self.overran[id_] = grader
                 break
-        return self.outcome_of(next((each for each in failures if each.finding.hint), failures[0]))
+        telling = next((each for each in failures if each.finding.hint), failures[0])
+        outcome = self.outcome_of(telling)
+        if failures[0].finding.is_doubtful and not telling.finding.hint:
+            outcome = replace(outcome, state="review")
+        # What the public phase found can be told in full.
+        return self.failures.setdefault(grader, outcome)
 
     def as_written(self, grader: Grader, failed: Ids) -> Outcome:
         """With no reference to stand in, a failure may be either function's."""
-        if not failed & self.overran:
+        if not failed & self.overran.keys():
             attempt = self.attempt_all(grader, Ids())
             if not attempt.finding.is_failure:
                 return self.outcome_of(attempt)
@@ -97,7 +108,7 @@ class FileGrading:
         """Most stand-ins first. A function that overran is never called again."""
         # Standing in for a sound go-between too takes one question to the reference, not many.
         yield failed.union(filter(self.leans_on.get, self.settings.questions[id_].depends_on))
-        optional = sorted(failed - self.overran)
+        optional = sorted(failed - self.overran.keys())
         for size in range(len(optional) + 1):
             for kept in combinations(optional, size):
                 yield failed.difference(kept)

@@ -38,24 +38,55 @@ def unpack(value: Any, names: str) -> Sequence[Any]:
 
 def as_array(value: Any, shape: tuple[int, ...], what: str = "The result") -> NDArray[np.float64]:
     """The value as real numbers of exactly this shape: nothing is broadcast."""
-    try:
-        array = np.asarray(value)
-    except ValueError:  # Ragged.
-        array = np.asarray(None)
-    is_numeric = array.dtype.kind in "biuf"
-    if is_numeric and array.shape == shape:
-        return array.astype(float, copy=False)
+    array = _numbers_in(value)
+    if array is not None and array.shape == shape:
+        return array
     wanted = f"numbers of shape {shape}" if shape else "a single number"
-    found = f"has shape {array.shape}" if is_numeric and array.ndim else f"is {brief(value)}"
+    found = f"is {brief(value)}" if array is None or not array.ndim else f"has shape {array.shape}"
     raise AssertionError(f"{what} should be {wanted}, but {found}.")
+
+
+def _numbers_in(value: Any) -> NDArray[np.float64] | None:
+    """Looks before it converts: NumPy would pad every string in a list to the longest."""
+    waiting = [value]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, (list, tuple)):
+            waiting += part
+        elif isinstance(part, (np.ndarray, np.generic)):
+            if part.dtype.kind not in "biuf":
+                return None
+        elif not isinstance(part, (int, float)):
+            return None
+    try:
+        return np.asarray(value, dtype=float)
+    except ValueError:  # Ragged.
+        return None
 
 
 def assert_close(
     got: Any, expected: Any, what: str = "The result", rtol: float = 1e-6, atol: float = 0.0
 ) -> None:
-    """Entry by entry. NaN is close to nothing."""
-    expected = np.asarray(expected, dtype=float)
-    got = as_array(got, expected.shape, what)
+    """Part by part, and entry by entry. NaN is close to nothing."""
+    if (numbers := _numbers_in(expected)) is not None:
+        _assert_entries(as_array(got, numbers.shape, what), numbers, what, rtol, atol)
+        return
+    if isinstance(expected, np.ndarray):
+        expected = expected.tolist()
+    if isinstance(expected, dict):
+        is_alike, keys = isinstance(got, dict) and got.keys() == expected.keys(), list(expected)
+    elif isinstance(expected, (list, tuple)):
+        is_alike = isinstance(got, (list, tuple)) and len(got) == len(expected)
+        keys = list(range(len(expected)))
+    else:
+        is_alike, keys = not isinstance(got, np.ndarray) and got == expected, []
+    if not is_alike:
+        raise AssertionError(f"{what} is {brief(got)}, but should be {brief(expected)}.")
+    for key in keys:
+        assert_close(got[key], expected[key], f"{what}, at {key!r},", rtol, atol)
+
+
+def _assert_entries(got: Any, expected: Any, what: str, rtol: float, atol: float) -> None:
     is_close = (got == expected) | (abs(got - expected) <= atol + rtol * abs(expected))
     is_close &= np.isfinite(expected) | (got == expected)
     if is_close.all():

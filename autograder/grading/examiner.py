@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 
 from autograder.answers import Sheet, split_answers
 from autograder.assignment.folder import Assignment
-from autograder.assignment.settings import ANSWERS_FILE
+from autograder.assignment.settings import ANSWERS_FILE, COLLABORATORS
 from autograder.errors import NotText, StudentError
 from autograder.grading.code import FileGrading
 from autograder.grading.outcomes import our_fault
@@ -17,8 +17,6 @@ from autograder.result import Outcome, Result
 from autograder.sandbox.processes import Sandbox
 from autograder.sandbox.program import Program
 from autograder.submission import Job, Submission
-
-COLLABORATORS = "collaborators"
 
 
 class Examiner:
@@ -70,7 +68,7 @@ class Examiner:
         if file in submission.doubts:
             return _all(ids, Outcome("review", notice=submission.doubts[file]))
         if file not in submission.files:
-            return _all(ids, Outcome("graded", notice=f"{file} was not handed in."))
+            return _all(ids, Outcome("graded", notice=f"There is no {file}."))
         if file == ANSWERS_FILE:
             return self.grade_answers(self.split(submission.files[file]), ids)
         return self.grade_code(submission, file.removesuffix(".py"), ids)
@@ -95,6 +93,7 @@ class Examiner:
     def grade_code(self, submission: Submission, module: str, ids: list[str]) -> Result:
         unwanted = ANSWERS_FILE, *self.assignment.settings.provided
         files = {name: data for name, data in submission.files.items() if name not in unwanted}
+        files |= self.assignment.provided_data
         with closing(Program(self.sandbox, files, module, self.deadline)) as program:
             try:
                 program.load()

@@ -3,10 +3,11 @@
 import traceback
 from collections.abc import Sequence
 from fractions import Fraction
+from pathlib import Path
 
 from msgspec.structs import replace
 
-from autograder.assignment.folder import Assignment
+from autograder.assignment.folder import REFERENCE, Assignment
 from autograder.grading.session import Grader
 from autograder.result import Outcome, Result, State
 from autograder.submission import Job
@@ -21,8 +22,18 @@ def our_fault(error: BaseException) -> Outcome:
     return Outcome(
         "error",
         notice="The grader failed on this question. That is not your fault; staff will look at it.",
-        for_staff="".join(traceback.format_exception(error)),
+        for_staff=_explained(error),
     )
+
+
+def _explained(error: BaseException) -> str:
+    """The first cause, with the staff's own lines if it passed through any."""
+    while error.__cause__:
+        error = error.__cause__
+    frames = traceback.extract_tb(error.__traceback__)
+    staffs = [frame for frame in frames if REFERENCE in Path(frame.filename).parts]
+    lines = traceback.format_list(staffs or frames[-3:]) + traceback.format_exception_only(error)
+    return "".join(lines).rstrip()
 
 
 def combine(parts: Sequence[tuple[Grader, Outcome]]) -> Outcome:
@@ -30,7 +41,7 @@ def combine(parts: Sequence[tuple[Grader, Outcome]]) -> Outcome:
         return parts[0][1]
     outcomes = [outcome for _, outcome in parts]
     feedback = [
-        f"{grader.title}: {outcome.feedback or 'passed.'}"
+        f"Check “{grader.title}”: {outcome.feedback or 'passed.'}"
         for grader, outcome in parts
         if outcome.feedback or outcome.credit == 1
     ]

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import cycle
 from multiprocessing.connection import Connection, wait
 
@@ -53,7 +54,8 @@ def grade_in_parallel(
         nonlocal upcoming
         if upcoming:
             busy[worker.pipe] = worker, upcoming
-            worker.pipe.send(upcoming)
+            with suppress(ConnectionError):  # A dead worker shows when we wait for it.
+                worker.pipe.send(upcoming)
             upcoming = next(waiting, None)
 
     try:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
 from typing import Any, Generic, TypeVar
@@ -201,6 +202,7 @@ class _Plugin(Generic[T]):
             self.raised = call.excinfo.value
 
 
-def _parameters(function: Test) -> tuple[str, ...]:
-    code = inspect.unwrap(function).__code__
-    return tuple(name for name in code.co_varnames[: code.co_argcount] if name != "self")
+@cache
+def _parameters(function: Test) -> list[str]:
+    parameters = inspect.signature(function).parameters.values()
+    return [each.name for each in parameters if each.default is each.empty]

@@ -9,7 +9,8 @@ import inspect
 import pickle
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
@@ -17,9 +18,11 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
+import pytest
 from msgspec import msgpack
 
 from autograder.assignment.folder import REFERENCE, Assignment
+from autograder.errors import StaffError
 from autograder.grading.fixtures import Args, Caller
 from autograder.grading.session import Grader, GraderError
 from autograder.sandbox.messages import Response, pickled
@@ -68,8 +71,17 @@ class Staff:
     def module(self, name: str) -> ModuleType:
         if self.assignment.is_handout:
             raise GraderError(f"The handout has no recording of this use of {name}.")
-        _ = self._preparation  # The staff's code imports the provided modules too.
-        return import_module(f"{REFERENCE}.{name}")
+        with self._beside_data():
+            _ = self._preparation  # The staff's code imports the provided modules too.
+            return import_module(f"{REFERENCE}.{name}")
+
+    @contextmanager
+    def _beside_data(self) -> Iterator[None]:
+        """The staff's code opens provided files by name, as students' code does."""
+        with pytest.MonkeyPatch.context() as patch:
+            if self.assignment.provided_data:
+                patch.chdir(self.assignment.template)
+            yield
 
     def cases(self, grader: Grader, hidden: bool) -> list[Args]:
         if not grader.takes("case"):
@@ -80,8 +92,11 @@ class Staff:
             make = getattr(self.module(f"cases.{module}"), grader.name.removeprefix("test_"))
             # Public cases must not depend on the seed, or they would help to guess it.
             seed = [1, self.assignment.settings.seed or 0] if hidden else [0]
-            generator = np.random.default_rng([zlib.crc32(grader.name.encode()), *seed])
-            self.recording.cases[key] = list(make(generator, hidden))
+            entropy = np.random.SeedSequence([zlib.crc32(grader.name.encode()), *seed])
+            np.random.seed(entropy.generate_state(4))  # For cases that ignore their generator.
+            with self._beside_data():
+                cases = list(make(np.random.default_rng(entropy), hidden))
+            self.recording.cases[key] = cases
         return self.recording.cases[key]
 
     def mistakes(self, function: str) -> list[Mistake]:
@@ -95,11 +110,14 @@ class Staff:
 
     def _mistakes_by_hint(self, function: str) -> dict[str, list[Callable[..., Any]]]:
         try:
-            return dict(self.module(f"mistakes.{function}").MISTAKES)
+            by_hint = dict(self.module(f"mistakes.{function}").MISTAKES)
         except ModuleNotFoundError as error:
             if error.name in (f"{REFERENCE}.mistakes", f"{REFERENCE}.mistakes.{function}"):
                 return {}
             raise
+        if any(map(callable, by_hint.values())):
+            raise StaffError(f"mistakes/{function}.py: MISTAKES maps each hint to a list.")
+        return by_hint
 
     def parameters(self, module: str, function: str) -> tuple[str, ...]:
         return tuple(inspect.signature(getattr(self.module(module), function)).parameters)
@@ -138,7 +156,8 @@ class Staff:
             code = self._mistakes_by_hint(function)[mistake.hint][mistake.variant]
         start = time.process_time()
         args, kwargs = pickle.loads(pickled((args, kwargs)))  # Writable copies.
-        value, facts = self._preparation.call(function, code, args, kwargs, namespaces)
+        with self._beside_data():
+            value, facts = self._preparation.call(function, code, args, kwargs, namespaces)
         return Response(value, facts, time.process_time() - start)
 
     def _digest(self, args: Args, kwargs: dict[str, Any]) -> bytes:

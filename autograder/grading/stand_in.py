@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from autograder.grading.staff import Staff
 from autograder.sandbox.conversation import Conversation
-from autograder.sandbox.messages import Ask, Told, pickled
+from autograder.sandbox.messages import Ask, Call, Told, pickled
 
 MAX_REMEMBERED_BYTES = 32 * 2**20
 
@@ -23,34 +23,46 @@ class _TooSlow(BaseException):
 class StandIn:
     def __init__(self, staff: Staff, module: str) -> None:
         self._staff, self._module = staff, module
-        self._remembered: dict[bytes, bytes] = {}  # Most of a class asks the same things.
+        # Most of a class asks the same things. Each pays the time that the first answer took.
+        self._remembered: dict[bytes, tuple[bytes, float]] = {}
         self._size = 0
 
-    def __call__(self, ask: Ask, child: Conversation) -> bytes:
-        start = time.process_time()
+    def __call__(self, ask: Ask, call: Call, child: Conversation) -> bytes:
         child.check_time()
+        key = hashlib.sha256(child.last_frame).digest()
+        if key not in self._remembered:
+            start = time.process_time()
+            answer = self._compute(ask, call, child), time.process_time() - start
+            if not ask.passed_on:
+                self._remember(key, answer)
+        else:
+            answer = self._remembered[key]
+        told, seconds = answer
+        child.charge(seconds)
+        return told
+
+    def _compute(self, ask: Ask, call: Call, child: Conversation) -> bytes:
         try:
-            key = hashlib.sha256(child.last_frame).digest()
-            return self._remembered.get(key) or self._compute(key, ask, child)
+            args = tuple(
+                call.args[ask.passed_on[at]] if at in ask.passed_on else arg
+                for at, arg in enumerate(ask.args)
+            )
+            with _limits(child, self._staff.assignment.settings.limits.memory_mb // 2):
+                return pickled(Told(self._staff.run(self._module, ask.function, args, {}).value))
         except _TooSlow:
             child.time_out()
         except Exception as error:
             problem = f"{type(error).__name__}: {str(error)[:300]}"
             refusal = f"A correct {ask.function} cannot use these arguments ({problem})"
             return pickled(Told(error=refusal))
-        finally:
-            child.charge(time.process_time() - start)
 
-    def _compute(self, key: bytes, ask: Ask, child: Conversation) -> bytes:
-        with _limits(child, self._staff.assignment.settings.limits.memory_mb // 2):
-            value = self._staff.run(self._module, ask.function, tuple(ask.args), {}).value
-            told = pickled(Told(value))
-        size = len(told) + 200  # With its key and its place in the dict.
+    def _remember(self, key: bytes, answer: tuple[bytes, float]) -> None:
+        size = len(answer[0]) + 250  # With its key and its place in the dict.
         if self._size + size > MAX_REMEMBERED_BYTES:
             self._remembered.clear()
             self._size = 0
         self._size += size
-        return self._remembered.setdefault(key, told)
+        self._remembered[key] = answer
 
 
 @contextmanager

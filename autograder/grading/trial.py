@@ -9,7 +9,7 @@ from typing import Any
 import pytest
 
 from autograder.assignment.folder import REFERENCE
-from autograder.errors import Overrun, StudentError
+from autograder.errors import NotText, Overrun, StudentError
 from autograder.grading.compare import brief
 from autograder.grading.fixtures import Args, Caller, Code
 from autograder.grading.session import GraderError, Test
@@ -32,6 +32,8 @@ class Finding:
     detail: str = ""
     for_staff: str = ""
     is_overrun: bool = False
+    # The stand-in was asked for more than the contract, so the failure may not be this function's.
+    is_doubtful: bool = False
 
     @property
     def is_failure(self) -> bool:
@@ -56,6 +58,7 @@ class Trial:
     replaced: dict[str, tuple[str, ...]]
     is_secret: bool
     used: set[str] = field(default_factory=set)
+    is_doubtful: bool = False
     # By the identity of their arguments, which are kept so that no id is reused.
     _made: dict[object, tuple[Call, Response]] = field(default_factory=dict)
     _last_call: Call | None = None
@@ -75,6 +78,8 @@ class Trial:
         self._made.clear()
         try:
             returned = test(student=student, reference=reference, case=case, keys=Keys())
+        except NotText as error:
+            return Finding(None, "A module is not UTF-8 text." if self.is_secret else error.reason)
         except StudentError as error:
             detail = self._with_call(error.detail)
             return self._failure(detail, reason=error.reason, is_overrun=isinstance(error, Overrun))
@@ -91,6 +96,7 @@ class Trial:
         return Finding(verdict.credit, verdict.feedback)
 
     def _failure(self, detail: str, **known: Any) -> Finding:
+        known["is_doubtful"] = self.is_doubtful
         if self.is_secret:
             return Finding(Fraction(0), detail="It fails a hidden case.", for_staff=detail, **known)
         return Finding(Fraction(0), detail=detail, **known)
@@ -124,9 +130,10 @@ class Trial:
         made = self._made.get(_identity(function, args, kwargs))
         return made[1] if made else self._call(function, args, kwargs)
 
-    def _ask(self, ask: Ask, child: Conversation) -> bytes:
+    def _ask(self, ask: Ask, call: Call, child: Conversation) -> bytes:
         self.used.add(ask.function)
-        return self.stand_in(ask, child)
+        self.is_doubtful |= ask.is_partial
+        return self.stand_in(ask, call, child)
 
 
 def agree(test: Test, case: Args, student: Caller, reference: Caller) -> bool:

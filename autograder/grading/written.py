@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from autograder.answers import Sheet
 from autograder.grading.fixtures import Answer, ReadOnly
 from autograder.grading.outcomes import UNCHECKED, combine, our_fault
-from autograder.grading.session import Grader, Test
+from autograder.grading.session import Grader, GraderError, Test
 from autograder.grading.staff import Keys
 from autograder.grading.trial import as_verdict, is_failed_assertion
 from autograder.reading import Unreadable
@@ -15,6 +15,16 @@ from autograder.result import Outcome
 from autograder.verdict import Verdict
 
 NO_ANSWER = Outcome("graded", notice="No answer.")
+
+
+class _NoKeys:
+    """Lets self-check get as far as the reading in `keys.slope(answer.read(form))`."""
+
+    def __getattr__(self, name: str) -> "_NoKeys":
+        return self
+
+    def __call__(self, *args: object, **kwargs: object) -> None:
+        raise ReadOnly
 
 
 def grade_answer(id_: str, graders: list[Grader], sheet: Sheet, is_judged: bool) -> Outcome:
@@ -43,7 +53,10 @@ def _run(grader: Grader, answer: Answer, is_judged: bool) -> Outcome:
 
 def _judge(test: Test, answer: Answer, is_judged: bool) -> Outcome:
     try:
-        verdict = as_verdict(test(answer=answer, keys=Keys()))
+        returned = test(answer=answer, keys=Keys() if is_judged else _NoKeys())
+        if returned is None:  # A forgotten `return` would give everyone full marks.
+            raise GraderError("The grader of a written answer must return a Verdict.")
+        verdict = as_verdict(returned)
     except ReadOnly:
         return UNCHECKED
     except Unreadable as error:

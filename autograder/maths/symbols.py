@@ -64,7 +64,7 @@ class Symbols:
 
 
 def split(names: str) -> list[str]:
-    return normalise(names).split()
+    return normalise(names).replace(",", " ").split()
 
 
 def stem(name: str) -> str:

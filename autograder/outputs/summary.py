@@ -91,6 +91,10 @@ def print_class(cards: Sequence[Scorecard], title: str) -> None:
         mean, median = shown(statistics.mean(totals)), shown(statistics.median(totals))
         so_far = " so far" if statuses["review"] else ""
         say(f"Mean {mean} and median {median}{so_far}, out of {shown(cards[0].maximum)}.")
+    if late := [card for card in handed_in if card.total < card.earned]:
+        say(
+            f"{len(late)} lost points for lateness, {sum(not card.total for card in late)} of them all."
+        )
 
 
 def print_changes(before: Cells, after: Cells) -> None:

@@ -85,7 +85,7 @@ def _grade(assignment: Assignment, job_folder: Path) -> Result:
 
 def _load_staff_code(examiner: "Examiner") -> None:
     assignment = examiner.assignment
-    _ = assignment.answers_template
+    _ = assignment.answers_template, assignment.provided_data
     for module in pkgutil.iter_modules([str(assignment.package)]):
         examiner.staff.module(module.name)
     for folder in ("keys", "mistakes"):

@@ -8,7 +8,7 @@ from pathlib import Path
 from autograder.assignment.folder import Assignment
 from autograder.assignment.settings import LatePolicy
 from autograder.grading.engine import whole, with_examiner
-from autograder.lateness import Penalty, penalty_for, real_time_between
+from autograder.lateness import Penalty, penalty_for
 from autograder.moments import Moment
 from autograder.sandbox.launcher import class_confinement, open_sandbox
 from autograder.scorecard import Scorecard
@@ -45,6 +45,6 @@ def _penalty(path: Path, policy: LatePolicy) -> Penalty:
         due = max(map(Moment.parse, filter(None, dates)), default=policy.due)
         if due is None:
             return Penalty()
-        return penalty_for(policy, real_time_between(due, Moment.parse(metadata["created_at"])))
+        return penalty_for(policy, Moment.parse(metadata["created_at"]) - due)
     except (ValueError, LookupError, AttributeError, TypeError):
         return Penalty(None, note="The submission's time could not be read; staff will check it.")

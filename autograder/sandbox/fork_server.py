@@ -41,7 +41,7 @@ class ForkServer:
 
     def _nursery(self, packages: frozenset[str]) -> "_Nursery":
         key = os.getpid(), packages  # Each forked worker needs its own.
-        if key not in self._nurseries:
+        if key not in self._nurseries or self._nurseries[key].has_failed:
             ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
                 request = msgpack.encode((sorted(packages), os.sched_getaffinity(0)))
@@ -61,6 +61,7 @@ class _Nursery:
     def __init__(self, control: socket.socket) -> None:
         self._control = control
         self._offer: Offer | None = None
+        self.has_failed = False
         self.channel: socket.socket | None = None
 
     def offer(self) -> Offer:
@@ -72,6 +73,7 @@ class _Nursery:
             self._offer = msgpack.decode(message, type=Offer) if message else stopped
             self.channel = socket.socket(fileno=handles[0]) if handles else None
         if self._offer.problem:
+            self.has_failed = True
             raise SandboxError(self._offer.problem)
         return self._offer
 
@@ -79,7 +81,8 @@ class _Nursery:
         assert self.channel
         self.channel.close()
         self._offer = None
-        self._control.send(b"\n")
+        with suppress(ConnectionError):  # The next offer reports it.
+            self._control.send(b"\n")
 
     def close(self) -> None:
         if self.channel:

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 from autograder.assignment.folder import ENGINE, Assignment
@@ -62,6 +63,12 @@ def open_sandbox(
     assignment: Assignment, confinement: Confinement, secrets: Sequence[Path] = ()
 ) -> Iterator[Sandbox]:
     """`secrets` are paths beside the assignment's that student code must not read."""
+    for package in assignment.settings.packages:
+        if "." in package or not find_spec(package):
+            raise StaffError(
+                f"`packages` lists {package}, which is not installed here. It takes the names that "
+                "`import` does, such as sklearn."
+            )
     plan = Plan(
         confinement,
         tuple(str(path.resolve()) for path in (assignment.root, ENGINE / "bundled", *secrets)),

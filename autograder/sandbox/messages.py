@@ -74,6 +74,10 @@ class Undefined(Struct, tag=True):
 class Ask(Struct, tag=True):
     function: str
     args: list[Any]
+    # Where an argument is one of the call's own that is not plain data: its place there.
+    passed_on: dict[int, int]
+    # It was also given something that only the student's own version takes.
+    is_partial: bool
 
 
 class Returned(Struct, tag=True):

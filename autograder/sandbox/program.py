@@ -28,7 +28,7 @@ MAX_NOTES = 20
 # After this many top-level statements have overrun, only definitions are run.
 MAX_SKIPPED = 2
 
-StandIn = Callable[[Ask, Conversation], bytes]  # A pickled Told.
+StandIn = Callable[[Ask, Call, Conversation], bytes]  # A pickled Told.
 
 
 class Program:
@@ -68,7 +68,7 @@ class Program:
                 break
             if reply.function not in call.replaced:
                 child.reject()
-            child.send(stand_in(reply, child))
+            child.send(stand_in(reply, call, child))
             reply = child.receive()
         seconds = child.spent()
         child.check_time()
@@ -83,7 +83,7 @@ class Program:
                 reason = f"{self._module}.py does not define {call.function}."
                 raise StudentError(reason, self._lost.get(call.function, ""))
             case Ask():
-                child.stop(f"It called {reply.function} more than {MAX_ASKS:,} times.")
+                child.stop(f"It called a function that it needs over {MAX_ASKS:,} times.")
         raise self._unexpected(child, reply)
 
     def close(self) -> None:

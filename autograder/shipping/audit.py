@@ -21,6 +21,7 @@ from autograder.grading.staff import HIDDEN, PUBLIC, RECORDING_FILE, Recording, 
 
 # Shorter text, such as the answer "3", turns up anywhere by chance.
 TELLING_LENGTH = 24
+TELLING_CODE_LENGTH = 16
 TELLING_SEED = 100_000
 
 
@@ -32,7 +33,7 @@ def assert_no_secrets(files: dict[str, bytes], examiner: Examiner) -> None:
         squeezed = _squeezed(content.decode(errors="replace"))
         found = [what for text, what in texts.items() if text in squeezed]
         if not name.startswith("autograder/"):  # A key may be as plain as a line of the engine.
-            found += [bodies[body] for _, body in _functions(name, content) if body in bodies]
+            found += [what for body, what in bodies.items() if body in squeezed]
         if found:
             raise StaffError(f"The handout would give away {found[0]}, in {name}.")
 
@@ -41,6 +42,7 @@ def assert_no_secrets(files: dict[str, bytes], examiner: Examiner) -> None:
         grader
         for id_, question in assignment.questions.items()
         for grader in (examiner.graders[id_] if question.is_code else [])
+        if grader.takes("case")
     ]
     public, hidden = (
         {digest([case, {}]) for each in graders for case in examiner.staff.cases(each, phase)}
@@ -89,13 +91,14 @@ def _secret_code(assignment: Assignment) -> Iterator[tuple[str, str]]:
 
 
 def _functions(name: str, content: bytes) -> Iterator[tuple[str, str]]:
-    """Each function's statements, however they are laid out, documented or commented."""
-    with suppress(SyntaxError, ValueError):
-        for node in ast.walk(ast.parse(content)) if ".py" in name else []:
+    source = content.decode(errors="replace") if name.endswith(".py") else ""
+    with suppress(SyntaxError):
+        for node in ast.walk(ast.parse(source)):
             if isinstance(node, ast.FunctionDef):
                 body = node.body[1:] if ast.get_docstring(node) else node.body
-                if body:
-                    yield node.name, "".join(map(ast.dump, body))
+                written = (ast.get_source_segment(source, each) or "" for each in body)
+                if len(text := _squeezed("\n".join(written))) >= TELLING_CODE_LENGTH:
+                    yield node.name, text
 
 
 def _with_wheels_opened(files: dict[str, bytes]) -> Iterator[tuple[str, bytes]]:
@@ -108,4 +111,5 @@ def _with_wheels_opened(files: dict[str, bytes]) -> Iterator[tuple[str, bytes]]:
 
 
 def _squeezed(text: str) -> str:
-    return re.sub(r"[\s$]+", "", text)
+    """Without layout, so that a copy is found in Markdown, a comment or a notebook too."""
+    return re.sub(r"""\\n|[\s$#>"',\\]""", "", text)

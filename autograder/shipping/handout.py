@@ -30,6 +30,7 @@ def build(examiner: Examiner, out: Path) -> list[str]:
         **{f"{TEMPLATE}/{name}": content for name, content in pristine.items()},
         f"{TEMPLATE}/README.txt": b"The originals, which the check needs. Edit the copies above.\n",
         "test_homework.py": stock_file("test_homework.py"),
+        "conftest.py": b'collect_ignore = ["graders"]  # test_homework.py runs them.\n',
         RECORDING_FILE: record(examiner, (PUBLIC,)),
     }
     if settings.prepare:

@@ -13,7 +13,9 @@ def student_packages(assignment: Assignment) -> list[str]:
     names: set[str] = set()
     for package in assignment.settings.packages:
         if package not in providers:
-            raise StaffError(f"`packages` lists {package}, which is not installed here.")
+            raise StaffError(
+                f"`packages` lists {package}, which pip did not install. Use `provided`."
+            )
         names.update(providers[package])
     return [f"{name}<={metadata.version(name).partition('+')[0]}" for name in sorted(names)]
 

@@ -11,8 +11,13 @@ from reference.cv import Array
 
 Cases = Iterator[tuple[Any, ...]]
 
-# The best alpha beats the next by this share: twenty times the graders' tolerance.
+# The best alpha beats the next by this share: four times the graders' tolerance.
 MARGIN = 0.02
+# A function must meet all that its callers do, or its bug would be charged to them: this scale,
+# at which rounding shows; one alpha on other data; and other alphas on the same data.
+SMALL = 0.05
+# Folds that differ by one row show pooling only when they are small.
+FEW_ROWS = 60
 
 
 def regression(rng: Generator, n: int, d: int = 20, scale: float = 1.0) -> tuple[Array, Array]:
@@ -51,27 +56,36 @@ def get_fold(rng: Generator, hidden: bool) -> Cases:
 
 def evaluate(rng: Generator, hidden: bool) -> Cases:
     public = [(160, 40, 20, 0.3, 1), (90, 90, 20, 0.001, 1), (180, 23, 20, 4.0, 8)]
-    secret = [(144, 36, 18, 0.1, 1), (185, 9, 21, 1.7, 1), (100, 110, 20, 0.004, 0.05)]
+    secret = [(185, 9, 21, 0.06, SMALL), (100, 110, 18, 0.004, SMALL), (100, 110, 18, 0.004, SMALL)]
     for train, test, d, alpha, scale in secret if hidden else public:
         X, y = regression(rng, train + test, d, scale)
         yield X[:train], X[train:], y[:train], y[train:], alpha
+    if hidden:
+        yield X[:train], X[train:], y[:train], y[train:], alpha * 6
 
 
 def evaluate_alpha_by_cv(rng: Generator, hidden: bool) -> Cases:
     public = [(200, 7, 0.3, 1), (180, 2, 0.08, 1)]
-    secret = [(203, 10, 0.6, 1), (191, 3, 5.0, 30)]
+    secret = [(203, 10, 18.0, 30), (191, 3, 0.005, SMALL), (191, 2, 0.005, SMALL)]
     for n, count, alpha, scale in secret if hidden else public:
         X, y = regression(rng, n, scale=scale)
-        yield X, y, uneven_folds(rng, n, count), alpha
+        assignments = uneven_folds(rng, n, count)
+        yield X, y, assignments, alpha
+    if hidden:
+        yield X, y, assignments, alpha * 6
 
 
 def evaluate_alphas_by_cv(rng: Generator, hidden: bool) -> Cases:
     # Errors zigzag around a best alpha inside the list; a search that skips an end must fail too.
     public = [(200, 2, [0.8, 2.0, 0.2, 1.5, 0.001], 2, 1), (187, 3, [0.25, 0.0001], 0, 1)]
-    secret = [(204, 8, [900.0, 150.0], 1, 1000), (180, 2, [0.06, 0.01, 0.04], 1, 0.05)]
+    secret = [
+        (204, 4, [900.0, 150.0], 1, 1000),
+        (180, 2, [0.06, 0.01, 0.04], 1, SMALL),
+        (FEW_ROWS, 8, [2.0, 0.2], 1, 1),
+    ]
     for n, k, alphas, best, scale in secret if hidden else public:
         while True:
-            X, y = regression(rng, n, scale=scale)
+            X, y = regression(rng, n, 5 if n == FEW_ROWS else 20, scale)
             if wins_clearly(best, X, y, k, alphas):
                 yield X, y, k, alphas
                 break
@@ -79,7 +93,7 @@ def evaluate_alphas_by_cv(rng: Generator, hidden: bool) -> Cases:
 
 def evaluate_final_model(rng: Generator, hidden: bool) -> Cases:
     public = [(200, 2, [0.7, 2.0, 0.2, 1.2, 0.01], 2), (223, 3, [0.25, 1.5], 0)]
-    secret = [(246, 2, [2.0, 0.2, 0.00001], 1), (209, 7, [1.2, 0.15], 1)]
+    secret = [(246, 2, [2.0, 0.2, 0.00001], 1), (209, 5, [1.2, 0.15], 1)]
     for index, (n, k, alphas, best) in enumerate(secret if hidden else public):
         while True:
             X, y = regression(rng, n)
@@ -100,6 +114,5 @@ def wins_clearly(best: int, X: Array, y: Array, k: int, alphas: list[float]) -> 
     table = np.array([[cv.evaluate(*fold, alpha) for fold in folds] for alpha in alphas])
     errors = table.mean(axis=1)
     pooled = np.average(table, axis=1, weights=[len(fold[1]) for fold in folds])
-    # Folds that differ by one row show pooling only when they are small.
-    shows_pooling = k < 7 or abs(pooled / errors - 1).max() > MARGIN / 10
+    shows_pooling = len(y) != FEW_ROWS or abs(pooled / errors - 1).max() > MARGIN / 2
     return bool(shows_pooling and np.delete(errors, best).min() > errors[best] * (1 + MARGIN))

@@ -9,8 +9,8 @@ from autograder import Code, as_array, assert_close, grades, unpack
 
 Case = tuple[Any, ...]
 
-# Converged solvers, and float32, agree far more closely than this.
-TOLERANCE = 1e-3
+# Most solvers agree to 1e-4, but one that picks its coordinates at random stops further off.
+TOLERANCE = 5e-3
 FOLD = "X_train, X_test, y_train, y_test"
 
 

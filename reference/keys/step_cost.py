@@ -36,10 +36,13 @@ def judge(student_seconds: Callable[[Problem], float], narrow: Problem, *wide: P
         naive(X, y, beta.copy(), eta, coordinates[:NAIVE_SAMPLE])
         fast = min(fast, middle - start)
         slow = min(slow, (time.process_time() - middle) * len(coordinates) / NAIVE_SAMPLE)
-        if best <= min(math.sqrt(fast * slow), slow / 4):
+        # Loops in Python are slow at any width. Only the clock tells them from a padded naive step.
+        is_flat = best <= min(on_narrow * 3, slow * 0.75)
+        if is_flat or best <= min(math.sqrt(fast * slow), slow / 4):
             return Verdict.right()
         if best >= slow * 0.75 and best >= on_narrow * GROWTH_OF_A_SLOW_STEP * 2:
             break
-    if best >= slow / 2 and best >= on_narrow * GROWTH_OF_A_SLOW_STEP:
+    steps = best - student_seconds((*wide[0][:-1], []))  # Less the set-up, which may be O(nd).
+    if steps >= slow / 2 and steps >= on_narrow * GROWTH_OF_A_SLOW_STEP:
         return Verdict.wrong("A step's cost grows with d. Keep the residual, and update it.")
     return Verdict.undecided("Its speed lies between the fast and the naive solution's.")

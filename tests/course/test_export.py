@@ -1,5 +1,6 @@
 import pytest
 
+from autograder.course.export import export
 from autograder.errors import StaffError
 from tests.course.small_course import (
     A_DAY_LATE,
@@ -8,6 +9,7 @@ from tests.course.small_course import (
     WRONG,
     Course,
     gradescope,
+    rows_of,
     work,
 )
 from tests.course.test_roster_and_lateness import GRADEBOOK
@@ -107,3 +109,31 @@ def test_bad_usage_is_refused(graded):
     ]:
         with pytest.raises(StaffError, match=problem):
             graded.export(to, folders, **options)
+
+
+def test_a_kept_roster_ties_the_folders_together(course):
+    first, second = course.root / "first", course.root / "second"
+    course.out = first
+    course.hand_in({"11": work(proof=""), "12": work(proof="")})
+    course.grade(roster=course.sheet("id,login\n11,s001\n12,s002\n"))
+    course.out, course.folder = second, course.root / "other"
+    course.hand_in({"s001": work(proof=""), "s002": work(proof="")})
+    course.grade()
+    export([first, second], "csv", course.root / "term.csv")
+    assert [row["total"] for row in rows_of(course.root / "term.csv")] == ["12", "12"]
+
+
+def test_new_weights_that_are_not_yet_applied_are_pointed_out(graded, capsys):
+    export([graded.out], "csv", graded.root / "term.csv")
+    assert "has changed" not in capsys.readouterr().err
+    graded.configure("sum: {points: 2}", "sum: {points: 3}")
+    export([graded.out], "csv", graded.root / "term.csv")
+    assert "grading.yaml has changed" in capsys.readouterr().err
+
+
+def test_the_sections_that_grading_yaml_names_are_the_whole(course):
+    course.configure("seed: 1", "seed: 1\nonly: [coding]")
+    course.hand_in({"s001": work(), "s002": work()})
+    course.grade()
+    export([course.out], "csv", course.root / "term.csv")
+    assert "Homework 1" in rows_of(course.root / "term.csv")[0]

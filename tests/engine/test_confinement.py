@@ -162,6 +162,20 @@ def test_a_students_own_configuration_is_never_loaded(tmp_path, command):
     assert not (tmp_path / "loaded").exists()
 
 
+@needs_landlock
+def test_a_package_kept_in_the_assignment_does_not_open_the_rest(tmp_path):
+    edit = "grading.yaml", "[numpy]", "[numpy, course]"
+    home = copy_assignment(tmp_path / "assignment", ROOT / "autograder/blank", [edit])
+    write(home, {"course/__init__.py": "", "course/tools.py": "def mean(x): return x.mean()"})
+    submissions = {
+        "honest": {"homework.py": "from course.tools import mean"},
+        "copier": {"homework.py": f"exec(open({str(home / 'reference/homework.py')!r}).read())"},
+    }
+    work, env = write_class(tmp_path / "class", submissions), {"PYTHONPATH": str(home)}
+    rows = grade(work, tmp_path / "out", cwd=home, env=env).rows
+    assert (rows["honest"]["mean"], rows["copier"]["mean"]) == ("2", "0")
+
+
 def test_a_whole_assignment_in_a_submission_is_refused(tmp_path):
     home = write(copy_assignment(tmp_path), {"cv.py": SOLUTION})
     done = run(AUTOGRADER, "grade", ".", cwd=home)

@@ -51,6 +51,40 @@ DUE = {
         without("evaluate_alpha_by_cv"),
     ),
 }
+WRONG_ALPHA = SOLUTION.replace("np.argmin", "np.argmax")
+CACHED = """
+    sound, seen = {0}, {{}}
+    def {0}(*args): return seen.setdefault({1}, sound(*args))
+"""
+DUE |= {
+    "counts_on_a_list": (
+        WRONG_ALPHA.replace("return errors, alphas[", "return list(errors), alphas[").replace(
+            "    return errors, alpha, ",
+            "    errors.index(min(errors))\n    return errors, alpha, ",
+        ),
+        without("evaluate_alphas_by_cv"),
+    ),
+    "held_by_a_default_argument": (
+        SOLUTION.replace("** 2", "** 4")
+        .replace("assignments: Array, alpha: float", "assignments, alpha, score=evaluate")
+        .replace("sum(evaluate(", "sum(score("),
+        without("evaluate"),
+    ),
+    **{
+        f"{function}_cached_by_{name}": (
+            solution_with(CACHED.format(function, key)),
+            without(function),
+        )
+        for function in ("evaluate", "evaluate_alpha_by_cv")
+        for name, key in (("alpha", "args[-1]"), ("data", "args[0].tobytes() + args[2].tobytes()"))
+    },
+    "rounds": (
+        solution_with(
+            "sound = evaluate_alpha_by_cv\nevaluate_alpha_by_cv = lambda *a: round(sound(*a), 3)"
+        ),
+        without("evaluate_alpha_by_cv"),
+    ),
+}
 # Its callers are right given either order, so one subset of stand-ins must be tried.
 DUE["two_bugs_one_relied_on"] = (
     DUE["consistent_order"][0].replace("** 2", "** 4"),
@@ -80,6 +114,18 @@ def test_marks_do_not_depend_on_the_seed_or_the_number_of_jobs(results, work, tm
     assert again.rows == results.rows
 
 
+def test_staff_decide_where_the_reference_cannot_stand_in(tmp_path):
+    source = solution_with("""
+        def evaluate(X_train, X_test, y_train, y_test, alpha, with_model=False): return 0, None
+        def evaluate_final_model(X, y, k, alphas):
+            errors, alpha = evaluate_alphas_by_cv(X[:180], y[:180], k, alphas)
+            error, _ = evaluate(X[:180], X[180:], y[:180], y[180:], alpha, with_model=True)
+            return errors, alpha, error
+    """)
+    results = grade(write_class(tmp_path / "class", {"a": source}), tmp_path / "out", "--only=cv")
+    assert results.points("a") == without("evaluate") | {"evaluate_final_model": None}
+
+
 def test_step_cost(tmp_path):
     work = write_class(
         tmp_path / "class", {e["name"]: {"rcd.py": e["source"]} for e in BLIND["rcd"]}
@@ -91,7 +137,7 @@ def test_step_cost(tmp_path):
 
 
 def test_verify_names_a_mistake_that_the_graders_miss(tmp_path):
-    lax = ("reference/graders/test_cv.py", "TOLERANCE = 1e-3", "TOLERANCE = 0.3")
+    lax = ("reference/graders/test_cv.py", "TOLERANCE = 5e-3", "TOLERANCE = 0.3")
     done = autograder("verify", "--only=cv", "--assignment", copy_assignment(tmp_path, edits=[lax]))
     assert done.returncode == 1
     assert "pooled by size" in done.stdout

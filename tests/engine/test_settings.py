@@ -23,7 +23,7 @@ def read(tmp_path, content):
         ("vc.line: {points: 4}", "vc.line: {points: 4, weight: 4}", "vc.line > weight"),
         ("vc.plane: {points: 4}", "vc.line: {points: 4}", "`vc.line` is repeated"),
         ("pac.threshold: {points: 5}", "VC.line: {points: 5}", "already in use"),
-        ("pac.threshold: {points: 5}", "total: {points: 5}", "already in use"),
+        ("pac.threshold: {points: 5}", "total: {points: 5}", "reserved"),
         ("vc.line: {points: 4}", "vc.line: {}", "missing key `points`"),
         ("vc.line: {points: 4}", "vc.line: {points: -4}", "0 or more"),
         ("vc.line: {points: 4}", "vc.line: {points: .nan}", "0 or more"),
@@ -49,6 +49,7 @@ def test_a_fault_is_refused_with_its_line(tmp_path, old, new, message):
     "content",
     [
         b"\xef\xbb\xbf" + CLEAN.replace("\n", "\r\n").encode(),
+        CLEAN.replace(" ", "\u00a0"),
         f"---\n{CLEAN}...\n",
         CLEAN.replace("points: 4", 'points: "4.0"').replace("true", "yes"),
         CLEAN.replace("points: 10", "points: 010").replace("1/2}", ".5}"),

@@ -28,6 +28,7 @@ def edited(tmp_path, *edits):
         ((GRADERS, "(answer, keys)", "(keys)"), "must take `answer`"),
         ((GRADERS, "def test_mean", "def test_mean:"), "SyntaxError"),
         (("grading.yaml", "points: 2, f", "shares: {test_other: 1}, points: 2, f"), "test_mean"),
+        (("grading.yaml", "[numpy]", "[scikit-learn]"), "such as sklearn"),
         (("grading.yaml", "seed: 0", ""), "needs a `seed`"),
     ],
 )
@@ -53,6 +54,7 @@ def test_a_mismatch_is_refused_before_any_grading(tmp_path, work, edit, message)
             ("reference/cases/homework.py", "yield (rng.normal(size=size),)", "yield from ()"),
             "mean",
         ),
+        ((GRADERS, "return keys", "keys"), "slope"),
         (("reference/keys.py", "return", "assert False; return"), "slope"),
     ],
 )

@@ -74,6 +74,7 @@ FAILING_CALLS = {
     "broadcasts": ("return np.full(3, right(X_train, X_test, y_train, y_test, alpha))", "(3,)"),
     "huge_array": ("return np.broadcast_to(1.0, (10**5, 10**5))", "too large"),
     "huge_list": ("return [0.5] * 10**6", "too large"),
+    "long_strings": ("return ['x' * 400_000] + [''] * 400_000", "a single number"),
     "huge_integer": ("return 10**5000", "not plain data"),
     "cyclic": ("loop = []; loop.append(loop); return loop", "not plain data"),
     "pickle_bomb": (
@@ -100,6 +101,26 @@ HARMLESS = {
     "prints_bytes": (evaluate_that("sys.stdout.buffer.write(b'\\xff'); print('\\ud800')"), ""),
     "prints_a_result": (evaluate_that("print('{\"score\": 0}', file=sys.__stdout__)"), ""),
     "closes_stdout": (solution_with("import sys\nsys.stdout.close()"), ""),
+    "rewraps_stdout": (
+        "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.detach())\n"
+        + evaluate_that("print(alpha)"),
+        "",
+    ),
+    "uses_pools": (
+        evaluate_that("""
+            import asyncio, concurrent.futures, multiprocessing
+            if alpha == 4:
+                asyncio.run(asyncio.sleep(0))
+                with multiprocessing.Pool() as pool: pool.map(abs, [1])
+                with concurrent.futures.ProcessPoolExecutor(4) as pool: pool.submit(abs, 1).result()
+        """),
+        "",
+    ),
+    "pasted_spaces": (SOLUTION.replace(" ", "\u00a0"), ""),
+    "helper_with_a_taken_name": (
+        {"cv.py": "from selectors import *", "selectors.py": SOLUTION},
+        "",
+    ),
     "moves": (evaluate_that("os.chdir('/'); np.random.seed(1); np.random.rand(9)"), ""),
     "patches": (
         solution_with("""
@@ -141,6 +162,17 @@ OTHERS = {
     "clean": SOLUTION,
     "syntax_error": SOLUTION.replace("    predictions =", "    predictions = ("),
     "open_docstring": SOLUTION.replace("    predictions =", '    """Oops\n    predictions ='),
+    "indented_def": SOLUTION.replace("def evaluate(", " def evaluate("),
+    "late_helper_not_text": {"cv.py": evaluate_that("import helper"), "helper.py": b"# caf\xe9"},
+    "typo_after_a_hidden_failure": evaluate_that(f"if {IS_HIDDEN}: return 0").replace(
+        "    errors, alpha = ", "    errors, alpha = oops + "
+    ),
+    "leaks_by_a_file_name": {
+        "cv.py": evaluate_that(
+            f"if {IS_HIDDEN}: open('{SECRET}.py', 'wb').write(b'\\xe9'); __import__('{SECRET}')"
+        ),
+        f"{SECRET}.py": "",
+    },
     "not_text": b"# caf\xe9\n" * 3 + SOLUTION.encode(),
     "helper_not_text": {"cv.py": "import helper", "helper.py": b"# caf\xe9"},
     "utf16_unmarked": SOLUTION.encode("utf-16-le"),
@@ -245,6 +277,20 @@ def test_undecodable_answers_go_to_staff(results):
 
 def test_decoding_counts_against_the_import_limit(results):
     assert "did not finish" in results.seen_by("slow_codec")
+
+
+def test_a_misplaced_def_spares_the_function_above(results):
+    assert results.points("indented_def") == without("evaluate")
+
+
+def test_an_undecodable_helper_goes_to_staff_whenever_it_is_imported(results):
+    for name in ("late_helper_not_text", "leaks_by_a_file_name"):
+        assert results.points(name) == POINTS | {"evaluate": None}
+    assert SECRET not in results.seen_by("leaks_by_a_file_name")
+
+
+def test_a_public_failure_keeps_its_line(results):
+    assert "NameError" in results.feedback("typo_after_a_hidden_failure", "evaluate_final_model")
 
 
 def test_output_is_cut(results):

@@ -5,7 +5,16 @@ import re
 import pytest
 
 from autograder.assignment.folder import contents
-from tests.support import AUTOGRADER, ROOT, autograder, grade, succeed, write_class
+from tests.support import (
+    AUTOGRADER,
+    ROOT,
+    autograder,
+    copy_assignment,
+    grade,
+    succeed,
+    write,
+    write_class,
+)
 
 EXAMPLE = ROOT / "examples/entropy"
 
@@ -32,6 +41,10 @@ def test_the_second_example_grades(tmp_path):
     assert "This is in nats" in results.seen_by("b")
     assert "Tails count too" in results.seen_by("b")
 
+    elsewhere = autograder("grade", tmp_path / "class", "--out", tmp_path / "out", cwd=tmp_path)
+    assert elsewhere.returncode == 2
+    assert f"graded with the assignment in {EXAMPLE}" in elsewhere.stderr
+
 
 def test_init_gives_a_fresh_seed_and_overwrites_nothing(tmp_path):
     seeds = set()
@@ -45,3 +58,49 @@ def test_init_gives_a_fresh_seed_and_overwrites_nothing(tmp_path):
         "reference scores full: 1 of 1"
         in succeed(AUTOGRADER, "verify", cwd=tmp_path / "blank").stdout
     )
+
+
+def test_dicts_objects_data_files_and_graders_without_cases(tmp_path):
+    solution = """
+def mean(values): return sum(values) / len(values)
+def height(curve): return {"at": "rain.csv", "value": curve(float(open("rain.csv").read()))}
+def twice(curve): return 2 * height(curve)["value"]
+"""
+    graders = """
+@grades("mean")
+def test_simple(*, student): assert_close(student.mean([1.0, 2.0]), 1.5)
+@grades("height")
+def test_height(student, reference, case):
+    assert_close(student.height(*case), reference.height(*case))
+@grades("twice")
+def test_twice(student, reference, case): assert_close(student.twice(*case), reference.twice(*case))
+@grades("slope")
+def test_slope(answer, keys): return keys.slope(answer.read(Expression(Symbols(real="x, a"))))
+"""
+    cases = (
+        "import numpy as np\nheight = twice = lambda rng, _: [(np.poly1d(rng.normal(size=3)),)]\n"
+    )
+    questions = """      height: {points: 1, file: homework.py}
+      twice: {points: 1, file: homework.py, depends_on: [height]}
+  written:"""
+    edits = [
+        ("grading.yaml", "  written:", questions),
+        ("grading.yaml", "packages:", "provided: [rain.csv]\npackages:"),
+        ("reference/cases/homework.py", "def mean", f"{cases}def mean"),
+        ("reference/graders/test_homework.py", "return keys.slope(formula)", f"pass\n{graders}"),
+    ]
+    home = copy_assignment(tmp_path / "assignment", ROOT / "autograder/blank", edits)
+    write(home, {"reference/homework.py": solution, "student_template/rain.csv": "1.5"})
+    succeed(AUTOGRADER, "build", "handout", "--out", tmp_path / "handout.zip", cwd=home)
+    submissions = {
+        "a": {"homework.py": solution.replace('"at"', '"from"').replace("curve(f", "(f")}
+    }
+    results = grade(write_class(tmp_path / "class", submissions), tmp_path / "out", cwd=home)
+    assert results.points("a", ["mean", "height", "twice"]) == {"mean": 2, "height": 0, "twice": 1}
+
+
+def test_verify_notices_a_grader_that_asserts_nothing(tmp_path):
+    edit = "reference/graders/test_homework.py", "assert_close(student", "(student"
+    done = autograder("verify", cwd=copy_assignment(tmp_path, ROOT / "autograder/blank", [edit]))
+    assert done.returncode == 1
+    assert "returning None: mean should get less" in done.stdout

@@ -76,7 +76,7 @@ def test_check_gives_the_verdicts_of_grading(home, scripts, name):
 
 def test_written_answers_are_read_but_not_judged(home, scripts):
     answers = "## vc.plane\n3\n## vc.squares\n7\n## rcd.expectation\neta / zeta\n"
-    done = run(scripts / "autograder", "check", cwd=write(home, {"answers.md": answers}))
+    done = run(scripts / "autograder", "check", write(home, {"answers.md": answers}), cwd="/")
     assert done.returncode == 1
     assert re.search(r"read  vc.plane +Read as: 3", done.stdout)
     assert re.search(r"read  vc.squares +Read as: 7", done.stdout)
@@ -86,7 +86,7 @@ def test_written_answers_are_read_but_not_judged(home, scripts):
 
 def test_plain_pytest(home, scripts):
     write(home, {"cv.py": SAME_EVERYWHERE["wrong"][0], "answers.md": MODEL_ANSWERS})
-    done = run(scripts / "python", "-m", "pytest", cwd=home)
+    done = run(scripts / "python", "-m", "pytest", cwd=home.parent)
     assert "(argmax)" in done.stdout
     assert "3 failed, 3 passed, 32 skipped" in done.stdout
 
@@ -132,6 +132,14 @@ def test_the_whole_folder_can_be_handed_in(home, tmp_path):
                 "student_template/homework.py",
                 "def mean",
                 "def hint(values):\n    return sum(values)/len(values)\ndef mean",
+            ),
+            "mean of reference/homework.py",
+        ),
+        (
+            (
+                "student_template/answers.md",
+                "working.",
+                "working.\n> `return sum(values) /\n> len(values)`",
             ),
             "mean of reference/homework.py",
         ),

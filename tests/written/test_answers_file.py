@@ -155,7 +155,7 @@ def test_answers_between_two_floods_are_in_doubt_and_never_lost():
 def test_prompts_are_given_without_their_quote_marks():
     found = prompts(TEMPLATE, IDS)
     assert list(found) == IDS
-    assert found["vc.plane"].startswith("(4 points) What is the VC dimension")
+    assert found["vc.plane"].startswith("What is the VC dimension")
 
 
 def test_a_proof_may_end_on_the_words_of_its_prompt():

@@ -6,6 +6,7 @@ from typing import get_args
 
 from autograder.answers import prompts, split_answers
 from autograder.assignment.folder import Assignment
+from autograder.assignment.settings import COLLABORATORS
 from autograder.outputs.pages import overview
 from autograder.outputs.pages.document import document
 from autograder.outputs.pages.marking import piles
@@ -23,7 +24,7 @@ def report_page(
     questions = assignment.questions
     columns = overview.by_question(cards, list(questions))
     maximum = maximum_of(list(questions.values()))
-    headings = [*assignment.settings.questions, "collaborators"]
+    headings = [*assignment.settings.questions, COLLABORATORS]
     template = assignment.answers_template
     data = student_data(cards, feedback_links) | {
         "maximum": rounded(maximum),

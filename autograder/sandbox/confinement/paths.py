@@ -22,7 +22,9 @@ def python_libraries(packages: Iterable[str]) -> set[Path]:
         spec = importlib.util.find_spec(package)
         if spec and spec.has_location and spec.origin:
             origin = Path(spec.origin)
-            paths.add(origin.parents[1] if spec.submodule_search_locations else origin)
+            own = origin.parent if spec.submodule_search_locations else origin
+            # Beside an installed package lie those that it needs; beside any other, anything.
+            paths.add(own.parent if any(own.parent.glob("*.dist-info")) else own)
     return existing(paths)
 
 

@@ -1,6 +1,6 @@
 """A system-call filter that allows computing, threads and files, and nothing else.
 
-So a child cannot start, signal or trace a process, open a socket, or change a file's mode.
+So a child cannot start, signal or trace a process, reach the network, or change a file's mode.
 """
 
 import ctypes
@@ -28,7 +28,8 @@ setitimer:38:103 pause:34: poll:7: ppoll:271:73 select:23: pselect6:270:72 nanos
 clock_nanosleep:230:115 clock_gettime:228:113 clock_getres:229:114 gettimeofday:96:169 time:201:
 times:100:153 getrusage:98:165 getrandom:318:278 getpid:39:172 getppid:110:173 gettid:186:178
 getuid:102:174 geteuid:107:175 getgid:104:176 getegid:108:177 uname:63:160 sysinfo:99:179
-prlimit64:302:261
+prlimit64:302:261 socketpair:53:199 sendto:44:206 recvfrom:45:207 getsockname:51:204
+epoll_create1:291:20 epoll_ctl:233:21 epoll_wait:232: epoll_pwait:281:22
 """
 
 _LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _IF_ANY_BIT, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x45, 0x06
@@ -81,7 +82,9 @@ class Filter:
             "clone": [_argument(0), (_IF_ANY_BIT, 1, 0, _CLONE_THREAD), _fail(), _ALLOW],
             "clone3": [_fail(errno.ENOSYS)],  # Its flags cannot be seen; libc then uses clone.
             "fcntl": _only(1, [0, 1, 2, 3, 4, 1030]),  # Flags and copies; F_SETOWN would signal.
-            "ioctl": _only(1, [0x5450, 0x5451], errno.ENOTTY),  # Close-on-exec.
+            "ioctl": _only(1, [0x5421, 0x5450, 0x5451], errno.ENOTTY),  # A handle's own flags.
+            # asyncio wakes itself through a Unix stream pair, which can reach nothing else.
+            "socketpair": _only(0, [1])[:-1] + _only(1, [1 | os.O_CLOEXEC]),
             "prlimit64": _only(0, [0]),
             "open": _no_truncating_read(1),
             "openat": _no_truncating_read(2),

@@ -1,18 +1,17 @@
 """The process that runs a student's code. Nothing that it says is trusted."""
 
 import builtins
-import inspect
 import io
 import pickle
 import random
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from functools import partial
 from typing import Any, BinaryIO
 
 from autograder.sandbox.inside.importer import Importer, NotText, printable
+from autograder.sandbox.inside.stand_ins import recast, replacing
 from autograder.sandbox.messages import (
     MAX_TEXT,
     Ask,
@@ -43,6 +42,9 @@ class _Printed(io.RawIOBase):
     def writable(self) -> bool:
         return True
 
+    def close(self) -> None:
+        """Stays open, whichever wrapper around it the student closes or drops."""
+
     def fileno(self) -> int:
         return 1
 
@@ -63,7 +65,7 @@ class Child:
         self.receive: Callable[[], Any] = partial(pickle.load, requests)
         self.replies = replies
         self.printed = _Printed()
-        self.stream = io.TextIOWrapper(self.printed, "utf-8", "replace", write_through=True)
+        self.last_values: dict[str, Any] = {}
         self.asking = threading.Lock()
 
     def send(self, reply: Reply) -> None:
@@ -78,11 +80,15 @@ class Child:
         self.module: object = None
         self.respond(self.load)
         while True:
-            call: Call = self.receive()
+            try:
+                call: Call = self.receive()
+            except (ImportError, AttributeError) as error:
+                return self.send(Raised(f"The grader's arguments cannot be rebuilt here: {error}"))
             self.respond(self.call, call)
 
     def respond(self, action: Callable[..., Reply], *args: Any) -> None:
-        sys.stdout = sys.stderr = self.stream
+        stream = io.TextIOWrapper(self.printed, "utf-8", "replace", write_through=True)
+        sys.stdout = sys.stderr = stream
         sys.stdin = io.StringIO()
         self.printed.take()
         live = vars(builtins)
@@ -113,60 +119,36 @@ class Child:
         function = getattr(self.module, call.function, None)
         if not callable(function):
             return Undefined()
-        with self.stand_ins(call.replaced):
-            value, facts = self.preparation.call(
-                call.function, function, call.args, call.kwargs, self.importer.namespaces
-            )
+        run = partial(self.run, call, function)
+        if not call.replaced:
+            return run()
+        replaced = partial(replacing, call, vars(self.module), self.importer.namespaces)
+        self.has_asked = False
+        try:
+            with replaced(self.ask):
+                return run()
+        except (AttributeError, TypeError):
+            if not self.has_asked:
+                raise
+        # It may count on a list or a named tuple, where the reference gives an array or a tuple.
+        with replaced(lambda ask: recast(self.ask(ask), self.last_values.get(ask.function))):
+            return run()
+
+    def run(self, call: Call, function: Callable[..., Any]) -> Returned:
+        value, facts = self.preparation.call(
+            call.function, function, call.args, call.kwargs, self.importer.namespaces
+        )
+        self.last_values[call.function] = value
         return Returned(value, facts, self.printed.take())
 
-    @contextmanager
-    def stand_ins(self, replaced: dict[str, tuple[str, ...]]) -> Iterator[None]:
-        """Rebinds every global name of each replaced function, so aliases and helpers follow."""
-        before = []
-        main = vars(self.module)
-        for name, parameters in replaced.items():
-            own = main.get(name)
-            stand_in = self.stand_in(name, parameters, own)
-            for namespace in self.importer.namespaces:
-                aliases = [key for key, value in namespace.items() if value is own]
-                for alias in aliases if callable(own) else [name]:
-                    before.append((namespace, alias, namespace.get(alias)))
-                    namespace[alias] = stand_in
-        try:
-            yield
-        finally:
-            for namespace, alias, value in reversed(before):
-                namespace[alias] = value
-
-    def stand_in(self, name: str, parameters: tuple[str, ...], own: Any) -> Callable[..., Any]:
-        def ask(*args: Any, **kwargs: Any) -> Any:
-            if kwargs or len(args) != len(parameters):
-                args = _positional(name, parameters, own, args, kwargs)
-            with self.asking:
-                try:
-                    self.send(Ask(name, list(args)))
-                except Unsendable as error:
-                    raise ValueError(f"{name} was passed {error}") from None
-                told: Told = self.receive()
-            if told.error:
-                raise ValueError(printable(told.error))
-            return told.value
-
-        return ask
-
-
-def _positional(
-    name: str, parameters: tuple[str, ...], own: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
-) -> tuple[Any, ...]:
-    """The student's own version may have renamed its parameters, or added optional ones."""
-    with suppress(TypeError, ValueError):
-        bound = inspect.signature(own).bind(*args, **kwargs)
-        bound.apply_defaults()
-        if len(bound.args) >= len(parameters):
-            return bound.args[: len(parameters)]
-    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-    contract = inspect.Signature([inspect.Parameter(each, kind) for each in parameters])
-    try:
-        return contract.bind(*args, **kwargs).args
-    except TypeError as error:
-        raise TypeError(f"{name}{contract}: {error}") from None
+    def ask(self, ask: Ask) -> Any:
+        with self.asking:
+            self.has_asked = True
+            try:
+                self.send(ask)
+            except Unsendable as error:
+                raise ValueError(f"{ask.function} was passed {error}") from None
+            told: Told = self.receive()
+        if told.error:
+            raise ValueError(printable(told.error))
+        return told.value

@@ -47,7 +47,7 @@ class Importer:
         sys.path.insert(0, self.folder[:-1])
         sys.path_hooks.insert(0, self.finder_for)
         builtins.__import__ = self.import_if_allowed
-        sys.modules.pop(self.request.module, None)
+        self.unshadow(self.request.module)
         try:
             return importlib.import_module(self.request.module)
         finally:
@@ -67,16 +67,22 @@ class Importer:
     def import_if_allowed(self, name: str, *args: Any, **kwargs: Any) -> ModuleType:
         """No guard: it keeps self-check from passing on a package that grading lacks."""
         package = name.partition(".")[0]
-        allowed = sys.stdlib_module_names, self.plan.packages, self.plan.provided, self.own_names
-        if package and not any(package in names for names in allowed):
-            caller = sys._getframe(1).f_code.co_filename
-            if caller.startswith(self.folder):
+        is_students = package and sys._getframe(1).f_code.co_filename.startswith(self.folder)
+        if is_students and package not in (*self.plan.packages, *self.plan.provided):
+            if f"{package}.py" in self.request.files:
+                self.unshadow(package)
+            elif package not in self.own_names and package not in sys.stdlib_module_names:
                 raise ModuleNotFoundError(
                     f"No module named {package!r} is available. You may import the standard "
                     f"library, your own files and {', '.join(self.plan.packages)}.",
                     name=package,
                 )
         return self.real_import(name, *args, **kwargs)
+
+    def unshadow(self, name: str) -> None:
+        """The server may have loaded a module of the same name as one of the student's."""
+        if not str(getattr(sys.modules.get(name), "__file__", "")).startswith(self.folder):
+            sys.modules.pop(name, None)
 
     def run(self, namespace: Namespace, path: str, content: bytes) -> None:
         self.namespaces.append(namespace)

@@ -32,6 +32,8 @@ def move_into(folder: str) -> None:
     os.chdir(folder)
     os.environ.update(HOME=folder, TMPDIR=folder)
     tempfile.tempdir = folder
+    for name in ("LD_LIBRARY_PATH", "PYTHONHOME"):  # Needed only to start.
+        os.environ.pop(name, None)
 
 
 def run_nursery(

@@ -6,13 +6,13 @@ import signal
 import socket
 import sys
 import tempfile
-import threading
 from contextlib import ExitStack, suppress
 
 import numpy as np
 from msgspec import msgpack
 
 from autograder.sandbox.inside.child import Child
+from autograder.sandbox.inside.pools import use_threads
 from autograder.sandbox.plan import Plan
 from autograder.sandbox.preparation import Preparation
 
@@ -20,9 +20,11 @@ from autograder.sandbox.preparation import Preparation
 def _prepare() -> tuple[Plan, Preparation]:
     size = int(sys.stdin.buffer.readline())
     plan = msgpack.decode(sys.stdin.buffer.read(size), type=Plan)
-    threading.stack_size(2**21)  # Stacks count against the memory limit.
-    np.linalg.solve(np.ones((99, 99)) @ np.eye(99) + np.eye(99), np.ones(99))  # So do BLAS buffers.
-    return plan, Preparation(plan.provided, plan.prepare)
+    # BLAS takes its buffers now, rather than out of a child's memory limit.
+    np.linalg.solve(np.ones((99, 99)) @ np.eye(99) + np.eye(99), np.ones(99))
+    preparation = Preparation(plan.provided, plan.prepare)
+    use_threads()
+    return plan, preparation
 
 
 def serve_forks(control_handle: str) -> None:

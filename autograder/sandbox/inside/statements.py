@@ -6,8 +6,10 @@ from collections.abc import Iterator
 
 # A line that can begin a top-level statement, as `else:` or a closing bracket cannot.
 _START = re.compile(r"(?!(else|elif|except|finally)\b)[@\w'\"]")
-_DEFINITION = re.compile(r"^(?:def|class)\s+(\w+)", re.MULTILINE)
+_DEFINITION = re.compile(r"^ ?(?:def|class)\s+(\w+)", re.MULTILINE)
 _LONGEST_RUN = 60
+# What a web page or a PDF leaves in pasted code.
+_PASTED_SPACES = str.maketrans("\u00a0\u2002\u2003\u2009\u202f", " " * 5, "\u200b\ufeff")
 
 
 class Broken:
@@ -19,11 +21,11 @@ class Broken:
 
 
 def split(source: str, filename: str) -> Iterator[ast.stmt | Broken]:
-    whole = _parse(source, filename, 0)
-    if not isinstance(whole, Broken):
-        yield from whole
-        return
-    lines = source.split("\n")
+    for text in (source, source.translate(_PASTED_SPACES)):
+        if not isinstance(whole := _parse(text, filename, 0), Broken):
+            yield from whole
+            return
+    lines = text.split("\n")
     starts = [0, *(at for at, line in enumerate(lines) if at and _START.match(line)), len(lines)]
     index = 0
     while index < len(starts) - 1:
@@ -48,13 +50,13 @@ def split(source: str, filename: str) -> Iterator[ast.stmt | Broken]:
 def _around_fault(
     broken: Broken, lines: list[str], first: int, end: int, filename: str
 ) -> Iterator[ast.stmt | Broken]:
-    """Stray text at the margin, such as `<<<<<<<`, does not spoil the function above it."""
+    """Stray text at the margin, or a `def` just off it, does not spoil the function above."""
     fault = (broken.error.lineno or 0) - 1
-    if first < fault < end and lines[fault][:1].strip():
+    if first < fault < end and (lines[fault][:1].strip() or _DEFINITION.match(lines[fault])):
         before = _parse("\n".join(lines[first:fault]), filename, first)
         if not isinstance(before, Broken):
             yield from before
-            broken.names = []
+            broken.names = broken.names[1:]
     yield broken
 
 
