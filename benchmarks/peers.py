@@ -16,7 +16,8 @@ from importlib import metadata
 from pathlib import Path
 
 from autograder.assignment.folder import Assignment, bundled_root
-from autograder.grading.session import Graders, with_graders
+from autograder.grading.graders import Graders
+from autograder.grading.session import with_graders
 from autograder.grading.staff import Staff
 
 ROOT = bundled_root()

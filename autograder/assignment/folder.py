@@ -76,7 +76,7 @@ class Assignment:
     @cached_property
     def questions(self) -> dict[str, Question]:
         """The questions that this run covers, by id."""
-        return msgspec.structs.replace(self.settings, sections=self.sections).questions
+        return {id_: self.settings.questions[id_] for id_ in self.settings.ids_in(self.sections)}
 
     @cached_property
     def expected_files(self) -> tuple[str, ...]:

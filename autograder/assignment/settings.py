@@ -1,5 +1,6 @@
 """The schema of grading.yaml."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import cached_property
 from typing import Annotated, Literal
@@ -104,6 +105,9 @@ class Settings(Strict, frozen=True, dict=True):
             for section in self.sections.values()
             for name, question in section.questions.items()
         }
+
+    def ids_in(self, sections: Iterable[str]) -> list[str]:
+        return [id_ for name in sections for id_ in self.sections[name].questions]
 
     def function_of(self, id_: str) -> str:
         return self.questions[id_].function or id_

@@ -53,8 +53,7 @@ class Ledger(Struct, frozen=True):
 
     @property
     def questions(self) -> dict[str, Question]:
-        sections = [self.settings.sections[name] for name in self.sections]
-        return {id_: each for section in sections for id_, each in section.questions.items()}
+        return {id_: self.settings.questions[id_] for id_ in self.settings.ids_in(self.sections)}
 
 
 def digest_of(*parts: object) -> str:

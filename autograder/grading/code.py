@@ -7,8 +7,8 @@ from itertools import combinations
 
 from msgspec.structs import replace
 
+from autograder.grading.graders import Grader, Graders
 from autograder.grading.outcomes import UNCHECKED, combine, our_fault
-from autograder.grading.session import Grader, Graders
 from autograder.grading.staff import HIDDEN, PUBLIC, Staff
 from autograder.grading.stand_in import StandIn
 from autograder.grading.trial import Finding, Trial, least

@@ -28,7 +28,8 @@ def with_examiner(
     deadline: float = math.inf,
 ) -> T:
     from autograder.grading.examiner import Examiner
-    from autograder.grading.session import Graders, with_graders
+    from autograder.grading.graders import Graders
+    from autograder.grading.session import with_graders
 
     def start(graders: Graders) -> T:
         examiner = Examiner(

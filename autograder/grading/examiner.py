@@ -8,8 +8,8 @@ from autograder.assignment.folder import Assignment
 from autograder.assignment.settings import ANSWERS_FILE, COLLABORATORS
 from autograder.errors import NotText, StudentError
 from autograder.grading.code import FileGrading
+from autograder.grading.graders import Graders
 from autograder.grading.outcomes import our_fault
-from autograder.grading.session import Graders
 from autograder.grading.staff import HIDDEN, PUBLIC, Staff
 from autograder.grading.stand_in import StandIn
 from autograder.grading.written import grade_answer
@@ -46,8 +46,7 @@ class Examiner:
                         self.staff.cases(grader, HIDDEN)
 
     def grade(self, job: Job) -> Result:
-        sections = self.assignment.settings.sections
-        ids = [id_ for name in job.sections for id_ in sections[name].questions]
+        ids = self.assignment.settings.ids_in(job.sections)
         outcomes: dict[str, Outcome] = {}
         notes = list(job.submission.notes)
         collaborators = ""

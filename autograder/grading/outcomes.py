@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from autograder.assignment.folder import REFERENCE, Assignment
-from autograder.grading.session import Grader
+from autograder.grading.graders import Grader
 from autograder.result import Outcome, Result, State
 from autograder.submission import Job
 
@@ -58,6 +58,4 @@ def combine(parts: Sequence[tuple[Grader, Outcome]]) -> Outcome:
 
 
 def lost_job(assignment: Assignment, job: Job, error: BaseException) -> Result:
-    sections = assignment.settings.sections
-    ids = [id_ for name in job.sections for id_ in sections[name].questions]
-    return Result(dict.fromkeys(ids, our_fault(error)))
+    return Result(dict.fromkeys(assignment.settings.ids_in(job.sections), our_fault(error)))

@@ -6,8 +6,6 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from fractions import Fraction
 from functools import cache
 from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
@@ -15,49 +13,18 @@ from typing import Any, Generic, TypeVar
 
 import pytest
 
-from autograder.assignment.folder import SETTINGS_FILE, Assignment
+from autograder.assignment.folder import Assignment
 from autograder.errors import StaffError
 from autograder.grading.fixtures import FIXTURES
+from autograder.grading.graders import GraderError, Graders, Test, match_questions
 
 T = TypeVar("T")
-Test = Callable[..., Any]
 
 _UNUSED_PLUGINS = """
     terminal cacheprovider capture debugging doctest faulthandler junitxml logging pastebin stepwise
     unittest unraisableexception threadexception warnings setuponly setupplan legacypath subtests
     terminalprogress
 """.split()
-
-
-class GraderError(Exception):
-    """A grader, the reference or a key failed. It is never the student's fault."""
-
-
-@dataclass(frozen=True, eq=False)
-class Grader:
-    question: str
-    item: pytest.Function
-    share: Fraction  # Of its question's points.
-    plugin: "_Plugin[Any]"
-
-    @property
-    def name(self) -> str:
-        return self.item.originalname
-
-    @property
-    def title(self) -> str:
-        return (inspect.getdoc(self.item.obj) or self.name).splitlines()[0]
-
-    def takes(self, fixture: str) -> bool:
-        return fixture in self.item.fixturenames
-
-    def run(self, body: Callable[[Test], T]) -> T:
-        """Sets the test up, and lets `body` call it with our fixtures as often as it needs."""
-        result: T = self.plugin.run(self.item, body)
-        return result
-
-
-Graders = dict[str, list[Grader]]
 
 
 def with_graders(assignment: Assignment, work: Callable[[Graders], T]) -> T:
@@ -122,53 +89,12 @@ class _Plugin(Generic[T]):
         os.chdir(self.home)
         try:
             if not self.failure:
-                self.results.append(self.work(self.match_questions(session.items)))
+                self.needs_setup = set(filter(_needs_setup, session.items))
+                graders = match_questions(self.assignment, session.items, self.run)
+                self.results.append(self.work(graders))
         except BaseException as error:  # pytest would only print it.
             self.failure = error
         return True
-
-    def match_questions(self, items: list[Any]) -> Graders:
-        questions = self.assignment.settings.questions
-        found: dict[str, list[pytest.Function]] = {id_: [] for id_ in questions}
-        for item in items:
-            place = f"{item.path}, line {item.location[1] + 1}: {item.originalname}"
-            id_ = getattr(item.obj, "question", None)
-            if id_ is None:
-                raise StaffError(f'{place} needs @grades("ID"), to say which question it grades.')
-            if id_ not in questions:
-                raise StaffError(
-                    f"{place} grades {id_}, which is not in {SETTINGS_FILE}. To leave a section "
-                    "out, keep it there and list the others under `only`."
-                )
-            if questions[id_].is_for_staff:
-                raise StaffError(f"{place} grades {id_}, which has a rubric and so is for staff.")
-            needed = "student" if questions[id_].is_code else "answer"
-            if needed not in item.fixturenames:
-                raise StaffError(
-                    f"{place} must take `{needed}`, as {id_} is in {questions[id_].file}."
-                )
-            found[id_].append(item)
-            if set(item.fixturenames) - FIXTURES or any(item.iter_markers()):
-                self.needs_setup.add(item)
-        return {
-            id_: self.share_out(id_, found[id_])
-            for id_, question in questions.items()
-            if not question.is_for_staff
-        }
-
-    def share_out(self, id_: str, items: list[pytest.Function]) -> list[Grader]:
-        place = f"{self.assignment.root / SETTINGS_FILE} ({id_})"
-        if not items:
-            raise StaffError(f'{place}: no grader has @grades("{id_}"), and there is no rubric.')
-        names = [item.originalname for item in items]
-        shares = self.assignment.settings.questions[id_].shares or dict.fromkeys(names, Fraction(1))
-        if set(shares) != set(names):
-            raise StaffError(f"{place}: `shares` must list just {', '.join(sorted(set(names)))}.")
-        whole = sum(shares.values())
-        return [
-            Grader(id_, item, shares[name] / names.count(name) / whole, self)
-            for item, name in zip(items, names, strict=True)
-        ]
 
     def run(self, item: pytest.Function, body: Callable[[Test], Any]) -> Any:
         self.body = body
@@ -200,6 +126,10 @@ class _Plugin(Generic[T]):
     def report(self, call: "pytest.CallInfo[None]") -> None:
         if call.excinfo and not self.raised:
             self.raised = call.excinfo.value
+
+
+def _needs_setup(item: Any) -> bool:
+    return bool(set(item.fixturenames) - FIXTURES) or any(item.iter_markers())
 
 
 @cache

@@ -24,7 +24,7 @@ from msgspec import msgpack
 from autograder.assignment.folder import REFERENCE, Assignment
 from autograder.errors import StaffError
 from autograder.grading.fixtures import Args, Caller
-from autograder.grading.session import Grader, GraderError
+from autograder.grading.graders import Grader, GraderError
 from autograder.sandbox.messages import Response, pickled
 from autograder.sandbox.preparation import Preparation
 

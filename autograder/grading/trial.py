@@ -12,7 +12,7 @@ from autograder.assignment.folder import REFERENCE
 from autograder.errors import NotText, Overrun, StudentError
 from autograder.grading.compare import brief
 from autograder.grading.fixtures import Args, Caller, Code
-from autograder.grading.session import GraderError, Test
+from autograder.grading.graders import GraderError, Test
 from autograder.grading.staff import Keys, Staff
 from autograder.grading.stand_in import StandIn
 from autograder.result import joined

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from autograder.answers import Sheet
 from autograder.grading.fixtures import Answer, ReadOnly
+from autograder.grading.graders import Grader, GraderError, Test
 from autograder.grading.outcomes import UNCHECKED, combine, our_fault
-from autograder.grading.session import Grader, GraderError, Test
 from autograder.grading.staff import Keys
 from autograder.grading.trial import as_verdict, is_failed_assertion
 from autograder.reading import Unreadable

@@ -92,9 +92,8 @@ def print_class(cards: Sequence[Scorecard], title: str) -> None:
         so_far = " so far" if statuses["review"] else ""
         say(f"Mean {mean} and median {median}{so_far}, out of {shown(cards[0].maximum)}.")
     if late := [card for card in handed_in if card.total < card.earned]:
-        say(
-            f"{len(late)} lost points for lateness, {sum(not card.total for card in late)} of them all."
-        )
+        spent = sum(not card.total for card in late)
+        say(f"Lateness cost {len(late)} of them points, and left {spent} with none.")
 
 
 def print_changes(before: Cells, after: Cells) -> None:

@@ -34,8 +34,8 @@ def handin_name(assignment: Assignment) -> str:
     return files[0] if len(files) == 1 else "handin.zip"
 
 
-def run(job_folder: Path) -> None:
-    job_folder = job_folder.resolve()
+def run(folder: str) -> None:
+    job_folder = Path(folder).resolve()
     assignment = Assignment.load(job_folder / "autograde" / "assignment")
     try:
         result = _grade(assignment, job_folder)

@@ -14,8 +14,8 @@ from autograder.sandbox.launcher import class_confinement, open_sandbox
 from autograder.scorecard import Scorecard
 
 
-def run(root: Path, seconds: float) -> None:
-    deadline = time.monotonic() + seconds
+def run(folder: str, seconds: str) -> None:
+    root, deadline = Path(folder), time.monotonic() + float(seconds)
     assignment = Assignment.load(root / "source" / "assignment")
     with open_sandbox(assignment, class_confinement(allow_unconfined=False), [root]) as sandbox:
         from autograder.intake import read_submission

@@ -23,7 +23,7 @@ def grade_remotely(
     with tempfile.TemporaryDirectory(prefix="autograder-") as name:
         folder = Path(name)
         write_contents(files | {"job": pickle.dumps((job, allow_unconfined))}, folder)
-        command = [sys.executable, "-m", "autograder", "run", "job", name]
+        command = [sys.executable, "-m", "autograder", "run", "worker", name]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
         if done.returncode:
             raise (StaffError if done.returncode == 2 else RuntimeError)(done.stderr)
@@ -31,7 +31,8 @@ def grade_remotely(
     return result
 
 
-def run(folder: Path) -> None:
+def run(name: str) -> None:
+    folder = Path(name)
     job, allow_unconfined = pickle.loads((folder / "job").read_bytes())
     assignment = Assignment.load(folder)
     with open_sandbox(assignment, class_confinement(allow_unconfined)) as sandbox:

@@ -5,7 +5,7 @@ from functools import partial
 
 from autograder.grading.examiner import Examiner
 from autograder.grading.fixtures import Args, Caller
-from autograder.grading.session import Test
+from autograder.grading.graders import Test
 from autograder.grading.staff import HIDDEN, PUBLIC, Recording, Staff
 from autograder.grading.trial import agree
 
