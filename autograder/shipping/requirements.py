@@ -9,15 +9,20 @@ from autograder.shipping.archives import lines, stock_file
 
 def student_packages(assignment: Assignment) -> list[str]:
     """The distributions behind `packages`, none newer than those that the build was verified on."""
-    providers = metadata.packages_distributions()
-    names: set[str] = set()
+    # metadata.packages_distributions would do, but on Python 3.10 it misses NumPy and others.
+    providers = {
+        file.parts[0].partition(".")[0]: distribution
+        for distribution in reversed([*metadata.distributions()])
+        for file in distribution.files or []
+    }
+    wanted = set()
     for package in assignment.settings.packages:
         if package not in providers:
             raise StaffError(
                 f"`packages` lists {package}, which pip did not install. Use `provided`."
             )
-        names.update(providers[package])
-    return [f"{name}<={metadata.version(name).partition('+')[0]}" for name in sorted(names)]
+        wanted.add(f"{providers[package].name}<={providers[package].version.partition('+')[0]}")
+    return sorted(wanted)
 
 
 def pinned(assignment: Assignment) -> bytes:

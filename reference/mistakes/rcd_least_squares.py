@@ -14,7 +14,7 @@ def averaged(X: Array, y: Array, beta: Array, eta: float, coordinates: Any) -> A
     return rcd_least_squares(X, y, beta, eta / len(y), coordinates)
 
 
-def stale(X: Array, y: Array, beta: Array, eta: float, coordinates: Any) -> Array:
+def stale(X: Array, y: Array, beta: Array, eta: float, coordinates: Any) -> Any:
     visits = np.bincount(np.array(coordinates, dtype=int), minlength=len(beta))
     return beta - 2 * eta * visits * (X.T @ (X @ beta - y))
 

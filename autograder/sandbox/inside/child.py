@@ -1,6 +1,5 @@
 """The process that runs a student's code. Nothing that it says is trusted."""
 
-import builtins
 import io
 import pickle
 import random
@@ -10,7 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, BinaryIO
 
-from autograder.sandbox.inside.importer import Importer, NotText, printable
+from autograder.sandbox.inside.importer import Importer, NotText, keeping_builtins, printable
 from autograder.sandbox.inside.stand_ins import recast, replacing
 from autograder.sandbox.messages import (
     MAX_TEXT,
@@ -91,16 +90,8 @@ class Child:
         sys.stdout = sys.stderr = stream
         sys.stdin = io.StringIO()
         self.printed.take()
-        live = vars(builtins)
-        # The student may rebind a builtin that the rest of this process needs.
-        saved = live.copy()
-        del saved["__import__"]
         try:
-            try:
-                reply = action(*args)
-            finally:
-                live.update(saved)
-            self.send(reply)
+            self.send(action(*args))
         except NotText as error:
             self.send(Undecodable(printable(str(error))))
         except Unsendable as error:
@@ -135,9 +126,8 @@ class Child:
             return run()
 
     def run(self, call: Call, function: Callable[..., Any]) -> Returned:
-        value, facts = self.preparation.call(
-            call.function, function, call.args, call.kwargs, self.importer.namespaces
-        )
+        details = call.function, function, call.args, call.kwargs, self.importer.namespaces
+        value, facts = keeping_builtins(self.preparation.call, *details)
         self.last_values[call.function] = value
         return Returned(value, facts, self.printed.take())
 

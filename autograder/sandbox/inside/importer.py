@@ -13,12 +13,14 @@ from contextlib import suppress
 from importlib.machinery import FileFinder, SourceFileLoader
 from importlib.util import decode_source
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 from autograder.sandbox.inside import statements
 from autograder.sandbox.messages import MAX_TEXT, Load, Loaded, Place, Raised, Running
 from autograder.sandbox.plan import Plan
 from autograder.sandbox.preparation import Namespace
+
+T = TypeVar("T")
 
 MAX_PROBLEMS = 20
 
@@ -88,7 +90,7 @@ class Importer:
         self.namespaces.append(namespace)
         source = self.decode(path, content)
         if not (self.request.is_careful and self.is_loading):
-            exec(compile(source, path, "exec", dont_inherit=True), namespace)
+            keeping_builtins(exec, compile(source, path, "exec", dont_inherit=True), namespace)
             return
         flags = 0
         for statement in statements.split(source, path):
@@ -104,7 +106,7 @@ class Importer:
             try:
                 code = compile(ast.Module([statement], []), path, "exec", flags, dont_inherit=True)
                 flags |= code.co_flags & __future__.annotations.compiler_flag
-                exec(code, namespace)
+                keeping_builtins(exec, code, namespace)
             except (MemoryError, NotText):
                 raise
             except BaseException as error:
@@ -131,7 +133,9 @@ class Importer:
         elif isinstance(error, EOFError):
             text = f"EOFError: {error} (input() has nothing to read during grading)"
         else:
-            text = traceback.format_exception_only(error)[-1].strip()
+            text = type(error).__name__
+            with suppress(BaseException):  # Its __str__ is the student's too.
+                text += f": {error}" if str(error) else ""
         if isinstance(error, PermissionError):
             text += " (graded code cannot use other files, the network or other processes)"
         return Raised(printable(text), self.place_of(error))
@@ -143,6 +147,16 @@ class Importer:
             places.append((error.filename or "", error.lineno or 1))
         own = [(path, line or 1) for path, line in places if path.startswith(self.folder)]
         return (own[-1][0].removeprefix(self.folder), own[-1][1]) if own else None
+
+
+def keeping_builtins(action: Callable[..., T], *args: Any) -> T:
+    """The student may rebind a builtin that the rest of this process needs."""
+    live = vars(builtins)
+    saved = live.copy()
+    try:
+        return action(*args)
+    finally:
+        live.update(saved)
 
 
 def printable(text: str) -> str:
