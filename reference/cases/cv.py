@@ -56,23 +56,23 @@ def get_fold(rng: Generator, hidden: bool) -> Cases:
 
 def evaluate(rng: Generator, hidden: bool) -> Cases:
     public = [(160, 40, 20, 0.3, 1), (90, 90, 20, 0.001, 1), (180, 23, 20, 4.0, 8)]
-    secret = [(185, 9, 21, 0.06, SMALL), (100, 110, 18, 0.004, SMALL), (100, 110, 18, 0.004, SMALL)]
+    secret = [(185, 9, 21, 0.06, SMALL), (100, 110, 18, 0.004, SMALL), (100, 110, 18, 0.004, 0.08)]
     for train, test, d, alpha, scale in secret if hidden else public:
         X, y = regression(rng, train + test, d, scale)
         yield X[:train], X[train:], y[:train], y[train:], alpha
     if hidden:
-        yield X[:train], X[train:], y[:train], y[train:], alpha * 6
+        yield X[:train], X[train:], y[:train], y[train:], alpha * 30
 
 
 def evaluate_alpha_by_cv(rng: Generator, hidden: bool) -> Cases:
     public = [(200, 7, 0.3, 1), (180, 2, 0.08, 1)]
-    secret = [(203, 10, 18.0, 30), (191, 3, 0.005, SMALL), (191, 2, 0.005, SMALL)]
+    secret = [(203, 10, 18.0, 30), (191, 3, 0.005, SMALL), (191, 2, 0.005, 0.08)]
     for n, count, alpha, scale in secret if hidden else public:
         X, y = regression(rng, n, scale=scale)
         assignments = uneven_folds(rng, n, count)
         yield X, y, assignments, alpha
     if hidden:
-        yield X, y, assignments, alpha * 6
+        yield X, y, assignments, alpha * 30
 
 
 def evaluate_alphas_by_cv(rng: Generator, hidden: bool) -> Cases:
