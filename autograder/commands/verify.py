@@ -10,7 +10,11 @@ from autograder.commands import options
 @options.only_option
 @options.assignment_option
 def verify(only: tuple[str, ...], root: Path | None) -> None:
-    """Grade the graders, on the reference, the template, variants and known mistakes."""
+    """Grade the graders.
+
+    The reference and valid variants must score full, the template zero, and each known mistake must
+    be caught and named.
+    """
     from autograder.verification.run import verify_assignment
 
     sys.exit(not verify_assignment(options.choose_assignment(root, only)))
