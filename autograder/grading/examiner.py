@@ -8,7 +8,7 @@ from autograder.assignment.folder import Assignment
 from autograder.assignment.settings import ANSWERS_FILE, COLLABORATORS
 from autograder.errors import NotText, StudentError
 from autograder.grading.code import FileGrading
-from autograder.grading.graders import Graders
+from autograder.grading.graders import Grader, Graders
 from autograder.grading.outcomes import our_fault
 from autograder.grading.staff import HIDDEN, PUBLIC, Staff
 from autograder.grading.stand_in import StandIn
@@ -36,14 +36,19 @@ class Examiner:
         modules = {each.module for each in self.questions.values() if each.is_code}
         self.stand_ins = {module: StandIn(self.staff, module) for module in modules}
 
+    @property
+    def code_graders(self) -> list[Grader]:
+        """Those of the sections that this run covers."""
+        questions = self.assignment.questions
+        return [each for id_ in questions if questions[id_].is_code for each in self.graders[id_]]
+
     def warm_up(self) -> None:
         """Draws the cases while the sandbox starts, and before any worker is forked."""
-        for id_, question in self.assignment.questions.items():
-            for grader in self.graders[id_] if question.is_code else []:
-                with suppress(Exception):  # It recurs in grading, where it is reported.
-                    self.staff.cases(grader, PUBLIC)
-                    if not self.is_self_check:
-                        self.staff.cases(grader, HIDDEN)
+        for grader in self.code_graders:
+            with suppress(Exception):  # It recurs in grading, where it is reported.
+                self.staff.cases(grader, PUBLIC)
+                if not self.is_self_check:
+                    self.staff.cases(grader, HIDDEN)
 
     def grade(self, job: Job) -> Result:
         ids = self.assignment.settings.ids_in(job.sections)

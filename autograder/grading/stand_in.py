@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import NoReturn
 
 from autograder.grading.staff import Staff
@@ -72,12 +71,13 @@ def _limits(child: Conversation, memory_mb: int) -> Iterator[None]:
         return
     import resource
 
+    from autograder.sandbox.confinement import kernel
+
     def interrupt(*_: object) -> NoReturn:
         raise _TooSlow
 
     soft, hard = resource.getrlimit(resource.RLIMIT_AS)
-    pages = int(Path("/proc/self/statm").read_bytes().split()[0])
-    allowed = pages * resource.getpagesize() + memory_mb * 2**20
+    allowed = kernel.address_space_plus(memory_mb)
     signal.signal(signal.SIGPROF, interrupt)
     resource.setrlimit(resource.RLIMIT_AS, (allowed if soft < 0 else min(allowed, soft), hard))
     try:

@@ -38,12 +38,7 @@ def assert_no_secrets(files: dict[str, bytes], examiner: Examiner) -> None:
             raise StaffError(f"The handout would give away {found[0]}, in {name}.")
 
     recording: Recording = pickle.loads(files[f"{CHECKS}/{RECORDING_FILE}"])
-    graders = [
-        grader
-        for id_, question in assignment.questions.items()
-        for grader in (examiner.graders[id_] if question.is_code else [])
-        if grader.takes("case")
-    ]
+    graders = [grader for grader in examiner.code_graders if grader.takes("case")]
     public, hidden = (
         {digest([case, {}]) for each in graders for case in examiner.staff.cases(each, phase)}
         for phase in (PUBLIC, HIDDEN)

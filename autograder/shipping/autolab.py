@@ -4,11 +4,10 @@ from pathlib import Path
 
 from autograder.assignment.folder import write_contents
 from autograder.grading.examiner import Examiner
-from autograder.grading.staff import HIDDEN, PUBLIC, RECORDING_FILE
 from autograder.platforms.autolab import handin_name
 from autograder.scorecard import shown
 from autograder.shipping.archives import as_tar, engine_package, stock_file
-from autograder.shipping.recorder import record
+from autograder.shipping.recorder import recorded_assignment
 from autograder.shipping.requirements import pinned
 
 
@@ -16,8 +15,7 @@ def build(examiner: Examiner, out: Path) -> list[str]:
     assignment = examiner.assignment
     payload = {
         **engine_package("autograde/"),
-        **assignment.files("autograde/assignment/"),
-        f"autograde/assignment/{RECORDING_FILE}": record(examiner, (PUBLIC, HIDDEN)),
+        **recorded_assignment(examiner, "autograde/assignment/"),
     }
     files = {
         "autograde-Makefile": stock_file("autograde-Makefile"),

@@ -4,10 +4,9 @@ from fractions import Fraction
 from pathlib import Path
 
 from autograder.grading.examiner import Examiner
-from autograder.grading.staff import HIDDEN, PUBLIC, RECORDING_FILE
 from autograder.scorecard import maximum_of, shown
 from autograder.shipping.archives import as_zip, engine_wheel, stock_file
-from autograder.shipping.recorder import record
+from autograder.shipping.recorder import recorded_assignment
 from autograder.shipping.requirements import pinned
 
 
@@ -17,8 +16,7 @@ def build(examiner: Examiner, out: Path) -> list[str]:
         **{name: stock_file(name) for name in ("setup.sh", "run_autograder", "Dockerfile")},
         "requirements.txt": pinned(assignment),
         **engine_wheel(),
-        **assignment.files("assignment/"),
-        f"assignment/{RECORDING_FILE}": record(examiner, (PUBLIC, HIDDEN)),
+        **recorded_assignment(examiner, "assignment/"),
     }
     out.write_bytes(as_zip(files))
 

@@ -32,8 +32,7 @@ class Cell:
             file_modes.reveal([*layout.libraries, scratch])
         if plan.confinement != "none":
             self.filter = seccomp.Filter(shares_user=plan.confinement == "shared")
-        pages = int(Path("/proc/self/statm").read_text().split()[0])
-        self.address_space = pages * resource.getpagesize() + plan.limits.memory_mb * 2**20
+        self.address_space = kernel.address_space_plus(plan.limits.memory_mb)
 
     def enter(self, keep: int) -> None:
         """Confines this process, and closes every file handle of its parent but `keep`."""

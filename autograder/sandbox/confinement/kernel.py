@@ -3,6 +3,7 @@
 import ctypes
 import os
 import struct
+from pathlib import Path
 
 PR_SET_PDEATHSIG = 1
 PR_SET_DUMPABLE = 4
@@ -32,3 +33,9 @@ def drop_capabilities(but: int) -> None:
     call("capget", header, held)
     kept = struct.unpack_from("I", held)[0] & but
     call("capset", header, struct.pack("6I", kept, kept, 0, 0, 0, 0))
+
+
+def address_space_plus(megabytes: int) -> int:
+    """The RLIMIT_AS that lets this process grow by so much."""
+    pages = int(Path("/proc/self/statm").read_bytes().split()[0])
+    return pages * os.sysconf("SC_PAGE_SIZE") + megabytes * 2**20
