@@ -62,6 +62,7 @@ class Staff:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
         self.recording = Recording.stored_with(assignment) or Recording()
+        self.data_folder = assignment.template
         self._case_digests: dict[tuple[int, ...], bytes] = {}
 
     @cached_property
@@ -80,7 +81,7 @@ class Staff:
         """The staff's code opens provided files by name, as students' code does."""
         with pytest.MonkeyPatch.context() as patch:
             if self.assignment.provided_data:
-                patch.chdir(self.assignment.template)
+                patch.chdir(self.data_folder)
             yield
 
     def cases(self, grader: Grader, hidden: bool) -> list[Args]:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from autograder.assignment.folder import Assignment
+from autograder.assignment.folder import Assignment, write_contents
 from autograder.grading.engine import whole, with_examiner
 from autograder.outputs.autolab import closing_lines
 from autograder.outputs.terminal import print_scorecard
@@ -85,7 +85,10 @@ def _grade(assignment: Assignment, job_folder: Path) -> Result:
 
 def _load_staff_code(examiner: "Examiner") -> None:
     assignment = examiner.assignment
-    _ = assignment.answers_template, assignment.provided_data
+    _ = assignment.answers_template
+    # The reference still opens the provided data, which is no secret.
+    examiner.staff.data_folder = assignment.root.with_name("data")
+    write_contents(assignment.provided_data, examiner.staff.data_folder)
     for module in pkgutil.iter_modules([str(assignment.package)]):
         examiner.staff.module(module.name)
     for folder in ("keys", "mistakes"):

@@ -13,7 +13,9 @@ from tests.support import (
     AUTOGRADER,
     IS_ROOT,
     POINTS,
+    ROOT,
     SAME_EVERYWHERE,
+    copy_assignment,
     evaluate_that,
     succeed,
     under,
@@ -109,3 +111,21 @@ def test_the_reference_cannot_be_read_nor_the_score_forged(bundle, home, conditi
     feedback, scores = submit(bundle, home, source, conditions)
     assert "ValueError: all: shut" in feedback["Section cv"]["evaluate"]["hint"]
     assert scores == without("evaluate")
+
+
+@needs_root
+def test_provided_data_outlives_the_staffs_files(open_folder, home):
+    edits = [
+        ("grading.yaml", "packages:", "provided: [one.txt]\npackages:"),
+        ("grading.yaml", "homework.py", "cv.py"),
+    ]
+    folder = copy_assignment(open_folder / "with-data", ROOT / "autograder/blank", edits)
+    solution = "def mean(values): return values.mean() * int(open('one.txt').read())"
+    cases = (folder / "reference/cases/homework.py").read_text()
+    files = {"cv.py": solution, "cases/cv.py": cases, "../student_template/one.txt": "1"}
+    write(folder / "reference", files)
+    succeed(AUTOGRADER, "build", "autolab", "--out", folder / "bundle", cwd=folder)
+    # Wrong on hidden cases alone, where the mistake's output has to be computed.
+    source = "def mean(values): return values.mean() if len(values) in (3, 10) else sum(values)"
+    feedback, _ = submit(folder / "bundle", home, source, ["no-landlock"])
+    assert "This is the sum" in feedback["Section code"]["mean"]["hint"]
