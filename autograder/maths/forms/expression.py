@@ -14,13 +14,11 @@ from autograder.maths.judge.sampling import POINTS, sample_point
 from autograder.maths.printing import to_latex, to_text
 from autograder.maths.read import names
 from autograder.maths.read import words as english
+from autograder.maths.read.chains import Chain
 from autograder.maths.read.cursor import TooComplex
 from autograder.maths.read.prompt import Prompt
+from autograder.maths.read.question import Conventions, Question, Role
 from autograder.maths.read.statement import (
-    Chain,
-    Conventions,
-    Question,
-    Role,
     Statement,
     prepared,
     read_statement,
