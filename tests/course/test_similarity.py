@@ -10,6 +10,7 @@ from autograder.course.similarity import Comparison
 from autograder.course.similarity.works import MAX_CHARACTERS
 from autograder.course.store import Store
 from benchmarks.disguises import disguised
+from benchmarks.independent import bodies, filled
 from benchmarks.similarity import compare, make_class
 from tests.course.small_course import ON_TIME, Course, gradescope, write
 
@@ -148,6 +149,20 @@ def test_a_tiny_class_of_untouched_templates_has_no_pairs(tmp_path, size):
     course.grade()
     with closing(Store(ResultsFolder(course.out).store)) as store:
         assert Compared(course, store).comparison.pairs == []
+
+
+def test_an_identical_file_stands_out_though_others_have_each_of_its_functions(tmp_path):
+    random_ = random.Random(0)
+    ways = [bodies(random_) for _ in range(6)]
+    choices = [
+        (a, b, (a + b) % 6, (a + 2 * b) % 5, (a * b) % 6) for a in range(6) for b in range(4)
+    ]
+    files = {
+        f"s{number:02}": filled([ways[way][place] for place, way in enumerate(choice)])
+        for number, choice in enumerate(choices)
+    }
+    comparison, _ = compare(files | {"s23": files["s07"]}, tmp_path)
+    assert [p.students for p in comparison.pairs if p.stands_out] == [(("s07",), ("s23",))]
 
 
 def test_five_short_functions_raise_no_false_alarm(tmp_path):

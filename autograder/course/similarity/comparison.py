@@ -116,9 +116,8 @@ class Comparison:
     def _pieces(self, work: Work) -> dict[int, list[tuple[Text, Piece]]]:
         found = defaultdict(list)
         for text in work.texts:
-            for piece in text.pieces(self._handout.names):
-                if piece.hash not in self._handout.hashes:
-                    found[piece.hash].append((text, piece))
+            for piece in text.pieces(self._handout):
+                found[piece.hash].append((text, piece))
         return found
 
     def _matches(self, first: Work, second: Work, evidence: dict[int, float]) -> list[Match]:

@@ -6,7 +6,7 @@ Code is split into statements by its tokens and never parsed, so a syntax error 
 import builtins
 import keyword
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from typing import Literal, NamedTuple
 
 Kind = Literal["code", "comments", "text", "wrong answer"]
@@ -89,6 +89,17 @@ def pieces_of_code(source: str, given: Set[str]) -> Iterator[Piece]:
                 yield Piece(hash(name), "code", names, starts[n], ends[n])
     for start, end in remarks:
         yield from pieces_of_prose(source[start:end], "comments", start)
+
+
+def pieces_of_whole(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """Shared only by files whose statements are all the same, as typed and in order.
+
+    Each of a file's functions may be a usual one, and yet nobody else has just these together.
+    """
+    typed = [each for each in pieces if each.passage[0] == "names"]
+    whole = hash(tuple(each.hash for each in typed))
+    for each in typed:
+        yield Piece(hash((whole, each.hash)), "code", ("whole", 0), each.start, each.end)
 
 
 def pieces_of_prose(text: str, kind: Kind, offset: int = 0) -> Iterator[Piece]:

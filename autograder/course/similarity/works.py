@@ -2,8 +2,9 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from autograder import notebooks
 from autograder.assignment.folder import Assignment, contents
@@ -14,6 +15,7 @@ from autograder.course.similarity.fingerprints import (
     given_names,
     pieces_of_code,
     pieces_of_prose,
+    pieces_of_whole,
     pieces_of_wrong_answer,
 )
 
@@ -33,12 +35,15 @@ class Text:
     # How a wrong answer was read.
     wrong: str = ""
 
-    def pieces(self, given: Set[str]) -> Iterator[Piece]:
+    def pieces(self, handout: "Handout") -> list[Piece]:
+        """Those that are the student's own."""
         if self.is_code:
-            yield from pieces_of_code(self.text, given)
+            found = pieces_of_code(self.text, handout.names)
         else:
-            yield from pieces_of_wrong_answer(self.name, self.wrong, len(self.text))
-            yield from pieces_of_prose(self.text, "text")
+            wrong = pieces_of_wrong_answer(self.name, self.wrong, len(self.text))
+            found = chain(wrong, pieces_of_prose(self.text, "text"))
+        own = [each for each in found if each.hash not in handout.hashes]
+        return [*own, *pieces_of_whole(own)]
 
 
 @dataclass(frozen=True)
