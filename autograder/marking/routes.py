@@ -29,7 +29,7 @@ from autograder.marking.documents import Documents, Unshowable
 from autograder.marking.files import files_of, heading_tests, pages_of, text_of
 from autograder.marking.marking import Decision, Marking, Overtaken, alias_of
 from autograder.marking.queues import Move
-from autograder.marking.tasks import UNDECIDED, queue_of, task_on
+from autograder.marking.tasks import UNDECIDED, task_on
 from autograder.reports.pages.document import TEMPLATES, shared_script, shared_style
 
 _HERE = Path(__file__).parent
@@ -71,6 +71,7 @@ def create_app(
         ("POST", "name", site.take_name),
         ("GET", "mark", site.queue),
         ("POST", "show", site.show),
+        ("GET", "others", site.others),
         ("POST", "hold", site.hold),
         ("POST", "save", site.save),
         ("POST", "undo", site.undo),
@@ -163,11 +164,15 @@ class _Site:
             batch = queues.find(name, position.at, position.move, position.tab, _named_marker())
             if not batch:
                 return self._render("finished", name=name)
-            work, files = (
-                screens.ShownTask(marking, batch[0]),
-                files_of(marking.store, batch[0].attempt.key),
-            )
+            work = screens.ShownTask(marking, batch[0])
+            files = files_of(marking.store, batch[0].attempt.key)
             return self._render("answer", name=name, batch=batch, work=work, files=files)
+
+    def others(self) -> str:
+        with self.marking.current():
+            if not (task := self.marking.queues.task(request.args["at"])):
+                abort(404, "`grade` has replaced this work since you opened it. Reload the page.")
+            return self._render("others", answers=screens.other_answers(self.marking, task))
 
     def hold(self) -> str:
         """Keeps an answer from other markers while a tab has it open. Gives the progress."""
@@ -203,9 +208,8 @@ class _Site:
     def student(self) -> str:
         marking = self.marking
         with marking.current():
-            id_ = marking.by_alias.get(request.args["id"]) or abort(
-                404, "There is no such student."
-            )
+            if not (id_ := marking.by_alias.get(request.args["id"])):
+                abort(404, "There is no such student.")
             scores = marking.book.scores(id_)
             chosen = dict(enumerate(scores.attempts)).get(request.args.get("attempt", -1, int))
             graded = chosen or scores.contenders[0]
@@ -272,9 +276,9 @@ class _Site:
         return abort(404, "There is no such file.") if content is None else content
 
     def _known(self, queue: str) -> str:
-        return (
-            queue if queue in self.marking.queues.by_name else abort(404, "There is no such queue.")
-        )
+        if queue not in self.marking.queues.by_name:
+            abort(404, "There is no such queue.")
+        return queue
 
     def _page(self, template: str, **context: object) -> str:
         """Whoever has given no name yet is asked for one first."""
@@ -291,7 +295,6 @@ class _Site:
             marker=_marker(),
             problem=self.problem(),
             screens=screens,
-            queue_of=queue_of,
             HOURS_LATE=HOURS_LATE,
             UNDECIDED=UNDECIDED,
         )

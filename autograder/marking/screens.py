@@ -23,7 +23,7 @@ from autograder.model import Score
 from autograder.reports.pages.excerpts import Excerpt, excerpt_of
 from autograder.reports.pages.standing import standing_of
 
-ITEM_KEYS = "123456789qwtyiop"
+ITEM_KEYS = "123456789qwtyipf"
 _COMMENTS_OFFERED = 60
 
 
@@ -144,6 +144,16 @@ def wordings(marking: Marking, batch: Batch) -> list[tuple[str, list[Task]]]:
         by_text[task.outcome.answer].append(task)
     ranked = sorted(by_text.items(), key=lambda each: -len(each[1]))
     return [(marking.store.answer(held), tasks) for held, tasks in ranked]
+
+
+def other_answers(marking: Marking, task: Task) -> list[tuple[str, str]]:
+    """The attempt's other written answers by id, going back from this one, and then on from it."""
+    attempts = marking.book.scores(task.student).attempts
+    outcomes = next(each for each in attempts if each.attempt == task.attempt).result.outcomes
+    ids = list(outcomes)
+    place = ids.index(task.question)
+    held = {id_: outcomes[id_].answer for id_ in [*reversed(ids[:place]), *ids[place + 1 :]]}
+    return [(id_, marking.store.answer(answer)) for id_, answer in held.items() if answer]
 
 
 def upcoming_documents(marking: Marking, queue: str, task: Task) -> str:

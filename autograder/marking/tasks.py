@@ -1,6 +1,5 @@
 """What a person must decide for one student, and which of it one mark can cover."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,19 +7,11 @@ from functools import cached_property
 from autograder.course.marks import CurrentMark
 from autograder.course.records import HOURS_LATE, StoredAttempt, digest_of
 from autograder.course.scores import Gradebook, GradedAttempt, StudentScores
-from autograder.course.store import is_long
 from autograder.model import Outcome
 
 UNMARKED = CurrentMark(())
 # The queue of all questions that have no rubric. No question's id has a space.
 UNDECIDED = "undecided answers"
-
-# Words with which an answer may lean on other work of the student's.
-_REFERS = re.compile(
-    r"\b(?:above|below|previous\w*|preceding|earlier|see|attached|similarly|ditto"
-    r"|same as|as before|part|question|exercise|section|page|figure|notebook|q\d)\b|!\[|\([a-h]\)",
-    re.IGNORECASE,
-)
 _NO_OUTCOME = Outcome("review")
 
 
@@ -71,7 +62,10 @@ def queue_of(book: Gradebook, question: str) -> str:
 
 
 def likeness_of(book: Gradebook, task: Task) -> str:
-    """The same for two tasks only if they must deserve the same mark."""
+    """The same for two tasks only if a marker would see the same for both.
+
+    Only a reader can tell that a text leans on other answers. Asking for those splits the group.
+    """
     outcome, attempt = task.outcome, task.attempt
     if task.question == HOURS_LATE:
         return digest_of(HOURS_LATE, attempt.group or task.student, sorted(task.versions))
@@ -83,8 +77,7 @@ def likeness_of(book: Gradebook, task: Task) -> str:
         return digest_of(doubt, outcome.reading, outcome.latex)
     # A proof has a notice only if it may not be all there.
     may_go_on = attempt.has_documents or (question.is_for_staff and outcome.notice)
-    is_on_its_own = not (may_go_on or _may_refer(book, outcome.answer))
-    return digest_of(doubt, outcome.answer, is_on_its_own or attempt.key)
+    return digest_of(doubt, outcome.answer, attempt.key if may_go_on else "")
 
 
 def _needs_a_person(book: Gradebook, graded: GradedAttempt, question: str) -> bool:
@@ -93,10 +86,3 @@ def _needs_a_person(book: Gradebook, graded: GradedAttempt, question: str) -> bo
     if question == HOURS_LATE:
         return book.is_asked(graded, question)
     return graded.result.outcomes[question].state != "graded"
-
-
-def _may_refer(book: Gradebook, held: str) -> bool:
-    text = book.store.answer(held)
-    # A whole proof uses such words of its own lines.
-    is_vague = not is_long(held) and _REFERS.search(text)
-    return bool(is_vague) or any(id_ in text for id_ in book.questions if not id_.isalpha())

@@ -128,6 +128,25 @@ def test_a_class_is_marked_by_keyboard_alone(course, enter):
     assert {row["status"] for row in rows_of(course.out / "grades.csv")} == {"graded"}
 
 
+def test_asking_for_other_answers_splits_a_group(course, enter):
+    course.hand_in({f"s{n}": work(total=f"{n}07", proof="By my sum.") for n in range(1, 13)})
+    course.grade()
+    with running(course.out, "--port", "0") as (_, link):
+        page = enter(link)
+        assert page.inner_text("tbody tr").count("proof") == 1
+        page.keyboard.press("Enter")
+        for width in 1100, 1150:
+            page.set_viewport_size({"width": width, "height": 700})
+            expect(page.locator(".total button")).to_contain_text("Save for 12")
+            assert page.locator(".total").evaluate("e => e.scrollWidth <= e.clientWidth")
+        assert "07" not in page.inner_text(".answer") and not page.locator(".others").count()
+        press(page, "o")
+        [student] = students(page)
+        expect(page.locator(".others .remark")).to_have_text(f"sum {student[1:]}07")
+        press(page, "2", "Enter")
+    assert [id_ for id_, (mark, _) in marks(course, "proof").items() if mark] == [student]
+
+
 def test_students_files_stay_inert_and_an_unsaved_mark_says_so(course, enter):
     hostile = "<img src=x onerror=alert(1)>'\""
     files = {f"{hostile}.html": SCRIPT, "a.svg": DRAWING, "b.ipynb": json.dumps(NOTEBOOK)}

@@ -100,8 +100,8 @@ def test_only_answers_that_must_deserve_the_same_are_marked_once(course, app):
             "s2": work(total="3.90"),
             "s3": work(total="~3.9", proof="By induction!"),
             "s4": work() | {"scan.pdf": pdf(["A proof."])},
-            "s5": work(proof="As in the part above.", total="3.9"),
-            "s6": work(proof="As in the part above."),
+            "s5": work(proof="See above.", total="3.9"),
+            "s6": work(proof="See above."),
             "s7": {"scan.pdf": pdf(["One."])},
             "s8": {"scan.pdf": pdf(["Another."])},
         }

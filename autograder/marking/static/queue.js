@@ -30,6 +30,7 @@ const COMMANDS = {
   k: () => COMMANDS.ArrowLeft(),
   u: () => alone(undo),
   x: () => decision?.members.length && alone(splitGroup),
+  o: () => decision && alone(showOthers),
   a: () => decision?.giveAll(),
   0: () => decision?.giveNothing(),
   m: () => (decision?.mark.focus(), decision?.mark.select()),
@@ -111,6 +112,12 @@ function splitGroup() {
   return leave("stay", decision.members.map((member) => member.value));
 }
 
+/** What one student wrote elsewhere says nothing of the rest of a group. */
+async function showOthers() {
+  if (!screen.querySelector(".others") && decision.members.length) await splitGroup();
+  screen.querySelector(".others")?.toggleAttribute("open");
+}
+
 /** Afresh, since another marker may have changed it. */
 async function openRubric() {
   await leave("stay");
@@ -169,6 +176,20 @@ document.addEventListener("click", ({ target, detail }) => {
   const key = target.closest("button[data-key]")?.dataset.key;
   if (key && !isBusy) COMMANDS[key]();
 });
+
+screen.addEventListener(
+  "toggle",
+  async ({ target }) => {
+    if (!target.matches(".others[open]")) return;
+    try {
+      target.lastElementChild.innerHTML = await (await ask(`others?at=${at}`)).text();
+      fitFormulas(target);
+    } catch (error) {
+      showFailure(error.message);
+    }
+  },
+  true,
+);
 
 screen.addEventListener("submit", (event) => {
   if (event.target.method === "dialog") return;
