@@ -21,7 +21,7 @@ from autograder.marking.queues import Batch
 from autograder.marking.tasks import UNDECIDED, Task
 from autograder.model import Score
 from autograder.reports.pages.excerpts import Excerpt, excerpt_of
-from autograder.reports.pages.standing import standing_of
+from autograder.reports.standing import standing_of
 
 ITEM_KEYS = "123456789qwtyipf"
 _COMMENTS_OFFERED = 60

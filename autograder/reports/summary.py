@@ -9,8 +9,9 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from autograder.model import Scorecard, Status, shown, sum_of
+from autograder.model import Scorecard, Status, shown
 from autograder.reports.changes import Changes
+from autograder.reports.overview import Column, by_question, mistakes, rates
 from autograder.reports.sheets import points_cell
 from autograder.reports.terminal import plain
 
@@ -32,19 +33,15 @@ def line(text: str, style: str = "") -> Text:
 def class_summary(cards: Sequence[Scorecard], title: str) -> Iterator[Text | Table]:
     yield line(f"\n{title}", "bold")
     handed_in = [card for card in cards if not card.is_missing]
-    if handed_in:
-        yield _questions_table(handed_in)
+    columns = by_question(handed_in, [score.id for score in cards[0].scores]) if handed_in else {}
+    if columns:
+        yield _questions_table(columns)
     if len(cards) <= _MAX_STUDENTS_SHOWN:
         yield _students_table(cards)
-    mistakes = Counter(
-        (score.id, score.outcome.mistake)
-        for card in handed_in
-        for score in card.scores
-        if score.outcome.mistake
-    )
-    if mistakes:
+    made = {(m.question, g.text): len(g.students) for m in mistakes(columns) for g in m.named}
+    if made:
         yield line("Commonest mistakes", "bold")
-        for (question, mistake), count in mistakes.most_common(_MAX_MISTAKES_SHOWN):
+        for (question, mistake), count in Counter(made).most_common(_MAX_MISTAKES_SHOWN):
             yield line(f"{count:5}  {question}: {' '.join(mistake.split())[:100]}")
         yield line("")
     statuses = Counter(card.status for card in cards)
@@ -104,27 +101,26 @@ def ending(cards: Sequence[Scorecard], graded: int, found: int, out: Path) -> It
     yield line(f"See {out / 'grades.csv'} and {out / 'report.html'}.")
 
 
-def _questions_table(cards: Sequence[Scorecard]) -> Table:
+def _questions_table(columns: dict[str, Column]) -> Table:
     table = _table(["question"], ["mean", "out of", "full marks", "blank", "undecided"])
-    for scores in zip(*(card.scores for card in cards), strict=True):
-        maximum = scores[0].question.points
-        # Blanks are decided at once, and would pass for the class while the rest waits.
-        worked = (score for score in scores if score.points or not score.outcome.is_blank)
-        points = [score.points for score in worked if score.points is not None]
-        mean = sum_of(points) / len(points) if points else None
-        full = f"{points.count(maximum)} of {len(points)}" if points else ""
-        undecided = sum(score.points is None for score in scores)
-        counts = (str(each or "") for each in (len(scores) - len(points) - undecided, undecided))
-        table.add_row(scores[0].id, points_cell(mean), shown(maximum), full, *counts)
+    for id_, column in columns.items():
+        maximum, found = column[0][0].question.points, rates(column)
+        counts = {kind: len(students) for kind, students in found.students.items()}
+        mean = points_cell(found.mean and found.mean * maximum)
+        full = f"{counts['full']} of {found.decided}" if found.decided else ""
+        rest = (str(each or "") for each in (counts["blank"], counts["waiting"] + counts["error"]))
+        table.add_row(id_, mean, shown(maximum), full, *rest)
     return table
 
 
 def _students_table(cards: Sequence[Scorecard]) -> Table:
-    table = _table(["student", "status"], ["total", "pending"])
+    has_names = any(card.name not in ("", card.student) for card in cards)
+    table = _table(["student", *["name"] * has_names, "status"], ["total", "pending"])
     for card in cards:
         total = points_cell(card.reported_total)
         status = Text(card.status, _STYLES[card.status])
-        table.add_row(Text(plain(card.student)), status, total, points_cell(card.pending or None))
+        who = map(line, [card.student, *[card.name] * has_names])
+        table.add_row(*who, status, total, points_cell(card.pending or None))
     return table
 
 

@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 from autograder.model import Mark, Outcome
-from autograder.reports.pages import overview
+from autograder.reports import overview
 from tests.reports.sample_class import BROKEN, SETTINGS, WRONG, card_of, write_assignment, written
 
 BLANK = Outcome("graded", notice="No answer.")
@@ -57,6 +57,16 @@ def test_every_named_mistake_is_listed_by_question(assignment):
     [found] = overview.mistakes(columns)
     assert [group.students for group in found.named] == [[9, 10], *([n] for n in range(9))]
     assert (found.question, found.others) == ("fold", [11])
+
+
+def test_a_failed_check_is_a_mistake_only_when_several_fail_it_alike(assignment):
+    said = "The result is {}, but should be 0.4.\nIt printed:\n{}"
+    values = [40.5, 2.5, 40.5, 7.5]
+    wrong = [Outcome("graded", feedback=said.format(*each[::-1])) for each in enumerate(values)]
+    [found] = overview.mistakes(columns_of(assignment, "fold", wrong))
+    [group] = found.named
+    assert (group.text, group.students) == ("The result is 40.5, but should be 0.4.", [0, 2])
+    assert found.others == [1, 3]
 
 
 def test_a_blank_does_not_stand_for_the_work_that_waits(assignment):

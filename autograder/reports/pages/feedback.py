@@ -13,8 +13,8 @@ from autograder.assignment.rubric import Criterion
 from autograder.model import Score, Scorecard, maximum_of, rounded, shown, sum_of
 from autograder.reports.alike import once_per_card, once_per_score
 from autograder.reports.pages.document import TEMPLATES, framed
-from autograder.reports.pages.standing import standing_of
 from autograder.reports.pages.work import Stored, code_of, prompts_of
+from autograder.reports.standing import standing_of
 from autograder.reports.visibility import safe_notice, without_secrets
 from autograder.reports.wording import notice_of, reason_of
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.model import Score, rounded
+from autograder.reports.overview import Column
 from autograder.reports.pages.document import TEMPLATES
 from autograder.reports.pages.excerpts import Excerpt
-from autograder.reports.pages.overview import Column
 from autograder.reports.pages.typesetting.prose import prose
 from autograder.reports.staff_wording import flag_of, suggestion_of
 

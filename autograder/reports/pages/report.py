@@ -10,8 +10,8 @@ from autograder.assignment.folder import Assignment
 from autograder.assignment.rubric import Criterion, Rubric, read_rubric
 from autograder.assignment.times import time_shown
 from autograder.model import Scorecard, Status, maximum_of, rounded
+from autograder.reports import overview
 from autograder.reports.changes import Changes
-from autograder.reports.pages import overview
 from autograder.reports.pages.document import TEMPLATES, framed
 from autograder.reports.pages.marking import pictures, piles
 from autograder.reports.pages.students import student_data

@@ -7,8 +7,8 @@ from autograder.assignment.late import Penalty, percent
 from autograder.model import Score, Scorecard, rounded
 from autograder.reports.alike import once_per_score
 from autograder.reports.pages.marking import is_for_marker
-from autograder.reports.pages.standing import standing_of
 from autograder.reports.staff_wording import flag_of, suggestion_of
+from autograder.reports.standing import standing_of
 
 
 class _Detail(NamedTuple):

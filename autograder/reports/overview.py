@@ -13,8 +13,7 @@ from autograder.assignment.times import time_shown
 from autograder.model import Outcome, Score, Scorecard, rounded, sum_of
 from autograder.reports.alike import identity
 from autograder.reports.changes import Changes
-from autograder.reports.pages.standing import standing_of
-from autograder.reports.pages.typesetting.formulas import formula
+from autograder.reports.standing import standing_of
 
 MAX_BINS = 20
 MAX_WRONG_ANSWERS = 4
@@ -29,12 +28,9 @@ Column = list[tuple[Score, list[int]]]
 class Group:
     """Students with something in common, and the first one's outcome as an example."""
 
+    text: str
     outcome: Outcome
     students: list[int] = field(default_factory=list)
-
-    @property
-    def mathml(self) -> str:
-        return self.outcome.latex and formula(self.outcome.latex)
 
 
 @dataclass(frozen=True)
@@ -68,7 +64,7 @@ class Rates:
 class Mistakes:
     question: str
     named: list[Group]
-    # Those who are wrong for no reason that the grader gave.
+    # Those whose mistake has no name, and is nobody else's.
     others: list[int]
 
 
@@ -146,15 +142,20 @@ def mistakes(columns: dict[str, Column]) -> list[Mistakes]:
     found = []
     for question, column in columns.items():
         wrong = [
-            (score.outcome.mistake, score, students)
+            (score.outcome.mistake or _failed_check(score), score, students)
             for score, students in column
             if score.outcome.state == "graded"
             and not score.outcome.is_blank
             and score.outcome.credit < 1
             and standing_of(score) != "full"
         ]
-        if named := _grouped([each for each in wrong if each[0]]):
-            others = [student for text, _, students in wrong if not text for student in students]
+        named, others = [], []
+        for group in _grouped(wrong):
+            if group.text and (group.outcome.mistake or len(group.students) > 1):
+                named.append(group)
+            else:
+                others += group.students
+        if named:
             found.append(Mistakes(question, named, others))
     return found
 
@@ -199,19 +200,16 @@ def wrong_answers(columns: dict[str, Column]) -> list[WrongAnswers]:
 
 def faults(columns: dict[str, Column]) -> list[tuple[list[str], Group]]:
     """Our own errors, told apart by their last line, each with the questions that it hit."""
-    hits: dict[str, Column] = defaultdict(list)
-    for column in columns.values():
-        for score, students in column:
-            if score.outcome.state == "error":
-                hits[score.outcome.for_staff.strip().rpartition("\n")[2]].append((score, students))
-    found = [
-        (
-            list(dict.fromkeys(score.id for score, _ in hit)),
-            Group(hit[0][0].outcome, sorted({each for _, students in hit for each in students})),
-        )
-        for hit in hits.values()
+    hits = [
+        (score.outcome.for_staff.strip().rpartition("\n")[2], score, students)
+        for column in columns.values()
+        for score, students in column
+        if score.outcome.state == "error"
     ]
-    return sorted(found, key=lambda fault: -len(fault[1].students))
+    questions: dict[str, dict[str, None]] = defaultdict(dict)
+    for line, score, _ in hits:
+        questions[line][score.id] = None
+    return [(list(questions[group.text]), group) for group in _grouped(hits)]
 
 
 def regrades(changes: Sequence[Changes]) -> list[tuple[str, Changes]]:
@@ -223,9 +221,17 @@ def regrades(changes: Sequence[Changes]) -> list[tuple[str, Changes]]:
     ]
 
 
+def _failed_check(score: Score) -> str:
+    """Code that gets the same wrong value on the same case is likely to have the same bug."""
+    is_failed = score.question.is_code and score.outcome.metric is None
+    return score.outcome.feedback.partition("\n")[0] if is_failed else ""
+
+
 def _grouped(entries: list[tuple[str, Score, list[int]]]) -> list[Group]:
     """Those with the same text, the largest group first."""
     groups: dict[str, Group] = {}
     for text, score, students in entries:
-        groups.setdefault(text, Group(score.outcome)).students.extend(students)
+        groups.setdefault(text, Group(text, score.outcome)).students.extend(students)
+    for group in groups.values():
+        group.students = sorted(set(group.students))
     return sorted(groups.values(), key=lambda group: -len(group.students))

@@ -1,4 +1,4 @@
-"""How one question went, as the word that both pages colour it by."""
+"""How one question went, as the word that the pages colour it by."""
 
 from typing import Literal
 
