@@ -10,10 +10,18 @@ from pathlib import Path
 from autograder import notebooks
 from autograder.assignment.folder import REFERENCE, SETTINGS_FILE
 from autograder.intake.archives import MB
-from autograder.intake.contents import MAX_FILE_BYTES, MAX_FILES, Contents, Item, Parts, Withheld
+from autograder.intake.contents import (
+    MAX_DEPTH,
+    MAX_FILE_BYTES,
+    MAX_FILES,
+    Contents,
+    Item,
+    Parts,
+    Withheld,
+)
 from autograder.intake.expected import COPY_MARK, Expected, tidy
 from autograder.intake.listing import listed
-from autograder.intake.tree import File, Folder, Node, Refusal, on_disk, printable
+from autograder.intake.tree import File, Node, Refusal, files_in, on_disk, printable
 
 MAX_COMPANION_BYTES = 32 * MB
 _MAX_NAME_BYTES, _MAX_PATH_BYTES = 240, 1000
@@ -77,7 +85,8 @@ class Companions:
         for item in order:
             if not any(item.folder[: len(archive)] == archive for archive in whole):
                 self._place(self.path_of(item.parts), item)
-        self._add_other_spellings([*order, *contents.archives])
+        if self.mentions.strings or self.mentions.modules:
+            self._add_other_spellings([*order, *contents.archives])
         for parts in contents.folders:
             path = self.path_of(parts)
             if path and path not in self._folders and self._fits(path + "/"):
@@ -89,6 +98,8 @@ class Companions:
 
     def path_of(self, parts: Parts) -> str:
         """As seen from the nearest folder that holds an expected file."""
+        if self.homes == [()]:
+            return "/".join(parts)
         home = min(self.homes, key=lambda each: (len(each) - _shared(each, parts), -len(each)))
         shared = _shared(home, parts)
         return "/".join([UP] * (len(home) - shared) + list(parts[shared:]))
@@ -211,14 +222,7 @@ def _may_be_anothers(node: Node, expected: Expected) -> bool:
 
 
 def _files_in(node: Node) -> Iterator[File]:
-    def walk(node: Node) -> Iterator[File]:
-        if isinstance(node, File):
-            yield node
-        elif isinstance(node, Folder):
-            for child in node.children():
-                yield from walk(child)
-
-    return islice(walk(node), MAX_FILES)
+    return (file for file, _ in islice(files_in(node, MAX_DEPTH), MAX_FILES))
 
 
 def _unpacked(folder: Parts) -> list[str]:

@@ -4,15 +4,15 @@ import io
 import re
 from collections import deque
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
 from functools import cached_property
 
 from autograder import notebooks
 from autograder.assignment.folder import CHECKS
 from autograder.intake.archives import MAX_ARCHIVE_BYTES, MB, unpack
+from autograder.intake.expected import is_prose
 from autograder.intake.tree import File, Folder, Hazard, Node, Refusal
 
-# Hidden files, caches and virtual environments count for none of these.
+# Caches, virtual environments and hidden settings count for none of these.
 MAX_FILES = 1000
 MAX_BYTES = 100 * MB
 MAX_DEPTH = 20
@@ -23,7 +23,7 @@ MAX_HIDDEN_FILES = 200
 
 _MADE_BY_TOOLS = re.compile(
     r"\.(?:git(?:hub|ignore|attributes|keep)?|hg|svn|DS_Store|_.*|idea|vscode|ipynb_checkpoints"
-    r"|\w+_cache|tox|venv|autograder|.*\.sw[op]|\.)"
+    r"|\w+_cache|tox|venv|autograder|.*\.sw[op]|~lock\..*|\.)"
 )
 
 Parts = tuple[str, ...]
@@ -33,18 +33,13 @@ class Withheld(Hazard):
     """Is left out of a submission, which is graded all the same."""
 
 
-@dataclass(frozen=True)
 class Item:
-    folder: Parts
-    file: File
+    """A file, and its place in the submission."""
 
-    @property
-    def parts(self) -> Parts:
-        return (*self.folder, self.file.name)
-
-    @property
-    def path(self) -> str:
-        return "/".join(self.parts)
+    def __init__(self, folder: Parts, file: File) -> None:
+        self.folder, self.file = folder, file
+        self.parts = (*folder, file.name)
+        self.path = "/".join(self.parts)
 
     @cached_property
     def content(self) -> bytes:
@@ -71,11 +66,14 @@ class Contents:
 
     def __init__(self, root: Node, stack: ExitStack) -> None:
         self.items: list[Item] = []
-        # Neither of these is ever graded, but code may open them.
+        # None of these is ever graded, but code may open them, and staff may need to.
         self.hidden: list[Item] = []
         self.archives: list[Item] = []
+        self.hidden_work: list[Item] = []
         self.folders: list[Parts] = []
         self.left_out: dict[Parts, str] = {}
+        # The hidden folders among those, in which there may be anything.
+        self.unlisted: set[Parts] = set()
         self._stack = stack
         self._count = self._size = self._archive_size = 0
         self._waiting: deque[tuple[Parts, Node]] = deque()
@@ -105,10 +103,13 @@ class Contents:
                 self.archives.append(Item(parent, node))
             self._visit_folder(unpack(node, self._stack), inside, nesting + 1, is_archive=True)
         else:
-            self._size += node.size
-            if self._size > MAX_BYTES:
-                raise Refusal(f"The submission is larger than {MAX_BYTES // MB} MB unpacked.")
+            self._add_size(node)
             self.items.append(Item(parent or (), node))
+
+    def _add_size(self, file: File) -> None:
+        self._size += file.size
+        if self._size > MAX_BYTES:
+            raise Refusal(f"The submission is larger than {MAX_BYTES // MB} MB unpacked.")
 
     def _visit_folder(self, folder: Folder, inside: Parts, nesting: int, is_archive: bool) -> None:
         folder = Folder(folder.name, folder.listing())
@@ -137,8 +138,18 @@ class Contents:
             elif room < 0 or len(inside) > MAX_DEPTH:
                 top = next(n for n, part in enumerate(inside, 1) if part.startswith("."))
                 self.left_out[inside[:top]] = "There are too many hidden files."
+                self.unlisted.add(inside[:top])
             elif isinstance(node, File):
-                self.hidden.append(Item(parent, node))
+                self.hidden.append(item := Item(parent, node))
+                if _may_be_work(node):
+                    self._add_size(node)
+                    self.hidden_work.append(item)
             elif not node.is_tooling:
                 self.folders.append(inside)
                 self._wait_for(inside, node.listing())
+
+
+def _may_be_work(hidden: File) -> bool:
+    """Most hidden files are settings. macOS leaves `.icloud` for a file that it has not fetched."""
+    is_packed = hidden.is_archive or hidden.is_sealed
+    return is_packed or is_prose(hidden.name) or hidden.suffix in (".py", ".txt", ".icloud")

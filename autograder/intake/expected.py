@@ -33,20 +33,30 @@ _WRITE_UP = re.compile(r".*\.(md|markdown|tex|ipynb|lyx|typ|rmd|qmd|org|rst)", r
 @dataclass(frozen=True)
 class ExpectedFile:
     name: str
+    # Its questions' ids or, for code, the module's names that they are about.
+    asked: tuple[str, ...]
     template: bytes
     name_pattern: re.Pattern[str]
     # A definition of one of its functions, or a heading with one of its questions' ids.
     content_pattern: re.Pattern[bytes]
 
-    @property
+    @cached_property
+    def base_name(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    @cached_property
+    def stem(self) -> str:
+        return self.base_name.rpartition(".")[0]
+
+    @cached_property
     def is_code(self) -> bool:
         return self.name != ANSWERS_FILE
 
-    @property
+    @cached_property
     def is_notebook(self) -> bool:
         return self.name.endswith(notebooks.SUFFIX)
 
-    @property
+    @cached_property
     def package(self) -> tuple[str, ...]:
         """The folders of a name such as `models/tree.py`."""
         return tuple(self.name.split("/")[:-1])
@@ -87,13 +97,14 @@ class Expected:
         self.sections = set(settings.sections)
         self.provided = {name.lower() for name in settings.provided}
         self._assignment = assignment
-        stems = "|".join(re.escape(PurePosixPath(name).stem) for name in ids)
-        self._other_forms = re.compile(rf"(?:copy of )?(?:{stems}){COPY_MARK}\.(?:tex|ipynb)", re.I)
+        stems = "|".join(re.escape(each.stem) for each in self.files)
+        other_forms = rf"(?:copy of )?(?:{stems}){COPY_MARK}\.(?:tex|ipynb)"
+        own_forms = (each.name_pattern.pattern for each in self.files)
+        self._names = re.compile("|".join([*own_forms, other_forms]), re.I)
 
     def names(self, file: File) -> bool:
         """Whether its name is an expected one, or that of the same work in LaTeX or a notebook."""
-        is_other_form = bool(self._other_forms.fullmatch(file.name))
-        return is_other_form or any(each.is_named_by(file) for each in self.files)
+        return bool(self._names.fullmatch(file.name))
 
     @cached_property
     def parts(self) -> set[str]:
@@ -113,9 +124,15 @@ class Expected:
         """Whether it is a file of the handout, under any name, with no work added."""
         if file.name.lower().startswith("readme"):
             return _adds_nothing(content, self._originals.get(file.name, b""))
+        if any(each.is_named_by(file) and each.is_untouched(content) for each in self.files):
+            return True
         if file.suffix == ".tex" and tidy(content) == self._tex:
             return True
         return tidy(content) in self._originals.values()
+
+    def is_too_large_to_be_ours(self, file: File) -> bool:
+        """So a scan or a data set need not be read to know that it is the student's own."""
+        return file.size > self._largest and file.suffix not in (notebooks.SUFFIX, ".tex")
 
     def version(self, submission: Submission, name: str) -> str:
         """Changes when the work on one expected file does, but not with line ends."""
@@ -125,8 +142,7 @@ class Expected:
         def is_behind(path: str) -> bool:
             if any(each.name == path for each in rivals):
                 return False
-            is_prose = is_document(path) or bool(_WRITE_UP.fullmatch(path))
-            return path == name or is_open or is_prose == (name == ANSWERS_FILE)
+            return path == name or is_open or is_prose(path) == (name == ANSWERS_FILE)
 
         work = [
             (path, hashlib.sha256(tidy(content)).hexdigest())
@@ -143,6 +159,11 @@ class Expected:
         return {name: tidy(each) for name, each in contents(self._assignment.template).items()}
 
     @cached_property
+    def _largest(self) -> int:
+        """With room for other line ends."""
+        return 2 * max(map(len, self._originals.values()), default=0) + 100
+
+    @cached_property
     def _tex(self) -> bytes:
         return tidy(tex_template(self._assignment).encode())
 
@@ -150,6 +171,10 @@ class Expected:
 def is_document(name: str) -> bool:
     """Whether it is a document or a picture, which only a person can read."""
     return bool(_DOCUMENT.fullmatch(name))
+
+
+def is_prose(name: str) -> bool:
+    return is_document(name) or bool(_WRITE_UP.fullmatch(name))
 
 
 def tidy(content: bytes) -> bytes:
@@ -174,16 +199,21 @@ def _describe(name: str, ids: list[str], assignment: Assignment) -> ExpectedFile
     template = tidy(path.read_bytes()) if path.is_file() else b""
     stem, _, suffix = name.rpartition("/")[2].rpartition(".")
     # For code, `Tree.predict` is known by its class.
-    words = [(id_ if name == ANSWERS_FILE else id_.partition(".")[0]).encode() for id_ in ids]
+    asked = tuple(id_ if name == ANSWERS_FILE else id_.partition(".")[0] for id_ in ids)
+    words = [each.encode() for each in asked]
     if name == ANSWERS_FILE:
         endings, opening = r"(?:\.md|\.markdown|\.txt)+", rb"(?im)^#+ *"
     else:
-        endings, opening = rf"(?:\.{suffix})+{COPY_MARK}(?:\.txt)?", rb"\b(?:def|class) +"
+        endings, opening = (
+            rf"(?:\.{suffix})+{COPY_MARK}(?:\.txt)?",
+            rb"(?:def(?<!\wdef)|class(?<!\wclass)) +",
+        )
         words += set(re.findall(rb"(?m)^def ([a-zA-Z]\w*)", template)) - {b"main"}
     # A download may have a plus or the like where the name has a space.
     spaced = "(?:[ +_-]|%20)?".join(map(re.escape, stem.split(" ")))
     return ExpectedFile(
         name,
+        asked,
         template,
         re.compile(rf"(?:copy of )?{spaced}{COPY_MARK} ?{endings}", re.I),
         re.compile(opening + rb"(?:" + b"|".join(map(re.escape, words)) + rb")\b"),

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import islice
@@ -13,7 +13,7 @@ from typing import Literal
 from autograder.errors import StaffError
 from autograder.intake.archives import unpack
 from autograder.intake.attempt import Attempt
-from autograder.intake.contents import MAX_FILE_BYTES
+from autograder.intake.clues import Clues
 from autograder.intake.downloads import INDEX_FILES, NO_DUE_DATE, READERS, Context
 from autograder.intake.expected import Expected
 from autograder.intake.listing import listed
@@ -24,25 +24,12 @@ ReadAs = Literal["class", "student"]
 
 MAX_DOWNLOAD_MEMBERS = 400_000
 _MAX_WRAPPINGS = 3
-_MAX_DEPTH = 5
 # An archive can hold longer names than any platform writes, and patterns are slow on them.
 _MAX_NAME = 1000
 # More folders than this are students, and are not each searched for a class of their own.
 _MAX_SECTIONS = 12
 # This many submissions outweigh a cv.py lying beside them; fewer may be one student's backups.
 _CLEARLY_A_CLASS = 3
-_FLAT_WORK = (".py", ".ipynb", ".tex", ".pdf", ".docx")
-# Words that name a piece of work, and not a person.
-_NOBODY = re.compile(
-    r"(?:(?:(?:hw|homework|assignment|pset|lab|part|problem|question|exercise|task|version|try"
-    r"|attempt|draft|run|scan|page|img|fig)(?:[ _-]?\d+)?|(?:q|v|ex)\d\d?[a-z]?|part[ _-]?[a-h]"
-    r"|ml|my|machine|learning|code|src|python|programming|written|write-?up|theory|proofs|report"
-    r"|answers?|solutions?|final|submissions?|submit|handin|handout|student|template|work|files"
-    r"|data|figures|images|plots|archive|main|old|new|copy|backup|notes|syllabus|rubric|tests?"
-    r"|instructions|utils?|helpers?|__init__)[ _-]*)+(?:\(\d+\))?",
-    re.IGNORECASE,
-)
-_LIKE_AN_ID = re.compile(r"[a-z]{0,8}[._-]?\d{3,}|[^@\s]+@[^@\s]+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -125,13 +112,7 @@ class _Survey:
         self.stack = stack
         self.context = context
         self.read_as = read_as
-        self.on_roster = {
-            cell.casefold() for row in context.roster for key, cell in row.items() if key != "group"
-        }
-        stems = "|".join(re.escape(Path(each.name).stem) for each in expected.files)
-        self.file_stem = re.compile(
-            rf"^(?:{stems})[_-](?=\D|\d\d\d)|(?<=.)[ _.-](?:{stems})$", re.I
-        )
+        self.clues = Clues(expected, context.roster)
 
     # The paths that staff named
 
@@ -144,7 +125,9 @@ class _Survey:
             place: None if self.read_as == "student" else self._class_in(node, 0)
             for place, node in nodes.items()
         }
-        singles = sum(not classes[place] and self._is_flat_work(nodes[place]) for place in nodes)
+        singles = sum(
+            not classes[place] and self.clues.is_flat_work(nodes[place]) for place in nodes
+        )
         own: dict[Path, Node] = {}
         for place, node in nodes.items():
             inner = classes[place]
@@ -163,10 +146,10 @@ class _Survey:
 
     def _beside_students(self, node: Node, inner: _Class, singles: int) -> _Class | None:
         """Among `singles` students, what looks like a small class is one more student's folders."""
-        name = self._owner(node)
-        if name.casefold() in self.on_roster:
+        name = self.clues.owner(node)
+        if self.clues.is_on_roster(name):
             return None
-        if self._is_id(name) and (singles or not (inner.is_plural or self._has_ids(inner, 1))):
+        if self.clues.is_id(name) and (singles or not (inner.is_plural or self._has_ids(inner, 1))):
             return None
         if not singles or (inner.is_plural and len(inner.attempts) >= singles and not inner.doubt):
             return inner
@@ -212,7 +195,7 @@ class _Survey:
             except Refusal:
                 return None  # It is refused again when it is read, under its student's name.
             found = self._class_among(folder.children(), depth)
-            if not found or not (found.is_plural or (self.read_as and depth == 0)):
+            if not found or not (found.is_plural or found.doubt or (self.read_as and depth == 0)):
                 return None
             self.stack.enter_context(opened.pop_all())
             return found
@@ -230,7 +213,7 @@ class _Survey:
         is_told = self.read_as == "class"
         if any(entry.name == "__init__.py" for entry in entries) and not (is_told and depth == 0):
             return None  # A package, such as reference/, whose folders and modules are its own.
-        if worked := self._worked(entries):
+        if worked := self.clues.worked(entries):
             if is_told and depth == 0:
                 return found
             return self._beside_work(found, worked[0])
@@ -238,7 +221,7 @@ class _Survey:
             return inner
         if is_told and (depth == 0 or (depth == 1 and len(self._holders(found.attempts, 2)) > 1)):
             return found
-        people = [each for each in found.attempts if self._is_person(each.student)]
+        people = [each for each in found.attempts if self.clues.is_person(each.student)]
         if not (len(people) > 1 or self._holders(people, 1)):
             return None
         if found.is_plural and not self._are_students(people):
@@ -247,13 +230,14 @@ class _Survey:
 
     def _beside_work(self, found: _Class, worked: File) -> _Class | None:
         """A folder with a worked cv.py at its top is one student's, unless others lie beside it."""
-        people = [each for each in found.attempts if self._is_person(each.student)]
+        people = [each for each in found.attempts if self.clues.is_person(each.student)]
         # Loose files, such as cv_faster.py, are more often drafts than other students.
-        likely = [each for each in people if not _is_loose(each) or self._is_id(each.student)]
-        if len(self._holders(likely, _CLEARLY_A_CLASS)) == _CLEARLY_A_CLASS:
+        likely = [each for each in people if not _is_loose(each) or self.clues.is_id(each.student)]
+        sure = self._holders(likely, _CLEARLY_A_CLASS)
+        if len(sure) == _CLEARLY_A_CLASS:
             return self._without_nobodys(found)
         holders = self._holders(people, _CLEARLY_A_CLASS)
-        if len(holders) > 1 or any(self._is_id(each.student) for each in holders):
+        if sure or len(holders) > 1:
             return replace(found, doubt=_either(f"It holds {worked.name}, and {_labels(holders)}"))
         return None
 
@@ -265,23 +249,25 @@ class _Survey:
         if len(found.attempts) == 1:
             only = found.attempts[0]
             inner = self._class_of(only, depth + 1)
-            if only.student.casefold() in self.on_roster or not inner:
+            if self.clues.is_on_roster(only.student) or not inner:
                 return None
             if not (inner.is_plural or inner.doubt or self._has_ids(inner, 1)):
                 return None
             is_clear = self._has_ids(inner) or len(inner.attempts) >= _CLEARLY_A_CLASS
-            if self._is_id(only.student) and not is_clear:
+            if self.clues.is_id(only.student) and not is_clear:
                 inner.doubt = _either(f"{only.label} holds {_labels(inner.attempts)}")
             return replace(inner, strays=found.strays + inner.strays)
-        unsure = [each for each in found.attempts if not self._is_id(each.student)]
+        unsure = [each for each in found.attempts if not self.clues.is_id(each.student)]
         if len(unsure) > _MAX_SECTIONS:
             return None
         inners = {each.label: self._class_of(each, depth + 1) for each in unsure}
         classes = {label: each for label, each in inners.items() if each and each.is_plural}
         others = [each for each in found.attempts if each.label not in classes]
-        if len(classes) == 1 and not any(self._is_work(each.root) for each in others):
+        if len(classes) == 1 and not any(self.clues.is_work(each.root) for each in others):
             [inner] = classes.values()
-            if self._has_ids(inner) or not any(self._is_person(each.student) for each in others):
+            if self._has_ids(inner) or not any(
+                self.clues.is_person(each.student) for each in others
+            ):
                 beside = [each.label for each in others]
                 return replace(inner, strays=found.strays + beside + inner.strays)
         sure = [label for label, each in classes.items() if self._has_ids(each)]
@@ -299,11 +285,11 @@ class _Survey:
 
     def _are_students(self, people: list[Attempt]) -> bool:
         """Students each hand in the same files. One student's parts hold different ones."""
-        if any(self._is_id(each.student) for each in people):
+        if any(self.clues.is_id(each.student) for each in people):
             return True
         seen: Counter[str] = Counter()
         for each in people:
-            seen.update(self._expected_in(each.root))
+            seen.update(self.clues.expected_in(each.root))
             if any(count > 1 for count in seen.values()):
                 return True
         return len(people) == 1 or not (seen or any(map(_is_loose, people)))
@@ -312,7 +298,7 @@ class _Survey:
         """A class's data/ or figures/ is no student. With work in it, it may be someone's."""
         kept = _Class([], list(found.strays), found.doubt)
         for each in found.attempts:
-            if each.platform or self._is_person(each.student) or self._is_work(each.root):
+            if each.platform or self.clues.is_person(each.student) or self.clues.is_work(each.root):
                 kept.attempts.append(each)
             else:
                 kept.strays.append(each.label)
@@ -329,13 +315,13 @@ class _Survey:
             claimed = {name for each in read for name in each.download_names}
             left = [e for e in rest if e.name not in claimed and e.name not in INDEX_FILES]
             # A name such as run_2027_11_loss.csv among a student's files makes no download.
-            if read and (not left or any(self._is_work(each.root) for each in read)):
+            if read and (not left or any(self.clues.is_work(each.root) for each in read)):
                 attempts += read
                 rest = left
         if not attempts:
             return None
         doubt = ""
-        if worked := self._worked(rest):
+        if worked := self.clues.worked(rest):
             holders = self._holders(attempts, _CLEARLY_A_CLASS)
             if len(holders) < 2 and not self.read_as:
                 return None
@@ -365,18 +351,18 @@ class _Survey:
                 found.strays.append("a path that leads outside the archive")
             elif not (isinstance(entry, Folder) and entry.is_tooling):
                 packed.append(entry)
-        owners = {self._owner(entry) for entry in packed}
+        owners = {self.clues.owner(entry) for entry in packed}
         flat = self._by_owner(loose, owners)
         for entry in packed:
-            student, root = self._owner(entry), unlinked(entry)
-            if student in flat and self._is_person(student):  # s001/ and s001.pdf
+            student, root = self.clues.owner(entry), unlinked(entry)
+            if student in flat and self.clues.is_person(student):  # s001/ and s001.pdf
                 root = Folder(student, [*_opened(root), *map(unlinked, flat[student])])
             found.attempts.append(Attempt(student, entry.name, root))
         for student, files in flat.items():
-            if student in owners and self._is_person(student):
+            if student in owners and self.clues.is_person(student):
                 continue
-            is_theirs = self._is_person(student) or any(map(self._holds_work, files))
-            if is_chosen or (is_theirs and any(map(self._is_flat_work, files))):
+            is_theirs = self.clues.is_person(student) or any(map(self.clues.holds_work, files))
+            if is_chosen or (is_theirs and any(map(self.clues.is_flat_work, files))):
                 root = Folder(student, [unlinked(file) for file in files])
                 found.attempts.append(Attempt(student, files[0].name, root))
             else:
@@ -385,96 +371,26 @@ class _Survey:
 
     def _by_owner(self, files: list[File], others: set[str]) -> dict[str, list[Node]]:
         """s001_helpers.py and s001_scan.pdf go with s001_cv.py, as helpers.py and scan.pdf."""
-        names = [self._owner(file) for file in files]
-        owners = {name for name in others.union(names) if self._is_person(name)}
+        names = [self.clues.owner(file) for file in files]
+        owners = {name for name in others.union(names) if self.clues.is_person(name)}
         flat: dict[str, list[Node]] = defaultdict(list)
         for file, name in zip(files, names, strict=True):
             starts = (name[: each.start()] for each in re.finditer("[ _-]", name))
             owner = next((start for start in starts if start in owners), "")
             rest = name[len(owner) + 1 :]
-            is_extra = owner and (self._is_id(owner) or not self._is_person(rest))
-            if is_extra and name.casefold() not in self.on_roster and not self._holds_work(file):
+            is_extra = owner and (self.clues.is_id(owner) or not self.clues.is_person(rest))
+            if is_extra and not self.clues.is_on_roster(name) and not self.clues.holds_work(file):
                 flat[owner].append(replace(file, name=file.name.removeprefix(name[: -len(rest)])))
             else:
                 flat[name].append(file)
         return flat
 
-    def _owner(self, node: Node) -> str:
-        """s001 for s001/, s001.zip, s001.py and s001_cv.py."""
-        if isinstance(node, Folder):
-            return node.name
-        if isinstance(node, Hazard):
-            return re.sub(r"\.(py|zip)$", "", node.name)
-        return node.stem if node.is_archive else self.file_stem.sub("", node.stem)
-
-    # What names and files tell
-
-    def _is_person(self, name: str) -> bool:
-        is_nobody = (
-            name in self.expected.sections or name in self.expected.parts or _NOBODY.fullmatch(name)
-        )
-        return name.casefold() in self.on_roster or not is_nobody
-
-    def _is_id(self, name: str) -> bool:
-        is_like_one = _LIKE_AN_ID.fullmatch(name) and self._is_person(name)
-        return name.casefold() in self.on_roster or bool(is_like_one)
-
     def _has_ids(self, found: _Class, count: int = 2) -> bool:
-        ids = {each.student for each in found.attempts if self._is_id(each.student)}
+        ids = {each.student for each in found.attempts if self.clues.is_id(each.student)}
         return found.is_download or len(ids) >= count
 
-    def _worked(self, entries: list[Node]) -> list[File]:
-        """The expected files among `entries`, but for copies of the template."""
-        named = [e for e in entries if isinstance(e, File) and self.expected.names(e)]
-        return [f for f in named if not any(e.is_untouched(_peek(f)) for e in self.expected.files)]
-
     def _holders(self, attempts: list[Attempt], most: int) -> list[Attempt]:
-        return list(islice((each for each in attempts if self._holds_work(each.root)), most))
-
-    def _holds_work(self, node: Node) -> bool:
-        """Whether it holds what we could grade."""
-        return any(
-            file.is_archive or self.expected.names(file) or (depth < 2 and self._taken_for(file))
-            for file, depth in _files_in(node)
-            if not self.expected.is_ours(file)
-        )
-
-    def _is_work(self, node: Node) -> bool:
-        """Whether it holds what we or staff could grade."""
-        return self._holds_work(node) or any(self._is_flat_work(f) for f, _ in _files_in(node))
-
-    def _is_flat_work(self, file: Node) -> bool:
-        """Whether, lying loose in a class, it is somebody's submission."""
-        if not isinstance(file, File):
-            return True
-        if self.expected.is_ours(file) or self.expected.names(file):
-            return False
-        is_work_type = file.suffix in _FLAT_WORK or file.is_sealed or ".py." in file.name
-        return is_work_type or self._holds_work(file)
-
-    def _expected_in(self, node: Node) -> set[str]:
-        with ExitStack() as opened, suppress(Refusal):
-            if isinstance(node, File) and node.is_archive:
-                node = unpack(node, opened)
-            return {name for file, _ in _files_in(node) for name in self._taken_for(file)}
-        return {each.name for each in self.expected.files}
-
-    def _taken_for(self, file: File) -> list[str]:
-        """The expected files that `file` could be, by its name or its content."""
-        return [
-            each.name
-            for each in self.expected.files
-            if each.is_named_by(file)
-            or (each.may_be(file) and each.content_pattern.search(_peek(file)))
-        ]
-
-
-def _files_in(node: Node, depth: int = 0) -> Iterator[tuple[File, int]]:
-    if isinstance(node, File):
-        yield node, depth
-    elif isinstance(node, Folder) and depth < _MAX_DEPTH:
-        for child in node.children():
-            yield from _files_in(child, depth + 1)
+        return list(islice((each for each in attempts if self.clues.holds_work(each.root)), most))
 
 
 def _is_loose(attempt: Attempt) -> bool:
@@ -484,13 +400,6 @@ def _is_loose(attempt: Attempt) -> bool:
 
 def _opened(node: Node) -> list[Node]:
     return node.listing() if isinstance(node, Folder) else [node]
-
-
-def _peek(file: File) -> bytes:
-    try:
-        return file.read(MAX_FILE_BYTES)
-    except Refusal:
-        return b""
 
 
 def _labels(attempts: Iterable[Attempt]) -> str:

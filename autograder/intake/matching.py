@@ -2,7 +2,7 @@
 
 import re
 from contextlib import ExitStack, suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from autograder import notebooks
 from autograder.assignment.folder import Assignment
@@ -13,25 +13,29 @@ from autograder.intake.companions import Companions, Mentions, with_what_it_name
 from autograder.intake.contents import MAX_FILE_BYTES, Contents, Item, Parts
 from autograder.intake.expected import Expected, ExpectedFile, is_document, tidy
 from autograder.intake.listing import listed
+from autograder.intake.rivals import is_rival, is_set_aside
 from autograder.intake.tree import File, Folder, Node, Refusal, on_disk
 from autograder.model import Submission
 
 # Any other kind of file may hold written answers.
 _NO_PROSE = re.compile(
-    r".*data.*\.txt|.*\.(py[ciw]?|[ct]sv|data?|names|jsonl?|np[yz]|mat|pkl|pickle|p|pth?|h5|parquet"
-    r"|arff|joblib|bin|ya?ml|toml|ini|cfg|lock|sh|log|aux|out|toc|fls|fdb_latexmk|sty|cls|bib)"
-    r"|.*\.synctex\.gz|makefile",
+    r".*\.(py[ciw]?|[ct]sv|data?|names|jsonl?|np[yz]|mat|pkl|pickle|p|pth?|h5|parquet|arff|joblib"
+    r"|bin|ya?ml|toml|ini|cfg|lock|sh|sty|cls|bib)|makefile",
     re.IGNORECASE,
 )
+_MADE_BY_LATEX = (".log", ".aux", ".out", ".toc", ".fls", ".fdb_latexmk", ".synctex.gz")
+_WORDS = re.compile(rb"[a-zA-Z]{2} [a-zA-Z]{2,} [a-zA-Z]{2}")
 # What a file is when it has been renamed or saved wrongly, by how it starts.
 _DISGUISES = {
     "a PDF": rb"%PDF-",
     "rich text": rb"\{\\rtf",
     "a Word file or a zip": rb"PK\x03\x04",
-    "a web page": rb"(?i)\s*<(?:!doctype html|html)",
+    "a web page": rb"\s*<(?i:!doctype html|html)",
     "a notebook": rb'\s*\{\s*"(?:cells|nbformat|metadata)"',
     "a Git LFS pointer": rb"version https://git-lfs",
 }
+_DISGUISE = re.compile(b"|".join(b"(%b)" % start for start in _DISGUISES.values()))
+_NO_MENTIONS = Mentions([])
 
 
 def read_submission(path: Path, assignment: Assignment) -> Submission:
@@ -65,27 +69,35 @@ class _Matcher:
     def __init__(self, contents: Contents, expected: Expected) -> None:
         self.contents, self.expected = contents, expected
         self.items = [item for item in contents.items if not expected.is_ours(item.file)]
+        self.misnamed = [item for item in self.items if not expected.names(item.file)]
         self.chosen: dict[str, Item] = {}
         self.doubts: dict[str, str] = {}
         self.doubts_if_blank: dict[str, str] = {}
         self.notes: list[str] = []
-        self.mentions = Mentions([])
+        self.mentions = _NO_MENTIONS
+        self._changed: dict[Item, bool] = {}
 
     def submission(self) -> Submission:
-        worked = [each for each in self.expected.files if self.find(each)]
+        worked = {each.name for each in self.expected.files if self.find(each)}
         taken = {each.name: self.take(each) for each in self.expected.files}
         graded = {name: item for name, item in taken.items() if item}
-        if self.contents.archives or any(item.path not in graded for item in self.contents.items):
+        contents = self.contents
+        if (
+            contents.archives
+            or contents.hidden
+            or any(i.path not in graded for i in contents.items)
+        ):
             self.mentions = Mentions(item.code for item in self.items)
         companions = Companions(graded, self.homes(), self.mentions)
-        companions.add(self.to_bring(graded), self.contents)
+        companions.add(self.to_bring(graded), contents)
+        unread = self.unread()
         for each in self.expected.files:
             if (item := graded.get(each.name)) and not _is_in_package(item, each):
                 beside = [i for i in self.items if i.folder == item.folder]
                 modules = [i for i in beside if i.file.suffix == ".py" and i is not item]
                 companions.add_to_package("/".join(each.package), modules)
             if each.name not in self.doubts:
-                self.look_elsewhere(each, each in worked, companions)
+                self.look_elsewhere(each, each.name in worked, unread, companions)
         has_work = bool(self.items or self.doubts)
         return Submission(
             companions.files if has_work else {},
@@ -99,8 +111,7 @@ class _Matcher:
         """Whether there is work for this file. The untouched template is graded, but is none."""
         named = [item for item in self.items if wanted.is_named_by(item.file)]
         named = [item for item in named if _is_in_package(item, wanted)] or named
-        name = PurePosixPath(wanted.name).name
-        named.sort(key=lambda item: (len(item.folder), item.file.name != name))
+        named.sort(key=lambda item: (len(item.folder), item.file.name != wanted.base_name))
         worked = _distinct(named, wanted)
         if not any(item.content.strip() for item in worked):
             named += (lookalikes := self.lookalikes(wanted))
@@ -109,29 +120,36 @@ class _Matcher:
                 or self.notebooks_for(wanted)
                 or self.scripts_for(wanted)
             )
-        if not worked:
-            if named:
-                self.chosen[wanted.name] = named[0]
-            return False
-        first, *rivals = worked
+        if worked:
+            self.choose(wanted, worked)
+        elif named:
+            self.chosen[wanted.name] = named[0]
+        return bool(worked)
+
+    def choose(self, wanted: ExpectedFile, worked: list[Item]) -> None:
+        """Of two versions, only their student can say which is meant: by a name such as old/."""
+        first = next((item for item in worked if is_set_aside(worked[0], item)), worked[0])
+        others = [item for item in worked if item is not first]
         self.chosen[wanted.name] = first
-        # A backup further down is no rival to a file that has the very name.
-        if rivals and (first.file.name != name or len(rivals[0].folder) <= len(first.folder)):
-            self.doubts[wanted.name] = f"Several files could be {wanted.name}: {listed(worked, 5)}."
-        elif rivals:
-            self.notes.append(f"Graded {first.path}, and not {listed(rivals, 5)}.")
-        return True
+        rivals = [item for item in others if not is_set_aside(item, first)]
+        if backups := [item for item in others if item not in rivals]:
+            self.notes.append(f"Graded {first.path}, and not {listed(backups, 5)}.")
+        paths = {item.path for item in worked}
+        rivals += [
+            item
+            for item in self.misnamed
+            if item.path not in paths and is_rival(item, first, wanted)
+        ]
+        if rivals:
+            candidates = listed([first, *rivals], 5)
+            self.doubts[wanted.name] = f"Several files could be {wanted.name}: {candidates}."
 
     def lookalikes(self, wanted: ExpectedFile) -> list[Item]:
-        right_type = [
-            item
-            for item in self.items
-            if wanted.may_be(item.file) and not self.expected.names(item.file)
-        ]
-        modules = [each for each in self.expected.files if each.is_code]
-        is_alone = len(self.items) == 1 and modules[:1] == [wanted]
-        if is_alone and (len(modules) == 1 or not self.items[0].content.strip()):
-            return right_type
+        right_type = [item for item in self.misnamed if wanted.may_be(item.file)]
+        if right_type and len(self.items) == 1:
+            modules = [each for each in self.expected.files if each.is_code]
+            if modules[:1] == [wanted] and (len(modules) == 1 or not self.items[0].content.strip()):
+                return right_type
         return [item for item in right_type if wanted.content_pattern.search(item.content)]
 
     def notebooks_for(self, wanted: ExpectedFile) -> list[Item]:
@@ -180,8 +198,9 @@ class _Matcher:
                 return None
             if item.file.size > MAX_FILE_BYTES:
                 item = self.chosen[name] = item.holding(notebooks.without_outputs(cells))
-        elif kinds := [kind for kind, start in _DISGUISES.items() if re.match(start, item.content)]:
-            self.doubts[name] = f"{item} is {kinds[0]}, and not the plain text of {name}."
+        elif disguise := _DISGUISE.match(item.content):
+            kind = list(_DISGUISES)[disguise.groups().index(disguise[0])]
+            self.doubts[name] = f"{item} is {kind}, and not the plain text of {name}."
         if item.file.size > MAX_FILE_BYTES:
             self.doubts[name] = f"{item} is larger than {MAX_FILE_BYTES // MB} MB."
             return None
@@ -218,12 +237,8 @@ class _Matcher:
             names = [name for name, each in graded.items() if each.path == item.path]
             if names and (file.suffix != notebooks.SUFFIX or names[0].endswith(file.suffix)):
                 return is_used(item) and not names[0].endswith(file.name)
-            if file.suffix in (".tex", notebooks.SUFFIX):
-                return self.is_changed(item)
-            return not any(
-                each.is_named_by(file) and each.is_untouched(item.content)
-                for each in self.expected.files
-            )
+            is_work = file.suffix in (".tex", notebooks.SUFFIX) or item not in self.misnamed
+            return not is_work or self.is_changed(item)
 
         def is_used(item: Item) -> bool:
             return item.file.name in self.mentions
@@ -232,36 +247,53 @@ class _Matcher:
         return [*filter(is_wanted, self.contents.items), *archives, *self.contents.hidden]
 
     def is_changed(self, item: Item) -> bool:
-        return not self.expected.is_unchanged(item.file, item.content)
+        if item not in self._changed:
+            is_large = self.expected.is_too_large_to_be_ours(item.file)
+            is_ours = not is_large and self.expected.is_unchanged(item.file, item.content)
+            self._changed[item] = not is_ours
+        return self._changed[item]
 
     def is_edited(self, item: Item) -> bool:
         """Whether it is a README that a student has written in."""
         return item.file.name.lower().startswith("readme") and self.is_changed(item)
 
-    def look_elsewhere(self, wanted: ExpectedFile, has_work: bool, others: Companions) -> None:
+    def unread(self) -> list[Item]:
+        """The files that the student has made or changed. Any may hold work that is not graded."""
+        return [
+            item
+            for item in self.contents.items + self.contents.hidden_work
+            # An empty document is an upload that failed, which staff should know of.
+            if (item.file.size or is_document(item.file.name))
+            and not item.file.name.lower().endswith(_MADE_BY_LATEX)
+            and self.is_changed(item)
+        ]
+
+    def look_elsewhere(
+        self, wanted: ExpectedFile, has_work: bool, unread: list[Item], others: Companions
+    ) -> None:
         """Work that may be in a file which was not read is never a silent 0."""
-        name = wanted.name
+        name, own = wanted.name, self.chosen.get(wanted.name)
         if wanted.is_code and (used := sorted(filter(self.is_used_path, others.clashes))):
             self.doubts[name] = f"Several files could be the {used[0]} that the code uses."
             return
         # `read_answers` has doubts of its own about these.
         read = set() if wanted.is_code else set(filter(is_source, others.files)) - {name}
-        own_path = self.chosen[name].path if name in self.chosen else None
-        suspects = [
+        suspects: list[object] = [
             item
-            for item in self.contents.items
-            if item.path != own_path
-            and others.path_of(item.parts) not in read
+            for item in unread
+            if not (own and _is_same(own, item))
+            and not (read and others.path_of(item.parts) in read)
             and self.may_hold(item, wanted)
         ]
+        suspects += sorted(map("/".join, self.contents.unlisted))
         if not (suspects or self.chosen or any(map(is_source, others.files))):
-            suspects = [item for item in self.items if self.is_changed(item)]
+            suspects += [item for item in self.items if self.is_changed(item)]
         if not suspects:
             return
         if has_work or read:
             self.doubts_if_blank[name] = f"The work may be in {listed(suspects, 5)}."
         else:
-            state = "has no work in it" if name in self.chosen else "was not handed in"
+            state = "has no work in it" if own else "was not handed in"
             self.doubts[name] = f"{name} {state}, but the work may be in {listed(suspects, 5)}."
 
     def is_used_path(self, path: str) -> bool:
@@ -269,37 +301,30 @@ class _Matcher:
 
     def may_hold(self, item: Item, wanted: ExpectedFile) -> bool:
         file = item.file
-        # An empty document is an upload that failed, which staff should know of.
-        if not (file.size or is_document(file.name)) or any(
-            each.is_named_by(file) and each.is_untouched(item.content)
-            for each in self.expected.files
-        ):
-            return False
-        if self.expected.is_ours(file) and file.suffix != ".py":
+        is_module = file.suffix != notebooks.SUFFIX and bool(item.code)
+        is_text = not _NO_PROSE.fullmatch(file.name)
+        if self.expected.is_ours(file) and not is_module:
             could = self.is_edited(item) and not wanted.is_code
-        elif (
-            item.code
-            and file.suffix != notebooks.SUFFIX
-            and (item in self.chosen.values() or self.is_helper(item))
-        ):
+        elif is_module and (item in self.chosen.values() or self.is_helper(item)):
             could = False
-        elif is_document(file.name) or file.suffix in (".rar", ".7z"):
+        elif is_document(file.name) or file.suffix in (".rar", ".7z", ".icloud"):
             could = True
         elif file.name.lower() in self.mentions.names and not (item.code or is_source(file.name)):
             return False  # Data that the code opens.
-        elif file.is_sealed:
-            could = not _NO_PROSE.fullmatch(file.name)
-        elif file.stem.lower() == PurePosixPath(wanted.name).stem.lower():
-            could = not _NO_PROSE.fullmatch(file.name) or file.suffix in (".py", ".pyc", ".csv")
+        elif (
+            file.is_sealed
+            or file.is_archive
+            or file.stem.lower().lstrip(".") == wanted.stem.lower()
+        ):
+            could = True
         elif wanted.is_code:
-            could = file.suffix == ".py" or (file.suffix == notebooks.SUFFIX and _has_code(item))
+            could = is_module or (file.suffix == notebooks.SUFFIX and _has_code(item))
         else:
-            could = not _NO_PROSE.fullmatch(file.name)
-        is_text = file.suffix == ".py" or not _NO_PROSE.fullmatch(file.name)
-        could = could or (is_text and bool(wanted.content_pattern.search(item.content)))
-        own = self.chosen.get(wanted.name)
-        is_copy = could and own is not None and tidy(own.content) == tidy(item.content)
-        return could and not is_copy and self.is_changed(item)
+            is_data = "data" in file.name.lower() and file.suffix == ".txt"
+            could = is_text and not (is_data and not _WORDS.search(item.content, 0, MB))
+        return could or (
+            (is_module or is_text) and bool(wanted.content_pattern.search(item.content))
+        )
 
     def is_helper(self, item: Item) -> bool:
         """Whether the module has a plain purpose other than being one of the expected files."""
@@ -313,6 +338,13 @@ class _Matcher:
 
 def _is_in_package(item: Item, wanted: ExpectedFile) -> bool:
     return not wanted.package or item.folder[-len(wanted.package) :] == wanted.package
+
+
+def _is_same(one: Item, other: Item) -> bool:
+    if one.path == other.path:
+        return True
+    is_near = max(one.file.size, other.file.size) <= 2 * min(one.file.size, other.file.size) + 8
+    return is_near and tidy(one.content) == tidy(other.content)
 
 
 def _has_code(notebook: Item) -> bool:

@@ -3,7 +3,8 @@
 import os
 import re
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import IO
 
@@ -14,7 +15,8 @@ from autograder.assignment.settings import ANSWERS_FILE
 STATE_FOLDER = ".autograder"
 
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "Thumbs.db", "desktop.ini"}
-_SIGNS_OF_A_TOOL = {"pyvenv.cfg", "conda-meta", STATE_FOLDER}
+_SIGNS_OF_AN_ENVIRONMENT = {"pyvenv.cfg", "conda-meta"}
+_WORK = re.compile(r"\.(?:py|ipynb|md|tex|pdf|docx|zip)$", re.IGNORECASE)
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz")
 _SEALED_SUFFIXES = (".rar", ".7z", ".gz", ".bz2", ".xz")
@@ -24,12 +26,16 @@ class Refusal(Exception):
     """Why a whole submission is left to staff. Safe to show its student."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class File:
     name: str
     size: int
     open: Callable[[], IO[bytes]]
     is_link: bool = False
+    suffix: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.suffix = os.path.splitext(self.name)[1].lower()
 
     @property
     def is_archive(self) -> bool:
@@ -44,10 +50,6 @@ class File:
     def stem(self) -> str:
         stem = os.path.splitext(self.name)[0]
         return stem.removesuffix(".tar").removesuffix(".py")
-
-    @property
-    def suffix(self) -> str:
-        return os.path.splitext(self.name)[1].lower()
 
     def read(self, limit: int) -> bytes:
         """The first `limit` bytes."""
@@ -84,11 +86,11 @@ class Folder:
     @property
     def is_tooling(self) -> bool:
         """Whether it holds only an environment or results, as opposed to work or nothing."""
-        entries = self.listing()
-        if _belongs_to_a_tool({entry.name for entry in entries}):
+        names = self._names()
+        if _belongs_to_a_tool(names):
             return True
-        only = entries[0] if len(entries) == 1 else None
-        return isinstance(only, Folder) and any(e.name == STATE_FOLDER for e in only.listing())
+        only = self.listing() if len(names) == 1 and not _WORK.search(min(names)) else []
+        return any(isinstance(each, Folder) and STATE_FOLDER in each._names() for each in only)
 
     def listing(self) -> list["Node"]:
         """Everything, hidden files too, in no order."""
@@ -98,6 +100,12 @@ class Folder:
             return [on_disk(os.path.join(self.path, name)) for name in os.listdir(self.path)]
         except OSError as error:
             return [Hazard(self.name, str(unreadable(self.name, error)))]
+
+    def _names(self) -> set[str]:
+        if self.path:
+            with suppress(OSError):
+                return set(os.listdir(self.path))
+        return {entry.name for entry in self.entries}
 
 
 Node = File | Folder | Hazard
@@ -116,6 +124,15 @@ def on_disk(path: str) -> Node:
     if stat.S_ISREG(status.st_mode):
         return File(name, status.st_size, lambda: open(path, "rb"), is_link)
     return Hazard(name, f"{name} is not an ordinary file.")
+
+
+def files_in(node: Node, levels: int, depth: int = 0) -> Iterator[tuple[File, int]]:
+    """Each file with its depth. Archives are not opened."""
+    if isinstance(node, File):
+        yield node, depth
+    elif isinstance(node, Folder) and depth < levels:
+        for child in node.children():
+            yield from files_in(child, levels, depth + 1)
 
 
 def unlinked(node: Node) -> Node:
@@ -138,8 +155,9 @@ def unreadable(name: str, error: Exception) -> Refusal:
 
 def _belongs_to_a_tool(names: set[str]) -> bool:
     """Not where a student has made an environment in the very folder that holds their work."""
-    has_sign = not names.isdisjoint(_SIGNS_OF_A_TOOL)
-    return has_sign and not any(name.endswith((".py", ANSWERS_FILE)) for name in names)
+    if STATE_FOLDER in names:  # Staff may keep notes and zips among their results.
+        return not any(name.endswith((".py", ANSWERS_FILE)) for name in names)
+    return not names.isdisjoint(_SIGNS_OF_AN_ENVIRONMENT) and not any(map(_WORK.search, names))
 
 
 def _is_clutter(name: str) -> bool:

@@ -279,7 +279,7 @@ def test_a_later_brightspace_upload_replaces_only_its_own_files(course, later):
     )
     status, total = course.totals()["31"]
     # Beside an archive, the old and the new model.py are for staff to choose from.
-    assert (status, total) == (("review", "2") if "hw1.zip" in later else ("graded", "6"))
+    assert (status, total) == ("graded", "6")
 
 
 def test_a_brightspace_group(course):

@@ -63,7 +63,17 @@ def test_a_zip_in_a_zip_is_looked_into(read):
     assert read({"a.zip": zipped({"hw": work()})}).files["model.py"] == RIGHT.encode()
 
 
-@pytest.mark.parametrize("names", [("model.py", "model (1).py"), ("a/model.py", "b/model.py")])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("a/model.py", "b/model.py"),
+        ("old/model.py", "model_final.py"),
+        *(
+            ("model.py", other)
+            for other in ("model (1).py", "model_final.py", "model_v2.py", "hw1.py", "v2/model.py")
+        ),
+    ],
+)
 def test_two_candidates_go_to_staff(read, names):
     submission = read({names[0]: RIGHT, names[1]: WRONG, "answers.md": answers()})
     assert list(submission.doubts) == ["model.py"]
@@ -77,11 +87,37 @@ def test_two_candidates_go_to_staff(read, names):
         {"model.py": TEMPLATE["model.py"], "model (1).py": RIGHT},
         {"model.py": TEMPLATE["model.py"], "work/model.py": RIGHT},
         {"model.py": RIGHT, "backup/model.py": WRONG, "model_old.py": WRONG},
+        {"model.py": RIGHT, "model_v2.py": f"# Tidied.\n{RIGHT}\nprint(fit(1))"},
+        {"model.py": RIGHT, "model_v2.py": TEMPLATE["model.py"] + "A = 1"},
+        {"model.py": RIGHT, "model.ipynb": notebook(WRONG), "test_model.py": WRONG},
+        {"old/model.py": WRONG, "src/model.py": RIGHT},
     ],
 )
 def test_a_copy_a_template_or_a_backup_is_no_second_candidate(read, tree):
     submission = read(tree)
     assert (submission.files["model.py"], submission.doubts) == (RIGHT.encode(), {})
+
+
+@pytest.mark.parametrize(
+    ("tree", "in_doubt"),
+    [
+        ({"model.py": f"A = 1\n{RIGHT}", "final.py": f"A = 2\n{RIGHT}"}, ["model.py"]),
+        ({"model.py": "def fit(X): os", "b.py": "import os\ndef fit(X): os"}, ["model.py"]),
+        ({"model.py": RIGHT, "model_final.py": f"{WRONG} ("}, ["model.py"]),
+        ({"model.py": RIGHT, "model_final.ipynb": notebook(WRONG)}, ["model.py"]),
+        ({"model.py": f"import base\n{RIGHT}", "base.py": WRONG}, []),
+        (work() | {"answers_final.md": answers("5")}, ["answers.md"]),
+        (work() | {"final/answers.md": answers("5")}, ["answers.md"]),
+        (work(proof="") | {"rest.md": answers()}, []),
+    ],
+)
+def test_another_version_of_the_work_goes_to_staff(read, tree, in_doubt):
+    assert list(read(tree).doubts) == in_doubt
+
+
+def test_work_that_is_hidden_or_beside_an_environment_is_not_missing(read):
+    assert list(read({".hw.pdf": "%PDF"}).doubts) == ["model.py", "answers.md"]
+    assert "hw.docx" in read({"pyvenv.cfg": "", "hw.docx": "x"}).doubts["answers.md"]
 
 
 def test_the_whole_handout_yields_only_the_work(read, monkeypatch):
@@ -255,6 +291,7 @@ def test_what_cannot_arrive_is_named(read, monkeypatch):
     submission = read(work() | {"big.csv": bytes(2000), "a.csv": "1", ".cache": cache, ".env": "1"})
     assert submission.left_out == ("big.csv", ".cache")
     assert {"a.csv", ".env"} <= set(submission.files)
+    assert ".cache" in submission.doubts_if_blank["answers.md"]
     assert [note.split(". ")[0] for note in submission.notes] == [
         "Left out big.csv",
         "Left out .cache",
@@ -291,7 +328,21 @@ def test_a_lone_file_in_the_assignments_folder_brings_none_of_it(course):
         ("notes.txt", "1. four", {"answers.md"}),
         ("part2.unknown", "four", {"answers.md"}),
         ("README.md", "## proof\nIt is so.", {"answers.md"}),
-        ("more.py", WRONG, {"model.py"}),
+        ("more.py", "def helper(): ...", {"model.py"}),
+        (".hw.pdf", "%PDF", {"model.py", "answers.md"}),
+        (".scans/1.jpg", "x", {"model.py", "answers.md"}),
+        (".hw.pdf.icloud", "x", {"model.py", "answers.md"}),
+        (".hw.zip", zipped({"a.pdf": ""}), {"model.py", "answers.md"}),
+        (".answers.md", answers(), {"answers.md"}),
+        (".answers.tex", "four", {"answers.md"}),
+        (".model.py", WRONG, {"model.py"}),
+        ("answers.json", '{"proof": "It is so."}', {"answers.md"}),
+        ("data_analysis.txt", "It is so by induction.", {"answers.md"}),
+        ("data1.txt", "1.5 2.5", set()),
+        ("._hw.pdf", "x", set()),
+        (".~lock.hw.docx#", "x", set()),
+        (".ipynb_checkpoints/a-checkpoint.ipynb", notebook(WRONG), set()),
+        (".flake8", "[flake8]", set()),
         ("given.py", WRONG, {"model.py"}),
         ("scratch.ipynb", notebook(WRONG), {"model.py"}),
         ("x.csv", "1", set()),

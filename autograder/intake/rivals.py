@@ -1,0 +1,92 @@
+"""Whether another file is a second version of the one to be graded, and may be the one meant."""
+
+import ast
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator
+
+from autograder.intake.answers import split_answers
+from autograder.intake.companions import Mentions
+from autograder.intake.contents import Item
+from autograder.intake.expected import ExpectedFile
+from autograder.notebooks import as_module
+from autograder.sandbox.salvage import names_set_by
+
+_MAX_COMPARED_BYTES = 200_000
+# Words that say that a file is not the one to grade. The last three are folders of a reference.
+_SET_ASIDE = re.compile(
+    r"(?<![a-z])(?:old(?:er)?|earlier|prev(?:ious)?|backups?|bak|orig(?:inal)?|drafts?|scratch"
+    r"|unused|tests?|experiments?|cases|mistakes|variants)(?![a-z])"
+)
+
+
+def is_set_aside(item: Item, than: Item) -> bool:
+    """Such as cv_old.py or backup/cv.py, beside cv.py."""
+    return _marks(item) > _marks(than)
+
+
+def is_rival(item: Item, chosen: Item, wanted: ExpectedFile) -> bool:
+    """For a file of another name, such as cv_final.py: whether it does the same work otherwise."""
+    if is_set_aside(item, chosen):
+        return False
+    if not wanted.is_code:
+        return wanted.may_be(item.file) and _answers_differ(item, chosen, wanted)
+    # Code is often tried in a notebook and then copied, so the other form must bear the name too.
+    is_alike = wanted.may_be(item.file) or wanted.stem.lower() in item.file.stem.lower()
+    is_candidate = is_alike and item.code and item.file.name not in Mentions([chosen.code])
+    return bool(is_candidate) and _code_differs(item, chosen, wanted)
+
+
+def _marks(item: Item) -> set[str]:
+    return {part for part in item.parts if _SET_ASIDE.search(part.lower())}
+
+
+def _answers_differ(item: Item, chosen: Item, wanted: ExpectedFile) -> bool:
+    if not wanted.content_pattern.search(item.content):
+        return False
+    if item.file.size > _MAX_COMPARED_BYTES:
+        return True
+    texts = (each.content.decode("utf-8-sig", "replace") for each in (item, chosen))
+    template = wanted.template.decode(errors="replace")
+    other, own = (split_answers(text, wanted.asked, template).answers for text in texts)
+    return any(other[id_].split() != own[id_].split() for id_ in other.keys() & own.keys())
+
+
+def _code_differs(item: Item, chosen: Item, wanted: ExpectedFile) -> bool:
+    """Both do something that was asked, and they differ in a name that the chosen one has."""
+    if not any(name.encode() in item.code for name in wanted.asked):
+        return False
+    template = wanted.template
+    if wanted.is_notebook and template:
+        template = as_module(template, wanted.name)
+    try:
+        given = {text for _, text in _statements(template)}
+        other, own = (_work_in(each, given) for each in (item, chosen))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return wanted.is_notebook or bool(wanted.content_pattern.search(item.code))
+    if not any(name in other and name in own for name in wanted.asked):
+        return False
+    used = set(re.findall(r"\w+", chosen.code.decode(errors="replace")))
+    return any(other[name] != own.get(name) for name in used & other.keys())
+
+
+def _work_in(item: Item, given: set[str]) -> dict[str, list[str]]:
+    """By name, the student's own statements that set it."""
+    work = defaultdict(list)
+    for names, text in _statements(item.code):
+        for name in names if text not in given else ():
+            work[name].append(text)
+    return dict(work)
+
+
+def _statements(source: bytes) -> Iterator[tuple[list[str], str]]:
+    """Without comments, layout or the part that runs only as a script."""
+    if len(source) > _MAX_COMPARED_BYTES:
+        raise ValueError("too long to compare")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        tree = ast.parse(source.decode("utf-8-sig", "replace"))
+    for statement in tree.body:
+        if not (isinstance(statement, ast.If) and "__main__" in ast.dump(statement.test)):
+            yield names_set_by(statement), ast.dump(statement)
