@@ -1,4 +1,4 @@
-"""The forms of an answer that picks an option for each of a few items, or all that apply."""
+"""The form of an answer that picks an option for each of a few items."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,8 +6,8 @@ from itertools import groupby
 
 from autograder.maths.forms.form import TypedForm, without_remarks
 from autograder.maths.read import words as english
-from autograder.maths.read.prompt import Prompt
-from autograder.maths.read.typography import normalise
+from autograder.maths.read.prompt import Prompt, stem
+from autograder.maths.read.remarks import without_reason
 from autograder.reading import Reading, Unreadable
 
 YES_OR_NO = {
@@ -23,8 +23,10 @@ _SIGNS = (
 _PUNCTUATION = r"\s:=→⇒∼/()\[\]{}'&|•⁃—-"
 _PLAIN = frozenset(
     """the a an is are it it's its and nor but while gets now for to of under so answer answers
-    final respectively i think choose pick select option options choice choices""".split()
+    final respectively i think choose pick select option options choice choices will would
+    whereas has have thus hence therefore becomes be we""".split()
 )
+_CONDITION = re.compile(r"(?i)\b(?:as|when|if) (?:(?!(?:and|while|whereas|but)\b)[\w-]+ ?){2,7}")
 
 # What was named, in order: an item, an option, or a word such as "both".
 _Event = tuple[str, str]
@@ -34,12 +36,23 @@ def listed_names(names: str | Iterable[str]) -> list[str]:
     return names.replace(",", " ").split() if isinstance(names, str) else list(names)
 
 
+def any_ending(wording: str) -> str:
+    """A pattern for "train set" that also fits "training sets", however it is spaced."""
+
+    def part(match: re.Match[str]) -> str:
+        if match["word"]:
+            return f"(?:{'|'.join(sorted(english.spellings(match[0]), key=len, reverse=True))})"
+        return r"[\s-]*" if match[0] in " -" else re.escape(match[0])
+
+    return re.sub(r"(?P<word>\b[a-z]{4,}\b)|(?<=[a-z])-(?=[a-z])|[^-]", part, wording)
+
+
 def _patterns(names: str | Sequence[str] | Mapping[str, str]) -> dict[str, str]:
     if isinstance(names, Mapping):
         return dict(names)
     # I1 is also typed as I_1 and I_{1}.
     return {
-        name: re.sub(r"(?<=[A-Za-z])(\d+)$", r"_?\\{?\1\\}?", re.escape(name))
+        name: re.sub(r"(?<=[A-Za-z])(\d+)$", r"_?\\{?\1\\}?", any_ending(name))
         for name in listed_names(names)
     }
 
@@ -48,8 +61,11 @@ class Choices(TypedForm[tuple[str, ...]]):
     """One of `options` for each of `items`: names, or a dict from each to its spellings' pattern.
 
     With the options `YES_OR_NO`, "not" and "neither" turn one into the other. `words` and
-    `relation` are harmless words, such as those that tie an item to its option.
+    `relation` are harmless words, such as those that tie an item to its option. An answer may also
+    repeat the `prompt`'s condition, as in "as the depth grows".
     """
+
+    is_verbal = True
 
     def __init__(
         self,
@@ -58,6 +74,7 @@ class Choices(TypedForm[tuple[str, ...]]):
         *,
         words: str = "",
         relation: str = "",
+        prompt: str = "",
     ) -> None:
         items, options = _patterns(items), _patterns(options)
         self.items = list(items)
@@ -69,11 +86,23 @@ class Choices(TypedForm[tuple[str, ...]]):
             rf"(?i)(?<![^\W_])(?:{named}|{_SIGNS})(?![^\W_]|\.\d)|(?P<stop>[,;.\n])"
             rf"|(?P<word>\w(?:[\w'{{}}-]*\w)?|[^{_PUNCTUATION}])"
         )
-        self.words = _PLAIN | set(f"{words} {relation}".lower().split())
+        self.subject_words = frozenset(f"{words} {relation}".lower().split())
+        self.words, self.prompt = _PLAIN | self.subject_words, Prompt(prompt)
+
+    def _unless_asked(self, condition: re.Match[str]) -> str:
+        """Nothing for "as the depth increases", if the question says "as depth grows"."""
+        asked = _CONDITION.search(self.prompt.asking.text)
+        *said, change = condition[0].lower().split()
+        subject = set(said[1:]) - english.PLAIN
+        if not asked or not subject or not subject <= Prompt(asked[0]).words:
+            return condition[0]
+        changes = english.spellings(stem(change)) | english.synonyms(change) | {change}
+        return " " if asked[0].lower().split()[-1] in changes else condition[0]
 
     def understand(self, text: str, working: str) -> Reading[tuple[str, ...]]:
         events = []
-        for match in self.pattern.finditer(english.without_reason(text) + "."):
+        text = _CONDITION.sub(self._unless_asked, without_reason(text))
+        for match in self.pattern.finditer(text + "."):
             group = match.lastgroup or ""
             if group == "word" and re.sub("[{}]", "", match[0].lower()) not in self.words:
                 raise Unreadable(f"“{match[0][:25]}” cannot be read. {self._advice()}")
@@ -160,109 +189,3 @@ class Choices(TypedForm[tuple[str, ...]]):
     def _advice(self) -> str:
         options = " or ".join(name for kind, name in self.names if kind == "option")
         return f"Give {options} for each of {', '.join(self.items)}, separated by commas."
-
-
-class Selected(frozenset[str]):
-    """The options that an answer selects, out of `options`."""
-
-    options: tuple[str, ...] = ()
-
-
-_CHECKBOX = re.compile(r"(?m)^[•⁃ ]*(?:\[([ xX✓]?)\]|([☑☒✅✓])|[☐□]) *(.*)$")
-_SELECTING = frozenset(
-    """the is are and only both true correct hold holds apply applies answer answers final option
-    options choice choices statement statements select choose pick of above them these so thus hence
-    therefore""".split()
-)
-
-_SUBJECT = re.compile(r"(.+?)(?::| =| (?:is|are|be|use|predict)\b:?)(?=.*\w)")
-_LEADING = english.BEFORE | _SELECTING
-
-
-class Selection(TypedForm[Selected]):
-    """All of `options` that apply, or the one that does. A dict gives each option's wordings too.
-
-    Where the options are words, those of the `prompt` may lead up to one: "The winner is lasso".
-    """
-
-    def __init__(
-        self, options: str | Sequence[str] | Mapping[str, str | Sequence[str]], *, prompt: str = ""
-    ) -> None:
-        self.options = tuple(listed_names(options))
-        self.by_spelling = {name.lower(): name for name in self.options}
-        if isinstance(options, Mapping):
-            self.by_spelling |= {
-                normalise(text).lower().rstrip("."): name
-                for name, texts in options.items()
-                for text in ([texts] if isinstance(texts, str) else texts)
-            }
-        if len({name.lower() for name in self.options}) < max(len(self.options), 2):
-            raise ValueError("a selection needs two or more options that differ by more than case")
-        # Among lettered options, "(e)" is meant as one, and "Concave: B" may name those left out.
-        if all(len(name) > 1 and name.lower().strip("ivx") for name in self.options):
-            self.prompt, self.letters = Prompt(prompt), frozenset()
-        spellings = "|".join(map(re.escape, sorted(self.by_spelling, key=len, reverse=True)))
-        self.pattern = re.compile(
-            rf"(?<![^\W_])(?P<option>{spellings})(?![^\W_])|\w+|\w-\w|[^\s,;.:&()\[\]{{}}'•⁃]"
-        )
-
-    def understand(self, text: str, working: str) -> Reading[Selected]:
-        text = _CHECKBOX.sub(self._if_ticked, english.without_reason(text))
-        try:
-            return self._listed(text)
-        except Unreadable:
-            return self._listed(self._without_subject(text))
-
-    def _listed(self, text: str) -> Reading[Selected]:
-        text = re.sub(r"\bi (?=select|choose|pick)|\s*(?=→)|(?<=→)\s+", "", text.lower())
-        chosen, said = [], []
-        for match in self.pattern.finditer(text):
-            if match["option"]:
-                chosen.append(self.by_spelling[match[0]])
-            elif match[0] in _SELECTING or match[0] in ("all", "none", "except", "but", "∅"):
-                said.append(match[0])
-            elif self._is_run(match[0]):
-                chosen += [self.by_spelling[letter] for letter in match[0]]
-            else:
-                raise Unreadable(f"“{match[0][:25]}” cannot be read. {self._advice()}")
-        scope = [word for word in said if word not in _SELECTING]
-        if scope in (["all", "except"], ["all", "but"]) and chosen and re.match(r"\W*all\b", text):
-            chosen = [name for name in self.options if name not in chosen]
-        elif scope == ["all"] and set(chosen) in (set(), set(self.options)):
-            chosen = list(self.options)
-        elif not (scope in (["none"], ["∅"]) and not chosen) and (scope or not chosen):
-            raise Unreadable(f"It is not clear what is selected. {self._advice()}")
-        selected = Selected(chosen)
-        selected.options = self.options
-        shown = ", ".join(name for name in self.options if name in selected) or "none"
-        return Reading(selected, shown, rf"\text{{{shown}}}")
-
-    def _without_subject(self, text: str) -> str:
-        """The selection in a sentence such as "So f is a convex function"."""
-        lead = _SUBJECT.match(text)
-        # Any one letter may name what the question is about.
-        subject = re.sub(r"(?<!\S)[^\W\d](?=\s*$)", "", lead[1]) if lead else ""
-        if not lead or not self.prompt.is_repeated_by(subject, _LEADING):
-            return text
-        if any(match["option"] for match in self.pattern.finditer(lead[1].lower())):
-            return text
-        rest = text[lead.end() :]
-        noun = re.search(r" (\w+)\W*$", rest)
-        if noun and noun[1] in english.SUBJECTS and noun[1] not in " ".join(self.by_spelling):
-            rest = rest[: noun.start()]
-        return rest if "a" in self.by_spelling else re.sub(r"^ *an? ", "", rest)
-
-    def _if_ticked(self, line: re.Match[str]) -> str:
-        is_option = (
-            self.pattern.sub(lambda m: "" if m["option"] else "?", line[3].lower()).count("?") == 0
-        )
-        return line[3] if (line[1] or "").strip() or line[2] else "" if is_option else line[0] + "?"
-
-    def _is_run(self, word: str) -> bool:
-        """Letters run together in their order, as in ACD; "bad" is a word."""
-        return all(letter in self.by_spelling for letter in word) and list(word) == sorted(
-            set(word)
-        )
-
-    def _advice(self) -> str:
-        return f"List those of {', '.join(self.options)} that you select, or write “none”."

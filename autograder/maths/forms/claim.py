@@ -1,49 +1,62 @@
 """The form of an answer that says whether something is so."""
 
 import re
+from functools import cached_property
 
-from autograder.maths.forms.choices import Selected
 from autograder.maths.forms.form import TypedForm
+from autograder.maths.forms.selection import Selected
 from autograder.maths.read import words as english
-from autograder.maths.read.prompt import Prompt
+from autograder.maths.read.prompt import WORD, Prompt, stem
+from autograder.maths.read.remarks import is_one_reason, reason_at, without_reason
 from autograder.maths.read.typography import normalise
 from autograder.reading import Reading, Unreadable
 
 _SAID = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
-_LETTERS = {"y": "yes", "t": "yes", "n": "no", "f": "no"}
-_VERB = r"(?:is|are|does|do|can|will|would|has|have)"
-_SENTENCE = re.compile(
-    rf"(?P<subject>.*?)\b(?P<verb>{_VERB})(?P<not> ?not|n't|(?<=can)'t)?\b(?P<rest>.*)", re.DOTALL
-)
+_LETTERS = {"y": "yes", "t": "yes", "n": "no", "f": "no", "✓": "yes", "✗": "no"}
 _OPENING = re.compile(
-    r"(?i)(?:always (?=true)|(not )(?:always |necessarily )?(?=true))?(yes|no|true|false)"
-    r"(?: in general)?(?:$|\s*[,.:;!/—-]\s*)"
+    r"(?i)(?:(?:so|thus|hence|therefore),? )?(?:(?:the|my) answer is:? )?"
+    r"(?:always (?=true)|(not )(?:always |necessarily )?(?=true))?(yes|no|true|false)"
+    r"(?: in general)?(?:$|\s*[,.:;!/—\n-]\s*)"
 )
-_SUBJECT = frozenset(
-    "so thus hence therefore the a an it this that they these statement claim answer and of".split()
+# What is said of "it" or "the statement", and not of the claim.
+_VERDICTS = {stem(word): "yes" for word in ("true", "correct", "holds")} | {
+    stem(word): "no" for word in ("false", "incorrect", "fails")
+}
+_FILLER = english.CONSEQUENCES | frozenset(
+    """the a an it its it's this that they these we statement claim answer is are be was does do
+    will would has have there necessarily always indeed also still in general generally""".split()
 )
-_FILLER = frozenset("a an the be necessarily always indeed also still in general".split())
+_DENIAL = re.compile(r"(?i)(?<=can)(?:not|'t)\b|(?<=\bwo)n't\b|n't\b|\bnon-?(?=[a-z]{4})")
 # A remark with one of these may qualify the answer, or give another.
-_QUALIFIES = re.compile(
-    r"(?i)\b(?:yes|no|true|false|only|when|for|provided|assuming|as long|sometimes|usually|often"
-    r"|mostly|partly|it depends|otherwise|yet|really)\b"
+_QUALIFIES = re.compile(r"(?i)\b(?:yes|true|false|only|when|for|assuming|as long|some|i|my)\b")
+_AGAINST = english.NEGATIONS | frozenset(
+    "negative indefinite counterexample violate violates violated fail fails".split()
 )
+_IN_A_REMARK = english.BEFORE | english.WORKING | english.TERMS | _AGAINST
 
 
 class YesOrNo(TypedForm[Selected]):
-    """Yes or no, true or false, or a sentence that says the `claim` of the `prompt`'s subject.
+    """Yes or no, true or false, or a sentence that repeats the `prompt` with or without a "not".
 
-    With the claim "valid kernel", "No, K is not a valid kernel" is read. Commas part its wordings.
+    The `claim` is the part that such a sentence needs, as "valid kernel". Commas part its wordings.
     """
+
+    is_verbal = True
 
     def __init__(self, claim: str = "", *, prompt: str = "") -> None:
         self.claims = list(filter(None, map(_content, normalise(claim).split(","))))
         self.prompt, self.letters = Prompt(prompt), frozenset()
-        # The earlier sentences may name other things, of which the claim is given to be true.
-        self.question = Prompt(re.sub(r"(?s).*\. +(?=.*\?)", "", prompt))
+
+    @cached_property
+    def asked(self) -> list[str]:
+        """The question's words that have a meaning, without its "true or false"."""
+        frame = r"(?i)\(?\b(?:true|yes|t)(?: or |/)(?:false|no|f)\b\)?|(?<=\?).*"
+        return _content(re.sub(frame, "", self.prompt.asking.text))
 
     def understand(self, text: str, working: str) -> Reading[Selected]:
-        text = english.without_reason(text).strip(" .!\n•")
+        start = reason_at(text)
+        reason = text[start.end() :] if start else ""
+        text = without_reason(text).strip(" .!\n•")
         said = set()
         if text.lower() in _LETTERS:
             said, text = {_LETTERS[text.lower()]}, ""
@@ -51,42 +64,78 @@ class YesOrNo(TypedForm[Selected]):
             said.add("no" if opening[1] else _SAID[opening[2].lower()])
             text = text[opening.end() :]
         if text:
-            stated = self._sentence(text, is_echo=bool(said))
-            said |= set() if said and not stated and self._is_reason(text, said) else {stated}
+            said.add(self._stated(text, is_echo=bool(said)) or (self._leaning(text) * bool(said)))
+        if stated := reason and self._stated(reason, is_echo=True):
+            said.add(stated)
         if len(said) != 1 or "" in said:
             raise Unreadable("It is not clear whether this says yes or no. Write only one of them.")
         selected = Selected(said)
         selected.options = "yes", "no"
         return Reading(selected, min(said), rf"\text{{{min(said)}}}")
 
-    def _sentence(self, text: str, is_echo: bool) -> str:
-        """What the sentence says; or nothing, if any part of it is not known."""
-        match = _SENTENCE.fullmatch(text)
-        if not match or not self.question.is_repeated_by(match["subject"], _SUBJECT):
+    def _stated(self, text: str, is_echo: bool) -> str:
+        """What a sentence says in the question's own words and order; or else nothing."""
+        said = _content(text)
+        denials = [word for word in said if word in ("not", "no", "never")]
+        rest = [word for word in said if word not in denials]
+        if len(denials) > 1 or "?" in text or not self._has_its_formulas(text):
             return ""
-        if match["verb"] == "can" and not match["not"] and "can" not in self.question.words:
+        if len(rest) == 1 and rest[0] in _VERDICTS and not WORD.sub("", text).strip(" .)"):
+            return "yes" if (_VERDICTS[rest[0]] == "yes") != bool(denials) else "no"
+        if not english.NEGATIONS.isdisjoint(self.asked) or "or" in rest:
             return ""
-        rest, is_denied = _content(match["rest"]), bool(match["not"])
-        if len(rest) == 1 and rest[0] in _SAID and not is_denied:
-            # Said of a formula or a thing, "is true" may be about anything.
-            return _SAID[rest[0]] * (set(re.findall(r"\w+", match["subject"].lower())) <= _SUBJECT)
-        if rest in self.claims or (is_echo and not rest):
-            return "no" if is_denied else "yes"
-        return ""
+        # "It can be" says less than "it is", unless the question is whether it can.
+        if "can" in rest and (denials or "can" in self.asked):
+            rest.remove("can")
+        claim = next((claim for claim in self.claims if _is_in_order(claim, rest)), [])
+        others = [word for word in rest if word not in claim]
+        is_whole = bool(claim) or self._ends_the_question(rest) or (is_echo and not rest)
+        in_question = [word for word in rest if word in self.asked]
+        if not (is_whole and set(others) <= set(self.asked)):
+            return ""
+        return ("no" if denials else "yes") * _is_in_order(in_question, self.asked)
 
-    def _is_reason(self, clause: str, answers: set[str]) -> bool:
-        """Whether the clause after "No," only explains it, and leaves the claim itself alone."""
-        said = _content(clause)
-        is_on_claim = any(claim[-1] in word for claim in self.claims for word in said)
-        if answers == {"no"}:
-            clause = clause.replace(" no ", " ")
-        is_plain = english.is_one_reason(clause) and not _QUALIFIES.search(clause)
-        return len(said) > 2 and is_plain and not is_on_claim
+    def _has_its_formulas(self, text: str) -> bool:
+        """In the question's order. A letter that the prompt does not use may name its subject."""
+        question = self.prompt.asking
+        subject = re.match(r"(?:\w+,? +){0,3}?([^\W\da]) +(?=is\b)", text)
+        if subject and not self.prompt.has_formula(subject[1]):
+            text = text[subject.end() :]
+        places = [question.place_of(run) for run in WORD.split(text) if re.search(r"\w", run)]
+        return question.has_formula(text.strip(" .)")) and places == sorted(places)
+
+    def _ends_the_question(self, said: list[str]) -> bool:
+        """Whether this is all that the question asks of its subject."""
+        dropped = self.asked[: -len(said)] if said else []
+        is_cut_off = dropped and dropped[-1] in english.OPERATIVE | english.PREPOSITIONS
+        return bool(said) and self.asked[-len(said) :] == said and not is_cut_off
+
+    def _leaning(self, remark: str) -> str:
+        """A remark of known words goes with "no" if it denies one thing, and "yes" if none."""
+        said = [word.lower() for word in WORD.findall(_DENIAL.sub(" not ", remark))]
+        is_known = all(word in _IN_A_REMARK or word in self.prompt.words for word in said)
+        is_on_claim = any(claim[-1] == stem(word) for claim in self.claims for word in said)
+        if not is_known or is_on_claim or not is_one_reason(remark) or _QUALIFIES.search(remark):
+            return ""
+        if not english.NEGATIONS.isdisjoint(self.asked) or len(_content(remark)) < 2:
+            return ""
+        asked = {*self.asked, *(word for claim in self.claims for word in claim)}
+        against = [w for w in said if w in _AGAINST or asked & set(map(stem, english.opposites(w)))]
+        return {0: "yes", 1: "no"}.get(len(against), "")
 
     def best_part(self, text: str, working: str) -> Reading[Selected] | None:
-        sentences = re.split(r"[.,;:!\n]\s", text)
-        return next(self.readable(iter([sentences[0], *sentences[::-1]]), ""), None)
+        """What the sentences that can be read say, if they all agree."""
+        if re.search(r"(?i)\b(?:but|unless|only|if|or)\b", re.split(r"\.\s", text)[0]):
+            return None
+        readings = list(self.readable(re.split(r"[.,;:!]\s|\n| (?=because|since)", text), ""))
+        return readings[0] if len({reading.text for reading in readings}) == 1 else None
 
 
 def _content(text: str) -> list[str]:
-    return [word for word in re.findall(r"[\w-]+|\S", text.lower()) if word not in _FILLER]
+    said = " ".join(WORD.findall(_DENIAL.sub(" not ", text))).lower().replace("-", " ").split()
+    return [stem(word) for word in said if word not in _FILLER and word != "wo"]
+
+
+def _is_in_order(part: list[str], whole: list[str]) -> bool:
+    remaining = iter(whole)
+    return all(word in remaining for word in part)

@@ -1,7 +1,6 @@
 """The forms of an answer that is a formula or a number."""
 
 import re
-from collections.abc import Iterator
 from decimal import Decimal, localcontext
 from functools import lru_cache
 from itertools import product
@@ -13,18 +12,19 @@ from autograder.maths.judge.formula import Formula, Readings
 from autograder.maths.judge.sampling import POINTS, sample_point
 from autograder.maths.printing import to_latex, to_text
 from autograder.maths.read import names
-from autograder.maths.read import words as english
+from autograder.maths.read.candidates import candidates
 from autograder.maths.read.chains import Chain
 from autograder.maths.read.cursor import TooComplex
 from autograder.maths.read.prompt import Prompt
 from autograder.maths.read.question import Conventions, Question, Role
+from autograder.maths.read.remarks import without_reason
 from autograder.maths.read.statement import (
     Statement,
     prepared,
     read_statement,
     tokens_of,
 )
-from autograder.maths.read.tokens import Misread, Token, group_at, outermost, spelt
+from autograder.maths.read.tokens import Misread
 from autograder.maths.read.typography import normalise
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import TWO, Node, apply, has, symbols_in, walk
@@ -68,12 +68,13 @@ class Expression(TypedForm[Formula]):
     ) -> None:
         self.symbols = symbols
         self.prompt, self.letters = Prompt(prompt), symbols.stems | {"e"}
+        self.subject_words = frozenset(words.lower().split())
         self.about = set(names.split(about))
         units = {form for name in unit.lower().split() for form in (name, name.removesuffix("s"))}
         self.question = Question(
             symbols,
             label,
-            frozenset(words.lower().split()),
+            self.subject_words,
             frozenset(units),
             role,
             tuple(map(names.spelling, names.split(parts))),
@@ -97,7 +98,7 @@ class Expression(TypedForm[Formula]):
             return self._formula(statement)
 
     def statement(self, text: str, working: str = "") -> Statement:
-        text = self.prepare(english.without_reason(text))
+        text = self.prepare(without_reason(text))
         try:
             return read_statement(text, self.question, working and self.prepare(normalise(working)))
         except TooComplex:
@@ -245,16 +246,13 @@ class Expression(TypedForm[Formula]):
         """The last formula that is about the question, preferring those outside reasons."""
         text = self.prepare(text)
         try:
-            runs = sorted(
-                _runs(tokens_of(text, self.question), text, not self.symbols.domains),
-                key=lambda run: -run[0],
-            )
+            parts = candidates(tokens_of(text, self.question), text, self.question)
         except Misread:
             return None
         if not self.symbols.domains:
-            return next(self.readable((part for _, part in runs), working), None)
+            return next(self.readable(parts, working), None)
         best: tuple[int, Reading[Formula]] | None = None
-        for reading in self.readable((part for _, part in runs), working):
+        for reading in self.readable(parts, working):
             used = symbols_in(reading.value.readings[0])
             weight = len(used) + 3 * bool(used & self.about)
             if not best or weight > best[0] + 3:
@@ -345,49 +343,6 @@ def last_digit(tree: Node) -> Decimal:
     return finest if is_plain or not finest else Decimal("1e-30")
 
 
-def _runs(tokens: list[Token], text: str, is_number: bool) -> Iterator[tuple[int, str]]:
-    """Each run of mathematics and the end of each chain, with how likely it is to be the answer."""
-    outer = outermost(tokens)
-    start, is_aside, before = None, False, "."
-    for count, at in enumerate([*outer, len(tokens)]):
-        token = tokens[at] if at < len(tokens) else Token("pause", ".", len(text))
-        inside = group_at(tokens, at) if token.text == "(" and token.spaced else []
-        is_remark = any(each.kind == "word" and each.text != "for" for each in inside)
-        if token.kind not in ("word", "pause") and not is_remark:
-            start = at if start is None else start
-            continue
-        if start is not None:
-            signs = [k for k in outer if start <= k < at and tokens[k].kind == "relation"]
-            is_said = bool(signs) or before in english.LINKS or before in (":", "\n")
-            weight = 4000 * (is_said or not start) - 8000 * is_aside + count
-            weight += 3000 * (not start and token.kind != "word" and not signs)
-            end = token.position
-            if signs and spelt(tokens[signs[-1] + 1 : at]) == "0" and (signs[1:] or not is_number):
-                end = tokens[
-                    signs.pop()
-                ].position  # It says that the answer is positive, or sets it to 0.
-            yield weight, text[tokens[start].position : end]
-            if signs and signs[-1] + 1 < at:
-                yield weight, text[tokens[signs[-1] + 1].position : end]
-        start, before = None, token.text
-        if before in (
-            "because",
-            "since",
-            "where",
-            "with",
-            "let",
-            "not",
-            "no",
-            "if",
-            "for",
-            "unless",
-            "note",
-        ):
-            is_aside = True
-        elif before in (".", "so", "thus", "hence", "therefore", "then", "we", "gives", "⇒"):
-            is_aside = False
-
-
 @lru_cache(maxsize=2048)
 def read_key(text: str, symbols: Symbols, parts: tuple[str, ...] = ()) -> Node:
     """An author's formula, which must be only a formula and have exactly one reading."""
@@ -398,7 +353,7 @@ def read_key(text: str, symbols: Symbols, parts: tuple[str, ...] = ()) -> Node:
         raise ValueError(f"the key {text!r} cannot be read: {error}") from None
     chain, *others = statement.chains
     is_bare = len(chain.members) == 1 and not (others or statement.conditions)
-    if not is_bare or chain.is_proportional or english.without_reason(text) != text:
+    if not is_bare or chain.is_proportional or without_reason(text) != text:
         raise ValueError(f"the key {text!r} must be one formula, and not an equation or a list")
     readings = form._fitting(chain.members[0].fair)
     if len(readings) > 1 and not all(form.are_equal(readings[0], other) for other in readings[1:]):

@@ -2,14 +2,16 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import islice
 from string import ascii_lowercase
 from typing import Generic, TypeVar
 
-from autograder.maths.read.marks import marked_answers, without_blank_marks
-from autograder.maths.read.prompt import Prompt
+from autograder.maths.read import words
+from autograder.maths.read.marks import first_statement, marked_answers, without_blank_marks
+from autograder.maths.read.prompt import Prompt, words_in
+from autograder.maths.read.remarks import objection_in
 from autograder.maths.read.typography import normalise
 from autograder.reading import Reading, Unreadable
 
@@ -25,6 +27,17 @@ _REASON = re.compile(
     r"(?i),? \b(?:because|since|unlike|which|with(?= \w+ ?=))\b(?:(?!, and)[^.;\n]|\.\d)*"
 )
 
+_PLEASE_END = "Put the working first, and the final answer last."
+_HAS_TEXT = re.compile(r"(?<!\\)\b(?!end\b)\w(?![\w*]*\}\s*$)")
+_SENTENCE_END = re.compile(r"(?<=\S)[.!?]\s+(?=\D)|\n")
+_CONCLUDING = [[word] for word in words.CONSEQUENCES]
+_DERIVING = words.CONSEQUENCES | {"get", "gives", "giving", "yields", "obtain", "have", "find"}
+_RESULT = re.compile(rf"(?s).*(?:[=≈:]|\b(?:{'|'.join(words.VERBS | words.CONSEQUENCES)})\b)(.+)")
+
+
+class _Contested(Unreadable):
+    """The text gives two answers or takes one back, so no part of it is worth suggesting."""
+
 
 class TypedForm(ABC, Generic[T]):
     """Reads the marked answer. With no mark, the whole text must be one statement."""
@@ -32,6 +45,10 @@ class TypedForm(ABC, Generic[T]):
     prompt = Prompt()
     # The letters that have a meaning in an answer, so that "(a)" is more than a part's number.
     letters = frozenset(ascii_lowercase)
+    # Harmless words of the subject, beyond those of the prompt.
+    subject_words: frozenset[str] = frozenset()
+    # Whether the answer is a word. Working has many values, but any such word in it is a claim.
+    is_verbal = False
 
     def read(self, text: str) -> Reading[T]:
         # Much of a class types a short answer in the same way.
@@ -46,22 +63,56 @@ class TypedForm(ABC, Generic[T]):
             marks, rest = marked_answers(text) if has_marks else ([], "")
             if not marks:
                 return self._read_one(without_blank_marks(text) if has_marks else text, "")
-            first, *others = (self._read_one(mark, text.replace(mark, "\n")) for mark in marks)
+            first, *others = (self._read_mark(mark, text.replace(mark, "\n")) for mark in marks)
             if not all(self.are_same(first, other) for other in others):
-                raise Unreadable("Two answers are marked, and they differ: mark only one.")
-            if any(self.is_rival(first, last) for last in self._conclusion(rest)):
-                raise Unreadable("The text ends on another answer than the one that is marked.")
+                raise _Contested("Two answers are marked, and they differ: mark only one.")
+            if _HAS_TEXT.search(rest):
+                self._check_working(first, rest)
             return first
+        except _Contested as error:
+            raise Unreadable(str(error)) from None
         except Unreadable as error:
             is_prose = not has_marks and re.search(r"\w\s+[A-Za-z]{3,} [a-z]{2}|\n|[.,;] ", text)
             advice = _PLEASE_MARK if is_prose or (has_marks and not marks) else ""
             guess = partial(self.guess, marks, text)
             raise Unreadable(f"{error} {advice}".strip(), guess) from None
 
-    def _conclusion(self, rest: str) -> Iterator[Reading[T]]:
-        """The reading of the last sentence after the mark, if that is a statement by itself."""
-        last = re.split(r"(?<=[^\s\d])[.!?]\s+|\n", rest.strip(" \n$.")[-_SHORT:])[-1]
-        return self.readable(iter([normalise(last)] if re.search(r"\w", last) else []), "")
+    def _read_mark(self, mark: str, working: str) -> Reading[T]:
+        try:
+            return self._read_one(mark, working)
+        except Unreadable as error:
+            statement, explanation = first_statement(mark)
+            if not explanation:
+                raise
+            try:
+                reading = self._read_one(statement, working)
+                self._check_working(reading, explanation)
+            except Unreadable:
+                raise error from None
+            return reading
+
+    def _check_working(self, marked: Reading[T], typed: str) -> None:
+        """What follows the mark must not take it back, or go on to another answer."""
+        working = normalise(typed[:MAX_LENGTH])
+        if word := objection_in(working, self.prompt.words | self.subject_words):
+            # Unless another value follows, the marked one is still the likeliest.
+            is_kept = word not in words.DOUBTS and not re.search(r"[\d=^]", working)
+            kind = Unreadable if is_kept else _Contested
+            raise kind(f"“{word}” comes after the marked answer, and may change it. {_PLEASE_END}")
+        *earlier, last = _SENTENCE_END.split(working.strip(" \n."))
+        claims = [each for each in earlier if self.is_verbal or "answer" in each.lower()] + [last]
+        said = words_in(last)
+        if said and set(said) <= (words.PLAIN | {"let", "with"}) - words.REFERENCES:
+            claims.append(last[last.lower().rindex(said[-1]) + len(said[-1]) :])  # "Make it 4".
+        if any(self.is_rival(marked, later) for later in self.readable(claims, "")):
+            raise _Contested("The text ends on another answer than the one that is marked.")
+        # A derivation that runs on from the mark may end in the real answer.
+        runs_on = not re.match(r"\s*\n\s*\n", typed) or words_in(working)[:1] in _CONCLUDING
+        is_derived = not _DERIVING.isdisjoint(said) or "".join(said[:1]).endswith("ing")
+        is_check = "check" in working.lower()
+        ending = _RESULT.search(last) if runs_on and is_derived and not is_check else None
+        if ending and not all(self.are_same(marked, r) for r in self.readable([ending[1]], "")):
+            raise _Contested("The text goes on from the marked answer to another: mark the last.")
 
     def _read_one(self, text: str, working: str) -> Reading[T]:
         if len(text) > MAX_LENGTH:
@@ -97,7 +148,7 @@ class TypedForm(ABC, Generic[T]):
     def best_part(self, text: str, working: str) -> Reading[T] | None:
         return next(self.readable(_pieces(text), working), None)
 
-    def readable(self, parts: Iterator[str], working: str) -> Iterator[Reading[T]]:
+    def readable(self, parts: Iterable[str], working: str) -> Iterator[Reading[T]]:
         for part in islice(parts, _MOST_GUESSES):
             try:
                 yield self.understand(part.strip(), working if "=" in working else "")

@@ -16,8 +16,8 @@ from autograder.maths.judge.formula import Formula
 from autograder.maths.judge.sampling import Point, Value
 from autograder.maths.printing import to_latex, to_text
 from autograder.maths.read.grids import Cells, find_grids
+from autograder.maths.read.remarks import without_reason
 from autograder.maths.read.typography import rewrite, rewrites
-from autograder.maths.read.words import without_reason
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import Node, has, symbols_in, walk
 from autograder.reading import Reading, Unreadable
@@ -71,10 +71,13 @@ class TypedMatrix:
 class Matrix(TypedForm[TypedMatrix]):
     """A matrix of numbers. `label` is a further name for it, and `words` are harmless words."""
 
-    def __init__(self, rows: int, columns: int, *, label: str = "", words: str = "") -> None:
+    def __init__(
+        self, rows: int, columns: int, *, label: str = "", words: str = "", prompt: str = ""
+    ) -> None:
         self.size = (rows, columns)
         symbols = Symbols(shapes={" ".join(_STAND_INS): f"{rows} {columns}"})
-        self.around = Expression(symbols, label=label, words=words)
+        self.around = Expression(symbols, label=label, words=words, prompt=prompt)
+        self.prompt, self.subject_words = self.around.prompt, self.around.subject_words
 
     def understand(self, text: str, working: str) -> Reading[TypedMatrix]:
         if set(text) & set(_STAND_INS):

@@ -10,6 +10,8 @@ from autograder.maths.forms.matrix import read_number, value_of
 from autograder.maths.printing import to_latex, to_text
 from autograder.maths.read import words as english
 from autograder.maths.read.grids import environments, split_cells
+from autograder.maths.read.prompt import Prompt
+from autograder.maths.read.remarks import without_reason
 from autograder.maths.read.typography import rewrite, rewrites
 from autograder.maths.tree import Node, number
 from autograder.reading import Reading, Unreadable
@@ -47,15 +49,15 @@ _WORDS = english.BEFORE | set(
 class PointSet(TypedForm[Points]):
     """Points with `dimension` coordinates each; on the line, plain numbers.
 
-    `words` are harmless words of the subject.
+    `words`, and those of the `prompt`, are harmless.
     """
 
-    def __init__(self, dimension: int, *, words: str = "") -> None:
+    def __init__(self, dimension: int, *, words: str = "", prompt: str = "") -> None:
         self.dimension = dimension
-        self.words = _WORDS | set(words.lower().split())
+        self.prompt, self.subject_words = Prompt(prompt), frozenset(words.lower().split())
 
     def understand(self, text: str, working: str) -> Reading[Points]:
-        text = re.sub(r"(?<=\d)\{,\}(?=\d)", ".", english.without_reason(text))
+        text = re.sub(r"(?<=\d)\{,\}(?=\d)", ".", without_reason(text))
         text = rewrite(self._without_environments(text), _LABELS)
         found = self._find(text)
         if not 0 < len(found) <= _MAX_POINTS:
@@ -66,7 +68,8 @@ class PointSet(TypedForm[Points]):
             r"[^\W_][\w'-]*|[^\s,.:=|()\[\]{}]", f"{text[: found[0][0]]} {text[found[-1][1] :]}"
         )
         odd = [gap.strip() for gap in gaps if not _GAP.fullmatch(gap)]
-        if odd := odd + [word for word in around if word.lower() not in self.words]:
+        known = _WORDS | self.subject_words | self.prompt.words
+        if odd := odd + [word for word in around if word.lower() not in known]:
             raise Unreadable(f"“{odd[0][:25]}” cannot be read: list the points with numbers only.")
         if self.dimension == 1 and "," in gaps and len(set(gaps)) > 1:
             raise Unreadable(

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from autograder.maths.forms.choices import Selected, listed_names
+from autograder.maths.forms.choices import listed_names
+from autograder.maths.forms.selection import Selected
 from autograder.verdict import Verdict
 
 
@@ -33,3 +34,12 @@ def same_selection(
         reasons = ["This is not the right choice."]
     share = 1 - Fraction(len(extra) + len(missing), len(selected.options))
     return Verdict(share if partial else Fraction(0), " ".join(reasons))
+
+
+def in_equal_shares(*verdicts: Verdict) -> Verdict:
+    """One verdict from those on an answer's parts. If staff must decide a part, they decide all."""
+    feedback = " ".join(verdict.feedback for verdict in verdicts if verdict.feedback)
+    credits = [verdict.credit for verdict in verdicts if verdict.credit is not None]
+    if len(credits) < len(verdicts):
+        return Verdict.undecided(feedback)
+    return Verdict(sum(credits, Fraction(0)) / len(credits), feedback)

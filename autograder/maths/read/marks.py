@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from autograder.maths.read.words import OBJECTION, SECOND_THOUGHT
+from autograder.maths.read import words
 from autograder.reading import Unreadable
 
 _ANSWER_LINE = re.compile(
@@ -19,16 +19,20 @@ _LAYOUT = r"(?:\s|[$&`]|\*\*|\\[][()!,;: ]|\\q?quad|\\\\|\\(?:begin|end)\{\w+\*?
 # What carries an answer on, after a line break or a comma, though it starts like a sentence.
 _CARRIES_ON = re.compile(
     rf"(?i){_LAYOUT}*\(?(?:where|with|here|or|otherwise|else|unless|except|times|plus|minus|not"
-    r"|multiplied|divided)\b"
+    r"|multiplied|divided|then|next)\b"
 )
 _QUALIFIES = re.compile(rf"(?i){_LAYOUT}*(?:and|but|for|if|when|per|in|up to|assuming|provided)\b")
 _NEW_SENTENCE = re.compile(r"[ \t*_(]*(?:\\\w+\{)?(?:[A-Z][a-z]+[*_]*[ ,:]|[AI] [a-z]{2})")
+_SENTENCE_END = re.compile(r"(?<=\S)(?P<stop>[.!])[$*]* +|,? +(?:because|since) ")
+_MORE_RESULTS = re.compile(
+    rf"(?m)[=≈]|\\approx|(?:^|:|\b(?:{'|'.join(words.LINKS)})) *(?:[-+(\[\d$\\α-ω]|\w[^a-z' ])"
+)
 _DELIMITER = re.compile(r"\$\$|```|\\\[|\\\]|\\begin|\\end|[][{}]")
 _OPENING, _CLOSING = ("\\[", "\\begin", "[", "{"), ("\\]", "\\end", "]", "}")
 _BOUND_TO_IT = re.compile(
-    r"(?i)(?:[-+*/^_≠√\d]|\bnot|n't|\b(?:than|twice|minus|negative|half|times|or)"
-    r"|\\(?:neq?|cdot|times|frac|sqrt|log|ln|exp)[{(]?|[-+*/^_\d][{(]|\}\{)$"
+    r"(?:[-+*/^_≠√\d]|\\(?:neq?|cdot|times|frac|sqrt|log|ln|exp)[{(]?|[-+*/^_\d][{(]|\}\{)$"
 )
+_LAST_WORDS = re.compile(r"(?<![\\\w])(?:([A-Za-z']+) +)?([A-Za-z']{2,})$")
 _MOST_MARKS = 6
 
 
@@ -49,10 +53,18 @@ def marked_answers(text: str) -> tuple[list[str], str]:
         if not any(start <= box.start() < end for start, end, _ in marks):
             marks.append(_boxed(text, box))
     rest = text[max((end for _, end, _ in marks), default=len(text)) :]
-    if rest and (thought := SECOND_THOUGHT.search(rest) or OBJECTION.search(rest)):
-        said = thought[0].strip(" .!?\n")
-        raise Unreadable(f"“{said}” comes after the marked answer, and may change it.")
     return list(dict.fromkeys(_unboxed(answer) for _, _, answer in marks)), rest
+
+
+def first_statement(answer: str) -> tuple[str, str]:
+    """A marked answer may run on into its explanation: the part before that, and the rest."""
+    stops = [stop for stop in _SENTENCE_END.finditer(answer) if not _is_open(answer[: stop.end()])]
+    for stop in stops[:1]:
+        rest = answer[stop.end() :]
+        goes_on = _CARRIES_ON.match(rest) or _QUALIFIES.match(rest)
+        if not stop["stop"] or (_NEW_SENTENCE.match(rest) and not goes_on):
+            return answer[: stop.start()], rest
+    return answer, ""
 
 
 def without_blank_marks(text: str) -> str:
@@ -66,7 +78,7 @@ def _after_label(text: str, label: re.Match[str], limit: int) -> Iterator[tuple[
     is_below = not rest.partition("\n")[0].strip()
     end = _end_of_answer(rest)
     # Under a blank label the first formula may be only the start of the working.
-    if is_below and re.search(r"[\d$=^\\]", rest[end:]):
+    if is_below and _MORE_RESULTS.search(re.sub(r"(?im)^.{0,12}check\b.*", "", rest[end:])):
         end = len(rest)
     answer = rest[:end].strip()
     if label["open"] and not (label["before"] or label["after"]):  # As in **Answer: 3**.
@@ -110,9 +122,22 @@ def _unboxed(text: str) -> str:
     return text
 
 
+def _leads_to_answer(line: str) -> bool:
+    """Whether a box stands by itself after this, as it does after "is" but not after "half of"."""
+    if not (last := _LAST_WORDS.search(line.lower())):
+        return not _BOUND_TO_IT.search(line)
+    before, word = last.groups()
+    if before in words.NEGATIONS or word in words.PREPOSITIONS - {"by"}:
+        is_amount = word == "of" and re.search(r"\b(?:an? \w+|total|value) of$", line)
+        return before in (words.AMOUNTS if is_amount else words.PHRASAL_LINKS.get(word, ()))
+    if word == "by":
+        return before == "given"
+    return word in words.BEFORE or word in ("and", "that")
+
+
 def _boxed(text: str, box: re.Match[str]) -> tuple[int, int, str]:
     line = text[max(box.start() - 60, 0) : box.start()].split("\n")[-1]
-    if _BOUND_TO_IT.search(re.sub(rf"^\s*[-*] |{_LAYOUT}+$", "", line)):
+    if not _leads_to_answer(re.sub(rf"^\s*[-*] |(?:{_LAYOUT}|(?<=[a-z ])\}})+$", "", line)):
         raise Unreadable("The box is only part of a formula or claim: box the whole answer.")
     end = _closing(text, box.end()) + 1
     inside, rest = text[box.end() + 1 : end - 1], text[end:]

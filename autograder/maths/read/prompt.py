@@ -1,49 +1,119 @@
 """What an answer may repeat from its question, and how it may lead up to what it has to say."""
 
 import re
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import pairwise
 
 from autograder.maths.read import words
+from autograder.maths.read.remarks import is_one_reason
 from autograder.maths.read.typography import normalise
 
 # A word, as against a run of mathematics.
-WORD = re.compile(r"(?<![\w\\{])[A-Za-z]{2,}(?:-[A-Za-z]+)*(?![\w(])|(?<!\S)a(?= +[a-z]{2})")
+WORD = re.compile(
+    r"(?<![\w\\{])[A-Za-z]{2,}(?:-[A-Za-z]+)*(?:'[a-z]{1,2}\b)?(?![\w(])|(?<!\S)a(?= +[a-z]{2})"
+)
+LITTLE_WORDS = words.ARTICLES | words.PREPOSITIONS
 _PART = re.compile(r"(?:[pP]art )?\(?([a-z]|[ivx]{2,4})\)[.:]?\s+(?=[\w\\])")
 _NUMBERED = re.compile(r"\d{1,2}[.)] +(?=[A-Za-z]{2})")
-_ASKED = re.compile(r"(?i)\b(?:compute|calculate|evaluate|find|expand|what is) ([^?]*)\??$")
-_ENDINGS = "", "e", "s", "es", "ed", "ing"
+_ASKING = "compute|calculate|evaluate|find|expand|give|derive|determine|express|write|what is"
+_ASKED = re.compile(rf"(?i)\b(?:{_ASKING})(?: the(?: [a-z]{{2,}}){{1,3}})? ")
+_COUNTED = re.compile(r"(?:how many|number of) ((?:[a-z-]+ )??[a-z-]+s)\b")
 _TRANSITION = re.compile(
-    r"(?i)(?:so |and )?(?:above all|in (?:conclusion|summary|short|the end|other words)|to sum up"
-    r"|all in all|as a result|consequently|clearly|putting (?:it|this|everything)(?: all)? together"
-    r"|(?:from|by) (?:the )?above|setting (?:it|this|the \w+) (?:equal )?to (?:0|zero))\b[,:]?\s*"
+    r"(?i)(?:so,? |and )?(?:above all|in (?:conclusion|summary|short|the end|other words)|to sum up"
+    r"|all in all|as a result|on (?:an )?average)\b[,:]?\s*"
 )
 _CLAUSE = r"((?:[^,:()]|\([^()]*\)){1,200})[,:]\s+"
 _REASON = re.compile(rf"(?i)(?:since|because|as(?= .{{1,20}} (?:is|are) )) {_CLAUSE}")
-_CONDITION = re.compile(rf"(?i)(?:when|for|if|given|with) {_CLAUSE}")
+_CONDITION = re.compile(rf"(?i)(?:when|for|if|given|with|assuming) {_CLAUSE}")
 
 
 class Prompt:
-    """The words and the formulas of a question's text."""
+    """The words and the formulas of a question's text. Each is worked out when first needed."""
 
     def __init__(self, text: str = "") -> None:
-        text = normalise(text)
-        found = re.findall(r"[a-z]{2,}(?:-[a-z]{2,})*", text.lower())
-        plain = {part for word in found for part in (word, *word.split("-"))} - words.OPERATIVE
-        stems = {re.sub(r"(?<=...)(?:e?s|e|ed|ing)$", "", word) for word in plain}
-        forms = {stem + end for stem in stems for end in _ENDINGS if len(stem) > 2}
-        self.words = frozenset(plain | forms) - words.OPERATIVE
-        self._formulas = _formulas(text)
-        self.logarithms = frozenset(re.findall(r"\blog[ -]([a-z]+)", text.lower()))
-        asked = _ASKED.search(text)
-        self._asked = _formulas(asked[1]) if asked and not WORD.search(asked[1]) else set()
-        self._formulas |= {side for each in self._formulas for side in each.split("=")}
+        self._typed = text
+
+    @cached_property
+    def text(self) -> str:
+        return normalise(self._typed)
+
+    @cached_property
+    def said(self) -> list[str]:
+        return words_in(self.text)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Those that are harmless in an answer, with any ending."""
+        plain = {part for word in self.said for part in (word, *word.split("-"))} - words.OPERATIVE
+        stems = {stem(word) + end for word in plain if len(stem(word)) > 2 for end in ("", "e")}
+        forms = {form for each in plain | stems if len(each) > 2 for form in words.spellings(each)}
+        return frozenset(plain | forms) - words.OPERATIVE
+
+    @cached_property
+    def counted(self) -> frozenset[str]:
+        """The words for what the question asks to count."""
+        found = " ".join(_COUNTED.findall(self.asking.text.lower())).split()
+        return frozenset({*found, *(word[:-1] for word in found)}) - words.OPERATIVE
+
+    @cached_property
+    def asking(self) -> "Prompt":
+        """The part that asks. The sentences before it may name other things."""
+        sentences = re.split(r"(?<=[.?])\s+(?=[A-Z])", self.text)
+        asks = [at for at, each in enumerate(sentences) if "?" in each or _ASKED.search(each)]
+        return Prompt(" ".join(sentences[asks[0] if asks else -1 :]))
+
+    @cached_property
+    def _formulas(self) -> set[str]:
+        whole = _formulas(self.text)
+        sides = {side for each in whole for side in re.split("[=∼]", each)}
+        return whole | sides | set(re.findall(r"\d+(?:\.\d+)?", self.text))
+
+    @cached_property
+    def _pairs(self) -> set[tuple[str, str]]:
+        """Each word with the next that has a meaning; and with nothing, if it is used as a noun."""
+        said = " ".join(self.said).replace("-", " ").split()
+        content = [stem(word) for word in said if word not in LITTLE_WORDS]
+        triples = zip(said, said[1:], [*said[2:], "of"], strict=False)
+        nouns = {(b, "") for a, b, c in triples if a in words.ARTICLES and c in ("of", "matrix")}
+        return {*pairwise(content), *nouns}
+
+    def has_phrase(self, word: str, following: str = "") -> bool:
+        """Whether the question has "log likelihood"; or, with no word following, "the inverse"."""
+        return (stem(word) if following else word, stem(following)) in self._pairs
+
+    def has_formula(self, text: str) -> bool:
+        return _formulas(text) <= self._formulas
+
+    def place_of(self, formula: str) -> int:
+        """Where a run of mathematics first comes among the question's, or -1."""
+        wanted = _formulas(formula)
+        runs = (_formulas(run) for run in WORD.split(self.text))
+        return next((at for at, run in enumerate(runs) if run & wanted), -1)
+
+    def asks_for(self, formula: str) -> bool:
+        """Whether the question is like "Compute u^T v", with this formula."""
+        text = self.asking.text
+        asked = (WORD.split(text[verb.end() :])[0] for verb in _ASKED.finditer(text))
+        return any(_formulas(each) == _formulas(formula) for each in asked if "=" not in each)
 
     def is_repeated_by(self, text: str, plain: frozenset[str] = frozenset()) -> bool:
         """Whether the text has only the question's words and formulas, and `plain` words."""
         said = {word.lower() for word in WORD.findall(text)}
-        return said - plain <= self.words and _formulas(text) <= self._formulas
+        return said - plain <= self.words and self.has_formula(text)
+
+    def rival_in(self, subject: Iterable[str]) -> str:
+        """The word by which a subject names something else: "variance", where the mean is asked."""
+        said = [part for word in subject for part in (word, *word.split("-"))]
+        for group in words.RIVALS if self._typed else ():
+            named = next(((w, kind) for w in said for kind in group if w in kind), None)
+            asked = [kind for kind in group if not kind.isdisjoint(self.asking.words)]
+            if named and asked and named[1] not in asked:
+                return named[0]
+        return ""
 
     def without_lead_in(self, text: str, taken: frozenset[str]) -> str:
-        """Without a part's letter, a transition, a reason, or the question's label or condition.
+        """Without a part's letter, a transition, a reason, or the question's own condition.
 
         A letter that is `taken` has a meaning in the answer, so it numbers no part. Nor does a
         number, unless the answer is in words and nothing is taken.
@@ -52,27 +122,28 @@ class Prompt:
             text = text[part.end() :]
         elif not taken and (numbered := _NUMBERED.match(text)):
             text = text[numbered.end() :]
-        left, sign, right = text.partition("=") if self._asked else ("", "", "")
-        if sign and _formulas(left) == self._asked and not WORD.search(left):
-            return sign + right
         if transition := _TRANSITION.match(text):
-            return text[transition.end() :]
+            text = text[transition.end() :]
         # A reason with an equation may define a name that the answer goes on to use.
-        if (
-            (reason := _REASON.match(text))
-            and "=" not in reason[1]
-            and words.is_one_reason(reason[1])
-        ):
+        if (reason := _REASON.match(text)) and "=" not in reason[1] and is_one_reason(reason[1]):
             return text[reason.end() :]
-        if (condition := _CONDITION.match(text)) and self.is_repeated_by(
-            condition[1], words.BEFORE
-        ):
+        if (condition := _CONDITION.match(text)) and self.is_repeated_by(condition[1], words.PLAIN):
             return text[condition.end() :]
         return text
 
 
+def words_in(text: str) -> list[str]:
+    return re.findall(r"[a-z]{2,}(?:-[a-z]{2,})*|\ba\b", text.lower())
+
+
+def stem(word: str) -> str:
+    """Enough of the word to tell it from others, whatever its ending."""
+    return re.sub(r"(?<=...)(?:(?<!s)s|es|e|ed|ing)$", "", re.sub(r"ie[sd]$", "y", word))
+
+
 def _formulas(text: str) -> set[str]:
     """The runs of mathematics, without layout or plain arguments, so that K(x, z) is K."""
-    bare = re.sub(r"(?<=[\w}])\s*\(\s*\w\s*(?:,\s*\w\s*)*\)|[\s_{}]", "", WORD.sub(";", text))
-    bare = bare.replace("||", "‖")
+    text = WORD.sub(";", re.sub(r"(?:\bsum|Σ)(?= ?_)", "∑", text))
+    bare = re.sub(r"(?<=[\w}])\s*\(\s*\w\s*(?:,\s*\w\s*)*\)|[\s_{}]", "", text)
+    bare = re.sub(r"(?<=∑\w)=1\^\w", "", bare.replace("||", "‖"))
     return set(re.split(r"[,;:?]|\.(?!\d)", bare)) - {""}

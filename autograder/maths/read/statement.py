@@ -5,10 +5,11 @@ Every token gets one of those parts, or the statement is refused.
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from autograder.maths.read import words
-from autograder.maths.read.chains import EQUALS, Chain, Chains, bracketed_list, is_name
+from autograder.maths.read.chains import Chain, Chains, bracketed_list
 from autograder.maths.read.cursor import Definition, Meanings, Scope
 from autograder.maths.read.definitions import (
     defined_in,
@@ -19,6 +20,7 @@ from autograder.maths.read.definitions import (
 from autograder.maths.read.functions import FUNCTIONS
 from autograder.maths.read.parser import parse
 from autograder.maths.read.question import Question
+from autograder.maths.read.sentence import CONDITIONAL, Sentence, is_numpy_where
 from autograder.maths.read.tokens import (
     INDEX_LETTERS,
     REDUCERS,
@@ -37,8 +39,6 @@ _MOST_PARTS = 16
 _SEPARATORS = frozenset(
     {",", ";", ".", "\n", "•", "⇒", "where", "with", "let", "here", "and", "or"}
 )
-_VERBS = frozenset({"is", "are", "be", "equals"})
-_CONDITIONAL = frozenset({"if", "when", "for", "else", "otherwise"})
 _ASSIGNED = re.compile(r"(?<![\w\\])([A-Za-z]{1,12})(?:_\{?\w+\}?|\[\w\]|\([\w, ]*\))? ?=")
 _LOOPED = re.compile(r"\bfor \(?([\w, ]+?)\)? in\b")
 # What may be said in words of a sign that the reader knows already.
@@ -103,7 +103,7 @@ class _Reader:
     def __init__(self, question: Question, scope: Scope) -> None:
         self.question, self.scope, self.symbols = question, scope, question.symbols
         self.chains = Chains(question, scope)
-        self.unit = ""
+        self.sentence = Sentence(question)
         # A bracket that was taken to repeat the value, with the member that it may multiply.
         self.product: list[Token] = []
 
@@ -113,9 +113,9 @@ class _Reader:
         if self.question.role == "list":
             tokens = bracketed_list(tokens)
         if tokens and not any(token.kind in ("word", "pause") for token in tokens):
-            chain = self.chain(self.without_restatement(tokens))
+            chain = self.chain(tokens)
             return Statement(self.chains.gathered([chain], tokens[0]), [], False, "")
-        clauses = list(self.clauses(tokens))
+        clauses = list(self.clauses(self.sentence.without_opening(tokens)))
         if len(clauses) > _MOST_PARTS:
             raise Misread(clauses[_MOST_PARTS][1][0], "is in one clause too many")
         if len(clauses) > 1:
@@ -132,24 +132,30 @@ class _Reader:
             if opener.text in ("where", "with", "let", "here"):
                 raise Misread(clause[0], "is given a meaning that the answer cannot use")
             clause, *tests = self.cut_condition(clause)
+            tests = [test for test in tests if not self.sentence.is_given(test)]
             conditions += [parse(test, self.scope, is_condition=True).fair[0] for test in tests]
-            chains.append(self.chain(self.mathematics(clause)))
+            chains.append(self.chain(clause))
             has_or |= opener.text == "or"
             if has_or and len(chains) == 1:
                 raise Misread(opener, "has no formula before it")
         if not chains:
             raise Misread(tokens[0] if tokens else Token("end", "nothing"), "is no formula")
-        return Statement(self.chains.gathered(chains, tokens[0]), conditions, has_or, self.unit)
+        return Statement(
+            self.chains.gathered(chains, tokens[0]), conditions, has_or, self.sentence.unit
+        )
 
-    def chain(self, tokens: list[Token]) -> Chain:
-        chain = self.chains.chain(tokens)
-        if self.product:
+    def chain(self, clause: list[Token]) -> Chain:
+        chain = self.chains.chain(self.sentence.formula(self.without_restatement(clause)))
+        if doubts := [self.product] * bool(self.product) + self.sentence.mentions:
             last = chain.members[-1]
-            chain.members[-1] = Meanings(
-                last.fair, last.unlikely + parse(self.product, self.scope).fair
-            )
-            self.product = []
+            chain.members[-1] = Meanings(last.fair, (*last.unlikely, *self.readings(doubts)))
+            self.product, self.sentence.mentions = [], []
         return chain
+
+    def readings(self, runs: list[list[Token]]) -> Iterator[Node]:
+        for run in runs:
+            with suppress(Misread):
+                yield from parse(split_at(run, "=")[-1], self.scope).fair
 
     def clauses(self, tokens: list[Token]) -> Iterator[tuple[Token, list[Token]]]:
         """Each clause with the sign or word that opens it. The commas of cases part nothing."""
@@ -160,9 +166,9 @@ class _Reader:
         opener, start, is_in_cases = Token("pause", ""), 0, False
         for at in [*outer, len(tokens)]:
             token = tokens[at] if at < len(tokens) else Token("pause", ".")
-            is_in_cases |= has_cases and token.text in _CONDITIONAL
+            is_in_cases |= has_cases and token.text in CONDITIONAL
             separators = ("where", "with", ".") if is_in_cases else _SEPARATORS
-            if token.text in separators and (at == len(tokens) or not _is_numpy_where(tokens, at)):
+            if token.text in separators and (at == len(tokens) or not is_numpy_where(tokens, at)):
                 clause = tokens[start:at]
                 is_premise = token.text == "⇒" and all(each.kind != "word" for each in clause)
                 if clause and not (is_premise and any(each.kind == "relation" for each in clause)):
@@ -192,6 +198,7 @@ class _Reader:
             head = next((token.text for token in bare if token.text != "|"), "")
             others = [each for _, each in clauses if each is not clause]
             is_used = any(t.text == head for each in others for t in _beyond_label(each))
+            is_used &= all(t.kind != "word" or t.text in words.KEYWORDS for t in bare[1:])
             if defined and is_used and opener.text != "or" and self.can_define(*defined):
                 definitions[defined[0]] = defined[1]
             else:
@@ -225,10 +232,9 @@ class _Reader:
             and self.is_gloss(clause, words.NAMING)
         ):
             return True
-        if opener.text in ("where", "with", "let", "here") or clause[0].kind != "word":
-            return False
-        allowed = words.BEFORE, words.AFTER, self.question.words, {":"}
-        return all(any(token.text in each for each in allowed) for token in clause)
+        is_prose = clause[0].kind == "word" and opener.text not in ("where", "with", "let", "here")
+        is_added = opener.text == "and" and any(token.text not in words.LINKS for token in clause)
+        return is_prose and not is_added and self.sentence.is_aside(clause)
 
     def condition(self, opener: Token, clause: list[Token]) -> Node | None:
         is_stated = clause[0].text in ("for", "if", "when", "assuming", "provided")
@@ -240,60 +246,11 @@ class _Reader:
         return parse(test, self.scope, is_condition=True).fair[0]
 
     def cut_condition(self, clause: list[Token]) -> list[list[Token]]:
-        keywords = [at for at in outermost(clause) if clause[at].text in _CONDITIONAL]
+        keywords = [at for at in outermost(clause) if clause[at].text in CONDITIONAL]
         if len(keywords) != 1 or clause[keywords[0]].text in ("else", "otherwise"):
             return [clause]
         head, test = clause[: keywords[0]], clause[keywords[0] + 1 :]
         return [head, test] if head and any(t.text in "<>≤≥≠" for t in test) else [clause]
-
-    def mathematics(self, clause: list[Token]) -> list[Token]:
-        """The clause's one run of mathematics. The words around it must be plain."""
-        clause = self.without_restatement(clause)
-        if not any(token.kind in ("word", "pause") for token in clause):
-            return clause
-        outer = outermost(clause)
-        has_cases = any(clause[at].text in ("if", "when", "else", "otherwise") for at in outer)
-        spoken = [
-            at
-            for at in outer
-            if clause[at].kind in ("word", "pause") and not _is_numpy_where(clause, at)
-            if not (has_cases and clause[at].text in {*_CONDITIONAL, *_SEPARATORS})
-        ]
-        runs = [
-            (start + 1, end)
-            for start, end in zip([-1, *spoken], [*spoken, len(clause)], strict=True)
-            if end > start + 1
-        ]
-        if len(runs) > 1:
-            runs = [run for run in runs if not self.is_mention(clause, *run)] or runs[-1:]
-        label: list[Token] = []
-        if len(runs) == 2 and is_name(clause[slice(*runs[0])]):
-            verb, following = clause[runs[0][1] : runs[0][1] + 2]
-            if verb.text in ("is", "are", "equals", ":") and following.spaced:
-                label = [*clause[slice(*runs.pop(0))], EQUALS]
-        before = words.BEFORE | self.question.words | self.question.prompt.words | {":", "for"}
-        if self.question.role in ("minimise", "maximise"):
-            before |= {self.question.role[:6] + end for end in ("se", "ze", "ses", "zes")}
-        after = words.AFTER | (self.question.unit or words.UNITS) | self.question.words
-        start, end = runs[0] if runs else (len(clause), len(clause))
-        for at in spoken:
-            if clause[at].text not in (before if at < start else after):
-                raise Misread(clause[at], "is not part of a plain answer")
-            if at >= end and clause[at].text in ("bit", "bits") and not self.question.unit:
-                self.unit = "bits"
-        if len(runs) != 1:
-            raise Misread(clause[runs[1][0] if runs else 0], "does not fit in one formula")
-        run = clause[start:end]
-        link = clause[start - 1].text if start else ":"
-        link = ":" if spelt(clause[max(start - 2, 0) : start]) == "totalof" else link
-        has_sign = any(run[at].kind == "relation" for at in outermost(run))
-        if (
-            not has_sign
-            and link not in words.LINKS | {":"}
-            and not link.startswith(("mini", "maxi"))
-        ):
-            raise Misread(clause[start - 1], "does not say that what follows is the answer")
-        return label + run[bool(label) and run[0].kind == "relation" :]
 
     def without_restatement(self, clause: list[Token]) -> list[Token]:
         """`1/8 (≈ 0.13)` and `0.75 (75%)` are chains, and `(rounded)` is only words."""
@@ -333,34 +290,6 @@ class _Reader:
     def before_unit(self, head: list[Token], more: list[Token]) -> list[Token]:
         end = len(head) - (head[-1].kind == "word")
         return head[:end] + more + head[end:] * (more[-1].kind != "word")
-
-    def is_mention(self, clause: list[Token], start: int, end: int) -> bool:
-        """The w of "the gradient in w", or the 3 of "to 3 decimals"."""
-        run = clause[start:end]
-        is_subject = not any(token.text in _VERBS for token in clause[:start])
-        is_subject &= any(token.text in _VERBS for token in clause[end:])
-        prompt = self.question.prompt
-        if is_subject and spelt(run) in ("log", "log-"):
-            return clause[end].text in prompt.logarithms
-        if is_subject and not is_name(run) and prompt.is_repeated_by(_spaced(run)):
-            return True
-        if len(run) == 1 and run[0].kind == "number":
-            return end < len(clause) and clause[end].text in words.ROUNDING
-        is_after_preposition = start and clause[start - 1].text in words.PREPOSITIONS | {"fixed"}
-        is_space = re.fullmatch(r"R\^\{?\w\}?", spelt(run))
-        if not all(token.kind == "word" for token in clause[:start]) and end == len(clause):
-            return bool(is_after_preposition) and spelt(run) in INDEX_LETTERS
-        is_adjective = spelt(clause[end : end + 1]) in words.SUBJECTS and "=" in spelt(clause[end:])
-        return bool((is_after_preposition or is_adjective) and (is_space or is_name(run)))
-
-
-def _spaced(tokens: list[Token]) -> str:
-    return " ".join(token.text for token in tokens)
-
-
-def _is_numpy_where(tokens: list[Token], at: int) -> bool:
-    is_bracket = spelt(tokens[at + 1 : at + 2]) == "("
-    return tokens[at].text == "where" and is_bracket and not tokens[at + 1].spaced
 
 
 def _without_description(clause: list[Token]) -> list[Token]:

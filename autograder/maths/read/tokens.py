@@ -18,7 +18,7 @@ OPENERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "⌈": "⌉", "⌊": "⌋
 CLOSERS = frozenset(OPENERS.values())
 INDEX_LETTERS = frozenset("ijklmt")
 _ALWAYS_WORDS = words.KEYWORDS | words.DOUBTS
-_VOCABULARY = words.BEFORE | words.AFTER | _ALWAYS_WORDS
+_VOCABULARY = (words.BEFORE | words.AFTER | _ALWAYS_WORDS) - {"sigmoid", "softmax", "max", "min"}
 
 
 @dataclass(slots=True)
@@ -98,7 +98,7 @@ _PHRASES = [
         (rf"{_NORMAL}variance{_SPREAD}", r" N(\1, \2)"),
         (rf"{_NORMAL}(?:standard deviation|std|sd){_SPREAD}", r" N(\1, (\2)^2)"),
         (r"\(\s*mean\s*=([^=]*),\s*var(?:iance)?\s*=", r"(\1,"),
-        (r"\bwith respect to\b", " wrt "),
+        (r"\bwith respect to\b", " wrt "), (r"\b(?:ends?|ended|comes?|came) up with\b", "get"),
         (r"\b(?:is )?proportional to\b|\bpropto\b", "∝"),
         (r"\b(?:is )?at least\b", "≥"), (r"\b(?:is )?at most\b", "≤"),
         (r"\b(?:is )?(?:equal to|given by)\b|\b(?:simplifies|reduces) to\b", " is "),
@@ -262,7 +262,7 @@ def _kind_of_run(run: str, before: Token | None, after: str, stems: frozenset[st
     is_called = after.lstrip(" ").startswith(("(", "[", "{", "⟦"))
     follows_prose = not before or before.kind in ("word", "pause")
     if len(run) == 1:
-        next_word = run in "aAI" and follows_prose and re.match(r" ([a-z]{2,})", after)
+        next_word = run in "aAI" and follows_prose and re.match(r" ([a-z]{2,})(?![\w(])", after)
         if next_word and next_word[1] not in words.KEYWORDS | {"is", "are"}:
             return "word" if next_word[1] in _VOCABULARY or run not in stems else "name"
         return "function" if run in FUNCTIONS and is_called and run not in stems else "name"

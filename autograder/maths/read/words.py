@@ -1,119 +1,223 @@
-"""The few English words that may stand in the one sentence around an answer.
+"""The English words that are known to be harmless around an answer.
 
-Any other word may change what the answer says, so it sends the answer to staff.
+Any other word may change what the answer says, so it sends the answer to staff. No word here
+negates, hedges, compares or does arithmetic.
 """
 
 import re
-
-from autograder.reading import Unreadable
 
 
 def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+def spellings(word: str) -> set[str]:
+    """The word with each regular ending, in British and American spelling."""
+    if word.endswith("y") and word[-2:-1] not in "aeo":
+        return {word, f"{word}ing", f"{word[:-1]}ies", f"{word[:-1]}ied"}
+    stem = word.removesuffix("e")
+    forms = {word, f"{word}s", f"{stem}es", f"{stem}ed", f"{stem}ing"}
+    if re.search(r"[^aeiou][aeiou][bgmnprt]$", word):
+        forms |= {f"{word}{word[-1]}ed", f"{word}{word[-1]}ing"}
+    swaps = ("is", "iz"), ("iz", "is")
+    return forms | {re.sub(rf"(?<=...){a}(?=e|ing|ation)", b, f) for f in forms for a, b in swaps}
+
+
+def _verbs(words: str) -> frozenset[str]:
+    return frozenset(form for word in words.split() for form in spellings(word))
+
+
+def _nouns(words: str) -> frozenset[str]:
+    """With their plurals, but not as verbs: a "sign" is harmless where "signed" is not."""
+    given = _set(words)
+    return given | {form for form in _verbs(words) if form.endswith("s")} | {
+        word.replace("is", "iz") for word in given if re.search("...is(?:e|ation)", word)
+    }  # fmt: skip
+
+
+# These have a meaning in a formula or between its clauses.
+KEYWORDS = _set("if when else otherwise and or not for where with let here")
+PREPOSITIONS = _set("""of in on to for wrt under at given from by using via across through into
+    after with between among within along""")
+ARTICLES = _set("the a an our my its their this that these those")
+COPULAS = _set("is are be was were equals equal it's that's becomes become")
+# These say that what follows comes from what went before.
+CONSEQUENCES = _set("so thus hence therefore then finally consequently")
 # One of these comes just before the answer.
-LINKS = _set("""
-    is are be equals it's that's get gets have has obtain gives yields becomes need needs requires
-    so thus hence therefore then finally about approximately approx roughly around exactly just
-    simply ie namely equivalently giving yielding leaving predict
+VERBS = COPULAS | _set("""
+    get gets got getting have has having obtain obtains obtained give gives gave giving yield yields
+    yielding leaves leaving need needs require requires take takes cost costs contain contains use
+    uses predict predicts output outputs return returns produce produces find found choose pick
+    see expect make makes achieve achieves reach reaches
 """)
-# One of these comes before a name that the sentence only mentions, as in "the gradient in w".
-PREPOSITIONS = _set("of in on to for wrt under at given")
+LINKS = VERBS | CONSEQUENCES | _set("""
+    about approximately approx roughly around exactly precisely just simply ie namely equivalently
+    now also still always indeed clearly
+""")  # fmt: skip
+# So does a verb with its preposition.
+PHRASAL_LINKS = {
+    "to": _verbs("come evaluate converge lead amount reduce simplify out correspond") | {"led"},
+    "as": _verbs("express compute calculate obtain define estimate derive") | _set("write written"),
+    "at": _verbs("arrive look minimise maximise attain achieve reach occur lie") | COPULAS,
+    "when": _verbs("minimise maximise attain achieve reach occur"),
+    "in": _verbs("result"),
+    "with": _set("left"),
+}
+
 _GRAMMAR = _set("""
-    the a an it its they this that we i my our you will would think find found can as by from equal
-    there given simplifies reduces which following follows desired required resulting final overall
-    using solving solve substituting simplifying rearranging combining conclude see know should
-    must now also note needed use computed calculated obtained written expressed after corresponding
-""")
-# What answers are called.
-SUBJECTS = _set("""
-    answer answers result solution value values formula expression closed form closed-form number
-    mode median norm length radius threshold boundary coefficient slope intercept step learning
-    training test squared-error maximum minimum average grad total constant limit derivative partial
-    gradient hessian jacobian matrix vector probability posterior prior likelihood density
-    distribution distributed conditional marginal expected expectation mean variance covariance bias
-    estimate estimator mle map optimal optimum minimiser minimizer weight weights update rule loss
-    objective cost error risk rate accuracy precision recall score entropy information gain mutual
-    margin distance dimension size output prediction predicted sample complexity bound function
-    optimized optimised estimated updated new best equation system form term quantity case model
-    class label point fraction proportion ratio count amount shape rank determinant trace
+    it they we i you us we'll we've we'd i'd i'll there there's which what will would can should
+    must do does been being as all both such same own out left together everything already
+    above below earlier previous previously following follows desired required resulting final
+    overall corresponding respective respectively according based due written known shown seen
+    chosen taken led think thought know knew how well directly easily immediately numerically
+    analytically altogether entire whole full complete exact correct actual unique only
+""") | _verbs("""
+    solve substitute plug put insert simplify rearrange combine collect conclude note observe notice
+    use compute calculate evaluate derive differentiate integrate apply express write rewrite define
+    obtain find determine estimate show follow set work come arrive lead result end turn amount
+    reduce converge correspond satisfy ask want need require seek consider look count run perform
+    minimise maximise optimise attain achieve reach occur lie learn train fit update predict
+    classify observe expect distribute select sample draw assign describe represent denote provide
+    state mention specify associate involve belong make take go
+""")  # fmt: skip
+# What any answer may be called.
+GENERIC = _nouns("""
+    answer result solution value formula expression equation form closed-form number total
+    quantity amount vector matrix matrices function point constant scalar line system option choice
 """)
 # What answers count.
-UNITS = _set("""
-    bit bits samples examples points parameters params weights steps iterations epochs mistakes
-    errors updates models folds features nodes leaves neurons units operations multiplications time
-    space memory observations
+UNITS = _nouns("""
+    bit sample example point parameter param weight step iteration epoch mistake error update model
+    fold feature node leaf leaves neuron unit operation multiplication flop observation instance
+    layer filter channel dimension class cluster hypothesis hypotheses dichotomy query comparison
+    evaluation pass connection edge split tree vector datapoint coefficient entry element label
+""") | _set("time space memory data")
+# A number after one of these points to a place.
+REFERENCES = _nouns("""equation eq strategy method model part question problem exercise step
+    section lecture theorem lemma hint figure table slide chapter case""")
+# The things that questions are about, and what is said to tell them apart.
+SETTING = _nouns("""
+    model network net classifier learner algorithm method approach procedure strategy rule law
+    theorem definition identity property assumption condition constraint task setting scenario
+    example dataset set input output target label class feature variable parameter weight
+    coefficient component coordinate entry element row column layer unit node neuron tree kernel
+    filter image pixel sequence word state action policy event outcome coin die distribution
+    hypothesis space plane hyperplane boundary region direction basis cluster centre center centroid
+    neighbour neighbor prediction observation estimate estimation estimator mle map optimum optima
+    minimiser maximiser update step iteration convergence regression classification perceptron svm
+    regularisation optimisation computation calculation derivation simplification substitution
+    algebra logic reasoning way notation descent chain decision activation size shape
+    dimension dimensionality rate ratio fraction proportion percentage count score
+    threshold intercept radius limit rank capacity growth support batch mass case side
+""") | _set("""
+    bayes bayesian gaussian normal bernoulli binomial poisson linear logistic sigmoid softmax ridge
+    lasso neural convolutional hidden optimal best new closed analytic analytical numerical
+    explicit general simple compact vectorised vectorized stationary critical possible available
+    random independent empirical conditional marginal joint predictive stochastic euclidean
+    trainable learnable free partial learning vc pac ols mutual fixed fully connected binary
+    terms discrete continuous likely probable asymptotic tight
 """)
+# In each group, a sentence that names another kind than its question does is about something else.
+RIVALS = [
+    [_nouns(kind) for kind in group.split(",")]
+    for group in (
+        """gradient grad derivative jacobian subgradient slope, hessian, variance, deviation std,
+        covariance, correlation, mean average expectation expected, median, mode, bias, prior,
+        posterior, likelihood, loss objective cost error risk mse misclassification, accuracy,
+        precision, recall, entropy, gain information, divergence kl, margin,
+        norm length distance magnitude width, determinant, trace, eigenvalue, eigenvector,
+        bound complexity""",
+        "probability chance density pdf pmf, cdf, odds",
+        "maximum max maximal largest highest greatest biggest most,"
+        "minimum min minimal smallest lowest fewest least",
+        "training train in-sample, test testing out-of-sample generalisation, validation",
+    )
+]
+_OPPOSITES = [
+    [_verbs(side) for side in pair.split(",")]
+    for pair in (
+        "increase rise grow, decrease fall drop shrink reduce",
+        "more most larger largest higher highest greater greatest bigger biggest high large"
+        " maximum, less least fewer fewest smaller smallest lower lowest low small minimum",
+        "best better, worst worse", "faster fastest, slower slowest", "convex, concave",
+        "positive, negative", "converge, diverge", "overfit, underfit", "same, different",
+        "overestimate, underestimate", "invertible, singular", "independent, depend dependent",
+    )
+]  # fmt: skip
+
+
+def synonyms(word: str) -> frozenset[str]:
+    return next((side for pair in _OPPOSITES for side in pair if word in side), frozenset())
+
+
+def opposites(word: str) -> frozenset[str]:
+    prefixed = {f"{prefix}{word}" for prefix in ("un", "in", "im")}
+    bare = {word[2:]} if word.startswith(("un", "in", "im")) and len(word) > 6 else set()
+    listed = (a if word in b else b for a, b in _OPPOSITES if word in a or word in b)
+    return next(listed, frozenset()) | prefixed | bare
+
+
+_QUANTITIES = frozenset(word for group in RIVALS for kind in group for word in kind)
+SUBJECTS = GENERIC | SETTING | _QUANTITIES
+# "A margin of 2" is 2, but "a function of 2" is not.
+AMOUNTS = _QUANTITIES | _set("total value size dimension rate score rank radius estimate output")
 # These say what a symbol of the question is, and cannot give it another meaning.
 NAMING = """design data input feature features vector label labels target targets weight weights
     parameter parameters regularization regularisation strength learning rate step size number of
     training examples samples observations points coordinates"""
 ROUNDING = _set("decimal decimals place places digits significant figures dp sf")
-BEFORE = LINKS | PREPOSITIONS | _GRAMMAR | SUBJECTS | UNITS | ROUNDING | {"rounded"}
+# These say nothing of any subject.
+PLAIN = (LINKS | PREPOSITIONS | ARTICLES | _GRAMMAR | GENERIC | REFERENCES) - {"with", "part"}
+BEFORE = PLAIN | SUBJECTS | UNITS | ROUNDING | {"rounded", "back", "again"}
+# These may stand right after the answer.
 AFTER = ROUNDING | _set("""
-    is are the a final answer result to in total on average for given fixed as required desired
-    expected claimed needed suffice suffices sufficient enough approximately approx exactly rounded
-    respectively of all available qed trainable learnable entrywise elementwise
+    the final answer result total overall altogether suffice suffices sufficient enough required
+    needed approximately approx exactly rounded respectively qed trainable learnable distinct free
+    fraction training entrywise elementwise claimed
 """)
 
-# These have a meaning in a formula or between its clauses.
-KEYWORDS = _set("if when else otherwise and or not for where with let here")
-
-# These hedge an answer, take it back or add to it. They are looked for where nothing is read.
-_DOUBTS = """actually wait oops sorry correction edit scratch ignore disregard kidding nevermind
+# These hedge an answer or take it back.
+DOUBTS = _set("""actually wait oops sorry correction edit scratch ignore disregard kidding nevermind
     wrong incorrect mistaken instead maybe perhaps possibly probably unsure guess retract withdraw
-    typo""".split()
-DOUBTS = frozenset(_DOUBTS)
-SECOND_THOUGHT = re.compile(
-    rf"(?i)\b(?:{'|'.join(_DOUBTS)}|(?:a|my) mistake|not (?:sure|certain|right|correct)|never mind"
-    r"|i meant?|should (?:be|have|read)|second thought|take (?:that|it|this) back|forgot"
-    r"|(?:real|true|correct|right|actual) answer|changed? my)\b(?! of\b)|(?:^|[.\n] *)(?:or|no),? "
-    r"(?=[\d$\\]|it|that)|\b(?:this|that|it) (?:must|should|has to|needs to) (?:\w+ )?be \w+ed\b"
-)
-# Working states facts. A sentence that objects, or that passes judgment on what came before it, is
-# no working, whatever its other words are.
-OBJECTION = re.compile(
-    r"(?im)(?:^|[.!?] )[ \t*_(>-]*(?:h+m+|u[hm]+|ugh|a+r?g?h|oh|erm?|whoops|nope|nah|hold on"
-    r"|hang on|on reflection|rather|revis\w+|updated?(?=:)|p\.s|j/?k"
-    r"|(?:scrap|strike|cancel|forget|skip|delete|make|change|cross) (?:that|this|it|the above|what)"
-    r")\b|\b(?:that|this|the above|(?:my|the) (?:\w+ )?answer|(?:line|result|value|formula) above)"
-    r"(?:'s| is| was| seems| looks| does| can| may| might)"
-    r"(?:n?'t| ?not| no longer| off| false| bogus| nonsense| backwards| rubbish| a slip| an error)"
-    r"\b(?! (?:depend|involve|change)\b)"
-    r"|\bI(?: (?:no longer|doubt|now|mis\w+|messed|goofed|was|don't|do not|am not)|'m not|'d)\b"
-)
+    typo""")
+NEGATIONS = _set("no not never neither nor none nothing cannot without")
+# These change what a sentence claims, so a prompt does not make them harmless by having them.
+OPERATIVE = (DOUBTS | KEYWORDS | NEGATIONS) | _set("""
+    except unless but than less more fewer greater smaller larger higher lower upper over twice
+    double doubled half halved third quarter times negative negated minus plus inverse reciprocal
+    opposite complement square squares squared cube root log logarithm exponential exp power
+    transpose absolute percent hundred thousand million false each every per other another
+    almost nearly might may could
+""")
 
-# These change what a sentence claims, so they are not harmless even where the prompt has them.
-OPERATIVE = (
-    DOUBTS
-    | KEYWORDS
-    | _set("""
-    no never neither nor none nothing cannot without except unless but than less more fewer greater
-    smaller larger least most above below over between twice double half times negative minus plus
-    inverse reciprocal opposite square squared root log logarithm exponential transpose percent
-    hundred thousand million false
+# Working after a marked answer may use these too.
+WORKING = _set("""
+    and or with where when if because since while whose here let let's each every any some one two
+    three four five six ten first second last next both also check sanity verify verified proof
+    justification explanation reason work details done thanks why who than has had did once
+    consistent sense intuition intuitively similarly likewise equivalent standard usual textbook
+    symmetric symmetry convex concave definite semidefinite invertible singular orthogonal
+    orthonormal diagonal separable differentiable smooth monotonic monotone increasing decreasing
+    finite bounded valid identical uniform unbiased sparse collinear parallel perpendicular
+    proportional quadratic polynomial real nonzero non-negative zero positive shattered iid
+    small large elementwise entrywise equally exponentially linearly strictly top bottom
+    inside outside
+""") | _verbs("""
+    cancel vanish expand match agree depend hold imply mean contribute appear remain stay keep exist
+    check confirm prove assume suppose recall start shatter separate cover label share tend approach
+    grow increase decrease admit penalise treat recognise factorise gather isolate get say tell
+    explain
+""")
+# Working does these to its own formulas. Said of the answer, they change it.
+ARITHMETIC = OPERATIVE - DOUBTS - {"false"} | _verbs("""
+    add subtract multiply divide sum scale normalise weight shift drop remove transpose invert
+""")
+TERMS = (
+    SUBJECTS
+    | UNITS
+    | _nouns("numerator denominator factor term exponent sum product difference")
+    | _nouns("""
+    corner vertex vertices triangle square circle rectangle interval axis curve slope side labelling
+    labeling split noise residual penalty integral inequality
 """)
 )
-
-_REASON = re.compile(r"(?i)(?<=\S)[\s,;.:—]*(\()?\b(?:because|since|as(?= (?:it|they) ))\b")
-_FURTHER_CLAUSE = re.compile(
-    r"(?i)[.;,:—] +[a-z]{2}|[.;] +\S|\n\s*\w|[?⇒]| - [a-z]{2}"
-    r"|\b(?:or|but|so|thus|hence|therefore|then|though|although|however|unless|except|if|where"
-    r"|answer|times|plus|minus|twice)\b"
-)
-
-
-def is_one_reason(clause: str) -> bool:
-    return not (_FURTHER_CLAUSE.search(clause) or SECOND_THOUGHT.search(clause))
-
-
-def without_reason(text: str) -> str:
-    """The text without a closing reason, which must be one clause that offers nothing else."""
-    has_reason = "ecause" in text or "ince" in text or " as " in text
-    if not (has_reason and (start := _REASON.search(text))):
-        return text
-    reason = text[start.end() :].rstrip(". \n")
-    if (start[1] and not reason.endswith(")")) or not is_one_reason(reason):
-        raise Unreadable("More follows the answer than one short reason.")
-    return text[: start.start()]

@@ -1,0 +1,39 @@
+"""The form of an answer that is a choice and a value, as in "Yes, with a margin of 2"."""
+
+import re
+from itertools import islice
+from typing import Generic, TypeVar
+
+from autograder.maths.forms.form import TypedForm
+from autograder.reading import Reading, Unreadable
+
+C = TypeVar("C")
+V = TypeVar("V")
+
+_GAP = re.compile(
+    r"(?:[,;:.!] |\n| — | (?=with |and |at ))\s*(?:(?:with|and|at) )?| \((?=.*\)\.?$)"
+)
+_MOST_GAPS = 8
+
+
+class ChoiceAndValue(TypedForm[tuple[C, V]], Generic[C, V]):
+    """An answer that `choice` reads and one that `value` reads, in either order."""
+
+    def __init__(self, choice: TypedForm[C], value: TypedForm[V]) -> None:
+        self.choice, self.value = choice, value
+        self.prompt = value.prompt
+
+    def understand(self, text: str, working: str) -> Reading[tuple[C, V]]:
+        found = {}
+        for gap in islice(_GAP.finditer(text), _MOST_GAPS):
+            left, right = text[: gap.start()], text[gap.end() :]
+            right = right.rstrip(".")[:-1] if gap[0] == " (" else right
+            for chosen, given in (left, right), (right, left):
+                for choice in self.choice.readable([chosen], ""):
+                    for value in self.value.readable([given], working):
+                        found[choice.text, value.text] = choice, value
+        if len(found) != 1:
+            raise Unreadable("Give one choice and one value, with a comma between them.")
+        [(choice, value)] = found.values()
+        shown, latex = f"{choice.text}, {value.text}", rf"{choice.latex},\ {value.latex}"
+        return Reading((choice.value, value.value), shown, latex)

@@ -1,0 +1,67 @@
+"""Find the formulas in a text of several sentences that may be its answer, for a suggestion."""
+
+from collections.abc import Iterator
+
+from autograder.maths.read import words
+from autograder.maths.read.question import Question
+from autograder.maths.read.tokens import Token, group_at, outermost, spelt
+
+_ASIDE = frozenset("because since where with let not no if for unless note check".split())
+_RESUMING = words.CONSEQUENCES | {".", "we", "gives", "⇒"}
+# Beside one of these, a formula is only part of what is said.
+_BINDING = words.OPERATIVE - words.KEYWORDS - {"each", "every", "but", "without"} | frozenset(
+    """or not between multiplied divided added scaled raised subtracted halves thirds quarters
+    fifths tenths dozen""".split()
+)
+
+
+def candidates(tokens: list[Token], text: str, question: Question) -> list[str]:
+    """The text of each run of mathematics that is said to be a result, the likeliest first."""
+    runs = _runs(tokens, text, is_number=not question.symbols.domains)
+    return [part for _, part in sorted(runs, key=lambda run: -run[0])]
+
+
+def _runs(tokens: list[Token], text: str, is_number: bool) -> Iterator[tuple[int, str]]:
+    """Each run and the end of each chain, with how likely it is to be the answer."""
+    outer = outermost(tokens)
+    start, is_aside = None, False
+    said = ["."]
+    for count, at in enumerate([*outer, len(tokens)]):
+        token = tokens[at] if at < len(tokens) else Token("pause", ".", len(text))
+        inside = group_at(tokens, at) if token.text == "(" and token.spaced else []
+        is_remark = any(each.kind == "word" and each.text != "for" for each in inside)
+        if token.kind not in ("word", "pause") and not is_remark:
+            start = at if start is None else start
+            continue
+        if start is not None:
+            signs = [k for k in outer if start <= k < at and tokens[k].kind == "relation"]
+            is_said = bool(signs) or said[-1] in words.LINKS or said[-1] in (":", "\n")
+            weight = 4000 * (is_said or not start) - 8000 * is_aside + count
+            weight += 3000 * (not start and token.kind != "word" and not signs)
+            end = token.position
+            if signs and spelt(tokens[signs[-1] + 1 : at]) == "0" and (signs[1:] or not is_number):
+                # It says that the answer is positive, or sets it to 0.
+                end = tokens[signs.pop()].position
+            if (is_said or _stands_out(said, token)) and not _is_bound(said, token):
+                yield weight, text[tokens[start].position : end]
+                if signs and signs[-1] + 1 < at:
+                    yield weight, text[tokens[signs[-1] + 1].position : end]
+            said.append("")
+        start = None
+        said.append(token.text)
+        is_aside = token.text in _ASIDE or (is_aside and token.text not in _RESUMING)
+
+
+def _stands_out(said: list[str], following: Token) -> bool:
+    """Whether a run that no verb leads to is still a result: alone, or beside its noun."""
+    if said[-1] in ".,;•⇒" or following.text in words.UNITS | words.AFTER - {"the"}:
+        return True
+    if said[-1] == "of":
+        return "a" in said[-4:] or "total" in said[-3:]
+    is_linked = "".join(said[-2:-1]) in words.PHRASAL_LINKS.get(said[-1], ())
+    return is_linked or said[-1] in words.SUBJECTS or said[-1].startswith(("minimi", "maximi"))
+
+
+def _is_bound(said: list[str], following: Token) -> bool:
+    before = said[-2:] if said[-1] in ("of", "the", "as", "to", "be") else said[-1:]
+    return following.text in _BINDING - {"not", "no"} or not _BINDING.isdisjoint(before)

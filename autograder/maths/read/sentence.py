@@ -1,0 +1,294 @@
+"""The one plain sentence around a formula: harmless words, and a link that leads to the answer."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from autograder.maths.read import names, words
+from autograder.maths.read.chains import EQUALS, is_name
+from autograder.maths.read.prompt import LITTLE_WORDS
+from autograder.maths.read.question import Question
+from autograder.maths.read.tokens import Misread, Token, outermost, spelt, split_at
+
+CONDITIONAL = frozenset({"if", "when", "for", "else", "otherwise"})
+_AIMS = {role: words.spellings(role) for role in ("minimise", "maximise")}
+_NOT_PLAIN = "is not part of a plain answer"
+_NOT_BEFORE_A_MENTION = words.LINKS | {"we", "i", "it", "they", "you"}
+_JOINING = frozenset({",", ":", "\n", "and", "with", "when"})
+# After these a formula is given or set to zero, and is not the result.
+_DERIVING = frozenset("setting solving substituting plugging differentiating equating".split())
+# These start the rest of the sentence, after the answer and what it counts.
+_CONTINUING = words.COPULAS | frozenset(
+    """in for on at to as of under after when which wrt given by using from minimises minimizes
+    maximises maximizes solves satisfies""".split()
+)
+
+
+@dataclass(slots=True)
+class _Piece:
+    """A word, or else a run of mathematics. It starts at the position `start`."""
+
+    word: str
+    tokens: list[Token]
+    start: int
+
+    @property
+    def has_sign(self) -> bool:
+        return any(self.tokens[at].kind == "relation" for at in outermost(self.tokens))
+
+
+class Sentence:
+    """Takes the words off each clause, and keeps note of what they say of its formula."""
+
+    def __init__(self, question: Question) -> None:
+        self.question, self.prompt = question, question.prompt
+        self.own, self.aims = question.words, _AIMS.get(question.role, set())
+        # An objective that is said to be maximised is not one to minimise.
+        self.other_aims = set().union(*_AIMS.values()) - self.aims if self.aims else set()
+        self.unit = ""
+        # Formulas that the sentence names in passing. If one is the key, it may have been meant.
+        self.mentions: list[list[Token]] = []
+
+    def without_opening(self, tokens: list[Token]) -> list[Token]:
+        """From the first formula on, if all before it is plain, however many commas it has."""
+        if not tokens or tokens[0].kind != "word":
+            return tokens
+        pieces = _pieces(tokens)
+        try:
+            label, at = self._opening(pieces)
+        except Misread:
+            return tokens
+        return _labelled(label, tokens[pieces[at].start :])
+
+    def formula(self, clause: list[Token]) -> list[Token]:
+        """The clause's one run of mathematics, with its label."""
+        if any(token.kind in ("word", "pause") for token in clause):
+            pieces = _pieces(clause)
+            label, at = self._opening(pieces)
+            self._check_ending(pieces[at + 1 :])
+            clause = _labelled(label, pieces[at].tokens)
+        left, *members = split_at(clause, "=", "≈")
+        is_asked = members and not is_name(left) and self.prompt.asks_for(_spaced(left))
+        return clause[len(left) :] if is_asked else clause
+
+    def is_aside(self, clause: list[Token]) -> bool:
+        """Whether a clause only goes on with the sentence, as "which is the minimum" does."""
+        pieces = _pieces(clause)
+        if any(self._is_introduced(pieces, at) for at in range(len(pieces))):
+            return False
+        try:
+            self._check_rest(pieces)
+        except Misread:
+            return False
+        return True
+
+    def is_given(self, run: list[Token]) -> bool:
+        return self.prompt.is_repeated_by(_spaced(run))
+
+    def _opening(self, pieces: list[_Piece]) -> tuple[list[Token], int]:
+        """The label that the words give, and the place of the formula that they lead up to."""
+        for at, piece in enumerate(pieces):
+            if piece.word:
+                if piece.word not in _JOINING and not self._is_harmless(pieces, at, words.BEFORE):
+                    raise Misread(piece.tokens[0], _NOT_PLAIN)
+            elif not self._is_mention(pieces, at):
+                break
+        else:
+            raise Misread(pieces[-1].tokens[0], "is followed by no formula")
+        if not self._is_introduced(pieces, at):
+            raise Misread(pieces[at - 1].tokens[0], "does not say that what follows is the answer")
+        subject = _subject(pieces[:at])
+        self._check_subject(subject)
+        self.mentions += [piece.tokens for piece in pieces[:at] if not piece.word]
+        return [] if pieces[at].has_sign and self.question.parts else self._label(subject), at
+
+    def _is_harmless(self, pieces: list[_Piece], at: int, known: frozenset[str]) -> bool:
+        if pieces[at].word in self.other_aims:
+            return False
+        word = pieces[at].word.removesuffix("'s") if pieces[at].word not in known else ""
+        parts = word.split("-")
+        if not word or word in self.own or word in self.prompt.words:
+            return True
+        if all(part in known or part in self.prompt.words for part in parts):
+            return True
+        following = [piece.word for piece in pieces[at + 1 : at + 5]]
+        if word in words.REFERENCES:
+            return following[:1] == [""]
+        # Such a word as "log" or "inverse" must stand as it does in the question.
+        question = self.prompt.asking
+        if word in words.DOUBTS or word == "or" or not following:
+            return False
+        if following[0] in words.COPULAS | {"of", "matrix"} and question.has_phrase(word):
+            return at > 0 and pieces[at - 1].word in words.ARTICLES
+        content = next((each for each in following if each not in LITTLE_WORDS), "")
+        phrase = [*parts, content.split("-")[0]]
+        return bool(content) and all(question.has_phrase(*pair) for pair in pairwise(phrase))
+
+    def _is_mention(self, pieces: list[_Piece], at: int) -> bool:
+        """The w of "the gradient in w is", or a formula that is the question's own."""
+        run, said = pieces[at].tokens, [piece.word for piece in pieces]
+        before, after = said[at - 1] if at else ".", "".join(said[at + 1 : at + 2])
+        if not any(self._is_introduced(pieces, k) for k in range(at + 1, len(pieces))):
+            return False
+        is_set = not _DERIVING.isdisjoint(said[:at]) and spelt(split_at(run, "=")[-1]) == "0"
+        if is_set and words.VERBS.isdisjoint(set(said[:at]) - words.COPULAS):
+            return True
+        is_subject = after in words.COPULAS | {":", "has"} and before not in words.COPULAS | {":"}
+        is_subject &= run[0].kind != "number" or len(run) > 1
+        if not is_subject and (before in _NOT_BEFORE_A_MENTION or before in ".,:\n"):
+            return False
+        if is_name(run) or re.fullmatch(r"R\^\{?\w\}?|\w-", spelt(run)):
+            return True
+        is_counting = before in words.REFERENCES or after in words.ROUNDING
+        if is_counting and re.fullmatch(r"\(?[\d.]+\)?|\([a-z]\)", spelt(run)):
+            return True
+        inside = _pieces(run[1:-1]) if spelt([run[0], run[-1]]) == "()" else []
+        if inside and all(piece.word for piece in inside):
+            return all(self._is_harmless(inside, k, words.BEFORE) for k in range(len(inside)))
+        return self.is_given(run)
+
+    def _is_introduced(self, pieces: list[_Piece], at: int) -> bool:
+        """Whether this is a formula, and the words before it say that it is the answer."""
+        if pieces[at].word:
+            return False
+        said = [piece.word for piece in pieces[:at]]
+        while said and said[-1] in (":", "\n"):
+            said.pop()
+        is_set_off = len(said) < at or said[-1:] == [","]
+        verb = max((k for k, word in enumerate(said) if word in words.VERBS), default=-1)
+        if said and said[-1].startswith("contain"):  # A count, but only a part of a formula.
+            return not self.question.symbols.domains
+        if not said or said[-1] in words.VERBS or said[-1] in self.aims:
+            return True
+        if len(said) > 1 and said[-2] in words.PHRASAL_LINKS.get(said[-1], ()):
+            return not self.question.symbols.stems.issuperset(said[-1])  # "at" may be a product.
+        if said[-1] == "of":  # "A total of 3" is 3, but "the gradient of f = x" is not x.
+            article = next((word for word in said[:-5:-1] if word in words.ARTICLES), "")
+            noun = "".join(said[-2:-1])
+            is_amount = noun in (words.AMOUNTS if article in ("a", "an") else ("total", "value"))
+            return is_amount if verb >= 0 or not pieces[at].has_sign else True
+        if said[-1] in ("above", "below") and not is_set_off:
+            return False
+        between = set(said[verb + 1 :]) - words.LINKS
+        if verb < 0 or not words.CONSEQUENCES.isdisjoint(said[verb:]):
+            is_condition = said[-1] in words.PREPOSITIONS - {"to", "by"} | {"when", "and"}
+            return is_set_off or said[-1] in words.LINKS or (pieces[at].has_sign > is_condition)
+        # Only a name for the answer may stand between the verb and the formula.
+        if is_set_off or pieces[at].has_sign:
+            return between.isdisjoint(words.PREPOSITIONS - {"by"} | {"when", "and"})
+        return between <= words.ARTICLES | words.GENERIC | {"following"}
+
+    def _check_subject(self, subject: list[_Piece]) -> None:
+        if rival := self.prompt.rival_in(piece.word for piece in subject):
+            token = next(piece.tokens[0] for piece in subject if rival in piece.word)
+            raise Misread(token, "may not be what the question asks for")
+
+    def _label(self, subject: list[_Piece]) -> list[Token]:
+        """A name that is the whole subject. Of several parts, the subject must say which it is."""
+        named = [piece.tokens for piece in subject if not piece.word and is_name(piece.tokens)]
+        if not self.question.parts:
+            return named[0] if named and len(subject) == 1 else []
+        nouns = [piece.word for piece in subject if piece.word and piece.word not in words.PLAIN]
+        texts = [*map(spelt, named[-1:]), *nouns]
+        texts += [f"{noun}({spelt(name)})" for noun in nouns for name in named]
+        parts = {names.spelling(text) for text in texts} & set(self.question.parts)
+        label = parts.pop() if len(parts) == 1 else "".join(texts)
+        return [Token("name", label, subject[0].tokens[0].position)] if label else []
+
+    def _check_ending(self, pieces: list[_Piece]) -> None:
+        """What the answer counts may follow it, and then a phrase that cannot scale it."""
+        counted = self.prompt.counted
+        usual = counted | (words.UNITS - self.prompt.words) if counted else words.UNITS
+        counts = (self.question.unit or usual) | self.own
+        at = 0
+        while at < len(pieces) and (pieces[at].word in words.AFTER or pieces[at].word in counts):
+            if pieces[at].word in ("bit", "bits") and not self.question.unit:
+                self.unit = "bits"
+            at += 1
+        rest = pieces[at:]
+        if rest and rest[0].word not in _CONTINUING:
+            problem = _NOT_PLAIN if rest[0].word else "does not fit in one formula"
+            raise Misread(rest[0].tokens[0], problem)
+        if rest and rest[0].word == "of" and not at:  # 10% of the points, but not of the variance.
+            whole = next((p.word for p in rest if p.word not in words.PLAIN | {"available"}), "")
+            if whole not in counts - {"error", "weight"}:
+                raise Misread(rest[0].tokens[0], "may make the answer a share of something else")
+        self._check_rest(rest)
+
+    def _check_rest(self, pieces: list[_Piece]) -> None:
+        """Other quantities may be named only to say that the answer is one."""
+        known = words.PLAIN | words.AFTER | words.UNITS | words.SETTING | {"average", "when", ":"}
+        self._check_subject([piece for piece in pieces if piece.word != "expected"])
+        for at, piece in enumerate(pieces):
+            before = pieces[at - 1].word if at else ""
+            if piece.word in words.COPULAS:
+                known |= words.SUBJECTS
+            elif piece.word == "which" and at:
+                raise Misread(piece.tokens[0], _NOT_PLAIN)
+            elif piece.word:
+                if not self._is_harmless(pieces, at, known):
+                    raise Misread(piece.tokens[0], _NOT_PLAIN)
+            elif self._is_passing(piece, before, pieces[at + 1 : at + 2]):
+                self.mentions.append(piece.tokens)
+            else:
+                raise Misread(piece.tokens[0], "does not fit in one formula")
+
+    def _is_passing(self, run: _Piece, before: str, after: list[_Piece]) -> bool:
+        """The 3 of "to 3 decimals", the j of "for fixed j", or a condition of the question."""
+        if after and after[0].word in words.ROUNDING:
+            return spelt(run.tokens).isdecimal()
+        if before in ("for", "fixed", "given", "wrt", "all", "of", "in") and is_name(run.tokens):
+            return True
+        is_placed = before in ("for", "when", "at", "after", "given") or before in words.SUBJECTS
+        return is_placed and self.is_given(run.tokens)
+
+
+def _pieces(tokens: list[Token]) -> list[_Piece]:
+    """The words of cases belong to their formula. A function with nothing to act on is a word."""
+    outer = outermost(tokens)
+    has_cases = sum(tokens[at].text in ("if", "when", "else", "otherwise") for at in outer) > 1
+    has_cases |= any(tokens[at].text in ("if", "else", "otherwise") for at in outer)
+    of_cases = CONDITIONAL | {",", ";", "\n", "and", "or"} if has_cases else ()
+    spoken = [
+        at
+        for at in outer
+        if tokens[at].kind in ("word", "pause") and not is_numpy_where(tokens, at)
+        if tokens[at].text not in of_cases
+    ]
+    pieces = []
+    for before, at in pairwise([-1, *spoken, len(tokens)]):
+        run = tokens[before + 1 : at]
+        bare = [token for token in run if token.text != "-"]
+        if bare and all(t.kind in ("function", "reducer") and t.text.isalpha() for t in bare):
+            pieces += [_Piece(token.text.lower(), [token], before + 1) for token in bare]
+        elif run:
+            pieces.append(_Piece("", run, before + 1))
+        if at < len(tokens):
+            pieces.append(_Piece(tokens[at].text, [tokens[at]], at))
+    return pieces
+
+
+def _subject(opening: list[_Piece]) -> list[_Piece]:
+    """What the formula is said to be: all from the last break, unless that tells how it came."""
+    end = len(opening)
+    while end and opening[end - 1].word in words.LINKS | {":", "\n", ","}:
+        end -= 1
+    breaks = words.CONSEQUENCES | words.VERBS - words.COPULAS | {",", ":", "\n"}
+    start = max((at + 1 for at in range(end) if opening[at].word in breaks), default=0)
+    link = {piece.word for piece in opening[end:]}
+    is_said_to_be = link.isdisjoint(words.VERBS) or not link.isdisjoint(words.COPULAS)
+    is_said_to_be |= start < end and opening[start].word in words.ARTICLES
+    return opening[start:end] if is_said_to_be and "," not in link else []
+
+
+def _labelled(label: list[Token], run: list[Token]) -> list[Token]:
+    return [*label, EQUALS, *run[run[0].kind == "relation" :]] if label else run
+
+
+def _spaced(tokens: list[Token]) -> str:
+    return " ".join(token.text for token in tokens)
+
+
+def is_numpy_where(tokens: list[Token], at: int) -> bool:
+    is_bracket = spelt(tokens[at + 1 : at + 2]) == "("
+    return tokens[at].text == "where" and is_bracket and not tokens[at + 1].spaced
