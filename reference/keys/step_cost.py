@@ -2,13 +2,17 @@
 
 Only one thing earns the points: a whole call, set-up and all, that takes less time for each step
 than any pass over d numbers could. Padding adds time, so it cannot help. Comparisons between
-calls, which padding can bend, only ever take the points away.
+calls, which padding can bend, only ever take the points away. That time is an average, so
+step_watch.py then looks for work that only some steps do.
 """
 
+import marshal
 import math
 import timeit
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -20,11 +24,13 @@ from reference.rcd import Array
 SMALL = (2**12, 32), (2**15, 256)
 ILL_CONDITIONED = (2**12, 32), (2**15, 2500)
 WIDE, WIDEST, MIN_STEPS = 2**18, 2**21, 4096
+WATCHED = 1009, 16  # A width that no student would pick as a period.
 ATTEMPTS = 4
 
 TOLERANCE = 0.01
 GROWTH = 3  # Right code takes as long as its set-up and its steps apart; this many times is slow.
 NOISE_SECONDS = 0.1  # Growth that is seen in a shorter call must be seen three times.
+CHEAP_SECONDS = 0.001  # Code this quick on the first size can afford the second, whatever it does.
 MAX_SECONDS = 2  # No call is made that right code would need longer for.
 
 GROWS = Verdict.wrong("A step's cost grows with d. It may touch one column and one entry of beta.")
@@ -38,6 +44,17 @@ remembered = lru_cache(maxsize=16)(timed)
 
 class WrongIterates(Exception):
     pass
+
+
+class Watch:
+    """Arrives in the student's process, which cannot import the keys, as `step_watch.rare_work`."""
+
+    source = Path(__file__).with_name("step_watch.py").read_bytes()
+    code = marshal.dumps(compile(source, "<step_watch.py>", "exec"))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        load = "exec(__import__('marshal').loads(code), names) or names['rare_work']"
+        return eval, (load, {"code": self.code, "names": {"__name__": "step_watch"}})
 
 
 def judge(student: Code, seed: int) -> Verdict:
@@ -55,7 +72,10 @@ class Timing:
 
     def verdict(self) -> Verdict:
         for small, ill in zip(SMALL, ILL_CONDITIONED, strict=True):
-            if self.grows(*small, self.seconds(*small)):
+            seconds = self.seconds(*small)
+            if small == SMALL[0] and 0 < seconds < CHEAP_SECONDS:
+                continue
+            if self.grows(*small, seconds):
                 return GROWS
             if self.recomputes(ill_conditioned(*ill)):
                 return RECOMPUTES
@@ -67,12 +87,28 @@ class Timing:
                 if not (is_quick and is_as_forecast) and self.grows(d, steps, seconds):
                     return GROWS
                 if is_quick:
-                    return Verdict.right()
+                    return self.watched()
             except (StudentError, WrongIterates):
                 if d == WIDE:
                     raise
                 break  # A right set-up may not fit in memory here, or may need two rows.
         return UNCLEAR
+
+    def watched(self) -> Verdict:
+        """For code that is quick on average."""
+        student, problem = self.student, remembered(self.seed, *WATCHED)
+        try:
+            student.watch_steps = Watch()
+            place = student.watch_steps(student.rcd_least_squares, *problem.args)
+        except StudentError:
+            place = None
+        if place == "":
+            return Verdict.right()
+        return Verdict.undecided(
+            f"It is quick on average, but some steps may work on all d columns: {place[:100]}."
+            if isinstance(place, str)
+            else "It is quick on average, but its steps could not be followed one by one."
+        )
 
     def sizes(self) -> Iterator[tuple[int, int]]:
         """A slow set-up needs more steps to prove itself, and slow steps a wider problem."""

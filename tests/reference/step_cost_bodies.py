@@ -18,6 +18,6 @@ def rcd_least_squares(X, y, beta, eta, coordinates):
 
 
 def solutions(path=ROOT / "tests/data/step_cost.txt"):
-    """By name: the source, and its points."""
-    found = re.findall(r"^== (\w+) (\d)\n(.*?)(?=^==|\Z)", path.read_text(), re.M | re.S)
+    """By name: the source, and its points or "staff"."""
+    found = re.findall(r"^== (\w+) (\w+)\n(.*?)(?=^==|\Z)", path.read_text(), re.M | re.S)
     return {name: (HEADER + indent(body, "    "), points) for name, points, body in found}

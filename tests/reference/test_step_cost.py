@@ -1,5 +1,7 @@
 """rcd.py gets 5 points for O(n) steps, and 2 for right iterates that cost more.
 
+Work on all d columns that is too rare to time goes to staff.
+
 Run as a module, with a number of runs, it grades every solution that many times.
 """
 
@@ -18,6 +20,8 @@ QUICK = """
     refreshes_each_epoch final_sanity_check checks_each_step
     naive_in_loops copies_beta one_hot gram_column gram_matrix norm_of_beta refreshes_every_8
     refreshes_every_1000 naive_delayed_when_narrow copies_after_a_padded_set_up gives_up_when_wide
+    residual_on_first_step quiet_unless_verbose logs_the_residual_rarely
+    logs_the_true_loss_rarely snapshots_very_rarely monitor_object copies_after_each_block
 """.split()
 
 
