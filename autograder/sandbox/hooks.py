@@ -2,6 +2,7 @@
 
 import builtins
 import random
+import re
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -22,6 +23,7 @@ T = TypeVar("T")
 # What a kernel defines for every notebook.
 NOTEBOOK_NAMES = {"display": print}
 
+_IMPORTS_SKLEARN = re.compile(r"(?m)^(import|from) sklearn\b")
 _seeders = random.seed, np.random.seed  # Taken now, as code may rebind them.
 
 
@@ -46,6 +48,8 @@ class Hooks:
     def exec_module(self, module: ModuleType) -> None:
         module.__file__ = f"{module.__name__}.py"
         source = self._provided[module.__name__]
+        if _IMPORTS_SKLEARN.search(source):
+            import_package("sklearn")
         exec(compile(source, f"<{module.__file__}>", "exec", dont_inherit=True), vars(module))
 
     @property
@@ -54,7 +58,7 @@ class Hooks:
 
     def warm_up(self, package: str) -> None:
         """Loads what a package would otherwise load anew in each child, on first use."""
-        module = import_module(package)
+        module = import_package(package)
         if package == "matplotlib":
             figures.warm_up()
         if package == "torch":
@@ -75,6 +79,17 @@ class Hooks:
             value, facts = hook(name, partial(function, **kwargs), args, namespaces)
             return value, facts
         return function(*args, **kwargs), {}
+
+
+def import_package(name: str) -> Any:
+    """scikit-learn imports pandas just to see if it is there, which would slow every fork."""
+    if name != "sklearn" or "pandas" in sys.modules:
+        return import_module(name)
+    sys.modules["pandas"] = None  # type: ignore[assignment]
+    try:
+        return import_module(name)
+    finally:
+        del sys.modules["pandas"]
 
 
 def keeping_builtins(action: Callable[..., T], *args: Any) -> T:

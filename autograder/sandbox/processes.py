@@ -22,6 +22,7 @@ _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "MALLOC_ARENA_MAX": "1",  # Each arena would take 64 MB of the memory limit.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # Large pages make each fork and exit cheaper.
     "JOBLIB_MULTIPROCESSING": "0",
     "MPLBACKEND": "Agg",
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
