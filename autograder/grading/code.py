@@ -15,7 +15,7 @@ from autograder.grading.graders import Grader, Graders
 from autograder.grading.handles import Session
 from autograder.grading.outcomes import UNCHECKED, combine, our_fault
 from autograder.grading.reference import HIDDEN, PUBLIC, Reference
-from autograder.grading.replay import KnownPasses
+from autograder.grading.replay import Replays
 from autograder.grading.sources import is_blank, is_harmless, is_under_main, reaches_out
 from autograder.grading.stand_in import Responder
 from autograder.grading.trial import Trial
@@ -37,13 +37,13 @@ class CodeGrading:
         graders: Graders,
         reference: Reference,
         responder: Responder,
-        known: KnownPasses,
+        replays: Replays,
         sandbox: Sandbox,
         phases: tuple[bool, ...],
         deadline: float,
     ) -> None:
         self.submission, self.graders, self.phases = submission, graders, phases
-        self.reference, self.responder, self.known = reference, responder, known
+        self.reference, self.responder, self.replays = reference, responder, replays
         self.sandbox, self.deadline = sandbox, deadline
         self.assignment = reference.assignment
         self.settings = self.assignment.settings
@@ -255,7 +255,7 @@ class CodeGrading:
             trial = Trial(
                 self.reference,
                 self.responder,
-                self.known,
+                self.replays,
                 student,
                 grader,
                 stand_ins,

@@ -12,12 +12,12 @@ from autograder.grading.code import CodeGrading
 from autograder.grading.graders import Grader, Graders, Test
 from autograder.grading.handles import digest
 from autograder.grading.outcomes import our_fault
+from autograder.grading.playing import passes
 from autograder.grading.probes import solution_files
 from autograder.grading.reference import HIDDEN, PUBLIC, Reference
-from autograder.grading.replay import KnownPasses
+from autograder.grading.replay import Replays
 from autograder.grading.staff_modules import StaffModules
 from autograder.grading.stand_in import Responder
-from autograder.grading.trial import passes
 from autograder.grading.written import grade_answer
 from autograder.intake.answers import read_answers
 from autograder.model import Job, Outcome, Result, Submission, joined
@@ -42,7 +42,7 @@ class Runner:
         self.modules = modules
         self.reference = Reference(assignment, self.modules)
         self.responder = Responder(self.reference)
-        self.known = KnownPasses(assignment)
+        self.replays = Replays(assignment)
         # Whether points are taken off only by graders that the reference is known to pass.
         self.checks_graders = not (is_self_check or self.reference.is_verified)
         self._on_reference: dict[str, Outcome] = {}
@@ -99,7 +99,7 @@ class Runner:
                 self.graders,
                 self.reference,
                 self.responder,
-                self.known,
+                self.replays,
                 self.sandbox,
                 self.phases,
                 self.deadline,

@@ -59,6 +59,7 @@ def is_under_main(name: str, source: bytes) -> bool:
     return any(not name or name in names_set_by(each) for each in mains)
 
 
+@lru_cache(maxsize=32)  # The template is asked about for every student.
 def _definitions(source: bytes, name: str) -> list[str] | None:
     """The statements that make it, without comments. None if the file is not sound."""
     if (tree := _parsed(source)) is None:

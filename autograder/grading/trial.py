@@ -4,10 +4,8 @@ import pickle
 import re
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache
 from statistics import fmean
 from typing import Any
 
@@ -16,18 +14,15 @@ from msgspec.structs import replace
 
 from autograder.assignment.folder import REFERENCE
 from autograder.errors import GraderError, NotText, Overrun, StudentError
-from autograder.grading import rounding
-from autograder.grading.compare import assert_close
 from autograder.grading.containers import brief
 from autograder.grading.graders import Grader, Test
-from autograder.grading.handles import Code, Session
+from autograder.grading.handles import Session
+from autograder.grading.playing import matching_mistake, play
 from autograder.grading.recording import Mistake
 from autograder.grading.reference import Reference
-from autograder.grading.replay import MAX_TRANSCRIPT, KnownPasses, Transcript
-from autograder.grading.staff_modules import Keys
+from autograder.grading.replay import Replays, Reply, Transcript
 from autograder.grading.stand_in import Responder
 from autograder.model import Outcome, joined
-from autograder.sandbox import values
 from autograder.sandbox.connection import Connection
 from autograder.sandbox.module import StudentModule
 from autograder.sandbox.protocol import Ask, Request, Returned, StandIn, Told
@@ -40,7 +35,7 @@ _NUMBER = re.compile(r"-?\b\d+(?:\.\d*(?:e[-+]?\d+)?\b|e[-+]?\d+)")
 class Trial:
     reference: Reference
     responder: Responder
-    known: KnownPasses
+    replays: Replays
     student: StudentModule
     grader: Grader
     # By the question that each stands in for.
@@ -92,12 +87,13 @@ class Trial:
         return replace(least, metric=fmean(counted) if counted else None, pictures=pictures)
 
     def _run_case(self, test: Test, case: bytes, following: bytes, hidden: bool) -> Outcome:
-        transcript: Transcript = []
-        student, failure = self._session(transcript), None
-        key = b"%d %d" % (id(self.grader), id(case))  # Both last as long as the worker.
+        transcript = Transcript()
+        student, failure = self._session(transcript, self._send), None
+        key = self._key_of(case)
         try:
             self._load(hidden)
-            if known := self.known.follow(key, self._send, transcript):
+            known: Outcome | None = self.replays.follow(key, self._send, transcript)
+            if known:
                 return known
             returned = play(test, case, student, self.reference, self.student.name)
             verdict = as_verdict(returned)
@@ -113,9 +109,9 @@ class Trial:
             self.needs_fresh_child = is_shared and verdict.credit != 1
             self.has_failed = verdict.credit == 0
             outcome = _outcome_of(verdict, pictures)
-            is_whole = len(transcript) == len(student.requests) and not student.is_timed
+            is_whole = len(transcript.steps) == len(student.requests) and not student.is_timed
             if verdict.credit == 1 and is_whole and not pictures:
-                self.known.add(key, transcript, outcome)
+                self.replays.add(key, transcript, outcome)
             return outcome
 
         self.has_failed, self.overran = True, isinstance(failure, Overrun)
@@ -149,6 +145,9 @@ class Trial:
         kind = hint or reason or _NUMBER.sub("…", detail.partition("\n")[0]).replace("….", "…")
         return Outcome("graded", feedback=feedback, mistake=kind, for_staff=for_staff)
 
+    def _key_of(self, case: bytes) -> bytes:
+        return b"%d %d" % (id(self.grader), id(case))  # Both last as long as the worker.
+
     def _load(self, hidden: bool) -> None:
         """A variable is computed at import, so its stand-ins must be there from the start."""
         is_variable = self._function.partition(".")[0] not in self._functions
@@ -164,44 +163,27 @@ class Trial:
     def _mistake(
         self, test: Test, failed: bytes, transcript: Transcript, another: bytes
     ) -> Mistake | None:
-        """The first that the grader cannot tell the student's code from, on two cases."""
-        name, other_transcript = self.student.name, Transcript()
+        key = transcript.key_after(b"mistake " + self._key_of(failed))
+        known: list[Mistake | None] | None = self.replays.follow(key, self._send, Transcript())
+        if known:
+            return known[0]
+        asked, sessions = Transcript(), []
+        transcripts = {another: Transcript(), failed: transcript}
 
-        def agrees(case: bytes, side: Session, mistake: Mistake) -> bool:
-            return passes(test, case, side, self.reference, name, mistake)
+        def send(request: Request) -> Reply:
+            asked.add(request, reply := self._send(request))
+            return reply
 
-        for mistake in self.reference.mistakes(self._function):
-            if agrees(failed, self._session(transcript), mistake) and (
-                agrees(another, self._session(other_transcript), mistake)
-                # A mistake may raise on the second case, which then shows nothing.
-                or not agrees(another, self.reference.session(name, mistake), mistake)
-            ):
-                return mistake
+        def student(case: bytes) -> Session:
+            sessions.append(self._session(transcripts[case], send))
+            return sessions[-1]
 
-        # A grader may check a property, as a gradient check does, and so fail every mistake alike.
-        def seen(case: bytes, side: Session) -> list[Any]:
-            side.replies = []
-            has_passed = passes(test, case, side, self.reference, name)
-            return [
-                has_passed,
-                *(values.unpack(each, lambda kept: kept[1]) for each in side.replies),
-            ]
-
-        own = cache(
-            lambda case: seen(
-                case, self._session(transcript if case is failed else other_transcript)
-            )
+        mistake = matching_mistake(
+            test, (failed, another), student, self.reference, self.student.name, self._function
         )
-
-        def looks_like(mistake: Mistake, case: bytes) -> bool:
-            wrong = seen(case, self.reference.session(name, mistake))
-            with suppress(AssertionError, ValueError, TypeError, LookupError):
-                assert_close(own(case), wrong, rtol=1e-4)
-                return len(wrong) > 1  # One that raises has no values to go by.
-            return False
-
-        mistakes = self.reference.mistakes(self._function)
-        return next((m for m in mistakes if looks_like(m, failed) and looks_like(m, another)), None)
+        if not any(each.is_timed for each in sessions):
+            self.replays.add(key, asked, [mistake])
+        return mistake
 
     def _said_of(self, mistake: Mistake, test: Test, case: bytes) -> str:
         wrong = self.reference.session(self.student.name, mistake)
@@ -211,31 +193,30 @@ class Trial:
             return _explain(error, wrong)[1] if is_failed_assertion(error) else ""
         return ""
 
-    def _session(self, transcript: Transcript) -> Session:
+    def _session(self, transcript: Transcript, ask: Callable[[Request], Reply]) -> Session:
         """It replies from the transcript as far as that goes, and then from the child."""
         is_live = False
 
         def send(requests: list[Request], _: Any) -> Returned:
             nonlocal is_live
-            at = len(requests) - 1
-            if not is_live and (at >= len(transcript) or transcript[at][0] != requests[at]):
+            at, steps = len(requests) - 1, transcript.steps
+            if not is_live and (at >= len(steps) or steps[at][0] != requests[at]):
                 is_live = True
-                if self._requests != requests[:at]:  # The child has gone on to another case.
-                    transcript[:] = [(each, self._send(each)) for each in requests[:at]]
-                del transcript[at:]
+                is_elsewhere = self._requests != requests[:at]  # The child is in another case.
+                transcript.cut(0 if is_elsewhere else at)
+                for each in requests[:at] if is_elsewhere else ():
+                    transcript.add(each, ask(each))
             if is_live:
-                reply = self._send(requests[at])
-                transcript.append((requests[at], reply))
-                del transcript[MAX_TRANSCRIPT:]
+                transcript.add(requests[at], reply := ask(requests[at]))
             else:
-                reply = transcript[at][1]
+                reply = steps[at][1]
             if isinstance(reply, StudentError):
                 raise reply
             return reply
 
         return Session(send, self._functions, is_reference=False)
 
-    def _send(self, request: Request) -> Returned | StudentError:
+    def _send(self, request: Request) -> Reply:
         if request.opens_case:
             self._requests = []
         self._requests.append(request)
@@ -262,41 +243,6 @@ class Trial:
         if told.error and ("." in stand_in.name or "cannot stand in" in told.error):
             self._doubt = self._doubt or f"The reference cannot stand in for its {stand_in.name}."
         return told
-
-
-def play(
-    test: Test,
-    case: bytes,
-    student: Session,
-    reference: Reference,
-    module: str,
-    mistake: Mistake | None = None,
-) -> object:
-    """Runs the grader once, against the solution or a known mistake, and gives what it returns."""
-
-    def run(first: Session, second: Session, case: Any) -> object:
-        return test(student=Code(first), reference=Code(second), case=case, keys=Keys())
-
-    def rerun(nudge: rounding.Nudge) -> None:
-        nudged, sessions = (
-            nudge(pickle.loads(case)),
-            [reference.session(module, mistake) for _ in range(2)],
-        )
-        for each in sessions if not nudged else ():  # The grader makes its own data.
-            each.nudge = nudge
-        run(sessions[0], sessions[1], nudged)
-
-    own = pickle.loads(case)
-    with rounding.in_force(rounding.Rounding(own, rerun, reference.is_recording)):
-        return run(student, reference.session(module, mistake), own)
-
-
-def passes(*details: Any) -> bool:
-    """Whether `play` ends without an error. A mistake's output may trip the grader up."""
-    with suppress(Exception, pytest.fail.Exception):
-        play(*details)
-        return True
-    return False
 
 
 def _explain(error: BaseException, student: Session) -> tuple[str, str]:
