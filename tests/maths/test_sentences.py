@@ -61,6 +61,8 @@ PLAIN = [
         Plugging these values into the formula, we get 2
         Putting everything together, we arrive at $\\sigma = 2$.
         This works out to 2
+        By linearity and the König formula, we obtain 2
+        Taking the square root of 4 gives 2
         By the definition above, X has a standard deviation of 2.
         From equation (3), the result is: 2
         2 is the standard deviation
@@ -230,6 +232,10 @@ CHANGED = [
         The tempting answer is 2
         A first estimate is 2
         Initially we get 2
+        By mistake, I got 2
+        Dividing the answer by 3 gives 2
+        Using the wrong formula we get 2
+        Taking the mean gives half of 2
         So far we have 2
         Before taking the root we get 2
         If the answer is 2

@@ -14,6 +14,7 @@ WORD = re.compile(
     r"(?<![\w\\{])[A-Za-z]{2,}(?:-[A-Za-z]+)*(?:'[a-z]{1,2}\b)?(?![\w(])|(?<!\S)a(?= +[a-z]{2})"
 )
 LITTLE_WORDS = words.ARTICLES | words.PREPOSITIONS
+_AVERAGED = "expected", "average", "mean"
 _PART = re.compile(r"(?:[pP]art )?\(?([a-z]|[ivx]{2,4})\)[.:]?\s+(?=[\w\\])")
 _NUMBERED = re.compile(r"\d{1,2}[.)] +(?=[A-Za-z]{2})")
 _ASKING = "compute|calculate|evaluate|find|expand|give|derive|determine|express|write|what is"
@@ -67,7 +68,8 @@ class Prompt:
     def _formulas(self) -> set[str]:
         whole = _formulas(self.text)
         sides = {side for each in whole for side in re.split("[=∼]", each)}
-        return whole | sides | set(re.findall(r"\d+(?:\.\d+)?", self.text))
+        spelt = {str(at) for at, word in enumerate(words.NUMBERS) if word in self.said}
+        return whole | sides | set(re.findall(r"\d+(?:\.\d+)?", self.text)) | spelt
 
     @cached_property
     def _pairs(self) -> set[tuple[str, str]]:
@@ -105,6 +107,8 @@ class Prompt:
     def rival_in(self, subject: Iterable[str]) -> str:
         """The word by which a subject names something else: "variance", where the mean is asked."""
         said = [part for word in subject for part in (word, *word.split("-"))]
+        # "The expected loss" is a loss.
+        said = [a for a, b in pairwise([*said, ""]) if not (a in _AVERAGED and b in words.AMOUNTS)]
         for group in words.RIVALS if self._typed else ():
             named = next(((w, kind) for w in said for kind in group if w in kind), None)
             asked = [kind for kind in group if not kind.isdisjoint(self.asking.words)]

@@ -10,10 +10,13 @@ from collections.abc import Container
 from autograder.maths.read import words
 from autograder.reading import Unreadable
 
-_KNOWN = words.BEFORE | words.WORKING | words.TERMS
+_KNOWN = (
+    words.BEFORE | words.AFTER | words.DERIVING - words.ARITHMETIC | words.WORKING | words.TERMS
+)
+_MATTER = (words.TERMS - words.PLAIN) | {"log", "logs", "logarithm", "square", "root"}
 _SECOND_THOUGHT = re.compile(
     rf"(?i)\b(?:{'|'.join(words.DOUBTS)}|(?:a|my) mistake|not (?:sure|certain|right|correct)"
-    r"|never mind|i meant?|should (?:be|have|read)|(?:take|took) (?:\w+ ){1,2}back|forgot|times as"
+    r"|never mind|i meant?|should (?:be |have|read)|(?:take|took) (?:\w+ ){1,2}back|forgot|times as"
     r"|made? (?:\w+ )?up|(?:real|true|correct|right|actual) answer)\b(?! of\b)"
     r"|(?:^|[.\n] *)(?:or|no),? (?=[\d$\\]|it|that)|\?"
     # Other scripts, and pictures.
@@ -25,21 +28,25 @@ _FURTHER_CLAUSE = re.compile(
     r"|\b(?:or|but|so|thus|hence|therefore|then|though|although|however|unless|except|if|where"
     r"|answer|times|plus|minus|twice)\b"
 )
-_CLAUSE_END = re.compile(r"[.,;:!](?=\s|$)|[\n—]| - (?=[a-z]{2})|\((?=[a-z]{2,} )")
-_WORD = re.compile(r"(?<![\w\\])(?:[a-z]{2,}(?:'[a-z]+)?|i(?:'[a-z]+|(?= [a-z]{2})))(?![\w(])")
+_SENTENCE_END = re.compile(r"[.!](?=\s|$)|\n")
+_CLAUSE_END = re.compile(r"[,;:](?=\s|$)|—| - (?=[a-z]{2})|\((?=[a-z]{2,} )")
+_WORD = re.compile(r"(?<![\w\\])(?:(?:non-)?[a-z]{2,}|i(?='| [a-z]{2}))(?:'[a-z]+)?(?![\w(])")
 _MATHEMATICS = re.compile(r"[\d=+^_\\<>≤≥α-ω∑∇∂]|\w\(|(?<![\w'/])[b-hj-z](?![\w'/])")
 _POINTING = re.compile(
     r"\b(?:i(?= [a-z]{2}|')|me|my|above|previous|preceding|foregoing|earlier|answer|result|formula"
-    r"|expression|box|boxed|sign|argument|should|ought|but|however|though|although|yet)\b"
-    r"|\b(?:that|this|it)(?:'s|(?: one)? ?$| (?:by|with|to|out|off)\b)|^\W*\w+ (?:that|this|it)\b"
+    r"|expression|box|boxed|sign|argument|should|ought)\b|^(?:but|however|though|although|yet)\b"
+    r"|\b(?:that|this|it)(?: one)? ?$|\b(?:that|this|it) (?:by|out|off|still|needs|must|has to)\b"
 )
+_COMMAND = re.compile(r"\W*([a-z]+)(?<!ing) (?:that|this|it)\b")
+_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+(?:'s?)?")
 _HARMLESS_DENIAL = re.compile(
     r"(?:\b(?:not|never|cannot)|n't) (?:depend|involve|change|affect|matter|appear|contribute)\w*"
 )
-_PREDICATE = re.compile(
-    r"(?:\b(?:is|are|was|were|be|seems?|looks?)|'s|n't)"
-    r"(?: (?:not|an?|the|all|so|too|very|just|\w+ly))* ([a-z]{3,})\b"
+_JUDGMENT = re.compile(
+    r"(.*)(?:\b(?:is|are|was|were|be|seems?|looks?)|'s|n't)"
+    r"(?: (?:not|an?|all|so|too|very|just|\w+ly))* ([a-z]{3,})(?: here| now| too)?\W*$"
 )
+_PARTS = frozenset("this that it factor term exponent power numerator denominator".split())
 
 
 def is_one_reason(clause: str) -> bool:
@@ -65,19 +72,28 @@ def objection_in(working: str, subject_words: Container[str]) -> str:
     """The first words of a normalised text that may be more than working, or nothing."""
     if thought := _SECOND_THOUGHT.search(working):
         return thought[0].strip(" .\n")
-    clauses = _CLAUSE_END.split(working.lower())
-    return next(filter(None, (_objection(clause, subject_words) for clause in clauses)), "")
+    sentences = _SENTENCE_END.split(_NAME.sub("theorem", working).lower())
+    objections = (
+        _objection(clause if place else clause.lstrip(" ("), subject_words, is_first=not place)
+        for sentence in sentences
+        for place, clause in enumerate(_CLAUSE_END.split(_HARMLESS_DENIAL.sub(" ", sentence)))
+    )
+    return next(filter(None, objections), "")
 
 
-def _objection(clause: str, subject_words: Container[str]) -> str:
-    clause = _HARMLESS_DENIAL.sub(" ", clause)
-    said = _WORD.findall(clause)
-    matter = [w for w in said if w not in words.PLAIN and (w in words.TERMS or w in subject_words)]
-    is_pointing = _POINTING.search(clause)
-    is_bare = not matter and not _MATHEMATICS.search(clause)
-    judged = _PREDICATE.findall(clause)
-    for word in map(str, said if is_pointing or is_bare else judged):
-        is_known = word in _KNOWN or word in subject_words
-        if not is_known and (is_pointing or is_bare or word not in words.ARITHMETIC):
-            return word
+def _objection(clause: str, subject_words: Container[str], is_first: bool) -> str:
+    said: list[str] = _WORD.findall(clause)
+    unknown = [word for word in said if word not in _KNOWN and word not in subject_words]
+    if not unknown or _POINTING.search(clause):
+        return "".join(unknown[:1])
+    has_matter = any(w in _MATTER or (w in subject_words and w not in words.PLAIN) for w in said)
+    if not has_matter and not _MATHEMATICS.search(clause) and (is_first or len(said) < 3):
+        return unknown[0]
+    if (command := _COMMAND.match(clause)) and command[1] in unknown:
+        return command[1]
+    judged = _JUDGMENT.match(clause)
+    if judged and judged[2] in unknown and judged[2] not in words.ARITHMETIC:
+        subject = _WORD.findall(judged[1])
+        is_answer = any(word in subject_words or word in _PARTS for word in subject[:2])
+        return judged[2] * (is_answer or set(subject) <= words.PLAIN)
     return ""

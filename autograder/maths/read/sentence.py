@@ -14,9 +14,10 @@ CONDITIONAL = frozenset({"if", "when", "for", "else", "otherwise"})
 _AIMS = {role: words.spellings(role) for role in ("minimise", "maximise")}
 _NOT_PLAIN = "is not part of a plain answer"
 _NOT_BEFORE_A_MENTION = words.LINKS | {"we", "i", "it", "they", "you"}
+_BEFORE_DERIVING = words.CONSEQUENCES | {",", "and", "now", "after"}
+_AFTER_DERIVING = {",", "we", "i", "gives", "yields", "leads", "leaves"}
+_NOT_IN_DERIVING = words.DOUBTS | words.NEGATIONS | {*". ; ? or but if answer mistake".split()}
 _JOINING = frozenset({",", ":", "\n", "and", "with", "when"})
-# After these a formula is given or set to zero, and is not the result.
-_DERIVING = frozenset("setting solving substituting plugging differentiating equating".split())
 # These start the rest of the sentence, after the answer and what it counts.
 _CONTINUING = words.COPULAS | frozenset(
     """in for on at to as of under after when which wrt given by using from minimises minimizes
@@ -87,7 +88,10 @@ class Sentence:
 
     def _opening(self, pieces: list[_Piece]) -> tuple[list[Token], int]:
         """The label that the words give, and the place of the formula that they lead up to."""
+        told = _derivation(pieces)
         for at, piece in enumerate(pieces):
+            if at in told:
+                continue
             if piece.word:
                 if piece.word not in _JOINING and not self._is_harmless(pieces, at, words.BEFORE):
                     raise Misread(piece.tokens[0], _NOT_PLAIN)
@@ -97,7 +101,7 @@ class Sentence:
             raise Misread(pieces[-1].tokens[0], "is followed by no formula")
         if not self._is_introduced(pieces, at):
             raise Misread(pieces[at - 1].tokens[0], "does not say that what follows is the answer")
-        subject = _subject(pieces[:at])
+        subject = _subject(pieces[told.stop : at])
         self._check_subject(subject)
         self.mentions += [piece.tokens for piece in pieces[:at] if not piece.word]
         return [] if pieces[at].has_sign and self.question.parts else self._label(subject), at
@@ -130,16 +134,19 @@ class Sentence:
         before, after = said[at - 1] if at else ".", "".join(said[at + 1 : at + 2])
         if not any(self._is_introduced(pieces, k) for k in range(at + 1, len(pieces))):
             return False
-        is_set = not _DERIVING.isdisjoint(said[:at]) and spelt(split_at(run, "=")[-1]) == "0"
-        if is_set and words.VERBS.isdisjoint(set(said[:at]) - words.COPULAS):
-            return True
-        is_subject = after in words.COPULAS | {":", "has"} and before not in words.COPULAS | {":"}
+        is_subject = after in words.COPULAS | {
+            ":",
+            "has",
+            "can",
+            "will",
+        } and before not in words.COPULAS | {":"}
         is_subject &= run[0].kind != "number" or len(run) > 1
         if not is_subject and (before in _NOT_BEFORE_A_MENTION or before in ".,:\n"):
             return False
         if is_name(run) or re.fullmatch(r"R\^\{?\w\}?|\w-", spelt(run)):
             return True
         is_counting = before in words.REFERENCES or after in words.ROUNDING
+        is_counting |= before == "the" and after in words.UNITS
         if is_counting and re.fullmatch(r"\(?[\d.]+\)?|\([a-z]\)", spelt(run)):
             return True
         inside = _pieces(run[1:-1]) if spelt([run[0], run[-1]]) == "()" else []
@@ -266,6 +273,24 @@ def _pieces(tokens: list[Token]) -> list[_Piece]:
         if at < len(tokens):
             pieces.append(_Piece(tokens[at].text, [tokens[at]], at))
     return pieces
+
+
+def _derivation(pieces: list[_Piece]) -> range:
+    """The places of "using the product rule" or "setting ∇L = 0", which may have any nouns.
+
+    How a result was reached does not change it, unless the clause speaks of the answer itself.
+    """
+    said = [piece.word for piece in pieces]
+    start = next((at for at, word in enumerate(said) if word not in _BEFORE_DERIVING), 0)
+    ends = (at for at in range(start + 1, len(said) - 1) if said[at] in _AFTER_DERIVING)
+    end = next(ends, 0)
+    if said[start] not in words.DERIVING or not _NOT_IN_DERIVING.isdisjoint(said[:end]):
+        return range(0)
+    # An equation may define a name that the answer goes on to use.
+    equations = [split_at(piece.tokens, "=")[0] for piece in pieces[:end] if piece.has_sign]
+    defined = {left[0].text for left in equations if is_name(left)}
+    used = {token.text for piece in pieces[end:] for token in split_at(piece.tokens, "=")[-1]}
+    return range(0 if defined & used else end)
 
 
 def _subject(opening: list[_Piece]) -> list[_Piece]:
