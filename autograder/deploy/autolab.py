@@ -4,6 +4,7 @@ There, student code shares our user, and the student is shown all that the job p
 """
 
 import os
+import shlex
 import shutil
 import stat
 import sys
@@ -22,7 +23,7 @@ from autograder.deploy.bundle import (
 from autograder.errors import StaffError
 from autograder.grading.engine import whole, with_runner
 from autograder.model import Result, Scorecard, shown
-from autograder.reports.autolab import column_specification, job_output
+from autograder.reports.autolab import column_specification, job_output, no_scores_line
 from autograder.reports.visibility import is_withheld, leaderboard_columns
 from autograder.sandbox.client import job_confinement, open_sandbox
 
@@ -41,8 +42,9 @@ def build(runner: "Runner", out: Path) -> list[str]:
         **engine_package("autograde/"),
         **bundled_assignment(runner, "autograde/assignment/"),
     }
+    no_scores = shlex.quote(no_scores_line(assignment)).replace("$", "$$").encode()
     files = {
-        "autograde-Makefile": stock_file("autograde-Makefile"),
+        "autograde-Makefile": stock_file("autograde-Makefile").replace(b"@NO_SCORES@", no_scores),
         "autograde.tar": as_tar(payload),
         "image-requirements.txt": platform_requirements(assignment),
     }
@@ -55,8 +57,8 @@ def _instructions(assignment: Assignment) -> list[str]:
     report = [
         "Upload autograde-Makefile and autograde.tar, and set the handin filename to "
         f"{handin_name(assignment)}.",
-        "The course's image needs make, tar, and a python3 of 3.10 or later, owned by root, that "
-        "has the packages of image-requirements.txt.",
+        "The course's image needs make, tar, timeout, and a python3 of 3.10 or later, owned by "
+        "root, that has the packages of image-requirements.txt.",
         "Add these problems, with these names and maximum scores:",
         *(f"  {id_}: {shown(each.points)}" for id_, each in questions.items()),
     ]

@@ -22,7 +22,7 @@ from autograder.deploy.bundle import (
 from autograder.errors import StaffError
 from autograder.grading.engine import whole, with_runner
 from autograder.model import Scorecard, maximum_of, shown
-from autograder.reports.visibility import leaderboard_columns
+from autograder.reports.visibility import known_at, leaderboard_columns
 from autograder.sandbox.client import job_confinement, open_sandbox
 
 if TYPE_CHECKING:
@@ -79,10 +79,18 @@ def run(folder: str, seconds: str) -> str:
         result = with_runner(assignment, sandbox, lambda each: each.grade(job), deadline=deadline)
         penalty = _penalty(root / "submission_metadata.json", assignment.settings.late)
         card = dataclasses.replace(Scorecard.of(result, assignment.questions), penalty=penalty)
+        # Time may have run out on the student's own code, which they should be told.
+        if _has_only_errors(known_at(card, assignment.settings)) and time.monotonic() < deadline:
+            return staff_output(card)  # With no results, Gradescope says that the grader failed.
         draft = root / "results" / "draft.json"
         draft.write_text(results_json(card, assignment), encoding="utf-8")
         draft.replace(draft.with_name("results.json"))
     return staff_output(card)
+
+
+def _has_only_errors(card: Scorecard) -> bool:
+    has_verdict = any(s.points is not None and not s.outcome.is_blank for s in card.scores)
+    return card.status == "error" and not has_verdict
 
 
 def _penalty(path: Path, policy: LatePolicy) -> Penalty:

@@ -41,6 +41,11 @@ def job_output(card: Scorecard, assignment: Assignment) -> str:
     return f"{plain(text)}\n{_line(_feedback(scores, assignment))}\n{_line(result)}\n"
 
 
+def no_scores_line(assignment: Assignment) -> str:
+    """A last line that leaves every problem unscored."""
+    return _line({"scores": _points({}, assignment)})
+
+
 def column_specification(assignment: Assignment) -> str:
     """What staff enter on Autolab's page for the scoreboard."""
     columns = [

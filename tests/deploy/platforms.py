@@ -23,7 +23,8 @@ def on_gradescope(bundle, root, files, metadata=ON_TIME, conditions=(), **env):
         write(root, {"submission_metadata.json": json.dumps(metadata)})
     env = {"AUTOGRADER_ROOT": str(root), "AUTOGRADER_VENV": sys.prefix} | env
     done = succeed(*under(*conditions), "bash", root / "source/run_autograder", cwd=root, env=env)
-    return json.loads((root / "results/results.json").read_text()) | {"stdout": done.stdout}
+    results = root / "results/results.json"
+    return (json.loads(results.read_text()) if results.exists() else {}) | {"stdout": done.stdout}
 
 
 def on_autolab(bundle, home, files, conditions=(), **env):

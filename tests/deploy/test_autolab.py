@@ -1,5 +1,8 @@
 """Runs the real Makefile as Autolab's driver does: unprivileged, into a log that the user owns."""
 
+import json
+import shutil
+
 import pytest
 
 from tests.deploy.platforms import feedback_and_scores, on_autolab
@@ -38,7 +41,7 @@ attempts = [
 ]
 pid = os.getppid()
 try:
-    for _ in ("nursery", "server", "grader", "make"):
+    for _ in ("nursery", "server", "grader", "timeout", "shell", "make"):
         attempts += [
             lambda pid=pid: poke(pid),
             lambda pid=pid: os.kill(pid, 0),
@@ -91,6 +94,13 @@ def test_the_reference_cannot_be_read_nor_the_score_forged(bundle, home, conditi
     feedback, scores = submit(bundle, home, source, conditions)
     assert "ValueError: all: shut" in feedback["Section cv"]["evaluate"]["hint"]
     assert scores == without("evaluate")
+
+
+def test_a_grader_that_cannot_start_leaves_no_score(bundle, home):
+    broken = write(home / "bundle", {"autograde.tar": "damaged"})
+    shutil.copy(bundle / "autograde-Makefile", broken)
+    *_, label, scores = on_autolab(broken, home, {"cv.py": ""}).splitlines()
+    assert "PROVISIONAL" in label and json.loads(scores) == {"scores": {"get_fold": None}}
 
 
 @needs_root

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import shutil
 import zipfile
 
 import pytest
@@ -136,10 +137,16 @@ def test_it_keeps_its_own_deadline(submit):
     assert points(results)["evaluate_final_model"] is None
 
 
-def test_a_broken_install_leaves_a_label_and_no_score(submit):
+def test_a_broken_install_leaves_no_score(submit):
     results = submit({"cv.py": SOLUTION}, AUTOGRADER_VENV="/nowhere")
-    assert results["score"] == 0
-    assert "PROVISIONAL" in results["output"]
+    assert list(results) == ["stdout"] and "The grader failed" in results["stdout"]
+
+
+def test_a_machine_that_can_grade_nothing_leaves_no_score(bundle, open_folder):
+    broken = shutil.copy(bundle.filename, open_folder / "broken.zip")
+    with zipfile.ZipFile(broken, "a") as archive, pytest.warns(match="Duplicate"):
+        archive.writestr("assignment/reference/prepare.py", "raise MemoryError")
+    assert list(on_gradescope(broken, open_folder / "broken", {"cv.py": SOLUTION})) == ["stdout"]
 
 
 def test_the_pins_hold_all_that_the_engine_needs(bundle):
