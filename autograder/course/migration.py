@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from autograder.assignment.settings import ANSWERS_FILE, Settings
 from autograder.course.folder import EXTENSIONS, ROSTER, ResultsFolder, hash_of_file
 from autograder.course.marks_csv.reading import MarksSheet, note_as_read, with_versions
+from autograder.course.marks_csv.seen import LEDGER
 from autograder.course.records import (
     Award,
     Entry,
@@ -30,8 +31,6 @@ from autograder.intake.expected import tidy
 from autograder.intake.listing import listed
 from autograder.model import Result, Submission
 from autograder.reports.changes import Cells, Changes
-
-LEDGER = "ledger.json"
 
 # The files beside the code that format 1 took, and the files that its doubts named.
 _COMPANION = re.compile(r"(\w+/)*\w[\w .-]*\.(py|csv|tsv|txt|dat|json|npy|npz|mat|pkl|pickle|p)")

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from autograder.course.folder import ResultsFolder
-from autograder.course.migration import LEDGER, migrate
+from autograder.course.marks_csv.seen import LEDGER
+from autograder.course.migration import migrate
 from autograder.course.store import Store
 from autograder.errors import StaffError
 

@@ -21,9 +21,18 @@ from autograder.course.folder import ResultsFolder
 from autograder.course.grades import read_grades
 from autograder.course.run import grade_class
 from autograder.course.store import Store
+from autograder.errors import StaffError
 from autograder.model import Outcome, Result
 from autograder.reports.sheets import points_cell
-from tests.course.small_course import enter_marks, rows_of, save_rows
+from tests.course.small_course import (
+    A_DAY_LATE,
+    enter_marks,
+    gradescope,
+    rows_of,
+    save_rows,
+    work,
+    write,
+)
 
 
 @pytest.fixture
@@ -128,6 +137,20 @@ def test_an_old_copy_of_the_sheet_adds_its_own_edits_and_undoes_none(old):
     cards = read_grades(old / "results").cards
     assert (cards["s001"].status, cards["s004"].total) == ("review", 3)
     assert "2.5 (marks.csv) and 3" in row_of(old, "s001", "vc.line.why")["flag"]
+
+
+def test_its_sheet_in_a_new_folder_loses_no_extension(course):
+    course.hand_in(gradescope((["s001"], A_DAY_LATE, work())))
+    course.grade()
+    course.mark(("s001@example.edu", "proof", 4))
+    rows = [row | {"seen": row["seen"].partition("/")[0]} for row in rows_of(course.marks)]
+    shutil.rmtree(course.out)
+    save_rows(write(course.out, {}) / "marks.csv", rows)
+    for _ in range(2):
+        with pytest.raises(StaffError, match="--extensions"):
+            course.grade()
+    extensions = course.sheet("student,days\ns001@example.edu,2\n")
+    assert course.totals(extensions=extensions) == {"s001@example.edu": ("graded", "10")}
 
 
 def test_a_regrade_flags_no_mark_on_unchanged_work(old):

@@ -8,10 +8,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from autograder.assignment.late import Penalty
 from autograder.course.folder import EXTENSIONS, ROSTER, ResultsFolder, hash_of_file
 from autograder.course.marks import SINCE, mark_cell
 from autograder.course.marks_csv.seen import (
     COLUMNS,
+    LEDGER,
     QUESTION_TAG,
     STUDENT_TAG,
     Checksums,
@@ -25,7 +27,7 @@ from autograder.course.sheet import Row, Sheet, number_in
 from autograder.course.store import Store
 from autograder.errors import StaffError
 from autograder.intake.listing import listed
-from autograder.model import shown
+from autograder.model import Mark, shown
 
 _SPELLINGS = {column: column for column in COLUMNS} | {"points": "mark", "comments": "comment"}
 _FLAGGED_MARK = re.compile(r"marked (\S+)\.")
@@ -57,6 +59,12 @@ def read_marks_in(
     content = hash_of_file(folder.marks)
     sheet = MarksSheet(folder.marks, book)
     edits, warnings = sheet.edits(book)
+    if not folder.kept(EXTENSIONS) and sheet.may_lack_extensions(folder, book):
+        raise StaffError(
+            f"{folder.marks} comes from another results folder, whose extensions it does not "
+            "carry, and some of this work is late. Run `grade` with that folder's extensions.csv "
+            "as --extensions. If it had none, give a sheet with only the line `student,hours`."
+        )
     with book.store.transaction():
         for entry in edits:
             book.set_mark(with_versions(entry, book, last_seen))
@@ -101,6 +109,19 @@ class MarksSheet:
 
     def check(self) -> None:
         self._sheet.check()
+
+    def may_lack_extensions(self, folder: ResultsFolder, book: Gradebook) -> bool:
+        """Format 1 does not say whether its folder had any, so it may have."""
+        is_foreign = all(number_at(each, book.store) is None for each in self._positions)
+        is_format_1 = None in self._positions and not (folder.state / LEDGER).exists()
+        if not (is_format_1 or (is_foreign and EXTENSIONS in self.written_beside)):
+            return False
+        hours = (row.entry.award for row in self.rows if row.entry.question == HOURS_LATE)
+        return any(award and award.points for award in hours) or any(
+            book.deadlines.penalty(student.id, attempt, Mark()) != Penalty()
+            for student in book.students.values()
+            for attempt in student.attempts
+        )
 
     def edits(self, book: Gradebook) -> tuple[list[Entry], list[str]]:
         """What the store does not have yet, and warnings."""
