@@ -41,12 +41,13 @@ class _Export:
     drop_lowest: int
     problems: str
     scale: bool
+    overwrite: bool
     notes: list[str] = field(default_factory=list)
     named: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     written: int = 0
 
-    def name(self, row: TermRow, note: str) -> None:
-        self.named[note].append(row.student.id)
+    def name(self, row: TermRow, note: str, remark: str = "") -> None:
+        self.named[note].append(row.student.id + remark)
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ def export(
     columns: Sequence[str] = (),
     problems: str = "",
     scale: bool = False,
+    overwrite: bool = False,
     on_wait: Callable[[], None] = lambda: None,
 ) -> tuple[bytes, list[str]]:
     """The file, which is also written to `out` if there is one, and notes for staff."""
@@ -89,7 +91,7 @@ def export(
     path = roster or next(filter(None, (each.grades.roster for each in homeworks)), None)
     people = Roster(path) if path else None
     rows = term_rows(homeworks, people)
-    job = _Export(homeworks, rows, people, bool(roster), drop_lowest, problems, scale)
+    job = _Export(homeworks, rows, people, bool(roster), drop_lowest, problems, scale, overwrite)
     content = csv_bytes(map(as_text, row) for row in WRITERS[to](job))
     notes = list(dict.fromkeys(_notes(job)))
     if out:
@@ -145,9 +147,10 @@ def _grades(job: _Export, columns: list[_Column]) -> Iterator[tuple[TermRow, lis
 
 def _their_cell(job: _Export, row: TermRow, column: _Column) -> str | None:
     """None if we cannot see it."""
-    if job.roster and column.is_seen and row.number is not None:
-        return job.roster.cells[row.number][column.header]
-    return None
+    if not job.roster or row.number is None:
+        return None
+    cell = job.roster.cells[row.number][column.header]
+    return cell if column.is_seen or cell.lower() in _EXCUSED else None
 
 
 def _our_cells(
@@ -169,7 +172,7 @@ def _our_cells(
         assert total is not None
         cells.append("EX" if place in dropped else shown(total * columns[place].rate))
         if cell and number_in(cell) != number_in(cells[-1]):
-            job.name(row, f"{title}: replaces another grade in the gradebook for")
+            job.name(row, f"{title}: replaces another grade in the gradebook for", f" ({cell})")
     return cells
 
 
@@ -226,6 +229,16 @@ def _headers(job: _Export, title_of: Callable[[str], str]) -> list[str | None]:
     return headers
 
 
+def _require_gradebook(job: _Export, platform: str, is_shown: bool) -> None:
+    """Canvas and Brightspace take whatever a file says, over an excusal too."""
+    if not ((job.is_fresh and is_shown) or job.overwrite):
+        raise StaffError(
+            f"The file would replace any excusal or grade that {platform} has for these students. "
+            "Download its gradebook now, with every column, and give that as --roster. "
+            "If there is nothing there to keep, pass --overwrite."
+        )
+
+
 def _rate(job: _Export, homework: Homework, maximum: str) -> Fraction:
     """`maximum` is the platform's."""
     theirs, ours = number_in(maximum), homework.maximum
@@ -270,12 +283,19 @@ def _spreadsheet(job: _Export) -> Rows:
 def _canvas(job: _Export) -> Rows:
     """Canvas finds an assignment by the id in its header, and takes its maximum from the file."""
     headers = _headers(job, lambda header: re.sub(r"\(\d+\)$", "", header))
+    # A homework that Canvas's own gradebook lacks is a new one, with nothing to replace.
+    _require_gradebook(job, "Canvas", all(headers) or bool(job.roster and job.roster.is_canvas))
     columns, maxima = [], []
     for homework, header in zip(job.homeworks, headers, strict=True):
         theirs = job.roster.points_possible[header] if job.roster and header else ""
         rate = _rate(job, homework, theirs) if job.scale else Fraction(1)
         columns.append(_Column(header or homework.title, bool(header) and job.is_fresh, rate))
         maxima.append(shown(homework.maximum * rate))
+        if job.is_fresh and not header:
+            job.notes.append(
+                f"{homework.title} will be a new assignment in Canvas. If it is there under "
+                "another title, export again with --column, so that its excusals are kept."
+            )
         if number_in(theirs) not in (None, number_in(maxima[-1])):
             job.notes.append(
                 f"{homework.title}: the file changes Canvas's Points Possible from {theirs} to "
@@ -314,6 +334,8 @@ def _brightspace(job: _Export) -> Rows:
     if job.drop_lowest:
         raise StaffError("Brightspace's import cannot exempt. Drop the lowest in a category there.")
     headers = _headers(job, lambda header: header.rpartition(" Points Grade")[0])
+    # Its export has only the items that were ticked, so one that it lacks may still be there.
+    _require_gradebook(job, "Brightspace", all(headers))
     columns = []
     for homework, header in zip(job.homeworks, headers, strict=True):
         new = f"{homework.title} Points Grade <Numeric MaxPoints:{shown(homework.maximum)}>"
@@ -367,6 +389,12 @@ def _moodle(job: _Export) -> Rows:
 def _autolab(job: _Export) -> Rows:
     """Before lateness, which Autolab applies itself. A blank cell changes nothing there."""
     order = _autolab_order(job)
+    if earlier := [row.student.id for row in job.rows if _counts_an_earlier_version(row)]:
+        raise StaffError(
+            "Autolab would put these students' scores on their last version, with its lateness, "
+            f"though an earlier version earned them: {listed(earlier)}. Choose Download Final "
+            "Submissions there, and grade that into the same --out, which keeps the marks."
+        )
     for row in job.rows:
         card = row.cards[0]
         if not (card and row.has_work(0)):
@@ -377,14 +405,18 @@ def _autolab(job: _Export) -> Rows:
             job.name(row, f"Some scores are left blank for those {_WAITING}")
         if card.total != card.earned:
             job.name(row, "These are scores before lateness, as Autolab applies its own")
-        if len(row.student.attempts) > 1:
-            job.name(row, "Autolab puts the best attempt's scores on the last version of")
         ids = [row.student.ids.get("email", ""), row.student.id, *row.student.ids.values()]
         if not (email := next((id_ for id_ in ids if "@" in id_), "")):
             job.name(row, "Autolab needs emails; give them with --roster. None is known for")
         job.written += 1
         # The last cell is the grade type, such as excused.
         yield [email or row.student.id, *(points_cell(scores.get(id_)) for id_ in order), ""]
+
+
+def _counts_an_earlier_version(row: TermRow) -> bool:
+    card, attempts = row.cards[0], row.student.attempts
+    is_autolabs = all(each.platform in ("Autolab", "") for each in attempts)  # Format 1 has none.
+    return bool(card and attempts and is_autolabs and card.key != attempts[-1].key)
 
 
 def _autolab_order(job: _Export) -> list[str]:

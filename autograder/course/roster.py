@@ -63,9 +63,9 @@ class Roster:
         self.points_possible = Row(0, {})
         self.warnings: list[str] = []
         self._first_rows: dict[tuple[str, str], int] = {}
-        is_canvas = _is_canvas(sheet)
+        self.is_canvas = _is_canvas(sheet)
         for row in sheet.rows():
-            if not is_canvas:
+            if not self.is_canvas:
                 self._add(row, _known_cells(row))
             elif "Points Possible" in row.cells.values():
                 self.points_possible = row

@@ -13,6 +13,7 @@ from tests.course.small_course import (
     gradescope,
     rows_of,
     work,
+    write,
 )
 from tests.course.test_roster_and_lateness import GRADEBOOK
 from tests.intake.test_downloads import MOODLE, WORKSHEET
@@ -57,7 +58,7 @@ def test_autolab_gets_scores_before_lateness(graded):
 
 
 def test_canvas_gets_the_ids_that_are_known(graded):
-    assert graded.export("canvas") == [
+    assert graded.export("canvas", overwrite=True) == [
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Homework 1"],
         ["Points Possible", "", "", "", "", "10"],
         ["Student 002", "", "00002", "s002@example.edu", "", "4.5"],
@@ -115,7 +116,7 @@ def test_the_lowest_is_dropped_by_share_and_only_when_all_is_decided(course):
         ["s002", "", "6", "0", "6", "10", "60", "Homework 2"],
         ["s003", "", "", "6", "", "", "", ""],
     ]
-    rows = course.export("canvas", folders, drop_lowest=1)
+    rows = course.export("canvas", folders, drop_lowest=1, overwrite=True)
     assert [row[5:] for row in rows[2:]] == [["4", "EX"]]
 
 
@@ -165,16 +166,27 @@ def test_canvas_keeps_what_it_has(on_canvas):
     roster = gradebook(on_canvas, "1.00", "EX", "7.00", "", "EX", "9.50", "")
     rows, notes = exported(on_canvas, "canvas", roster=roster)
     assert {row[1]: row[-1] for row in rows[2:]} == {"11": "4", "17": "0"}
-    for note in ["excused: 12, 15.", "again: 13, 14.", "gradebook: 16.", "gradebook for: 11."]:
+    for note in ["excused: 12, 15.", "again: 13, 14.", "gradebook: 16.", "for: 11 (1.00)."]:
         assert note in notes
 
 
 def test_no_0_or_blank_is_posted_over_what_we_cannot_see(on_canvas):
     plain = on_canvas.sheet("canvas id\n11\n12\n17\n", "plain.csv")
-    for options in ({}, {"roster": plain}, {"roster": gradebook(on_canvas), "columns": ["New"]}):
+    unseen = {"overwrite": True}, {"roster": plain, "overwrite": True}
+    for options in (*unseen, {"roster": gradebook(on_canvas), "columns": ["New"]}):
         rows, notes = exported(on_canvas, "canvas", **options)
         assert {row[1]: row[-1] for row in rows[2:]} == {"11": "4", "12": "4"}
         assert "--roster: 15, 16, 17." in notes
+
+
+def test_no_total_is_posted_over_what_we_cannot_see_unless_staff_say_so(on_canvas):
+    for to in ("canvas", "brightspace"):
+        for roster in (None, on_canvas.sheet("canvas id\n11\n12\n", "plain.csv")):
+            with pytest.raises(StaffError, match=r"as --roster\. .* --overwrite"):
+                on_canvas.export(to, roster=roster)
+    on_canvas.grade(roster=gradebook(on_canvas, "EX", "1.00"))
+    rows = on_canvas.export("canvas", overwrite=True)
+    assert {row[1]: row[-1] for row in rows[2:]} == {"12": "4"}
 
 
 def test_a_grade_entered_by_hand_is_neither_erased_nor_dropped(course):
@@ -211,7 +223,7 @@ def test_a_mistyped_student_number_is_not_exported(course):
     course.hand_in(gradescope((["s001"], ON_TIME, work(proof=""))))
     course.grade()
     roster = course.sheet("email,sid\ns001@example.edu,2\ns002@example.edu,1\n")
-    assert [row[2] for row in course.export("canvas", roster=roster)[2:]] == ["2"]
+    assert [row[2] for row in course.export("canvas", roster=roster, overwrite=True)[2:]] == ["2"]
 
 
 def test_two_canvas_columns_of_one_title(on_canvas):
@@ -234,11 +246,14 @@ def test_autolab_takes_its_order_from_the_instructor(graded):
     ]
 
 
-def test_autolab_versions_are_pointed_out(course):
-    course.hand_in({"s001@example.edu_1_model.py": RIGHT, "s001@example.edu_2_model.py": WRONG})
+def test_autolabs_last_version_never_gets_the_scores_of_an_earlier_one(course):
+    names = [f"s00{n}@example.edu_{version}_model.py" for n in (1, 2) for version in (9, 10)]
+    course.hand_in(dict(zip(names, [RIGHT, WRONG, WRONG, RIGHT], strict=True)))
     course.grade()
-    rows, notes = exported(course, "autolab", problems=PROBLEMS)
-    assert rows[0][1] == "4" and "last version of: s001@example.edu" in notes
+    with pytest.raises(StaffError, match=r"them: s001@example\.edu\. Choose Download Final"):
+        course.export("autolab", problems=PROBLEMS)
+    course.grade(write(course.root / "final", {names[1]: WRONG, names[3]: RIGHT}))
+    assert [row[1] for row in course.export("autolab", problems=PROBLEMS)] == ["0", "4"]
 
 
 def test_moodle_gets_its_worksheet_back(course):
@@ -274,7 +289,7 @@ def test_brightspace(course):
     course.hand_in({f"{name} - Mar 9, 2027 900 AM": files for name, files in uploads.items()})
     course.grade()
     with pytest.raises(StaffError, match="No id of student 31"):
-        course.export("brightspace")
+        course.export("brightspace", overwrite=True)
     item = "Homework 1 Points Grade <Numeric MaxPoints:10 Weight:5>"
     rows = [f"#0{n},#s00{n},00{n},Student,{cell},#" for n, cell in enumerate(["", "", "8", ""], 1)]
     header = f"OrgDefinedId,Username,Last Name,First Name,{item},End-of-Line Indicator"
@@ -285,7 +300,7 @@ def test_brightspace(course):
         ["#01", "#s001", "6", "#"],
         ["#04", "#s004", "0", "#"],
     ]
-    assert course.export("brightspace")[1:] == [["#01", "#s001", "6", "#"]]
+    assert course.export("brightspace", overwrite=True)[1:] == [["#01", "#s001", "6", "#"]]
 
 
 def test_folders_are_not_joined_by_two_platforms_numbers(course):
