@@ -2,6 +2,7 @@
 
 from autograder.maths.forms.choices import YES_OR_NO, Choices
 from autograder.maths.forms.claim import YesOrNo
+from autograder.maths.forms.equation import Equation, Objective
 from autograder.maths.forms.expression import Expression, Number, Shape
 from autograder.maths.forms.matrix import Matrix, TypedMatrix
 from autograder.maths.forms.pair import ChoiceAndValue
@@ -20,10 +21,12 @@ __all__ = [
     "YES_OR_NO",
     "ChoiceAndValue",
     "Choices",
+    "Equation",
     "Expression",
     "Formula",
     "Matrix",
     "Number",
+    "Objective",
     "Point",
     "PointSet",
     "Points",

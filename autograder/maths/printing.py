@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from autograder.maths.read.typography import GREEK
-from autograder.maths.tree import ONE, REDUCTIONS, Node
+from autograder.maths.tree import ONE, REDUCTIONS, Node, index
 
 _CONDITION, _SUM, _PRODUCT, _POWER, _ATOM = range(5)
 _BINDING = (
@@ -22,6 +22,7 @@ _AROUND = {
     "sqrt": ("sqrt({})", r"\sqrt{{{}}}"),
     "list": ("[{}]", r"\left({}\right)"),
     "tuple": ("({})", r"\left({}\right)"),
+    "set": ("{{{}}}", r"\left\{{{}\right\}}"),
     "normal": ("N({})", r"N\left({}\right)"),
 }
 _BETWEEN = {
@@ -35,6 +36,7 @@ _AFTER = {
 _REDUCERS = {
     "sum": ("∑", r"\sum"), "prod": ("∏", r"\prod"), "largest": ("max", r"\max"),
     "smallest": ("min", r"\min"), "vector": ("vector", r"\operatorname{vector}"),
+    "argmax": ("argmax", r"\operatorname{argmax}"), "argmin": ("argmin", r"\operatorname{argmin}"),
 }  # fmt: skip
 _COMMANDS = {letter: f"\\{name} " for name, letter in reversed(GREEK.items())} | {
     "∞": r"\infty ", "≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "ξ": r"\xi ", "¬": r"\neg ",
@@ -43,17 +45,21 @@ _COMMANDS = {letter: f"\\{name} " for name, letter in reversed(GREEK.items())} |
 _ACCENTS = {"\u0302": "hat", "\u0304": "bar", "\u0303": "tilde"}
 
 
-def to_text(node: Node) -> str:
-    return _Printer(is_latex=False).show(node)
+def to_text(node: Node, is_claim: bool = False) -> str:
+    return _Printer(is_latex=False).whole(node, is_claim)
 
 
-def to_latex(node: Node) -> str:
-    return _Printer(is_latex=True).show(node)
+def to_latex(node: Node, is_claim: bool = False) -> str:
+    return _Printer(is_latex=True).whole(node, is_claim)
 
 
 class _Printer:
     def __init__(self, is_latex: bool) -> None:
         self.is_latex = is_latex
+
+    def whole(self, node: Node, is_claim: bool) -> str:
+        """A comparison that is no claim is an indicator."""
+        return self.condition(node) if is_claim else self.show(node)
 
     def show(self, node: Node, needed: int = _SUM) -> str:
         if not node.args:
@@ -85,6 +91,10 @@ class _Printer:
         if op in _AFTER:
             base = self.show(args[0], _ATOM)
             return (f"{{{base}}}" if latex else base) + _AFTER[op][latex]
+        if op == "integral":
+            sign, gap = (r"\int", r"\,") if latex else ("∫", " ")
+            body, low, high = (self.show(arg, _PRODUCT) for arg in args)
+            return f"{sign}_{{{low}}}^{{{high}}} {body}{gap}d{self.show(index(name))}"
         if op in REDUCTIONS:
             limits = f"_{{{name}={self.show(args[1])}}}^{{{self.show(args[2])}}}"
             return f"{_REDUCERS[op][latex]}{limits} {self.show(args[0], _PRODUCT)}"
@@ -124,6 +134,16 @@ class _Printer:
                 return rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}"
             case "matrix":
                 return "[" + "; ".join(self.listed(row.args) for row in args) + "]"
+            case "member":
+                places = [(a, self.show(b)) for a, b in zip(name, args[1:], strict=True)]
+                renamed = ", ".join(f"{a}={b}" for a, b in places if a != b)
+                return self.show(args[0]) + f"[{renamed}]" * bool(renamed)
+            case "problem":
+                words = [rf"\text{{{each}}}" if latex else each for each in (f"{name} ", " s.t. ")]
+                limits = ", ".join(map(self.condition, args[1:]))
+                return (
+                    words[0] * bool(name) + self.show(args[0]) + (words[1] + limits) * bool(limits)
+                )
             case "cases":
                 return self.cases(args)
             case "call":
@@ -153,7 +173,8 @@ class _Printer:
             sign = _COMMANDS.get(node.name, node.name) if self.is_latex else node.name
             return f" {sign} ".join(map(self.show, node.args))
         word = rf" \text{{ {node.op} }} " if self.is_latex else f" {node.op} "
-        return word.join(map(self.condition, node.args))
+        tests = [(self.condition(test), test.op) for test in node.args]
+        return word.join(self.bracketed(text) if op == "or" else text for text, op in tests)
 
     def cases(self, args: tuple[Node, ...]) -> str:
         tests = [self.condition(test) for test in args[1::2]]

@@ -5,7 +5,15 @@ from collections.abc import Mapping
 from copy import copy
 from decimal import Decimal
 
-from autograder.maths.read.names import HEADS, is_quantity, spelling, split, stem
+from autograder.maths.read.names import (
+    HEADS,
+    derivative_spellings,
+    is_quantity,
+    letters_in,
+    spelling,
+    split,
+    stem,
+)
 from autograder.maths.read.typography import rewrites
 
 
@@ -29,6 +37,10 @@ class Symbols:
         symmetric: str = "",
         orthonormal: str = "",
         sum_to_one: str = "",
+        diagonal: str = "",
+        centred: str = "",
+        orthogonal: str = "",
+        columns: str = "",
         families: Mapping[str, str] | None = None,
         functions: Mapping[str, str] | None = None,
         abbreviations: Mapping[str, str] | None = None,
@@ -59,10 +71,25 @@ class Symbols:
         )
         self.domains |= {name: self.domains.get(name, "real") for name in self.shapes}
         self.domains |= {name: "whole" for name in self.dimensions if not name.isdecimal()}
-        self.symmetric = tuple(split(symmetric))
-        self.orthonormal = tuple(split(orthonormal))
-        self.sum_to_one = tuple(split(sum_to_one))
-        self.domains |= {n: "small" for n in self.sum_to_one if self.domains.get(n) == "real"}
+        by_property = {
+            "sum_to_one": sum_to_one,
+            "centred": centred,
+            "orthonormal": orthonormal,
+            "symmetric": symmetric,
+            "diagonal": diagonal,
+        }
+        shares = tuple(n for n in split(sum_to_one) if n in self.domains and n not in self.shapes)
+        self.properties = {
+            name: kind
+            for kind, names in by_property.items()
+            for name in split(names)
+            if name not in shares[: len(shares) * bool(shares[1:])]
+        }
+        # What holds between several symbols.
+        ties = [("sum_to_one", shares), ("orthogonal", tuple(split(orthogonal)))]
+        self.ties = tuple((kind, names) for kind, names in ties if names)
+        self.columns = tuple(split(columns))
+        self.domains |= {n: "small" for n in split(sum_to_one) if self.domains.get(n) == "real"}
         self._check_shapes()
 
         self.functions = _by_name(functions)
@@ -75,6 +102,8 @@ class Symbols:
         self.by_spelling = {spelling(name): name for name in self.domains}
         if len(self.by_spelling) < len(self.domains):
             raise ValueError("two of the symbols are spellings of the same name")
+        self.derivatives = {each: n for n in self.domains for each in derivative_spellings(n)}
+        self.lettered = sorted({letter for name in self.domains for letter in letters_in(name)})
         self.stems = self._stems()
         # A grader may make its symbols anew for each student, and what is cached must still serve.
         self._identity = repr([vars(self) | {"stems": None}, spellings])
@@ -95,11 +124,15 @@ class Symbols:
         for name, shape in self.shapes.items():
             if not 1 <= len(shape) <= 2 or name in self.dimensions:
                 raise ValueError(f"the shape of {name} must be one or two other names or numbers")
-        if odd := {*self.orthonormal, *self.sum_to_one} - set(self.shapes):
+        orthogonal = dict(self.ties).get("orthogonal", ())
+        if odd := {*self.properties, *self.columns, *orthogonal} - set(self.shapes):
             raise ValueError(f"{min(odd)} is said to be a vector or matrix, so it needs a shape")
-        for name in self.symmetric:
-            if len(shape := self.shapes.get(name, ())) != 2 or shape[0] != shape[1]:
-                raise ValueError(f"{name} is symmetric, so it needs a square shape")
+        if len({(len(self.shapes[name]), *self.shapes[name]) for name in orthogonal}) > 1:
+            raise ValueError("orthogonal needs vectors of one length")
+        for name, kind in self.properties.items():
+            shape = self.shapes[name]
+            if kind in ("symmetric", "diagonal") and shape != (shape[0], shape[0]):
+                raise ValueError(f"{name} is {kind}, so it needs a square shape")
 
     def _usual_spellings(self) -> list[tuple[str, str]]:
         """`const`, `c_1` and `C'` are some constant, and in code `sigma2` names the square."""
@@ -123,11 +156,17 @@ class Symbols:
         labels = {f"_{word}" for name in names for word in re.findall(r"_\{?([A-Za-z]+)", name)}
         return frozenset(stems | labels | {"_max", "_min"})
 
+    def variables(self, names: str) -> tuple[str, ...]:
+        declared = tuple(self.by_spelling.get(spelling(name), "") for name in split(names))
+        if not declared or not all(declared) or set(declared) & set(self.dimensions):
+            raise ValueError(f"{names!r} must name symbols, other than dimensions")
+        return declared
+
     def listed(self) -> str:
         """What a student is told may be used."""
         names = [name + "_i" * (name in self.counts) for name in self.domains]
         # A stand-in for a whole matrix is no letter, and is never typed.
-        names = [name for name in names if name.lstrip("∇")[:1].isalpha()]
+        names = [name for name in names if name.lstrip("∇∂")[:1].isalpha()]
         return ", ".join([*names, *self.abbreviations, *self.functions])
 
 

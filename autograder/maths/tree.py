@@ -4,7 +4,10 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 # Operations over an index. Their arguments are the term and the first and last values.
-REDUCTIONS = frozenset({"sum", "prod", "largest", "smallest", "vector"})
+REDUCTIONS = frozenset(
+    {"sum", "prod", "largest", "smallest", "vector", "argmax", "argmin", "integral"}
+)
+CONDITIONS = frozenset({"compare", "and", "or"})
 
 
 class Node(NamedTuple):
@@ -53,6 +56,14 @@ def has(node: Node, *ops: str) -> bool:
     return any(part.op in ops for part in walk(node))
 
 
+def is_endless(node: Node) -> bool:
+    """Whether it has an integral or an infinite sum."""
+    return any(
+        part.op == "integral" or (part.op == "sum" and part.args[2].name == "∞")
+        for part in walk(node)
+    )
+
+
 def symbols_in(node: Node) -> set[str]:
     return {part.name for part in walk(node) if part.op == "symbol"}
 
@@ -84,3 +95,17 @@ def substitute(node: Node, values: dict[Node, Node]) -> Node:
         return None if part.args else values.get(part)
 
     return transform(node, change)
+
+
+def swapped(node: Node, first: str, second: str) -> Node:
+    """The tree with two index letters exchanged, whether they are free or bound."""
+    name = node.name
+    if node.op == "index" or node.op in REDUCTIONS:
+        name = {first: second, second: first}.get(name, name)
+    return Node(node.op, tuple(swapped(arg, first, second) for arg in node.args), name)
+
+
+def negated(test: Node) -> Node:
+    if test.op == "compare":
+        return test._replace(name="=≠<≥>≤"["≠=≥<≤>".index(test.name)])
+    return Node("or" if test.op == "and" else "and", tuple(map(negated, test.args)))

@@ -184,7 +184,7 @@ CASES = [
     ),
     *cases(MIXTURE, "f(x_n, μ_k)", full=["f(x_n | μ_k)", "f(x_n; μ_k)"]),
     *cases(MIXTURE, "N xbar^2", full=["N(xbar)^2"]),
-    *cases(SQUARE, "A^-T x", full=["(A^T)^{-1}x"], zero=["A x"]),
+    *cases(SQUARE, "A^-T x", full=["(A^T)^{-1}x"], staff=["A x"], zero=["A^T x"]),
     *cases(SQUARE, "(x ⊙ p ⊙ p) x^T", staff=["x · p p x^T"]),
     *cases(
         Expression(Symbols(shapes={"u_{w_s} ∇h(x)": "d"}, positive="beta")),

@@ -1,20 +1,22 @@
 """The forms of an answer that is a formula or a number."""
 
 import re
+from dataclasses import replace
 from decimal import Decimal, localcontext
-from functools import lru_cache
 from itertools import product
 
 from autograder.maths.forms.form import TypedForm
 from autograder.maths.judge.comparison import Rule, Sampled, agree
 from autograder.maths.judge.evaluation import Misfit, Undecided, Undefined, context, evaluate
-from autograder.maths.judge.formula import Formula, Readings
+from autograder.maths.judge.formula import Asked, Formula, Readings
 from autograder.maths.judge.sampling import POINTS, sample_point
+from autograder.maths.judge.units import conversions, is_sure, unit_of, units_asked
 from autograder.maths.printing import to_latex, to_text
 from autograder.maths.read import names
 from autograder.maths.read.candidates import candidates
 from autograder.maths.read.chains import Chain
 from autograder.maths.read.cursor import TooComplex
+from autograder.maths.read.labels import indices_of, undone
 from autograder.maths.read.prompt import Prompt
 from autograder.maths.read.question import Conventions, Question, Role
 from autograder.maths.read.remarks import without_reason
@@ -27,7 +29,7 @@ from autograder.maths.read.statement import (
 from autograder.maths.read.tokens import Misread
 from autograder.maths.read.typography import normalise
 from autograder.maths.symbols import Symbols
-from autograder.maths.tree import TWO, Node, apply, has, symbols_in, walk
+from autograder.maths.tree import TWO, Node, apply, has, is_endless, symbols_in, walk
 from autograder.reading import Reading, Unreadable
 
 _SHOWN_READINGS = 3
@@ -71,21 +73,30 @@ class Expression(TypedForm[Formula]):
         self.subject_words = frozenset(words.lower().split())
         self.about = set(names.split(about))
         units = {form for name in unit.lower().split() for form in (name, name.removesuffix("s"))}
+        named = tuple(map(names.spelling, names.split(parts)))
+        scales = units_asked(unit, self.prompt.text)
+        self.asked = Asked(role, named, (), self.prompt.text, scales)
         self.question = Question(
             symbols,
             label,
-            self.subject_words,
+            self.subject_words | {f"{scale}s" for scale in scales},
             frozenset(units),
             role,
-            tuple(map(names.spelling, names.split(parts))),
+            named,
             vectors or {},
             self.prompt,
         )
 
+    def solve_for(self, unknowns: str) -> None:
+        declared = self.symbols.variables(unknowns)
+        self.asked = self.asked._replace(unknowns=declared)
+        self.question = replace(self.question, unknowns=declared)
+
     def understand(self, text: str, working: str) -> Reading[Formula]:
-        formula = self.formula(text, working)
-        shown = {to_text(tree): tree for tree in formula.readings[: _SHOWN_READINGS + 1]}
-        plain, latex = " or ".join(shown), r" \text{ or } ".join(map(to_latex, shown.values()))
+        formula, is_claim = self.formula(text, working), self.asked.role == "equation"
+        shown = {to_text(tree, is_claim): tree for tree in formula.readings[: _SHOWN_READINGS + 1]}
+        plain = " or ".join(shown)
+        latex = r" \text{ or } ".join(to_latex(tree, is_claim) for tree in shown.values())
         others = {to_text(other[0]) for other in (*formula.rivals, *formula.alternatives)}
         if others := others - set(shown):
             plain += f" (also given: {'; '.join(sorted(others))})"
@@ -94,8 +105,12 @@ class Expression(TypedForm[Formula]):
     def formula(self, text: str, working: str = "") -> Formula:
         statement = self.statement(text, working)
         with localcontext(context()):
-            self._check_conditions(statement)
-            return self._formula(statement)
+            formula = self.interpreted(statement)
+        if not (unit := unit_of(without_reason(text))):
+            return formula
+        # The key may be in another unit.
+        others = [] if is_sure(unit, self.asked.units) else conversions(formula.readings[0], unit)
+        return replace(formula, unit=unit, unlikely=(*formula.unlikely, *others))
 
     def statement(self, text: str, working: str = "") -> Statement:
         text = self.prepare(without_reason(text))
@@ -134,7 +149,9 @@ class Expression(TypedForm[Formula]):
             if not is_always:
                 raise Unreadable(f"The answer is given only where {to_text(condition)[1:-1]}.")
 
-    def _formula(self, statement: Statement) -> Formula:
+    def interpreted(self, statement: Statement) -> Formula:
+        self._check_conditions(statement)
+        first = statement.chains[0]
         claims = [self._claims(chain) for chain in statement.chains]
         unlikely = [tree for _, doubts in claims for tree in doubts]
         (readings, *rivals), _ = claims[0]
@@ -151,44 +168,48 @@ class Expression(TypedForm[Formula]):
                 alternatives.append(other)
             else:
                 raise Unreadable("The text gives more than one value, where one answer belongs.")
-        if statement.unit == "bits":  # The key may be in nats.
-            unlikely.append(apply("mul", readings[0], Node("log", (TWO,), "ln")))
-        is_proportional = any(chain.is_proportional for chain in statement.chains)
+        for chain in statement.chains:
+            if chain.other:  # With ±, both values are offered. But 5 ± 1 may mean 5.
+                alternatives.append(lower := self._claims(chain.other)[0][0])
+                unlikely.append(apply("div", apply("add", readings[0], lower[0]), TWO))
         return Formula(
             self.symbols,
             readings,
             tuple(rivals),
             tuple(alternatives),
-            tuple(unlikely),
-            is_proportional,
-            self.question.parts,
-            statement.unit,
-            statement.chains[0].label,
+            (*unlikely, *undone(first.label, readings[0], self.symbols)),
+            any(chain.is_proportional for chain in statement.chains),
+            self.asked,
+            indices=indices_of(first.label),
+            caveat=max(chain.caveat for chain in statement.chains),
+            label=first.label,
         )
 
     def _claims(self, chain: Chain) -> tuple[list[Readings], list[Node]]:
         """The chain's answer and then its rivals; and what else it might mean."""
-        members = [self._fitting(member.fair) for member in chain.members]
+        members = [self.fitting(member.fair) for member in chain.members]
         unlikely = list(chain.members[-1].unlikely)
         is_equation = not chain.label and len(members) > 1 and has(members[0][0], "symbol")
         is_equation &= self.question.role in ("value", "list") and not chain.is_proportional
-        if is_equation and not any(
-            self.are_equal(a, b, rtol="0.01") for a, b in product(*members[:2])
+        if (
+            is_equation
+            and not is_endless(members[0][0])
+            and not any(self.are_equal(a, b, rtol="0.01") for a, b in product(*members[:2]))
         ):
             raise Unreadable("The two sides differ, so this is an equation: give only the value.")
         # In 1/3 ≈ 0.33 the answer is the exact member, and the other only repeats it.
         signs = list(chain.signs)
         while len(members) > 1:
             exact, rounded = members[-2:]
-            if self._is_rounding(exact[0], rounded[0], is_approximate=signs.pop() in "≈∼"):
+            if self.is_rounding(exact[0], rounded[0], is_approximate=signs.pop() in "≈∼"):
                 unlikely += members.pop()
-            elif self._is_rounding(rounded[0], exact[0]):
+            elif self.is_rounding(rounded[0], exact[0]):
                 unlikely += members.pop(-2)
             else:
                 break
         return members[::-1], unlikely
 
-    def _fitting(self, readings: Readings) -> Readings:
+    def fitting(self, readings: Readings) -> Readings:
         """Without the readings whose shapes do not fit, as when I was given the wrong size."""
         if len(readings) == 1 or not self.symbols.shapes or self.question.role == "bound":
             return readings
@@ -205,9 +226,9 @@ class Expression(TypedForm[Formula]):
         """Whether a second value only rounds the first. "0.75 or 0.8" is two answers."""
         if first.op == second.op == "number":
             return False
-        return self._is_rounding(first, second) or self._is_rounding(second, first)
+        return self.is_rounding(first, second) or self.is_rounding(second, first)
 
-    def _is_rounding(self, exact: Node, rounded: Node, is_approximate: bool = False) -> bool:
+    def is_rounding(self, exact: Node, rounded: Node, is_approximate: bool = False) -> bool:
         unit = last_digit(rounded) or Decimal(is_approximate)
         if not unit or self.question.role == "bound":
             return False
@@ -337,25 +358,8 @@ def last_digit(tree: Node) -> Decimal:
             units.append(unit)
     # In 2.9 × 10^-2, and in other arithmetic, the digit says little about the result.
     is_plain = all(
-        node.op in ("number", "neg", "list", "matrix", "cells", "tuple") for node in walk(tree)
+        node.op in ("number", "neg", "list", "matrix", "cells", "tuple", "set")
+        for node in walk(tree)
     )
     finest = min(units[1:], default=units[0])
     return finest if is_plain or not finest else Decimal("1e-30")
-
-
-@lru_cache(maxsize=2048)
-def read_key(text: str, symbols: Symbols, parts: tuple[str, ...] = ()) -> Node:
-    """An author's formula, which must be only a formula and have exactly one reading."""
-    form = Expression(symbols, parts=" ".join(parts))
-    try:
-        statement = form.statement(normalise(text))
-    except Unreadable as error:
-        raise ValueError(f"the key {text!r} cannot be read: {error}") from None
-    chain, *others = statement.chains
-    is_bare = len(chain.members) == 1 and not (others or statement.conditions)
-    if not is_bare or chain.is_proportional or without_reason(text) != text:
-        raise ValueError(f"the key {text!r} must be one formula, and not an equation or a list")
-    readings = form._fitting(chain.members[0].fair)
-    if len(readings) > 1 and not all(form.are_equal(readings[0], other) for other in readings[1:]):
-        raise ValueError(f"the key {text!r} has more than one reading: add brackets, or I's size")
-    return readings[0]

@@ -142,7 +142,7 @@ class Matrix(TypedForm[TypedMatrix]):
         if (
             statement.conditions
             or statement.has_or
-            or any(c.is_proportional for c in statement.chains)
+            or any(c.is_proportional or c.other for c in statement.chains)
         ):
             raise Unreadable("Give one matrix, exactly and with no condition.")
         if len(statement.chains) > 1 and not all(chain.label for chain in statement.chains):

@@ -1,52 +1,199 @@
-"""Facts that often go without saying, so that a question's author may have left them out."""
+"""Facts that a question may grant although its author did not declare them.
 
-from collections.abc import Iterator
+A fact can only make more formulas equal. So an answer that differs from the key with all the
+likely facts at once also differs with any few of them, and only then is it surely wrong.
+"""
+
+import re
+from collections.abc import Callable, Iterator
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, reduce
+from itertools import islice, product
 from typing import NamedTuple
 
+from autograder.maths.read.names import is_quantity, spelling, stem
 from autograder.maths.symbols import Symbols
 
-_LABELS = "yt"
-_PROBABILITIES = "yŷpqπθα"
-_ORTHONORMAL = "UVQuv"
+_MOST_WORLDS = 24
 
 
-class Assumption(NamedTuple):
-    """A fact about the symbol `name`, in words, and the symbols under which it holds."""
+class _Kind(NamedTuple):
+    """What may be so, the letters of which it is usual, and the words that suggest it."""
 
-    name: str
-    fact: str
-    symbols: Symbols
+    says: str
+    letters: str
+    cue: str
 
 
-@lru_cache(maxsize=64)
-def usual_assumptions(symbols: Symbols) -> list[Assumption]:
-    settled = {*symbols.symmetric, *symbols.orthonormal, *symbols.sum_to_one, *symbols.dimensions}
-    return [
-        Assumption(name, f"{name} {fact}", assumed)
-        for name in symbols.domains
-        if name not in settled
-        for fact, assumed in _about(name, symbols)
+_KINDS = {
+    "-1 1": _Kind("is -1 or 1", "yt", r"± ?1|- ?1 ?, ?\+?1|1 ?, ?- ?1|label|rademacher"),
+    "0 1": _Kind("is 0 or 1", "yt", r"\{0 ?, ?1\}|0 or 1|binary|boolean|indicator|bernoulli|label"),
+    "one_hot": _Kind("is one-hot", "yt", r"one.hot|one.of.k|basis vector"),
+    "positive": _Kind("is positive", "αγεηλνστ", r"positive(?!.(?:semi|def))|non.?negative"),
+    "symmetric": _Kind("is symmetric", ".", r"symmetric|covariance|definite|hessian|kernel|gram"),
+    "diagonal": _Kind("is diagonal", "DΛ", r"diag"),
+    "projection": _Kind("is a projection", "HP", r"project|idempotent|hat matrix"),
+    "orthonormal": _Kind("is orthonormal", "QUVuv", r"ortho|unit|normali[sz]ed|rotation|whiten"),
+    "centred": _Kind("has mean 0", "", r"cent[er]+d|zero.mean|mean (?:0|zero)|standardi"),
+    "sum_to_one": _Kind(
+        "sums to 1", "yŷpqπθα", r"sums? to|probabilit|distribution|softmax|simplex"
+    ),
+    "orthogonal": _Kind("are orthogonal", "", r"ortho|perpendicular|⊥|\\perp"),
+}
+# With only these, so many wrong formulas are right that they need a convention or a cue.
+_NEVER_GUESSED = ("positive", "-1 1", "0 1", "one_hot")
+_DENIAL = r"(?:\bnot|n't|\bnon)[- ]?(?:(?:necessarily|be|assumed|to|an?) )*"
+_SETTING = r"(?<![\w^_|,(])({name}) ?= ?"
+# Such a letter usually names something that is computed from the other symbols.
+_COMPUTED = re.compile(r"[ahpqrzδ]|.*[^\x00-\x7fͰ-Ͽ]")
+
+
+class Fact(NamedTuple):
+    names: tuple[str, ...]
+    kind: str
+
+    def __str__(self) -> str:
+        listed = " and ".join(self.names)
+        if self.kind == "total":
+            return f"{self.names[0]} is {' + '.join(self.names[1:])}"
+        if self.kind not in _KINDS:
+            return f"{listed} is {self.kind}"
+        says = _KINDS[self.kind].says
+        return f"{listed} {says.replace('sums', 'sum') if self.names[1:] else says}"
+
+
+class Suspicions(NamedTuple):
+    """The facts that a convention or the prompt suggests, and the others that are possible."""
+
+    likely: tuple[Fact, ...] = ()
+    possible: tuple[Fact, ...] = ()
+    # The symbols that may be defined by the others.
+    computed: frozenset[str] = frozenset()
+
+
+@lru_cache(maxsize=256)
+def suspicions(symbols: Symbols, prompt: str) -> Suspicions:
+    clauses = [(clause.lower(), _flat(clause)) for clause in re.split(r";|\.\s", prompt)]
+    likely, possible = [], []
+    for fact in _facts(symbols):
+        if fact.kind == "total":
+            likely.append(fact)
+            continue
+        kind, name = _KINDS[fact.kind], fact.names[0]
+        mentioned = re.compile(rf"(?<![a-z]){re.escape(stem(name))}(?![a-z]{{2}})")
+        about = " ".join(words for words, letters in clauses if mentioned.search(letters))
+        is_cued = re.search(kind.cue, re.sub(f"{_DENIAL}(?:{kind.cue})", "", about))
+        if fact.kind == "positive":
+            is_cued = is_cued or re.search(rf"{re.escape(spelling(name))} ?[>≥] ?0", _flat(prompt))
+        is_denied = re.search(_DENIAL + fact.kind, about)
+        if is_cued or (_is_usual(fact, symbols) and not is_denied):
+            likely.append(fact)
+        elif not is_denied and fact.kind not in _NEVER_GUESSED:
+            possible.append(fact)
+    computed = {name for name in symbols.domains if is_quantity(name) or _COMPUTED.match(name)}
+    for name in set(symbols.domains).difference(symbols.dimensions):
+        setting = _SETTING.format(name=re.escape(spelling(name)))
+        if re.search(setting, _flat(prompt)):
+            computed.add(name)
+        if value := re.search(
+            rf"{setting}(-?\d+(?:\.\d+)?)(?![\w/|)^]|\.\d| ?[-+*])", _flat(prompt)
+        ):
+            likely.append(Fact((name,), value[2]))
+    return Suspicions(tuple(sorted(likely)), tuple(possible), frozenset(computed))
+
+
+def _flat(text: str) -> str:
+    return re.sub("[_{}]", "", text)
+
+
+def _is_usual(fact: Fact, symbols: Symbols) -> bool:
+    letters, shape = _KINDS[fact.kind].letters, symbols.shapes.get(fact.names[0], ())
+    if fact.kind == "sum_to_one" and not shape:
+        return True
+    return letters == "." or fact.names[0][0] in letters
+
+
+def _facts(symbols: Symbols) -> Iterator[Fact]:
+    free = [
+        name
+        for name, domain in symbols.domains.items()
+        if name not in symbols.properties and name not in symbols.dimensions
+        if domain not in ("listed", "constant")
     ]
+    groups: dict[object, list[str]] = {}
+    for name in free:
+        shape, domain = symbols.shapes.get(name, ()), symbols.domains[name]
+        is_real, is_square = domain == "real", len(shape) == 2 and shape[0] == shape[1]
+        is_array = bool(shape) and domain != "whole"
+        applies = {
+            "-1 1": is_real, "0 1": domain != "whole", "positive": is_real,
+            "one_hot": is_array and name not in symbols.counts,
+            "symmetric": is_square, "diagonal": is_square, "projection": is_square,
+            "orthonormal": is_array and is_real, "centred": is_array and is_real,
+            "sum_to_one": is_array,
+        }  # fmt: skip
+        yield from (Fact((name,), kind) for kind, does in applies.items() if does)
+        if len(shape) == 1 and is_real:
+            groups.setdefault(shape, []).append(name)
+        elif not shape and not is_quantity(name):
+            groups.setdefault("p" if name in ("p", "q") else stem(name).lower(), []).append(name)
+    for key, names in groups.items():
+        first, *rest = sorted(names, key=len)
+        domains = {symbols.domains[name] for name in names}
+        if rest and isinstance(key, tuple):
+            yield Fact(tuple(names), "orthogonal")
+        elif rest[1:] and len(first) < len(rest[0]) and "real" not in domains:
+            yield Fact((first, *rest), "total")
+        elif rest and (domains == {"small"} or (key in ("p", "π") and "whole" not in domains)):
+            yield Fact(tuple(names), "sum_to_one")
 
 
-def _about(name: str, symbols: Symbols) -> Iterator[tuple[str, Symbols]]:
-    shape, domain = symbols.shapes.get(name, ()), symbols.domains[name]
+def needed_facts(
+    symbols: Symbols,
+    facts: tuple[tuple[Fact, ...], tuple[Fact, ...]],
+    is_right: Callable[[Symbols], bool],
+) -> str:
+    """The fewest facts that make an answer right, in words: any likely ones, and one other."""
+    for world in _worlds(*facts):
+        if not is_right(_assuming(symbols, world)):
+            continue
+        for fact in world:
+            fewer = tuple(other for other in world if other != fact)
+            world = fewer if fewer and is_right(_assuming(symbols, fewer)) else world
+        return " and ".join(map(str, world))
+    return ""
 
-    def among(*values: int) -> Symbols:
-        return symbols.assuming(
-            domains=symbols.domains | {name: "listed"},
-            values=symbols.values | {name: tuple(map(Decimal, values))},
+
+@lru_cache(maxsize=256)
+def _worlds(likely: tuple[Fact, ...], possible: tuple[Fact, ...]) -> list[tuple[Fact, ...]]:
+    """A symbol has one fact at a time. Some leave a formula no value, so each is also alone."""
+    options: dict[tuple[str, ...], list[Fact]] = {}
+    for fact in likely:
+        options.setdefault(fact.names, []).append(fact)
+    fullest = list(islice(product(*options.values()), _MOST_WORLDS))
+    worlds = [*fullest, *((fact,) for fact in (*likely, *possible))]
+    worlds += [(*(f for f in fullest[0] if f.names != fact.names), fact) for fact in possible]
+    return [world for world in dict.fromkeys(worlds) if world]
+
+
+@lru_cache(maxsize=1024)
+def _assuming(symbols: Symbols, facts: tuple[Fact, ...]) -> Symbols:
+    return reduce(_with, facts, symbols)
+
+
+def _with(symbols: Symbols, fact: Fact) -> Symbols:
+    (name, *others), kind = fact
+    if others:
+        return symbols.assuming(ties=(*symbols.ties, (kind, fact.names)))
+    if kind == "positive":
+        return symbols.assuming(domains=symbols.domains | {name: kind})
+    if kind.isidentifier():
+        symbols = symbols.assuming(
+            properties=symbols.properties | {name: kind.replace("one_hot", "sum_to_one")}
         )
-
-    if name[0] in _LABELS and domain == "real":
-        yield "is -1 or 1", among(-1, 1)
-        yield "is 0 or 1", among(0, 1)
-    if len(shape) == 2 and shape[0] == shape[1]:
-        yield "is symmetric", symbols.assuming(symmetric=(*symbols.symmetric, name))
-    if len(shape) == 1 and name[0] in _PROBABILITIES:
-        yield "sums to 1", symbols.assuming(sum_to_one=(*symbols.sum_to_one, name))
-    if shape and name[0] in _ORTHONORMAL and domain == "real":
-        fact = "is orthonormal" if shape[1:] else "has length 1"
-        yield fact, symbols.assuming(orthonormal=(*symbols.orthonormal, name))
+    if kind.isidentifier() and kind != "one_hot":
+        return symbols
+    values = tuple(map(Decimal, kind.replace("one_hot", "0 1").split()))
+    return symbols.assuming(
+        domains=symbols.domains | {name: "listed"}, values=symbols.values | {name: values}
+    )

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 
-from autograder.maths.forms.expression import read_key
+from autograder.maths.forms.keys import read_keys
 from autograder.maths.judge.dominance import Monomial, is_bounded
 from autograder.maths.judge.evaluation import Undecided, Undefined
-from autograder.maths.judge.formula import Formula
+from autograder.maths.judge.formula import Asked, Formula
 from autograder.maths.judge.growth import Growth, Negative
 from autograder.maths.read.names import split
 from autograder.maths.symbols import Symbols
@@ -121,7 +121,7 @@ def _rates(node: Node, symbols: Symbols, is_exact: bool) -> Rates:
 @lru_cache(maxsize=256)
 def _key_rates(bound: str, symbols: Symbols, is_exact: bool) -> Rates:
     try:
-        return _rates(read_key(bound, symbols), symbols, is_exact)
+        return _rates(read_keys(bound, symbols, Asked())[0], symbols, is_exact)
     except (Negative, Undefined, Undecided):
         raise ValueError(f"the key {bound!r} must be positive, and its growth plain") from None
 

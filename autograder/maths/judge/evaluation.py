@@ -6,13 +6,15 @@ import operator
 from collections.abc import Callable
 from decimal import Decimal
 from functools import cache, lru_cache, partial, reduce
+from itertools import count
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from autograder.maths.judge.limits import Divergent, integral, series
 from autograder.maths.judge.sampling import Point, Value
 from autograder.maths.read.functions import DISTRIBUTIONS
-from autograder.maths.tree import ALL, REDUCTIONS, Node, walk
+from autograder.maths.tree import ALL, REDUCTIONS, Node, has, walk
 
 DIGITS = 40
 _PI = Decimal(
@@ -21,6 +23,9 @@ _PI = Decimal(
 _SOME_CONSTANT = Decimal("0.7390851332")
 _ZERO, _ONE = Decimal(0), Decimal(1)
 _MAX_STEPS = 20_000
+_COARSE = decimal.Context(prec=20)
+_MAX_NODES = 5000
+_FAR = Decimal(9)
 _MAX_FACTORIAL = 2000
 _MAX_SIZE = 30
 _CHEAP = frozenset({"add", "neg", "mul", "div", "entry", "row", "transpose", "compare"})
@@ -129,8 +134,44 @@ class Evaluation:
             raise Undecided("The answer takes an entry that a vector or matrix may not have.")
         return int(position) - 1
 
+    def member(self, node: Node) -> Value:
+        assert self.point.member
+        place = [f"{self.value(at):.0f}" for at in node.args[1:]]
+        return self.point.member(node.args[0].name, f"{node.name} {place}")
+
+    def limit(self, node: Node, low: Value, high: Value) -> Decimal:
+        """An integral or an infinite sum. Neither has a kink, if it can be evaluated at all."""
+        outer, branches, cost = self.bound, len(self.branches), _cost(node.args[0])
+
+        def term(at: Decimal) -> Decimal:
+            self.steps += cost if node.op == "sum" else _MAX_STEPS // _MAX_NODES
+            self.bound = {**outer, node.name: at}
+            if self.steps > _MAX_STEPS or not isinstance(
+                value := self.value(node.args[0]), Decimal
+            ):
+                raise Divergent
+            return value
+
+        try:
+            if not isinstance(low, Decimal) or not isinstance(high, Decimal):
+                raise Divergent
+            if node.op == "sum":
+                total = series(term(low + step) for step in count())
+            elif has(node.args[0], "member"):  # Nothing is known of these but their names.
+                ends = (_from_mpmath("tanh", min(max(end, -_FAR), _FAR)) for end in (high, low))
+                total = operator.sub(*ends) * sum(term(Decimal(at)) for at in (1, 2, 3))
+            else:
+                total = integral(term, low, high)
+        except Divergent:
+            raise Undecided("An integral or infinite sum cannot be evaluated.") from None
+        self.bound = outer
+        del self.branches[branches:]
+        return total
+
     def reduction(self, node: Node) -> Value:
         body, low, high = node.args[0], self.value(node.args[1]), self.value(node.args[2])
+        if node.op == "integral" or (node.op == "sum" and node.args[2].name == "∞"):
+            return self.limit(node, low, high)
         if not all(
             isinstance(end, Decimal) and end.is_finite() and not end % 1 for end in (low, high)
         ):
@@ -153,10 +194,15 @@ class Evaluation:
         if not terms:
             raise Undefined
         if op == "vector":
-            return _stacked(*terms)
+            is_rows = node.args[0].op == "vector" and not isinstance(terms[0], Decimal)
+            return _blocks(*([term.T] for term in terms)) if is_rows else _stacked(*terms)
         # Which entry is the largest changes from point to point, but it need not.
         self.branches.append(Branch(node))
-        return _each(lambda *numbers: (max if op == "largest" else min)(numbers), *terms)
+        best = max if op in ("largest", "argmax") else min
+        if op in ("largest", "smallest"):
+            return _each(lambda *numbers: best(numbers), *terms)
+        first = self.value(node.args[1]) if node.args[1:] else _ONE
+        return _each(lambda *numbers: first + numbers.index(best(numbers)), *terms)
 
     def over_entries(self, node: Node) -> Value:
         return self.combined(node.name, node, entries(self.elementwise(node.args[0])))
@@ -302,6 +348,15 @@ class Evaluation:
             return _factorial(n) / _factorial(k) / _factorial(n - k)
 
         return _each(choose, *map(self.value, node.args))
+
+    def unordered(self, node: Node) -> Value:
+        """The members in order of size, so that any listing of them has the same value."""
+        members = [self.value(arg) for arg in node.args]
+        if node.args[0].op == "vector":
+            members = [entry for member in members for entry in entries(member)]
+        keyed = [(tuple(_COARSE.plus(x) for x in entries(each)), each) for each in members]
+        keyed = list(dict(keyed).items()) if node.name == "distinct" else keyed
+        return _joined(*(each for _, each in sorted(keyed, key=operator.itemgetter(0))))
 
     def distribution(self, node: Node) -> Value:
         return _joined(Decimal(DISTRIBUTIONS.index(node.name)), *map(self.value, node.args))
@@ -512,6 +567,7 @@ _OPERATIONS: dict[str, Callable[..., Value]] = {
     "normal": _normal,
     "order": _order,
     "row": lambda value: value,
+    "problem": lambda objective, *_: objective,
     "dot": _dot,
     "hadamard": _hadamard,
     "kron": _kronecker,
@@ -531,6 +587,8 @@ _OPERATIONS: dict[str, Callable[..., Value]] = {
 _SPECIAL: dict[str, Callable[[Evaluation, Node], Value]] = {
     "constant": Evaluation.constant,
     "entry": Evaluation.entry,
+    "member": Evaluation.member,
+    "set": Evaluation.unordered,
     "entries": Evaluation.over_entries,
     "mean": Evaluation.mean,
     "call": Evaluation.call,

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import NamedTuple
 
 from autograder.maths.judge.evaluation import Undecided
 from autograder.maths.printing import to_text
@@ -16,6 +17,17 @@ Readings = tuple[Node, ...]
 
 class Likely(Undecided):
     """Staff decide, but the answer is probably right."""
+
+
+class Asked(NamedTuple):
+    """What a check needs to know of the question, beside its symbols."""
+
+    # A key is read as an answer is: in this role, with these parts or unknowns.
+    role: str = "value"
+    parts: tuple[str, ...] = ()
+    unknowns: tuple[str, ...] = ()
+    prompt: str = ""
+    units: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -32,10 +44,12 @@ class Formula:
     alternatives: tuple[Readings, ...] = ()
     unlikely: Readings = ()
     is_proportional: bool = False
-    # The names of the values, in an answer that has several.
-    parts: tuple[str, ...] = ()
-    # One that the answer names, and the question does not.
+    asked: Asked = field(default_factory=Asked)
     unit: str = ""
+    # The indices that the label has, as in ∂L/∂w_j.
+    indices: tuple[str, ...] = ()
+    # Why the answer may be right even if it differs from the key.
+    caveat: str = ""
     label: str = field(default="", compare=False)
 
     def judge(self, decide: Callable[[Node], Verdict]) -> Verdict:
@@ -50,18 +64,20 @@ class Formula:
                     None, "The answer makes several claims that do not agree.", likely=verdict
                 )
         offered = [_best(alternative, decide).credit for alternative in self.alternatives]
-        if offered and {verdict.credit, *offered} != {1}:
+        if offered and len({verdict.credit, *offered}) > 1:
             return Doubt(None, "The answer offers more than one formula.", likely=Verdict.wrong(""))
         if verdict.credit < 1 and self.unlikely:
             others = (_best((reading,), decide) for reading in self.unlikely)
             if better := next((v for v in others if (v.credit or 0) > verdict.credit), None):
                 return Doubt(None, "The answer can be read in more than one way.", likely=better)
+        if verdict.credit < 1 and self.caveat:
+            return Doubt(None, self.caveat, likely=verdict)
         return verdict
 
     def _fills_in(self, step: Node) -> bool:
-        """Whether the answer has a formula in other symbols where the step has a symbol."""
+        """Whether the step has a symbol that the answer has replaced, by a fact not known here."""
         before, after = symbols_in(step), symbols_in(self.readings[0])
-        return bool(before - after and before & after) and len(after - before) > 1
+        return bool(before - after and after - before)
 
 
 def _best(readings: Readings, decide: Callable[[Node], Verdict]) -> Verdict:

@@ -16,6 +16,7 @@ from autograder.maths.judge.sampling import MODERATE, sample_point
 from autograder.maths.printing import to_text
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
+    CONDITIONS,
     ONE,
     REDUCTIONS,
     TWO,
@@ -59,15 +60,24 @@ def why_undefined(failure: Undefined, key: Sampled, answer: Sampled) -> str:
     return "The answer is undefined for some values of its symbols."
 
 
-def reason(answer: Sampled, keys: list[Sampled], known: Mistakes) -> str:
-    """The first reason that is found, from the first key that gives one."""
+def slip(answer: Sampled, keys: list[Sampled], known: Mistakes) -> str:
+    """The one or two small changes to a key that give the answer, if there are such."""
+    return _first(answer, keys, lambda search: search.slips(keys, known))
+
+
+def difference(answer: Sampled, keys: list[Sampled], known: Mistakes) -> str:
+    """What can be said of an answer that is no slip."""
+    return _first(answer, keys, lambda search: search.differences(keys, known)) or NO_REASON
+
+
+def _first(answer: Sampled, keys: list[Sampled], find: Callable[["_Search"], Iterator[str]]) -> str:
     for key in keys:
         try:
-            if found := next(filter(None, _Search(answer, key).reasons(keys, known)), ""):
+            if found := next(filter(None, find(_Search(answer, key))), ""):
                 return found
         except (Undefined, Undecided, ArithmeticError):
             continue
-    return NO_REASON
+    return ""
 
 
 class _Search:
@@ -84,7 +94,7 @@ class _Search:
     def values(self, formula: Sampled) -> Values:
         return [value for turn in self.turns for value in formula.at(turn).values]
 
-    def reasons(self, keys: list[Sampled], known: Mistakes) -> Iterator[str]:
+    def slips(self, keys: list[Sampled], known: Mistakes) -> Iterator[str]:
         turn = self.turns[0]
         shape = self.answer.at(turn).shape
         if all(key.tree and key.at(turn).shape != shape for key in keys) and any(self.given):
@@ -97,21 +107,24 @@ class _Search:
             ) + " It is transposed." * bool(is_transposed)
         if self.key.tree and shape != self.key.at(turn).shape and any(self.given):
             return
-        if len(self.given) == len(self.wanted):
-            if not self.key.tree or has(self.key.tree, "symbol"):
-                yield self.as_a_whole()
-                yield self.two_at_once(known)
-            else:
-                yield self.as_a_number()
+        is_formula = not self.key.tree or has(self.key.tree, "symbol")
+        if is_formula and len(self.given) == len(self.wanted):
+            yield self.as_a_whole()
+            yield self.two_at_once(known)
         if self.key.tree and has(self.key.tree, "symbol"):
-            changes = _changes(self.key)
-            yield next((text for changed, text in changes if self.is_answer(changed)), "")
-            yield self.symbol_out_of_place(keys)
-            if len(self.given) == len(self.wanted):
-                yield self.two_at_once([*known, *changes])
-                yield self.part_that_differs()
-        elif self.key.tree:
-            yield self.symbol_out_of_place(keys)
+            yield next(
+                (text for changed, text in _changes(self.key) if self.is_answer(changed)), ""
+            )
+
+    def differences(self, keys: list[Sampled], known: Mistakes) -> Iterator[str]:
+        if not self.key.tree:
+            return
+        if not has(self.key.tree, "symbol") and len(self.given) == len(self.wanted):
+            yield self.as_a_number()
+        yield self.symbol_out_of_place(keys)
+        if has(self.key.tree, "symbol") and len(self.given) == len(self.wanted):
+            yield self.two_at_once([*known, *_changes(self.key)])
+            yield self.part_that_differs()
 
     def is_answer(self, formula: Sampled) -> bool:
         try:
@@ -130,10 +143,10 @@ class _Search:
             return False
 
     def as_a_number(self) -> str:
-        if len(self.given) > 1 and self.answer.tree and has(self.answer.tree, "symbol"):
-            return ""
         if self.holds(lambda _, value: -value):
             return "The sign is wrong."
+        if self.answer.tree and has(self.answer.tree, "symbol"):
+            return ""
         if not self.key.at(self.turns[0]).shape:
             return f"This is too {'large' if self.given[0] > self.wanted[0] else 'small'}."
         count = len(self.key.at(self.turns[0]).values)
@@ -282,7 +295,7 @@ def _first_values(
 @lru_cache(maxsize=1024)
 def _depends_on(formula: Sampled, name: str) -> bool:
     symbols = formula.rule.symbols
-    if not formula.tree or name in symbols.dimensions:
+    if not formula.tree or name in symbols.dimensions or has(formula.tree, "member"):
         return False
     is_whole = symbols.domains[name] == "whole"
     moved = apply("add", symbol(name), ONE) if is_whole else apply("div", symbol(name), TWO)
@@ -310,12 +323,12 @@ def _parts(node: Node, op: str) -> list[tuple[Node, Node]]:
 def _changes(key: Sampled) -> Mistakes:
     """The key with one slip made in it, in each way that people do."""
     assert key.tree
-    changes = dict(reversed(list(islice(_slips(key.tree, key.rule.symbols), _MOST_CHANGES))))
+    changes = dict(reversed(list(islice(slips_in(key.tree, key.rule.symbols), _MOST_CHANGES))))
     return [(Sampled(tree, key.rule), text) for tree, text in reversed(changes.items())]
 
 
-def _slips(tree: Node, symbols: Symbols) -> Iterator[tuple[Node, str]]:
-    if not has(tree, "tuple", "distribution"):
+def slips_in(tree: Node, symbols: Symbols) -> Iterator[tuple[Node, str]]:
+    if not has(tree, "tuple", "distribution", "set") and tree.op not in CONDITIONS:
         yield apply("transpose", tree), "The answer is transposed."
         yield apply("div", ONE, tree), "The answer is upside down: its reciprocal is needed."
         yield apply("exp", tree), "The logarithm has not been taken."
@@ -353,7 +366,7 @@ def _anywhere(
                 yield _replaced(node, arg, changed), text
         return
     places = range(1) if node.op in ("entry", *REDUCTIONS) else range(len(node.args))
-    for place in places if node.op not in ("identity", "ones") else ():
+    for place in places if node.op not in ("identity", "ones", "member") else ():
         for changed, text in _anywhere(node.args[place], slips):
             yield _with(node, place, changed), text
 
@@ -408,7 +421,7 @@ def _local_slips(node: Node) -> Iterator[tuple[Node, str]]:
         yield apply("pow", node, TWO), f"A power of {node.name} is wrong."
     if op == "transpose":
         yield args[0], "A transpose is missing."
-    if op == "sum":
+    if op == "sum" and args[2].name != "∞":
         yield apply("div", node, args[2]), "The answer takes a mean where a sum is needed."
         yield substitute(args[0], {index(node.name): index("i")}), "A sum is missing."
         yield (

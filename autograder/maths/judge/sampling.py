@@ -1,10 +1,10 @@
 """Seeded points in the symbols' domains, the same on every run and every machine."""
 
 import random
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from decimal import Context, Decimal, localcontext
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ FRAMES = 6
 # The first points are of moderate size. The later ones spread over more orders of magnitude.
 MODERATE, POINTS = 36, 84
 _LETTERS = "ijklmt" + "abcdefghnopqrsuvwxyz"
+_FINE = Context(prec=100)
 CONTINUOUS = ("real", "positive", "small", "constant")
 
 
@@ -29,6 +30,8 @@ class Point:
 
     values: Mapping[str, Value] = field(default_factory=dict)
     indices: Mapping[str, Decimal] = field(default_factory=dict)
+    # The value of a symbol such as π_k at one place in a sum over k.
+    member: Callable[[str, str], Value] | None = None
 
     @cached_property
     def scalars(self) -> dict[str, Decimal]:
@@ -54,32 +57,42 @@ def sample_point(
     """Another `draw` changes only the `varied` symbols."""
     sizes = _sizes(symbols, turn)
     spread = 0.3 if turn < FRAMES else 0.8 if turn < MODERATE else 2 + 2 * (turn // FRAMES % 2)
-    values: dict[str, Value] = {}
-    for name in symbols.domains:
-        rng = random.Random(f"{name} {turn} {draw if name in varied else 0}")
+
+    def drawn(name: str, seed: object) -> Value:
+        rng = random.Random(f"{name} {turn} {seed}")
         if name in sizes:
-            values[name] = Decimal(sizes[name])
-        elif name not in symbols.shapes:
-            values[name] = _draw(rng, symbols, name, spread)
-        else:
-            height, width = (*(sizes[size] for size in symbols.shapes[name]), 1)[:2]
-            cells = [_draw(rng, symbols, name, spread) for _ in range(height * width)]
-            array = np.array(cells, dtype=object).reshape(height, width)
-            values[name] = _constrained(array, name, symbols, rng)
+            return Decimal(sizes[name])
+        if name not in symbols.shapes:
+            return _draw(rng, symbols, name, spread)
+        height, width = (*(sizes[size] for size in symbols.shapes[name]), 1)[:2]
+        cells = [_draw(rng, symbols, name, spread) for _ in range(height * width)]
+        return _constrained(
+            np.array(cells, dtype=object).reshape(height, width), name, symbols, rng
+        )
+
+    @cache
+    def member(name: str, place: str) -> Value:
+        return drawn(name, f"{draw * (name in varied)} {place}")
+
+    values = {name: drawn(name, draw * (name in varied)) for name in symbols.domains}
+    for kind, names in symbols.ties:
+        values |= _tied(kind, names, values)
     rng = random.Random(turn)
     least = min((sizes[size] for size in symbols.dimensions), default=2)
-    return Point(values, {letter: Decimal(rng.randint(1, least)) for letter in _LETTERS})
+    return Point(values, {letter: Decimal(rng.randint(1, least)) for letter in _LETTERS}, member)
 
 
 def between(first: Point, second: Point, share: Decimal, symbols: Symbols) -> Point:
     """A point on the way from one to another of the same sizes. What is discrete stays put."""
+    curved = {n for n, kind in symbols.properties.items() if kind in ("orthonormal", "projection")}
+    curved.update(*(names for kind, names in symbols.ties if kind == "orthogonal"))
     values = {
         name: value + (second.values[name] - value) * share
-        if symbols.domains[name] in CONTINUOUS and name not in symbols.orthonormal
+        if symbols.domains[name] in CONTINUOUS and name not in curved
         else value
         for name, value in first.values.items()
     }
-    return Point(values, first.indices)
+    return replace(first, values=values)
 
 
 def _sizes(symbols: Symbols, turn: int) -> dict[str, int]:
@@ -105,25 +118,51 @@ def _draw(rng: random.Random, symbols: Symbols, name: str, spread: float) -> Dec
 
 
 def _constrained(array: Value, name: str, symbols: Symbols, rng: random.Random) -> Value:
-    if name in symbols.symmetric:
-        return array @ array.T / 4 + np.diag(abs(array.diagonal()))
     # With more digits than any evaluation has, so that the constraint holds in all of them.
-    with localcontext(Context(prec=100)):
-        if name in symbols.orthonormal:
-            is_wide = array.shape[0] < array.shape[1]
-            return _orthonormal_rows(array) if is_wide else _orthonormal_rows(array.T).T
-        if name not in symbols.sum_to_one:
-            return array
-        rows = abs(array.T if array.shape[1] == 1 else array)
-        if name in symbols.values:
-            rows *= 0
-            rows[range(len(rows)), rng.choices(range(rows.shape[1]), k=len(rows))] = Decimal(1)
-        return (rows / rows.sum(axis=1, keepdims=True)).reshape(array.shape)
+    with localcontext(_FINE):
+        match symbols.properties.get(name):
+            case "symmetric":
+                return array @ array.T / 4 + np.diag(abs(array.diagonal()))
+            case "diagonal":
+                return np.diag(array.diagonal()) + Decimal(0)
+            case "centred":
+                return array - array.sum(axis=0) / len(array)
+            case "projection":
+                basis = _orthonormal_rows(array[:-1])
+                return basis.T @ basis
+            case "orthonormal":
+                is_wide = array.shape[0] < array.shape[1]
+                return _orthonormal_rows(array) if is_wide else _orthonormal_rows(array.T).T
+            case "sum_to_one":
+                rows = abs(array.T if array.shape[1] == 1 else array)
+                if name in symbols.values:
+                    rows *= 0
+                    hot = rng.choices(range(rows.shape[1]), k=len(rows))
+                    rows[range(len(rows)), hot] = Decimal(1)
+                return (rows / rows.sum(axis=1, keepdims=True)).reshape(array.shape)
+    return array
+
+
+def _tied(kind: str, names: tuple[str, ...], values: dict[str, Value]) -> dict[str, Value]:
+    with localcontext(_FINE):
+        if kind == "total":
+            return {names[0]: sum(values[name] for name in names[1:])}
+        if kind == "sum_to_one":
+            total = sum(abs(values[name]) for name in names)
+            return {name: abs(values[name]) / (total or 1) for name in names}
+        rows = _orthonormal_rows(np.array([values[name].ravel() for name in names]))
+        lengths = [(values[name] ** 2).sum().sqrt() for name in names]
+        return {
+            name: (row * length).reshape(values[name].shape)
+            for name, row, length in zip(names, rows, lengths, strict=True)
+        }
 
 
 def _orthonormal_rows(array: Value) -> Value:
+    """A row that depends on those before it becomes 0."""
     rows: list[Value] = []
     for row in array:
         rest = row - sum((row @ other) * other for other in rows)
-        rows.append(rest / (rest @ rest).sqrt())
+        length = (rest @ rest).sqrt()
+        rows.append(rest / length if length > Decimal("1e-60") else rest * 0)
     return np.array(rows, dtype=object)

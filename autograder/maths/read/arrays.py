@@ -3,8 +3,8 @@
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import ALL, REDUCTIONS, Node, apply, index, transform, walk
 
-_TO_A_NUMBER = frozenset({"norm", "bars", "trace", "det", "mean", "entries"})
-_RANKS = {"matrix": 2, "identity": 2, "diag": 2, "list": 1, "vector": 1, "ones": 1}
+_TO_A_NUMBER = frozenset({"norm", "bars", "trace", "det", "mean", "entries", "argmax", "argmin"})
+_RANKS = {"matrix": 2, "identity": 2, "diag": 2, "list": 1, "ones": 1}
 
 
 def rank(node: Node, symbols: Symbols) -> int:
@@ -16,6 +16,8 @@ def rank(node: Node, symbols: Symbols) -> int:
         return max(rank(node.args[0], symbols) - sum(at != ALL for at in node.args[1:]), 0)
     if op in _TO_A_NUMBER or not node.args:
         return 0
+    if op == "vector":
+        return 1 + (node.args[0].op == "vector")
     if op in _RANKS:
         return _RANKS[op]
     ranks = [rank(arg, symbols) for arg in (node.args[:1] if op == "call" else node.args)]

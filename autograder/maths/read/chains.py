@@ -1,17 +1,21 @@
 """Read one run of mathematics: its label, and the formulas that it says are equal."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import product
 from math import prod
 
-from autograder.maths.read import names, words
-from autograder.maths.read.cursor import CONDITIONAL, Meanings, Scope, TooComplex
+from autograder.maths.read import labels, names
+from autograder.maths.read.cursor import CONDITIONAL, Definition, Meanings, Scope, TooComplex
+from autograder.maths.read.labels import is_label, is_name
 from autograder.maths.read.parser import parse
+from autograder.maths.read.parts import is_numbered, part_named, places
 from autograder.maths.read.question import Question
+from autograder.maths.read.sets import is_set
 from autograder.maths.read.tokens import (
     INDEX_LETTERS,
-    OPENERS,
     Misread,
     Token,
     group_at,
@@ -20,22 +24,20 @@ from autograder.maths.read.tokens import (
     split_at,
     tokenise,
 )
-from autograder.maths.read.typography import normalise
-from autograder.maths.tree import apply
+from autograder.maths.tree import Node, apply, symbols_in
 
+EQUALS = Token("relation", "=")
 _MOST_PARTS = 16
 _CHANGES = "starts a left side that may change what the answer is"
-EQUALS = Token("relation", "=")
+_UNREAD = "The left side was not read, so this may be an equation that is still to be solved."
 _MIXED_NUMBER = re.compile(r"(?:(-) )?(\d+) (?:\\frac \{ (\d+) \} \{ (\d+) \}|(\d+) / (\d+))")
-_DERIVATIVE = re.compile(r"(?:\\frac\{|\()?(?:[∂∇]|d.*(?:/|\}\{)d)|lim|arg(?:min|max)")
-_HAS_DERIVATIVE = re.compile(r"[∂∇]")
-# These act on all that follows them.
-_OPERATOR = re.compile(r"lim|arg|\\frac\{[∂d]\}")
-# Quantities that are known by a formula: a variance, a log likelihood, a norm or an inverse.
-_USUAL_LABEL = re.compile(
-    r"[σsR]\u0302?(?:_\S+)?\^\{?2\}?(?:\(.*\))?|-?(?:log|ln)\(?(?:[Ll]|[A-Za-z]\w*[(\[].*)\)?"
-    r"|\w+'+\(.*\)|‖[^‖]+‖(?:_\S+)?|[A-ZΣ]\^(?:\{-1\}|-1|T)|(?:det|tr|Tr)\(?[A-ZΣ]\)?|\|[A-ZΣ]\|"
-)
+_SPACE = re.compile(r"R(?:\^(?:\w|\{[\w×+]+\}))?")
+_PLUS_OR_MINUS = ({"±": "+", "∓": "-"}, {"±": "-", "∓": "+"})
+# If the question has such words, `n ≥ 600` or `p ≤ 0.1` gives the value that it asks for.
+_LIMITS = {
+    "≥>": re.compile(r"(?i)smallest|minimum|at least|how (?:many|large|big)|lower bound|suffic"),
+    "≤<": re.compile(r"(?i)largest|maximum|at most|how small|(?<!lower )\bbound"),
+}
 
 
 @dataclass
@@ -46,6 +48,10 @@ class Chain:
     signs: list[str] = field(default_factory=list)
     label: str = ""
     is_proportional: bool = False
+    # With ±, this chain has the upper signs, and the `other` the lower ones.
+    other: "Chain | None" = None
+    # Why the answer may be right even if its last member is not.
+    caveat: str = ""
 
 
 class Chains:
@@ -53,164 +59,278 @@ class Chains:
         self.question, self.scope, self.symbols = question, scope, question.symbols
 
     def chain(self, tokens: list[Token]) -> Chain:
-        question = self.question
-        outer = outermost(tokens)
-        cuts = [at for at in outer if tokens[at].kind == "relation"]
-        if len(cuts) > _MOST_PARTS:
-            raise Misread(tokens[cuts[_MOST_PARTS]], "makes the chain too long")
-        if conditional := [at for at in outer if tokens[at].text in CONDITIONAL]:
-            cuts = [at for at in cuts if at < conditional[0]]
-        members = [
-            tokens[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(tokens)], strict=True)
-        ]
-        signs = [EQUALS, *(tokens[at] for at in cuts)]
+        role = self.question.role
+        if role != "set" and len(signed := _signed(tokens)) > 1:
+            return replace(self.chain(signed[0]), other=self.chain(signed[1]))
+        signs, members = _members(tokens)
+        if role == "equation":
+            return Chain([self.relation(signs, members)], ["="], "=")
         if len(members) > 1 and self.is_note(signs[-1], members[-1]):
             del members[-1], signs[-1]
-        allowed = "=≈∼∝←" + "≥>≤∈" * (question.role == "bound")
-        if odd := next((sign for sign in signs if sign.text not in allowed), None):
-            raise Misread(odd, "makes this a claim about the answer, and not its value")
         chain = Chain(is_proportional=any(sign.text == "∝" for sign in signs))
+        label: list[Token] = []
         for place, (sign, member) in enumerate(zip(signs, members, strict=True)):
             is_last = place == len(members) - 1
-            if not place and not is_last and (not member or self.is_label(member)):
-                chain.label = spelt(member) or "="
+            if not self.is_link(sign, member, is_labelled=bool(chain.label)):
+                raise Misread(sign, "makes this a claim about the answer, and not its value")
+            if not place and not is_last and (not member or is_label(member, self.question)):
+                chain.label, label = spelt(member) or "=", member
                 continue
             if not member:
                 raise Misread(sign, "has nothing after it")
             try:
-                chain.members.append(self.member(member))
+                chain.members.append(self.after_step(member, label))
                 chain.signs.append(sign.text)
-            except Misread as failure:
+            except Misread:
                 if is_last and chain.members and sign.text == "=" and is_name(member):
                     chain.label = chain.label or spelt(member)  # The name may come last.
-                elif is_last or not self.is_working(member, place, members[-1]):
-                    raise failure if is_last else Misread(member[0], _CHANGES) from None
+                elif not is_last and labels.names_in(member):
+                    chain.label = spelt(member)
+                elif is_last:
+                    raise
+                elif not (labels.is_step(member) if place else self.is_start(member, members[-1])):
+                    raise Misread(member[0], _CHANGES) from None
+                elif not place and not self.is_given(member):
+                    chain.caveat = _UNREAD
+        if self.question.parts and is_name(label) and len(label) == 1:
+            self.define(label[0].text, members[-1])
         return chain
+
+    def define(self, name: str, body: list[Token]) -> None:
+        """A later part may use an earlier one."""
+        if name not in self.symbols.by_spelling:
+            self.scope.definitions = {name: Definition(body), **self.scope.definitions}
+
+    def is_link(self, sign: Token, member: list[Token], is_labelled: bool) -> bool:
+        role = self.question.role
+        if sign.text in "=≈∼∝←" or (role == "bound" and sign.text in "≥>≤∈"):
+            return True
+        if sign.text == "∈":
+            return role == "set" or spelt(member[:1]).startswith("arg")
+        asks = (cue for signs, cue in _LIMITS.items() if sign.text in signs)
+        return is_labelled and any(cue.search(self.question.prompt.asking.text) for cue in asks)
+
+    def is_given(self, member: list[Token]) -> bool:
+        return self.question.prompt.has_formula(" ".join(token.text for token in member))
+
+    def is_start(self, member: list[Token], last: list[Token]) -> bool:
+        is_formula = len(member) > 2 and labels.is_step(member) and self.is_given(member)
+        return is_formula or labels.is_first_step(member, last, self.symbols)
 
     def is_note(self, sign: Token, member: list[Token]) -> bool:
         """`∈ R^d` after a formula, or `→ min` after an objective."""
         if sign.text == "→":
             return spelt(member[:1]) == self.question.role[:3]
-        return sign.text == "∈" and bool(re.fullmatch(r"R(?:\^(?:\w|\{[\w×]+\}))?", spelt(member)))
+        return sign.text == "∈" and bool(_SPACE.fullmatch(spelt(member)))
+
+    def after_step(self, member: list[Token], label: list[Token]) -> Meanings:
+        """In an update rule, the w^{(k)} before w^{(k+1)} may be the question's w."""
+        is_update = len(label) > 2 and label[0].text in self.symbols.stems
+        if is_update and (plain := labels.without_step(member, label)) != member:
+            with suppress(Misread):
+                meanings = self.member(plain)
+                with suppress(Misread):
+                    typed = self.member(member)
+                    return Meanings(meanings.fair + typed.fair, meanings.unlikely + typed.unlikely)
+                return meanings
+        return self.member(member)
 
     def member(self, tokens: list[Token]) -> Meanings:
-        aim = self.question.role[:3]
-        if aim in ("min", "max") and tokens[0].text in (aim, f"arg{aim}"):
-            has_script = spelt(tokens[1:2]) == "_"
-            script = group_at(tokens, 2) if has_script else []
-            if tokens[0].text != aim or (script and spelt(script).strip("{}") not in INDEX_LETTERS):
-                tokens = tokens[1 + has_script + len(script) :] or tokens
-        if len(tokens) < 10 and (
-            mixed := _MIXED_NUMBER.fullmatch(" ".join(t.text for t in tokens))
+        role = self.question.role
+        if role == "set":
+            return self.members_of_set(tokens)
+        if role in ("minimise", "maximise", "objective"):
+            aim, rest = self.aim(tokens)
+            if role == "objective":
+                return combined(lambda tree: Node("problem", (tree,), aim), [self.value(rest)])
+            tokens = rest if aim == role[:3] else tokens
+        return self.value(tokens)
+
+    def aim(self, tokens: list[Token]) -> tuple[str, list[Token]]:
+        """The min or max that starts an objective, and the objective."""
+        head = tokens[0].text.lower()
+        script = group_at(tokens, 2) if spelt(tokens[1:2]) == "_" else []
+        listed = split_at(script[1:-1] if script[1:] else script, ",") if script else []
+        over = [split_at(each, "∈") for each in listed]
+        is_over_variables = script and spelt(over[0][0]) not in INDEX_LETTERS
+        is_bare = not script and spelt(tokens[1:2]) not in "([{"
+        if head not in ("argmin", "argmax") and not (
+            head in ("min", "max") and (is_over_variables or is_bare)
         ):
-            sign, whole, top, bottom = (
-                mixed[1] or "",
-                mixed[2],
-                mixed[3] or mixed[5],
-                mixed[4] or mixed[6],
-            )
-            sum_, times = (
-                parse(
-                    tokenise(f"{sign}({whole} {op} {top}/{bottom})", frozenset()), self.scope
-                ).fair
-                for op in "+*"
-            )
-            return Meanings(sum_, times) if int(top) < int(bottom) else Meanings(times, sum_)
-        return parse(tokens, self.scope)
+            return "", tokens
+        others = set(self.symbols.domains).difference(
+            self.question.unknowns or self.symbols.domains
+        )
+        for name, *spaces in over:
+            is_free = is_name(name) and all(_SPACE.fullmatch(spelt(space)) for space in spaces)
+            if not is_free or self.symbols.by_spelling.get(names.spelling(spelt(name))) in others:
+                raise Misread(tokens[0], "runs over something else than the question's unknowns")
+        return head[-3:], tokens[1 + bool(script) + len(script) :] or tokens
 
-    def is_label(self, tokens: list[Token]) -> bool:
-        """Whether the tokens name a quantity, and do no arithmetic on it as `2c` and `log m` do."""
-        text, heads, label = spelt(tokens), _heads(tokens), self.question.label
-        if any(token.kind == "word" and token.text in words.DOUBTS for token in tokens):
-            return False
-        is_sum = any(token.text in "+-" for token in heads)
-        is_derivative = _DERIVATIVE.match(text) and (not is_sum or _OPERATOR.match(text))
-        if is_name(tokens):
-            name = heads[0].text
-            if len(name) == 1 or name in self.symbols.stems or name.lower() in words.BEFORE:
-                return True
-        if not label:
-            # Two small letters, of which one is a symbol, are a product: cd, but not dw.
-            is_product = (
-                len(text) == 2
-                and text.isascii()
-                and text.islower()
-                and text[text[0] == "d" :] not in self.symbols.stems
-            )
-            is_product &= not self.symbols.stems.isdisjoint(text)
-            is_word = is_name(tokens) and not is_product
-            return bool(is_word or is_derivative or _USUAL_LABEL.fullmatch(text))
-        if names.spelling(text) == names.spelling("".join(normalise(label).split())):
-            return True
-        if is_derivative and not re.match(r"\W*(?:frac\{)?[∂∇d]\^", text):
-            return True
-        has_arithmetic = any(token.kind == "number" or token.text in "+-*/^·×" for token in heads)
-        try:
-            is_match = re.fullmatch(label, text)
-        except re.error:  # The label is plain text.
-            return False
-        return bool(is_match) and not has_arithmetic and not _HAS_DERIVATIVE.search(text)
+    def value(self, tokens: list[Token]) -> Meanings:
+        mixed = len(tokens) < 10 and _MIXED_NUMBER.fullmatch(" ".join(t.text for t in tokens))
+        if not mixed:
+            return parse(tokens, self.scope)
+        top, bottom = mixed[3] or mixed[5], mixed[4] or mixed[6]
+        texts = (f"{mixed[1] or ''}({mixed[2]} {op} {top}/{bottom})" for op in "+*")
+        sum_, times = (parse(tokenise(text, frozenset()), self.scope).fair for text in texts)
+        return Meanings(sum_, times) if int(top) < int(bottom) else Meanings(times, sum_)
 
-    def is_working(self, member: list[Token], place: int, last: list[Token]) -> bool:
-        """Whether an unread member is a step on the way, which only claims to equal the answer."""
-        if any(member[at].kind in ("word", "pause") for at in outermost(member)):
-            return False
-        if any(token.text in words.DOUBTS for token in member):
-            return False
-        if place:  # In "a = 3 b = 4" a second equation has begun.
-            return not (len(member) > 1 and member[-1].spaced and member[-2].kind == "number")
-        unknown = [
-            token
-            for token in _heads(member, is_deep=True)
-            if token.kind == "name" and token.text not in self.symbols.stems
-        ]
-        if spelt(last) == "0" or _HAS_DERIVATIVE.search(spelt(member)):
-            return False
-        return len(unknown) > 1 or member[0].kind == "reducer"
+    def members_of_set(self, tokens: list[Token]) -> Meanings:
+        """What braces list, or the two values of a ±. Anything else is left for `gathered`."""
+        is_braced = tokens[0].text == "{" and group_at(tokens, 0) == tokens
+        if is_braced and any(token.text == "…" for token in tokens):
+            return self.value([Token("sign", "("), *tokens[1:-1], Token("sign", ")")])
+        cells = split_at(tokens[1:-1], ",", ";") if is_braced else [tokens]
+        if not all(cells):
+            raise Misread(tokens[0], "starts a set with a member missing")
+        members = [self.value(each) for cell in cells for each in _signed(cell)]
+        return combined(_set, members) if is_braced or members[1:] else members[0]
+
+    def relation(self, signs: list[Token], members: list[list[Token]]) -> Meanings:
+        """What the run says of the unknowns. A set or a value by itself is what they are."""
+        unknowns = self.question.unknowns
+        listed = f"({', '.join(unknowns)})" if unknowns[1:] else unknowns[0]
+        subject = tokenise(listed, self.symbols.stems)
+        links = [(sign, each) for sign, each in zip(signs, members, strict=True) if each]
+        if not members[-1] or not all(members[1:]):
+            raise Misread(signs[-1], "has nothing after it")
+        for place in reversed(range(len(links) - 1)):
+            (sign, member), (following, rest) = links[place : place + 2]
+            if self.is_read(member):
+                continue
+            if not place and self.is_unknown(member):
+                links[0] = sign, subject
+            elif following.text in "=≈" and (
+                labels.is_step(member) if place else is_label(member, self.question)
+            ):
+                links[place : place + 2] = [(sign, rest)]
+        sign, last = links[-1]
+        is_scalar = not unknowns[1:] and unknowns[0] not in self.symbols.shapes
+        is_pair = group_at(last, 0) == last and len(split_at(last[1:-1], ",")) == 2
+        is_listed = is_set(last) and (
+            last[0].text != "{" or not self.is_read(last) or not links[1:]
+        )
+        if sign.text == "=" and (is_listed or (is_scalar and is_pair)):
+            links[-1] = Token("relation", "∈"), last
+        if len(links) == 1:
+            if links[0][0].text == "=" and (
+                symbols_in(tree := self.value(last).fair[0]).intersection(unknowns)
+                or (unknowns[1:] and tree.op not in ("list", "matrix"))
+            ):
+                raise Misread(last[0], "starts a formula that is no equation or inequality")
+            links.insert(0, (EQUALS, subject))
+        tokens = [t for sign, each in links for t in (EQUALS if sign.text == "≈" else sign, *each)]
+        return parse(tokens[1:], self.scope, is_condition=True)
+
+    def is_read(self, member: list[Token]) -> bool:
+        with suppress(Misread):
+            return bool(self.value(member))
+        return False
+
+    def is_unknown(self, member: list[Token]) -> bool:
+        """Whether a name that was not declared is the one unknown: ŵ for w, or m for n."""
+        [unknown, *others] = self.question.unknowns
+        is_count = {spelt(member), unknown} <= set("mnN")
+        is_named = is_name(member) and part_named(spelt(member), (names.spelling(unknown),))
+        return not others and bool(is_count or is_named)
 
     def gathered(self, chains: list[Chain], first: Token) -> list[Chain]:
-        """An answer in named parts, such as `a = 1, b = 2`, is a tuple in the question's order."""
-        parts = self.question.parts
+        """Several values become a set, a vector, or a tuple of the question's named parts."""
+        role, parts = self.question.role, self.question.parts
+        given = [chain.label.strip("=") for chain in chains]
+        if role == "equation":
+            return chains
+        if role == "set":
+            return [_side_by_side(_set if chains[1:] else _spread, chains, first)]
         if not parts:
-            labels = {chain.label for chain in chains} - {"", "="}
-            if len(labels) > 1:
+            if chains[1:] and is_numbered(given):
+                vector = _side_by_side(lambda *cells: apply("list", *cells), chains, first)
+                return [replace(vector, caveat="The answer gives several values.")]
+            if len(set(given) - {""}) > 1:
                 raise Misread(first, "starts several statements, where one answer belongs")
             return chains
-        labels_given = [names.spelling(chain.label) if chain.label else "" for chain in chains]
-        # The part b may be given as b(y).
-        labels_given = [
-            each if each in parts else names.spelling(re.split(r"[(\[]", chain.label)[0])
-            for each, chain in zip(labels_given, chains, strict=True)
-        ]
-        if len(chains) == 1 and labels_given[0] not in parts:
-            listed = chains[0].members[-1].fair[0]
-            is_list = listed.op == "list" and len(chains[0].members) == 1
-            values = [Chain([Meanings((arg,))], ["="]) for arg in listed.args] * is_list
-        elif not any(labels_given):
-            values = chains
-        else:
-            by_label = dict(zip(labels_given, chains, strict=True))
-            is_whole = sorted(labels_given) == sorted(parts)
-            values = [by_label[part] for part in parts] if is_whole else []
-        if len(values) != len(parts):
+        if len(chains) == 1 < len(parts):
+            chains, given = _taken_apart(chains[0])
+        if (order := places(given, parts)) is None:
             raise Misread(first, f"does not start one value for each of {', '.join(parts)}")
-        if any(chain.is_proportional for chain in values):
-            raise Misread(first, "starts a list of parts, each of which must have one plain value")
-        return [_side_by_side(values)]
+        ordered = [chains[place] for place in order]
+        return [_side_by_side(lambda *cells: apply("tuple", *cells), ordered, first)]
 
 
-def _side_by_side(chains: list[Chain]) -> Chain:
-    """One chain of tuples. A shorter chain stays at its last member."""
-    whole = Chain(label="=")
+def combined(join: Callable[..., Node], members: Sequence[Meanings]) -> Meanings:
+    """Each way to join one meaning of every member."""
+    if prod(len(each.fair + each.unlikely) for each in members) > _MOST_PARTS:
+        raise TooComplex
+    fair = [join(*row) for row in product(*(each.fair for each in members))]
+    trees = (join(*row) for row in product(*(each.fair + each.unlikely for each in members)))
+    return Meanings(tuple(fair), tuple(tree for tree in trees if tree not in fair))
+
+
+def _members(tokens: list[Token]) -> tuple[list[Token], list[list[Token]]]:
+    """The signs of a chain, with one before its first member, and the members."""
+    outer = outermost(tokens)
+    end = next((at for at in outer if tokens[at].text in CONDITIONAL), len(tokens))
+    cuts = [at for at in outer if tokens[at].kind == "relation" and at < end]
+    if len(cuts) > _MOST_PARTS:
+        raise Misread(tokens[cuts[_MOST_PARTS]], "makes the chain too long")
+    members = [tokens[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(tokens)], strict=True)]
+    return [EQUALS, *(tokens[at] for at in cuts)], members
+
+
+def _signed(tokens: list[Token]) -> list[list[Token]]:
+    """The tokens with the upper sign of each ±, and then with the lower."""
+    if not any(token.text in "±∓" for token in tokens):
+        return [tokens]
+    return [
+        [replace(token, text=signs.get(token.text, token.text)) for token in tokens]
+        for signs in _PLUS_OR_MINUS
+    ]
+
+
+def _set(*members: Node) -> Node:
+    return apply(
+        "set", *(x for each in members for x in (each.args if each.op == "set" else [each]))
+    )
+
+
+def _spread(tree: Node) -> Node:
+    """One list or column stands for the set of its entries."""
+    if tree.op == "matrix" and 1 in (len(tree.args), len(tree.args[0].args)):
+        return _set(*(cell for row in tree.args for cell in row.args))
+    if tree.op == "matrix":
+        return _set(*(apply("list", *row.args) for row in tree.args))
+    return _set(*tree.args) if tree.op == "list" else _set(tree)
+
+
+def _taken_apart(chain: Chain) -> tuple[list[Chain], list[str]]:
+    """`(a, b) = (1, 2)` as `a = 1` and `b = 2`, with the labels."""
+    trees = [member.fair[0] for member in chain.members]
+    if chain.other or any(
+        tree.op != "list" or len(tree.args) != len(trees[0].args) for tree in trees
+    ):
+        return [], []
+    chains = [
+        replace(chain, members=[Meanings((cell,)) for cell in cells], signs=list(chain.signs))
+        for cells in zip(*(tree.args for tree in trees), strict=True)
+    ]
+    if any(member.fair[1:] or member.unlikely for member in chain.members):
+        chains[0].caveat = "The answer can be read in more than one way."
+    given = labels.names_in(tokenise(chain.label, frozenset()))
+    return chains, [*map(spelt, given)] or [""] * len(chains)
+
+
+def _side_by_side(join: Callable[..., Node], chains: list[Chain], first: Token) -> Chain:
+    """One chain of joined values. A shorter chain stays at its last member."""
+    if any(chain.is_proportional for chain in chains):
+        raise Misread(first, "starts a list of parts, each of which must have one plain value")
+    whole = Chain(label="=", caveat=max(chain.caveat for chain in chains))
     for step in range(max(len(chain.members) for chain in chains)):
         members = [chain.members[min(step, len(chain.members) - 1)] for chain in chains]
-        if prod(len(each.fair + each.unlikely) for each in members) > _MOST_PARTS:
-            raise TooComplex
-        fair = [apply("tuple", *row) for row in product(*(each.fair for each in members))]
-        rows = product(*(each.fair + each.unlikely for each in members))
-        unlikely = [tree for row in rows if (tree := apply("tuple", *row)) not in fair]
-        whole.members.append(Meanings(tuple(fair), tuple(unlikely)))
+        whole.members.append(combined(join, members))
         whole.signs.append("≈" if any("≈" in c.signs[step : step + 1] for c in chains) else "=")
+    if any(chain.other for chain in chains):
+        whole.other = _side_by_side(join, [chain.other or chain for chain in chains], first)
     return whole
 
 
@@ -236,35 +356,3 @@ def bracketed_list(tokens: list[Token]) -> list[Token]:
     if not items or items[-1].text == "," or len(split_at(items, ",")) < 2:
         return tokens
     return [*tokens[:start], Token("sign", "["), *items, Token("sign", "]"), *tokens[end:]]
-
-
-def is_name(tokens: list[Token]) -> bool:
-    heads = _heads(tokens)
-    if len(heads) != 1 or heads[0].kind != "name":
-        return False
-    return heads[0].text.lstrip("\\")[:1].isalpha() and heads[0].text not in ("\\pm", "\\mp")
-
-
-def _heads(tokens: list[Token], is_deep: bool = False) -> list[Token]:
-    """The tokens without the scripts and arguments of names. A numeric power is no script."""
-    heads: list[Token] = []
-    at = 0
-    while at < len(tokens):
-        token, skip = tokens[at], 1
-        follows_name = bool(heads) and heads[-1].kind == "name"
-        script = group_at(tokens, at + 1) if token.text in "_^" else []
-        if script and (token.text == "_" or not re.fullmatch(r"\{?-?[\d/.]*\}?", spelt(script))):
-            skip += len(script)
-        elif follows_name and token.text in ("(", "[", "{"):
-            skip = len(group_at(tokens, at))
-        elif (
-            follows_name and (token.text == "'" or (token.text == "*" and at == len(tokens) - 1))
-        ) or (
-            follows_name and not token.spaced and (token.kind == "number" or token.text in "ijk")
-        ):
-            pass
-        elif token.text not in ("{", "}"):
-            heads.append(token)
-            skip = len(group_at(tokens, at)) if token.text in OPENERS and not is_deep else 1
-        at += skip
-    return heads

@@ -2,7 +2,8 @@
 
 from abc import abstractmethod
 
-from autograder.maths.read.cursor import COMPARISONS, CONDITIONAL, Cursor
+from autograder.maths.read.cursor import COMPARISONS, CONDITIONAL
+from autograder.maths.read.sets import Sets, joined
 from autograder.maths.read.tokens import (
     Misread,
     Token,
@@ -13,10 +14,11 @@ from autograder.maths.read.tokens import (
 )
 from autograder.maths.tree import (
     Node,
+    negated,
 )
 
 
-class Conditions(Cursor):
+class Conditions(Sets):
     def formula(self) -> Node:
         if self.is_plain:
             return self.expression()
@@ -56,28 +58,25 @@ class Conditions(Cursor):
         while self.accept("or", "∨"):
             options.append(self.comparisons())
         self.allows_indices = outer
-        return options[0] if len(options) == 1 else Node("or", tuple(options))
+        return joined("or", options)
 
     def comparisons(self) -> Node:
         tests = []
         while True:
             left = self.expression()
-            if self.accept("∈") and len(interval := self.group()) > 1 and self.token.text in "([":
-                self.seek(self.position + len(interval))
-                ends = [self.whole(end) for end in split_at(interval[1:-1], ",")]
-                if len(ends) != 2:
-                    raise Misread(interval[0], "is not an interval")
-                low, high = ("≤" if interval[end].text in "[]" else "<" for end in (0, -1))
-                tests += [Node("compare", (ends[0], left), low)]
-                tests += [Node("compare", (left, ends[1]), high)]
-            elif self.token.text not in COMPARISONS or self.peek(-1).text == "∈":
+            if self.token.text in ("∈", "∉"):
+                is_member, test = self.take().text == "∈", self.membership(left)
+                tests.append(test if is_member else negated(test))
+                if self.token.text in COMPARISONS:
+                    self.fail()
+            elif self.token.text not in COMPARISONS:
                 self.fail("stands where a comparison was expected")
             while self.token.text in COMPARISONS:
                 sign, right = self.take().text, self.expression()
                 tests.append(Node("compare", (left, right), sign))
                 left = right
             if not self.accept("and", "∧", ","):
-                return tests[0] if len(tests) == 1 else Node("and", tuple(tests))
+                return joined("and", tests)
 
     def holds_condition(self, group: list[Token]) -> bool:
         if not any(token.kind == "relation" for token in group):

@@ -17,11 +17,15 @@ DEFINED = {
     "relu": "max(0, x)", "heaviside": "[x > 0]", "clip": "min(max(x, y), z)",
     "softmax": "exp(x)/sum(exp(x))", "logsumexp": "ln(sum(exp(x)))",
     "Φ": "(1 + erf(x/sqrt(2)))/2", "square": "x^2", "log1p": "ln(1 + x)", "expm1": "exp(x) - 1",
+    "B": "gamma(x) gamma(y)/gamma(x + y)",
     "outer": "x transpose(y)", "solve": "inverse(x) @ y", "where": "x ⊙ y + (1 - x) ⊙ z",
 }  # fmt: skip
 
 # Distributions that an answer may name. They are compared by their parameters.
-DISTRIBUTIONS = ("N", "Bernoulli", "Binomial", "Poisson", "Beta", "Dirichlet", "Uniform", "Gamma")
+DISTRIBUTIONS = tuple(
+    """N Bernoulli Binomial Poisson Beta Dirichlet Uniform Gamma Exponential Geometric Laplace
+    Categorical Multinomial""".split()
+)
 LOGARITHM_BASES = {"lg": 2, "log2": 2, "log10": 10}
 # These may go without brackets, as in `log n` and `sin 2x`.
 UNBRACKETED = frozenset(
@@ -38,7 +42,8 @@ _OTHER_NAMES = {
     "dot": "inner matmul", "hadamard": "multiply", "max": "maximum", "min": "minimum",
     "sigmoid": "expit logistic Sigmoid sigm", "relu": "ReLU Relu RELU ReLu", "softmax": "Softmax",
     "N": "Normal normal Gaussian", "Bernoulli": "Bern Ber", "Binomial": "Bin", "Dirichlet": "Dir",
-    "Uniform": "Unif", "norm": "norm", "len": "len", "normpdf": "normpdf dnorm",
+    "Uniform": "Unif U", "Poisson": "Pois", "Categorical": "Cat", "Geometric": "Geom",
+    "norm": "norm", "len": "len", "normpdf": "normpdf dnorm",
     "itself": "array asarray matrix Matrix tensor float float32 float64 int32 int64",
     "indicator": "indicator Indicator ind Ind",
 }  # fmt: skip

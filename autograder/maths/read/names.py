@@ -46,6 +46,29 @@ def spelling(name: str) -> str:
     return stem(name) + _LAYOUT.sub("", labels).replace(",", "")
 
 
+def letters_in(name: str) -> list[str]:
+    """Those that a sum may run over: the j and y of P(x_j|y), and the k of π_k."""
+    if quantity := _QUANTITY.fullmatch(name):
+        return re.findall(
+            r"(?<![^\W\d_])[^\W\d_](?![^\W\d_]|[_^(\[])|(?<=[_{ijk])[ijk]", quantity[2]
+        )
+    return re.findall(r"(?<=[_{(,ijk])[ijklmnt](?![a-hl-z])", name[1:])
+
+
+def derivative_spellings(name: str) -> list[str]:
+    """The ways to write ∂L/∂y, without braces or underscores; or none for another name."""
+    flat = re.sub("[_{}]", "", name)
+    if not (match := re.fullmatch(r"([∂d])(.+)/\1(.+)", flat)):
+        return []
+    top, bottom = match[2], match[3]
+    quotients = [f"{d}{top}{{}}{d}{bottom}" for d in "∂d"]
+    return [
+        *(each.format("/") for each in quotients),
+        *("\\frac" + each.format("") for each in quotients),
+        f"∇{bottom}{top}",
+    ]
+
+
 def complement(spelt: str) -> str:
     """For P(¬A|B), the spelling of P(A|B), and the reverse; otherwise nothing."""
     if not (match := re.fullmatch(r"P\((¬?)([^,|=]+)(\|.*)?\)", spelt)):

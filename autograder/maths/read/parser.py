@@ -9,6 +9,7 @@ from autograder.maths.read.calls import Calls
 from autograder.maths.read.cursor import (
     CONDITIONAL,
     DOTS,
+    END,
     MAX_FACTORS,
     MAX_SCRIPTS,
     Meanings,
@@ -282,6 +283,8 @@ class _Parser(Calls):
 
     def atom(self) -> Node:
         token = self.token
+        if self.symbols.derivatives and token.text[0] in "\\∂∇d" and (value := self.derivative()):
+            return value
         if token.kind == "name":
             return self.name()
         if token.kind == "number":
@@ -321,10 +324,13 @@ class _Parser(Calls):
         return number(digits.replace(",", ".").removesuffix("."))
 
     def grouped(self) -> Node:
-        closer, outer = OPENERS[self.take().text], self.open_bar
+        opener = self.take()
+        closer, outer = OPENERS[opener.text], self.open_bar
         self.open_bar = ""
         value = self.expression()
         if not self.accept(closer):
+            if self.token is END:
+                raise Misread(opener, "is never closed")
             self.fail("stands where a bracket should close")
         self.open_bar = outer
         return value

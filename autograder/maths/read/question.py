@@ -7,7 +7,7 @@ from typing import Literal
 from autograder.maths.read.prompt import Prompt
 from autograder.maths.symbols import Symbols
 
-Role = Literal["value", "list", "bound", "minimise", "maximise"]
+Role = Literal["value", "list", "set", "bound", "minimise", "maximise", "equation", "objective"]
 # The components of vectors, for the first pattern that an answer matches.
 Conventions = Mapping[str, Mapping[str, str]]
 
@@ -24,3 +24,4 @@ class Question:
     parts: tuple[str, ...] = ()
     vectors: Conventions = field(default_factory=dict)
     prompt: Prompt = field(default_factory=Prompt)
+    unknowns: tuple[str, ...] = ()

@@ -31,9 +31,13 @@ from autograder.maths.tree import (
     symbol,
     symbols_in,
     transform,
+    walk,
 )
 
 _MAX_WRITTEN_OUT = 8
+_EXTREMES = ("largest", "smallest", "argmax", "argmin")
+# What a term is where its condition fails.
+_NEUTRAL = {"sum": ZERO, "prod": ONE} | dict.fromkeys(_EXTREMES[::2], apply("neg", number("∞")))
 
 
 class Reductions(Conditions):
@@ -42,6 +46,8 @@ class Reductions(Conditions):
         self.is_subtracted = self.peek(-2).text in "-⁃"
         lower = self.take_group() if self.accept("_") else []
         upper = self.take_group() if self.accept("^") else []
+        if op == "integral":
+            return self.integral(token, lower, upper)
         if lower:
             return self.with_limits(op, token, lower, upper)
         if upper:
@@ -57,6 +63,32 @@ class Reductions(Conditions):
         body = self.nested(self.atom) if self.is_call(token, group) else self.operand(op, "")
         return self.reduce(op, body, token)
 
+    def integral(self, token: Token, lower: list[Token], upper: list[Token]) -> Node:
+        """With no limits, it runs over all that its variable may be."""
+        rest, depth = self.tokens[self.position :], 1
+        for end in outermost(rest):
+            if not (depth := depth + (rest[end].text == "∫") - (rest[end].text == "ⅆ")):
+                break
+        if depth or self.peek(end + 1).kind != "name":
+            raise Misread(token, "does not end with its variable, as in dx")
+        letter = self.peek(end + 1).text
+        if upper:
+            limits = [self.whole(lower), self.whole(upper)]
+        elif spelt(lower) in ("", "R", letter):
+            domain = self.symbols.domains.get(letter) if spelt(lower) != "R" else ""
+            low = ZERO if domain in ("positive", "small") else apply("neg", number("∞"))
+            limits = [low, ONE if domain == "small" else number("∞")]
+        else:
+            raise Misread(token, "has limits that cannot be read")
+        with self.binding({letter: index(letter)}):
+            body = self.nested(lambda: self.whole(rest[:end])) if end else ONE
+        if self.is_array(symbol(letter)) and letter in symbols_in(body):
+            raise Misread(token, "runs over a vector")
+        self.seek(self.position + end + 2)
+        return Node(
+            "integral", (substitute(body, {symbol(letter): index(letter)}), *limits), letter
+        )
+
     def is_call(self, token: Token, group: list[Token]) -> bool:
         """Whether this is Python's sum(…), which ends at its bracket, or Σ(…), which goes on."""
         if token.text.endswith("§"):
@@ -69,6 +101,9 @@ class Reductions(Conditions):
         if following.text == "**":
             raise Misread(token, "may be raised to the power, or its terms may: add brackets")
         return False
+
+    def is_free(self, letter: str) -> bool:
+        return self.is_index(letter) and letter not in self.locals
 
     def unbound(self, node: Node) -> set[str]:
         return free_indices(node) - set(self.locals)
@@ -92,9 +127,11 @@ class Reductions(Conditions):
             if letter in free_indices(body):
                 raise Misread(token, "is over symbols of which only some have an index")
             body = at_index(body, index(letter), self.symbols)
-        if op in ("largest", "smallest") and letter not in free_indices(body):
+        if op in _EXTREMES and letter not in free_indices(body):
             raise Misread(token, "runs over something that is not an index")
         size = range_of(letter, body, self.symbols)
+        if not size and len(limits) < 2 and has(body, "member"):
+            size = self.count_for(letter)
         if not size and len(limits) < 2:
             raise Misread(token, "has no limits, and no indexed symbol to run over")
         low, high = limits[0] if limits else ONE, limits[1] if limits[1:] else dimension(size)
@@ -102,6 +139,15 @@ class Reductions(Conditions):
         if size and low == ZERO and (high == last or len(limits) == 1):
             body, high = _counted_from_one(body, letter), last
         return Node(op, (body, low, high), letter)
+
+    def count_for(self, letter: str) -> str:
+        """How many values a letter takes that picks no entry. The y of Σ_y P(y) takes a few."""
+        counts = [name for name, domain in self.symbols.domains.items() if domain == "whole"]
+        if letter.upper() in counts:
+            return letter.upper()
+        if letter not in INDEX_LETTERS or not counts:
+            return "3"
+        return next((count for count in counts[:-1] if self.choose(True)), counts[-1])
 
     def with_limits(self, op: str, token: Token, lower: list[Token], upper: list[Token]) -> Node:
         lower, *tests = split_at(lower, ":", "|")
@@ -113,13 +159,28 @@ class Reductions(Conditions):
         elif signs == "=" or (signs == "≤" and not upper and self.is_known(spelt(sides[1]))):
             named = sides[0]
             low, upper = (sides[1], upper) if signs == "=" else ([], sides[1])
+        elif signs == "∈" and not upper:
+            named, members = split_at(lower, "∈")
+            if spelt(members) == "{0,1}":
+                low, upper = members[1:2], members[3:4]
+            elif spelt(members) != spelt(named).upper() or self.is_known(spelt(members)):
+                raise Misread(token, "runs over a set that is not known")
         else:
             named, tests = sides[0], tests + [lower] * bool(signs)
+            # Σ_{i<j} may run over both.
+            if len(sides) == 2 and self.is_free(spelt(sides[1])) and self.choose(not self.locals):
+                named = named + sides[1]
         letters = [letter for each in named if each.text != "," for letter in each.text]
         if not 0 < len(letters) <= 2 or not "".join(letters).isalpha() or len(tests) > 1:
             raise Misread(token, "has limits that cannot be read")
         if len(parts := split_at(low, ",")) == 2 and not tests:
             low, tests = parts[0], parts[1:]
+        if (
+            not (low or upper or tests)
+            and op in ("sum", "prod")
+            and (steps := self.numbered(letters))
+        ):
+            return self.written_out(op, letters[0], steps)
         limits = [self.whole(low) if low else ONE] * bool(low or upper)
         # Many write m or N for the number of examples, whatever the question calls it.
         if upper and not (spelt(upper) in ("m", "N", "n") and not self.is_known(spelt(upper))):
@@ -132,9 +193,8 @@ class Reductions(Conditions):
         with self.binding({letter: index(letter) for letter in letters}):
             body = self.operand(op, letters[0])
             if tests:
-                neutral = {"sum": ZERO, "prod": ONE, "largest": apply("neg", number("∞"))}
                 test = self.whole(tests[0], self.condition)
-                body = apply("cases", body, test, neutral.get(op, number("∞")))
+                body = apply("cases", body, test, _NEUTRAL.get(op, number("∞")))
         below = None
         # Whether Π a_i / b divides once or for each i.
         if op != "sum" and body.op == "div" and not free_indices(body.args[1]) & set(letters):
@@ -144,6 +204,19 @@ class Reductions(Conditions):
         for letter in reversed(letters):
             body = self.over(op, body, letter, token, *limits)
         return apply("div", body, below) if below else body
+
+    def numbered(self, letters: list[str]) -> range:
+        """What i runs over in Σ_i x_i, where the question has x1, x2 and so on."""
+        ahead = self.tokens[self.position :]
+        stems = {a.text for a, b in zip(ahead, ahead[2:], strict=False) if [b.text] == letters}
+        spans = {
+            tuple(k for k in range(_MAX_WRITTEN_OUT + 1) if self.is_known(f"{stem}{k}"))
+            for stem in stems
+            if self.is_known(f"{stem}1")
+            if not any(map(self.is_known, (stem, stem.upper())))
+        }
+        steps = spans.pop() if len(spans) == 1 and not self.symbols.shapes else ()
+        return range(steps[0], steps[-1] + 1) if steps[1:] else range(0)
 
     def written_out(self, op: str, letter: str, steps: range) -> Node:
         start, terms = self.position, []
@@ -221,17 +294,18 @@ class Reductions(Conditions):
             last = parts[dots + 1] if dots + 1 < len(parts) else DOTS
             counts = [name for name in symbols_in(last) if self.symbols.domains[name] == "whole"]
             matches = [
-                (symbol(count), shown)
+                (symbol(count), shown, is_inner)
                 for count in sorted(counts)
+                for is_inner in (False, True)
                 for shown in range(1, dots + 1)
                 if parts[dots - shown : dots]
-                == [substitute(last, {symbol(count): number(k + 1)}) for k in range(shown)]
+                == [_term(last, symbol(count), number(k + 1), is_inner) for k in range(shown)]
             ]
             if not matches:
                 raise Misread(token, "starts a series whose first and last terms do not match")
-            count, shown = matches[0]
-            letter = min(INDEX_LETTERS - free_indices(last))
-            series = Node(op, (substitute(last, {count: index(letter)}), ONE, count), letter)
+            count, shown, is_inner = matches[0]
+            letter = min(set("ijklmtqz") - {part.name for part in walk(last)})
+            series = Node(op, (_term(last, count, index(letter), is_inner), ONE, count), letter)
             parts = [*parts[: dots - shown], series, *parts[dots + 2 :]]
         return parts
 
@@ -248,9 +322,6 @@ class Reductions(Conditions):
 
     @abstractmethod
     def is_index(self, text: str, letters: str | frozenset[str] = INDEX_LETTERS) -> bool: ...
-
-    @abstractmethod
-    def is_known(self, name: str) -> bool: ...
 
     @abstractmethod
     def signed_power(self) -> Node: ...
@@ -270,6 +341,15 @@ class Reductions(Conditions):
 
 def _items(tokens: list[Token]) -> list[list[Token]]:
     return split_at(tokens[1:-1] if tokens and tokens[0].text == "(" else tokens, ",")
+
+
+def _term(last: Node, count: Node, at: Node, is_inner: bool) -> Node:
+    """Another term of a series. If `is_inner`, the count changes in subscripts alone."""
+
+    def change(node: Node) -> Node | None:
+        return substitute(node, {count: at}) if node.op == "entry" or not is_inner else None
+
+    return transform(last, change)
 
 
 def _less_one(end: Node) -> Node:

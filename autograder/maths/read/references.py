@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from itertools import combinations
+from itertools import combinations, permutations
 
 from autograder.maths.read import functions, names
 from autograder.maths.read.arrays import at_index, rank, whole_families
@@ -31,6 +31,7 @@ from autograder.maths.tree import (
     symbol,
 )
 
+_LONGEST_DERIVATIVE = 24
 _AFTER_A_NAME = frozenset({*"+-*/·", "**", END.text, *CLOSERS})
 
 
@@ -69,6 +70,10 @@ class References(Reductions):
         name = token.text
         if name in ("e", "π", "const", "inf", "infinity"):
             return {"e": E, "π": PI, "const": SOME_CONSTANT}.get(name, number("∞"))
+        before = self.peek(-2).text
+        is_added = name in ("C", "c") and before == "+" and self.token is END
+        if self.symbols.domains and (is_added or (name == "Z" and before in "/{")):
+            return SOME_CONSTANT
         if name == "I":
             return self.indicator() or self.sized("identity")
         if name == "δ" and self.accept("_") and len(parts := self.parts(self.take_group())) == 2:
@@ -175,6 +180,9 @@ class References(Reductions):
         if self.token.text == "^":
             return None
         group = self.group()
+        if self.locals and (found := self.member(f"{name}({{}})", group[1:-1])):
+            self.seek(start + len(group))
+            return found
         quantity = names.spelling(f"{name}({spelt(group[1:-1])})")
         for candidate in (quantity, names.complement(quantity)):
             if found := self.meaning(candidate, []):
@@ -182,10 +190,41 @@ class References(Reductions):
                 return found if candidate == quantity else apply("add", ONE, apply("neg", found))
         return None
 
+    def member(self, pattern: str, inside: list[Token]) -> Node | None:
+        """Under a sum over k, the question's P(x_k) or π_j is another quantity for each k."""
+        pieces = [t.text if not all(map(self.is_index, t.text)) else [*t.text] for t in inside]
+        texts = [
+            text for piece in pieces for text in ([piece] if isinstance(piece, str) else piece)
+        ]
+        bound = [
+            text for text in dict.fromkeys(texts) if text in self.locals and self.is_index(text)
+        ]
+        if not self.symbols.lettered or not 0 < len(bound) <= 3:
+            return None
+        found = {}
+        for letters in [tuple(bound), *permutations(self.symbols.lettered, len(bound))]:
+            self.scope.spend(1)
+            renamed = dict(zip(bound, letters, strict=True))
+            spelling = names.spelling(
+                pattern.replace("{}", "".join(renamed.get(t, t) for t in texts))
+            )
+            if (name := self.symbols.by_spelling.get(spelling)) and name not in found:
+                given = sorted(zip(letters, bound, strict=True))
+                values = [self.locals[letter] for _, letter in given]
+                found[name] = Node("member", (symbol(name), *values), "".join(sorted(letters)))
+                if letters == tuple(bound):
+                    break
+        return found.popitem()[1] if len(found) == 1 else None
+
     def resolve(self, stem: str, parts: list[list[Token]]) -> Node | None:
         """As many parts as possible belong to the name, and the rest are indices."""
         if not parts:
             return self.meaning(stem, [])
+        is_family = not self.symbols.shapes.keys().isdisjoint((stem, stem.swapcase()))
+        if self.locals and not is_family:
+            inside = [token for part in parts for token in part]
+            if value := self.member(f"{stem}_{{{{}}}}", inside):
+                return value
         texts = [re.sub("[_{}]", "", spelt(part)) for part in parts]
         # While a short sum is written out, its w_j is w_1 and then w_2.
         texts = [v.name if (v := self.locals.get(t)) and v.op == "number" else t for t in texts]
@@ -213,7 +252,26 @@ class References(Reductions):
             value = symbol("n")
         else:
             return None
+        if len(indices) == 1 and value.op == "symbol" and value.name in symbols.columns:
+            value = value if len(spelt(indices[0])) == 2 else apply("transpose", value)
         return self.indexed(value, indices)
+
+    def derivative(self) -> Node | None:
+        """One that the question declares, in any of its notations and perhaps with an index."""
+        ahead = self.tokens[self.position : self.position + _LONGEST_DERIVATIVE]
+        for size in range(len(ahead), 1, -1):
+            text = spelt(ahead[:size])
+            flat = re.sub("[_{}]", "", text)
+            if text.count("{") != text.count("}") or text.endswith("_"):
+                continue
+            for cut in range(len(flat), len(flat) - 3, -1):
+                name = self.symbols.derivatives.get(flat[:cut])
+                indices = [[Token("name", letter)] for letter in flat[cut:]]
+                is_subscript = re.search(r"_\{?\w{1,2}\}*$", text) or not indices
+                if name and is_subscript and all(map(self.is_index, flat[cut:])):
+                    self.seek(self.position + size)
+                    return self.indexed(symbol(name), indices) or self.fail()
+        return None
 
     def is_symbol_too(self, name: str, has_indices: bool) -> bool:
         """Defining N_k leaves the symbol N as it is, and defining x leaves the family x_i."""

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from autograder.maths.read import names, words
-from autograder.maths.read.chains import EQUALS, is_name
+from autograder.maths.read.chains import EQUALS
+from autograder.maths.read.labels import is_name
 from autograder.maths.read.prompt import LITTLE_WORDS
 from autograder.maths.read.question import Question
 from autograder.maths.read.tokens import Misread, Token, outermost, spelt, split_at
@@ -46,7 +47,6 @@ class Sentence:
         self.own, self.aims = question.words, _AIMS.get(question.role, set())
         # An objective that is said to be maximised is not one to minimise.
         self.other_aims = set().union(*_AIMS.values()) - self.aims if self.aims else set()
-        self.unit = ""
         # Formulas that the sentence names in passing. If one is the key, it may have been meant.
         self.mentions: list[list[Token]] = []
 
@@ -209,8 +209,6 @@ class Sentence:
         counts = (self.question.unit or usual) | self.own
         at = 0
         while at < len(pieces) and (pieces[at].word in words.AFTER or pieces[at].word in counts):
-            if pieces[at].word in ("bit", "bits") and not self.question.unit:
-                self.unit = "bits"
             at += 1
         rest = pieces[at:]
         if rest and rest[0].word not in _CONTINUING:

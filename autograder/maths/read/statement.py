@@ -59,7 +59,6 @@ class Statement:
     chains: list[Chain]
     conditions: list[Node]
     has_or: bool
-    unit: str
 
 
 def prepared(normalised: str, question: Question) -> str:
@@ -114,7 +113,7 @@ class _Reader:
             tokens = bracketed_list(tokens)
         if tokens and not any(token.kind in ("word", "pause") for token in tokens):
             chain = self.chain(tokens)
-            return Statement(self.chains.gathered([chain], tokens[0]), [], False, "")
+            return Statement(self.chains.gathered([chain], tokens[0]), [], False)
         clauses = list(self.clauses(self.sentence.without_opening(tokens)))
         if len(clauses) > _MOST_PARTS:
             raise Misread(clauses[_MOST_PARTS][1][0], "is in one clause too many")
@@ -140,9 +139,7 @@ class _Reader:
                 raise Misread(opener, "has no formula before it")
         if not chains:
             raise Misread(tokens[0] if tokens else Token("end", "nothing"), "is no formula")
-        return Statement(
-            self.chains.gathered(chains, tokens[0]), conditions, has_or, self.sentence.unit
-        )
+        return Statement(self.chains.gathered(chains, tokens[0]), conditions, has_or)
 
     def chain(self, clause: list[Token]) -> Chain:
         chain = self.chains.chain(self.sentence.formula(self.without_restatement(clause)))

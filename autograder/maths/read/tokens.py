@@ -11,7 +11,7 @@ from autograder.maths.read.typography import GREEK, rewrite, rewrites
 REDUCERS = {
     "∑": "sum", "Σ": "sum", "sum": "sum", "Sum": "sum", "SUM": "sum", "⋃": "sum", "∏": "prod",
     "Π": "prod", "prod": "prod", "Product": "prod", "max": "largest", "Max": "largest",
-    "min": "smallest", "Min": "smallest",
+    "min": "smallest", "Min": "smallest", "argmax": "argmax", "argmin": "argmin", "∫": "integral",
 }  # fmt: skip
 # A matrix and a list of cases get brackets of their own.
 OPENERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "⌈": "⌉", "⌊": "⌋", "⟦": "⟧", "⦃": "⦄"}
@@ -45,7 +45,8 @@ _NUMBER = r"(?:\d+\.\d+|\d+\.(?=[\s,*/+)\]])(?! +[A-Za-z(]|\s*$|\n)|\d+|\.\d+)(?
 _CELL = r"-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _TO = r"\s*(?:,?(?:\s*2\s*,)?\s*(?:…|\.\.)\s*,?|\bto\b|:)\s*"
 _END = r"([A-Za-z](?: ?[-+] ?1)?|\d+)"
-_SUM = r"([∑Σ∏Π⋃]|\b(?:[sS]um|SUM|prod|max|min))"
+_SUM = r"([∑Σ∏Π⋃]|\b(?:[sS]um|SUM|prod|(?:arg)?(?:max|min)))"
+_NAME = r"[^\W\d_][\u0300-\u036f]?(?:_\w|_\{[^{}]*\}|\d)?"
 _SPREAD = r"(?: of| is|:| ?=)?\s*([^\s,]*[^\s,.])"
 _NORMAL = (
     r"(?is)(?<![\w-])(?:an? )?(?:normal|normally|gaussian)(?: distribution| distributed| density)?"
@@ -111,6 +112,16 @@ _PHRASES = [
         (r"(?<=[-+] )(?:an? |some )?[cC]onst(?:ants?|\.)?(?![a-z])", "const"),
         (r"(?<=[-+])\s*[cC]onstants?\b|\b[cC]onstants?(?= *[-+] )", " const"),
     ])),
+    (re.compile("∫"), rewrites([(r"(?<![A-Za-z]{2})d ?([^\W\d_])(?![A-Za-z(])", r" ⅆ\1")])),
+    (re.compile(r"[#|]\s*\{"), rewrites([
+        (r"(?:#|(\|))\s*\{ ?([a-z]) ?[:|]((?:[^{}]|\{[^{}]*\})+)\}(?(1) ?\|)", r"(∑_{\2: \3} 1)"),
+    ])),
+    (re.compile(r"[-+]=|^[^=]{1,20},[^=]{1,40}="), rewrites([
+        (rf"^({_NAME}) ?([-+])= ?([^,\n]*[^,.\n])", r"\1 ← \1 \2 (\3)"),
+        (rf"^({_NAME}(?: ?, ?{_NAME})+) ?= ?((?:[^=,()\[\]{{}}]|\{{[^,=]*\}})+(?:,[^=]+?)+)\.?$",
+         r"(\1) = (\2)"),
+        (rf"^({_NAME}(?: ?, ?{_NAME})+) ?=(?= *(?:arg|[(\[]))", r"(\1) ="),
+    ])),
     (re.compile(r"Id|✓"), rewrites([(r"\bId\b", "I"), (r"(?<=\S)\s*✓$", "")])),
     (re.compile("∼"), rewrites([(r"^(\w[^\s(]*) ?\|[^|=∼]+(?=∼)", r"\1 ")])),
     (re.compile(r"for|∀|…"), rewrites([
@@ -126,9 +137,9 @@ _TOKEN = re.compile(
     rf"|(?P<number>{_NUMBER}|∞)"
     r"|(?P<letters>(?:log(?:2|10|1p)|expm1|float(?:32|64)|int(?:32|64))(?=\()"
     r"|[A-Za-z]+(?:'[a-z]{1,2}\b|§)?(?![\u0300-\u036f]))"
-    r"|(?P<relation>[=≥≤<>≈∝∼∈←→≠])"
+    r"|(?P<relation>[=≥≤<>≈∝∼∈∉←→≠])"
     r"|(?P<sign>\*\*|\.(?:sum|mean|dot|shape)\b|\\(?:frac|binom|ones)"
-    r"|[-+*/^_!·×@⊙⊗∖%'†|‖()\[\]{}⟨⟩⌈⌉⌊⌋⟦⟧⦃⦄…∪∩∧∨¬⁃])"
+    r"|[-+*/^_!·×@⊙⊗∖%'†|‖()\[\]{}⟨⟩⌈⌉⌊⌋⟦⟧⦃⦄…∪∩∧∨¬⁃±∓ⅆ])"
     r"|(?P<pause>\\\\|[\n.,;:?⇒—•#&])"
     r"|(?P<name>\\[a-zA-Z]+|\S[\u0300-\u036f]?))"
 )
@@ -266,7 +277,7 @@ def _kind_of_run(run: str, before: Token | None, after: str, stems: frozenset[st
         if next_word and next_word[1] not in words.KEYWORDS | {"is", "are"}:
             return "word" if next_word[1] in _VOCABULARY or run not in stems else "name"
         return "function" if run in FUNCTIONS and is_called and run not in stems else "name"
-    if run in stems or run in ("const", "lim"):
+    if run in stems or run in ("const", "lim", "span"):
         return "name"
     if run.removesuffix("§") in REDUCERS:
         return "reducer"

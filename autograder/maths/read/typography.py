@@ -23,7 +23,8 @@ _COMMANDS = GREEK | {
     "neg": "¬", "lnot": "¬", "forall": "∀", "sqrt": "√", "cdot": "·", "cdotp": "·", "bullet": "·",
     "times": "×", "ast": "*", "star": "*", "div": "/", "odot": "⊙", "circ": "⊙", "otimes": "⊗",
     "ge": "≥", "geq": "≥", "geqslant": "≥", "gtrsim": "≥", "le": "≤", "leq": "≤", "leqslant": "≤",
-    "bigtriangledown": "∇", "triangledown": "∇",
+    "pm": "±", "mp": "∓", "int": "∫", "notin": "∉", "emptyset": "∅", "varnothing": "∅",
+    "perp": "⊥", "ddots": "…", "bigtriangledown": "∇", "triangledown": "∇",
     "gg": ">", "ll": "<", "setminus": "∖", "backslash": "∖",
     "lesssim": "≤", "gt": ">", "lt": "<", "ne": "≠", "neq": "≠", "approx": "≈", "simeq": "≈",
     "thickapprox": "≈", "approxeq": "≈", "asymp": "≈", "cong": "≈", "equiv": "=", "coloneqq": "=",
@@ -48,7 +49,7 @@ _COMMANDS |= {
     name: f" {name} "
     for name in """log ln lg exp max min lim arg argmin argmax sin cos tan cot sec csc sinh cosh
         tanh coth sech arcsin arccos arctan det tr Tr trace diag sign sgn relu ReLU softmax sigmoid
-        norm abs Pr P E Var var Cov cov R""".split()
+        span norm abs Pr P E Var var Cov cov R""".split()
 }
 _COMMANDS |= dict.fromkeys(
     """displaystyle textstyle scriptstyle limits nolimits nonumber notag hline rm bf it sf tt cal
@@ -166,7 +167,7 @@ _LATEX = rewrites([
     (r"\{\s*\\(?:cal|rm|bf|it|sf)\s+(\\?\w+)\s*\}", r"\\mathrm{\1}"),
     (rf"\{{({_GROUP})\\over(?![a-z])({_GROUP})\}}", r"{\\frac{\1}{\2}}"),
     (rf"\{{({_GROUP})\\choose(?![a-z])({_GROUP})\}}", r"{\\binom{\1}{\2}}"),
-    (r"\\not\s*=", "≠"),
+    (r"\\not\s*=", "≠"), (r"\\not\s*\\in\b", "∉"),
     (_FONT, _unwrap), (_FONT, _unwrap), (_FONT, _unwrap),
     (r"(?s)\\([a-zA-Z]+|.)", lambda match: _COMMANDS.get(match[1], match[0])),
     (rf"\\({'|'.join(_ACCENTS)})\s*(?:\{{[\s{{]*?(\w)((?:[^{{}}]|\{{[^{{}}]*\}})*)\}}|(\w))",
@@ -188,6 +189,7 @@ _PLAIN = rewrites([
     (r"\b(Exp|Sqrt|Log)\[([^\[\]]*)\]", r"\1(\2)"),
     (r"\^\{([(\[][^{}()]{1,5}[)\]])\s*\^?(?:\{ ?T\}|T)\}", r"^{\1}^T"),
     (r"\^(?:(')|\{ ?('+)\})", r"\1\2"),
+    (r"\+/-", "±"),
     (r"\^-T\b", "^{-T}"),
     (r"\^T(?=[A-Za-z](?![a-z]))", "^T "),
     (rf"\^({_SCRIPT})_({_SCRIPT})", r"_\2^\1"),

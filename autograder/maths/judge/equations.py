@@ -1,0 +1,183 @@
+"""Whether two equations, inequalities or sets hold at the same points.
+
+They differ only if a point is found where one holds and the other does not. The points tried are
+the sample points, and those on and beside the edges of both.
+"""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from functools import lru_cache
+from itertools import islice
+
+from autograder.maths.forms.expression import last_digit
+from autograder.maths.judge.assumptions import needed_facts, suspicions
+from autograder.maths.judge.comparison import Rule
+from autograder.maths.judge.evaluation import Misfit, Undecided, Undefined
+from autograder.maths.judge.formula import Asked, Likely
+from autograder.maths.judge.reasons import slips_in
+from autograder.maths.judge.sampling import FRAMES, MODERATE, POINTS
+from autograder.maths.judge.solutions import TIE, Side, Space, edges, side_of, systems
+from autograder.maths.symbols import Symbols
+from autograder.maths.tree import CONDITIONS, ONE, ZERO, Node, free_indices, swapped, symbols_in
+from autograder.verdict import Verdict
+
+_ROUNDED = Decimal("0.05")
+_MOST_SLIPS = 60
+
+
+def same_solutions(
+    answer: Node, keys: Sequence[Node], known: Sequence[tuple[Node, str]], rule: Rule, asked: Asked
+) -> Verdict:
+    symbols, unknowns = rule.symbols, asked.unknowns
+    doubt = None
+    for key in keys:
+        try:
+            if _Pair(answer, key, symbols, unknowns).is_same(rule):
+                return Verdict.right()
+        except Undecided as error:
+            doubt = error
+
+    def is_answer(other: Node, assumed: Symbols = symbols) -> bool:
+        try:
+            return _Pair(answer, other, assumed, unknowns).is_same(rule)
+        except Undecided:
+            return False
+
+    if hint := next((hint for wrong, hint in known if is_answer(wrong)), ""):
+        return Verdict.wrong(hint)
+    if doubt:
+        raise doubt
+    key, suspected = keys[0], suspicions(symbols, asked.prompt)
+    slips = islice(slips_in(key, symbols), _MOST_SLIPS)
+    hint = next((text for other, text in slips if _is_claim(other) and is_answer(other)), "")
+    used = symbols_in(answer) | symbols_in(key)
+    likely, possible = (
+        tuple(
+            fact
+            for fact in facts
+            if used.issuperset(fact.names)
+            if fact.kind == "positive" or set(unknowns).isdisjoint(fact.names)
+        )
+        for facts in (suspected.likely, () if hint else suspected.possible)
+    )
+    if said := needed_facts(symbols, (likely, possible), lambda each: is_answer(key, each)):
+        raise Undecided(f"The answer is right only if {said}.")
+    if not hint and (spare := symbols_in(answer) - symbols_in(key) - set(symbols.dimensions)):
+        raise Undecided(f"The answer uses {min(spare)}, which may be tied to the other symbols.")
+    return Verdict.wrong(hint or _Pair(answer, key, symbols, unknowns).difference())
+
+
+@lru_cache(maxsize=256)
+def require_solutions(key: Node, text: str, symbols: Symbols, unknowns: tuple[str, ...]) -> None:
+    """A key that cannot be solved is the author's fault, never the student's."""
+    try:
+        _Pair(key, key, symbols, unknowns).is_same(Rule(symbols))
+    except Undecided as error:
+        reason = str(error).replace("The answer", "It")
+        raise ValueError(f"the key {text!r} cannot be checked. {reason}") from None
+
+
+class _Pair:
+    def __init__(
+        self, answer: Node, key: Node, symbols: Symbols, unknowns: tuple[str, ...]
+    ) -> None:
+        given, wanted = free_indices(answer), free_indices(key)
+        if len(given) == len(wanted) == 1:
+            answer = swapped(answer, *given, *wanted)
+        self.answer, self.key, self.symbols, self.unknowns = answer, key, symbols, unknowns
+        # The comparisons whose edges were reached, and what the answer was seen to say.
+        self.reached: set[tuple[Node, ...]] = set()
+        self.seen: set[bool] = set()
+        self.gaps = 0
+
+    def sides(self) -> Iterator[tuple[Side, Side]]:
+        """What the answer and the key say, at each point where both have a value."""
+        has_arrays = not self.symbols.shapes.keys().isdisjoint(self.unknowns)
+        turns = [*range(2 * FRAMES)]
+        turns += (
+            [] if has_arrays else [*range(2 * FRAMES, MODERATE, 2), *range(MODERATE, POINTS, 4)]
+        )
+        is_whole = "whole" in map(self.symbols.domains.get, self.unknowns)
+        is_whole &= "=" not in _signs(self.key)
+        for turn in turns:
+            space = Space(self.symbols, self.unknowns, turn)
+            for claim in (self.key, self.answer, None):
+                found = edges(claim, space, is_whole) if claim else [((), [space.start()])]
+                for tests, places in found:
+                    self.reached.add(tests)
+                    for place in places:
+                        try:
+                            wanted = side_of(self.key, space, place)
+                        except Misfit:
+                            raise
+                        except (Undefined, Undecided, ArithmeticError):
+                            continue
+                        try:
+                            given = side_of(self.answer, space, place)
+                        except Misfit:
+                            raise
+                        except (Undefined, Undecided, ArithmeticError):
+                            self.gaps += wanted.holds and turn < MODERATE
+                            continue
+                        self.seen.add(given.holds)
+                        yield given, wanted
+
+    def is_same(self, rule: Rule) -> bool:
+        if free_indices(self.answer) != free_indices(self.key):
+            raise Undecided("The answer and the key do not have the same indices.")
+        if (_signs(self.answer) <= {"="}) != (_signs(self.key) <= {"="}):
+            raise Undecided("Of the answer and the key, only one is an equation.")
+        is_rounded = bool(last_digit(self.answer) or last_digit(self.key))
+        near = max(rule.rtol, TIE, _ROUNDED * (is_rounded or bool(rule.atol)))
+        distances = []
+        try:
+            for given, wanted in self.sides():
+                if given.holds != wanted.holds:
+                    distances.append(max(given.distance, wanted.distance))
+                    if distances[-1] > near and True in self.seen:
+                        return False
+        except Misfit:
+            raise Undecided("The answer has shapes that do not fit.") from None
+        if max(distances, default=0) > near and _signs(self.answer) <= {"="}:
+            return False
+        if self.seen != {True, False}:
+            raise Undecided(
+                "The answer was found to hold always or never, on its symbols' domains."
+            )
+        if max(distances, default=0) > max(rule.rtol, TIE):
+            raise Likely("The answer is close, but it or the key has rounded numbers.")
+        if distances and min(distances) <= TIE:
+            raise Likely("The answer differs only where the two sides of an inequality are equal.")
+        if self.gaps:
+            raise Likely(
+                "The answer is right where it has a value, but it does not always have one."
+            )
+        for tests in set(systems(self.answer)) - self.reached:
+            if not self.is_domain(tests[-1]):
+                raise Likely("The answer has a condition whose edge was never reached.")
+        return True
+
+    def is_domain(self, test: Node) -> bool:
+        """Whether it is like 0 < η for a positive η, or has no unknown."""
+        domains = {self.symbols.domains.get(side.name) for side in test.args if side.op == "symbol"}
+        ends = (ZERO, ONE) if domains & {"small", "whole"} else (ZERO,)
+        is_end = test.name != "=" and not set(ends).isdisjoint(test.args)
+        return (is_end and bool(domains - {"real"})) or not symbols_in(test)
+
+    def difference(self) -> str:
+        extra = {given.holds for given, wanted in self.sides() if given.holds != wanted.holds}
+        if len(extra) > 1:
+            return "This does not hold at the same points as the right answer."
+        return (
+            "The answer allows too much." if True in extra else "The answer leaves something out."
+        )
+
+
+def _is_claim(tree: Node) -> bool:
+    return tree.op == "compare" or (tree.op in CONDITIONS and all(map(_is_claim, tree.args)))
+
+
+def _signs(claim: Node) -> set[str]:
+    if claim.op == "compare":
+        return {claim.name}
+    return set().union(*map(_signs, claim.args))

@@ -1,0 +1,76 @@
+"""Whether two problems to minimise or maximise are the same one."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+
+from autograder.maths.judge.comparison import Rule, Sampled
+from autograder.maths.judge.evaluation import Undecided
+from autograder.maths.judge.formula import Likely
+from autograder.maths.judge.matching import is_like
+from autograder.maths.judge.sampling import FRAMES
+from autograder.maths.read.arrays import range_of
+from autograder.maths.read.cursor import dimension
+from autograder.maths.tree import ONE, Node, apply, free_indices
+from autograder.verdict import Verdict
+
+
+def to_minimise(problem: Node, usual: str = "") -> Node:
+    objective = problem.args[0]
+    return apply("neg", objective) if (problem.name or usual) == "max" else objective
+
+
+def same_problem(
+    answer: Node, keys: Sequence[Node], rule: Rule, judge: Callable[[Node], Verdict]
+) -> Verdict:
+    """`judge` gives the verdict on an objective to minimise, up to constants."""
+    for key in keys:
+        pairs = product(*(_scales(to_minimise(each, key.name), rule) for each in (answer, key)))
+        if any(is_like(Sampled(a, rule), Sampled(b, rule)) for a, b in pairs):
+            if _has_constraints_of(answer, key, rule):
+                return Verdict.right()
+            if not answer.args[1:] and all(each.args[1:] for each in keys):
+                return Verdict.wrong("The constraints are missing.")
+            raise Undecided("The objective is right, but the constraints are not the key's.")
+    objective = to_minimise(answer, keys[0].name)
+    if not answer.name and judge(apply("neg", objective)).credit:
+        raise Likely("The answer does not say whether to minimise or to maximise.")
+    verdict = judge(objective)
+    # A constraint may stand in for a term, or make one vanish.
+    is_alike = all(_has_constraints_of(answer, key, rule) for key in keys)
+    if not is_alike or any(test.name == "=" for test in answer.args[1:]):
+        raise Undecided("The problem is not the key's, but may be another form of it.")
+    return verdict
+
+
+def _scales(objective: Node, rule: Rule) -> Iterator[Node]:
+    """The objective, and its logarithm if it keeps one sign: both have the same minimum."""
+    yield objective
+    sampled = Sampled(objective, Rule(rule.symbols))
+    values = [x for turn in sampled.defined(range(2 * FRAMES)) for x in sampled.at(turn).values]
+    if values and min(values) > 0:
+        yield Node("log", (objective,), "ln")
+    elif values and max(values) < 0:
+        yield apply("neg", Node("log", (apply("neg", objective),), "ln"))
+
+
+def _has_constraints_of(answer: Node, key: Node, rule: Rule) -> bool:
+    rule = Rule(rule.symbols, factor="number")
+    ours, theirs = ([_slack(test, rule) for test in each.args[1:]] for each in (answer, key))
+    matches = [
+        [a[0] == b[0] and any(is_like(x, b[1][0]) for x in a[1]) for b in theirs] for a in ours
+    ]
+    is_covered = all(any(row[k] for row in matches) for k in range(len(theirs)))
+    return is_covered and all(map(any, matches))
+
+
+def _slack(test: Node, rule: Rule) -> tuple[str, list[Sampled]]:
+    """The kind of a constraint, and each way to write it as `… ≥ 0` for all of its index."""
+    if test.op != "compare":
+        raise Undecided("The answer has a constraint with several cases.")
+    left, right = test.args[::-1] if test.name in "≤<" else test.args
+    slack = apply("add", left, apply("neg", right))
+    for letter in sorted(free_indices(slack)):
+        if size := range_of(letter, slack, rule.symbols):
+            slack = Node("vector", (slack, ONE, dimension(size)), letter)
+    ways = [slack, apply("neg", slack)] if test.name in "=≠" else [slack]
+    return {"≤": "≥", "<": ">"}.get(test.name, test.name), [Sampled(way, rule) for way in ways]

@@ -1,0 +1,55 @@
+"""Units that change a number's size, and which of them a question means."""
+
+import re
+
+from autograder.maths.tree import ONE, TWO, Node, apply, number
+
+_LN2 = Node("log", (TWO,), "ln")
+# The size of each unit, beside the others that measure the same thing.
+_FAMILIES: list[dict[str, Node]] = [
+    {"nat": ONE, "bit": _LN2},
+    {"radian": number(180), "degree": Node("constant", name="π")},
+    *(
+        {unit: number(size) for unit, size in family.items()}
+        for family in (
+            {"millisecond": 0.001, "second": 1, "minute": 60, "hour": 3600, "day": 86400},
+            {"byte": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9},
+            {"byte": 1, "kb": 2**10, "mb": 2**20, "gb": 2**30},
+            {"mm": 0.001, "cm": 0.01, "meter": 1, "metre": 1, "km": 1000},
+            {"cent": 1, "dollar": 100},
+        )
+    ),
+]
+_NAMES = "|".join(dict.fromkeys(unit for family in _FAMILIES for unit in family))
+_AFTER_A_VALUE = re.compile(rf"(?i)(?:[\d)}}]|\bin) *({_NAMES})(?:s|(?<!second))\b(?! of freedom)")
+_ANYWHERE = re.compile(rf"(?i)\b({_NAMES})s?\b")
+_BASES = {"bit": r"base.(?:2|two)|\blog ?_?\{?2|\blg\b", "nat": r"base.e\b|natural log|\bln\b"}
+
+
+def unit_of(answer: str) -> str:
+    match = _AFTER_A_VALUE.search(answer)
+    return match[1].lower() if match else ""
+
+
+def units_asked(declared: str, prompt: str) -> frozenset[str]:
+    """Those that the author declared, or else those that the prompt speaks of."""
+    named = {unit.lower() for unit in _ANYWHERE.findall(declared or prompt)}
+    if not declared and named.isdisjoint(_BASES):
+        named = named | {unit for unit, cue in _BASES.items() if re.search(cue, prompt)}
+    return frozenset(named)
+
+
+def is_sure(unit: str, asked: frozenset[str]) -> bool:
+    """Whether the key can be in no other unit."""
+    return all(asked.intersection(family) == {unit} for family in _FAMILIES if unit in family)
+
+
+def conversions(value: Node, unit: str) -> list[Node]:
+    """The value in each other unit that measures the same thing."""
+    return [
+        apply("div", apply("mul", value, family[unit]), size)
+        for family in _FAMILIES
+        if unit in family
+        for other, size in family.items()
+        if other != unit
+    ]

@@ -1,0 +1,163 @@
+"""What may stand before the answer in a chain: a name for it, or a step of the working."""
+
+import re
+
+from autograder.maths.read import names, words
+from autograder.maths.read.question import Question
+from autograder.maths.read.tokens import OPENERS, Token, group_at, outermost, spelt, split_at
+from autograder.maths.read.typography import normalise
+from autograder.maths.symbols import Symbols
+from autograder.maths.tree import ONE, TWO, Node, apply, symbol
+
+_DERIVATIVE = re.compile(r"(?:\\frac\{|[(\[])?(?:[∂∇]|d.*(?:/|\}\{)d)|lim|arg(?:min|max)")
+_HAS_DERIVATIVE = re.compile(r"[∂∇]")
+# These act on all that follows them.
+_OPERATOR = re.compile(r"lim|arg|\\frac\{[∂d]\}")
+_SQUARED = r"[σsR]\u0302?(?:_\S+)?\^\{?2\}?(?:_\S+|\(.*\))?|‖[^‖]+‖(?:_\S+)?\^\{?2\}?"
+_LOGARITHM = r"(?:log|ln)\(?(?:[Ll]|[A-Za-z]\w*[(\[].*)\)?"
+_INVERSE = r"[A-ZΣ]\u0302?\^(?:\{-1\}|-1)"
+# Quantities that are known by a formula: a variance, a log likelihood, a norm or an inverse.
+_USUAL = re.compile(
+    rf"{_SQUARED}|-?{_LOGARITHM}|{_INVERSE}|\w+'+\(.*\)|‖[^‖]+‖(?:_\S+)?|Δ\w(?:[_^]\S+)?"
+    r"|\w\^T|(?:det|tr|Tr)\(?[A-ZΣ]\)?|\|[A-ZΣ]\|"
+)
+
+
+def is_name(tokens: list[Token]) -> bool:
+    heads = _heads(tokens)
+    if len(heads) != 1 or heads[0].kind != "name":
+        return False
+    return heads[0].text.lstrip("\\")[:1].isalpha()
+
+
+def names_in(tokens: list[Token]) -> list[list[Token]]:
+    """The names of a label such as `(a, b)`, or none."""
+    is_bracketed = len(tokens) > 4 and tokens[0].text in "([⟦" and group_at(tokens, 0) == tokens
+    listed = split_at(tokens[1:-1], ",", "\\\\", "&") if is_bracketed else []
+    return listed if listed[1:] and all(map(is_name, listed)) else []
+
+
+def is_label(tokens: list[Token], question: Question) -> bool:
+    """Whether the tokens name a quantity, and do no arithmetic on it as `2c` and `log m` do."""
+    text, heads, label, stems = (
+        spelt(tokens),
+        _heads(tokens),
+        question.label,
+        question.symbols.stems,
+    )
+    if any(token.kind == "word" and token.text in words.DOUBTS for token in tokens):
+        return False
+    is_sum = any(token.text in "+-" for token in heads)
+    is_derivative = _DERIVATIVE.match(text) and (not is_sum or _OPERATOR.match(text))
+    if is_name(tokens):
+        name = heads[0].text
+        if len(name) == 1 or name in stems or name.lower() in words.BEFORE:
+            return True
+    if not label:
+        # Two small letters, of which one is a symbol, are a product: cd, but not dw.
+        is_product = len(text) == 2 and text.isascii() and text.islower()
+        is_product &= text[text[0] == "d" :] not in stems and not stems.isdisjoint(text)
+        is_word = is_name(tokens) and not is_product
+        return bool(is_word or is_derivative or names_in(tokens) or _USUAL.fullmatch(text))
+    if names.spelling(text) == names.spelling("".join(normalise(label).split())):
+        return True
+    if is_derivative and not re.match(r"\W*(?:frac\{)?[∂∇d]\^", text):
+        return True
+    has_arithmetic = any(token.kind == "number" or token.text in "+-*/^·×" for token in heads)
+    try:
+        is_match = re.fullmatch(label, text)
+    except re.error:  # The label is plain text.
+        return False
+    return bool(is_match) and not has_arithmetic and not _HAS_DERIVATIVE.search(text)
+
+
+def is_step(member: list[Token]) -> bool:
+    """Whether an unread member in the middle of a chain only claims to equal the answer."""
+    if any(member[at].kind in ("word", "pause") for at in outermost(member)):
+        return False
+    # In "a = 3 b = 4" a second equation has begun.
+    has_begun = len(member) > 1 and member[-1].spaced and member[-2].kind == "number"
+    return not has_begun and not any(token.text in words.DOUBTS for token in member)
+
+
+def is_first_step(member: list[Token], last: list[Token], symbols: Symbols) -> bool:
+    """Whether an unread left side is a formula for the answer, and no arithmetic on its name."""
+    if not is_step(member) or _HAS_DERIVATIVE.search(spelt(member)):
+        return False
+    # Set to 0, it is more likely an equation that is still to be solved.
+    if spelt(last) == "0" and (symbols.domains or len(split_at(member, "+", "-")) > 1):
+        return False
+    heads = _heads(member, is_deep=True)
+    unknown = [token for token in heads if token.kind == "name" and token.text not in symbols.stems]
+    return len(unknown) > 1 or any(token.kind == "reducer" for token in heads)
+
+
+def indices_of(label: str) -> tuple[str, ...]:
+    """The j and k of H_{jk}, or of ∂²f/∂x_j∂x_k."""
+    scripts = re.findall(r"_\{?([ijkl](?:,?[ijkl])?)(?![a-z+-])", label)
+    return tuple(dict.fromkeys("".join(scripts).replace(",", "")))
+
+
+def undone(label: str, value: Node, symbols: Symbols) -> list[Node]:
+    """What the answer would be, if its label names a relative of the quantity that is asked for."""
+    if re.fullmatch(_SQUARED, label):
+        return [apply("sqrt", value)]
+    if re.fullmatch(r"σ\u0302?(?:_\S+)?|(?i:sd|std)(?:[(\[].*)?", label):
+        return [apply("pow", value, TWO)]
+    if re.fullmatch(_INVERSE, label):
+        return [apply("pow", value, apply("neg", ONE))]
+    if re.fullmatch(r"\w\^T", label):
+        return [apply("transpose", value)]
+    if re.fullmatch(f"-{_LOGARITHM}|NLL.*", label):
+        return [apply("neg", value)]
+    if label[:1] == "Δ" and (name := symbols.by_spelling.get(names.spelling(label[1:]))):
+        return [apply("add", symbol(name), value), apply("add", symbol(name), apply("neg", value))]
+    return []
+
+
+def without_step(member: list[Token], label: list[Token]) -> list[Token]:
+    """In `w^{(k+1)} = w^{(k)} - …`, the member with a plain w for the value before the step."""
+    steps = [_script(label, at) for at in range(len(label))]
+    earlier = {
+        step.removesuffix("+1") if step.endswith("+1") else f"{step}-1"
+        for step in steps
+        if re.fullmatch(r"[iklmnrstτ](?:\+1)?", step)
+    }
+    kept: list[Token] = []
+    at, is_scripted = 0, False
+    while at < len(member):
+        size = 1 + len(group_at(member, at + 1)) * (member[at].text in "_^")
+        is_scripted = member[at].text == label[0].text or (is_scripted and size > 1)
+        if not (is_scripted and _script(member, at) in earlier):
+            kept += member[at : at + size]
+        at += size
+    return kept
+
+
+def _script(tokens: list[Token], at: int) -> str:
+    return spelt(group_at(tokens, at + 1)).strip("{([])}") if tokens[at].text in "_^" else ""
+
+
+def _heads(tokens: list[Token], is_deep: bool = False) -> list[Token]:
+    """The tokens without the scripts and arguments of names. A numeric power is no script."""
+    heads: list[Token] = []
+    at = 0
+    while at < len(tokens):
+        token, skip = tokens[at], 1
+        follows_name = bool(heads) and heads[-1].kind == "name"
+        script = group_at(tokens, at + 1) if token.text in "_^" else []
+        if script and (token.text == "_" or not re.fullmatch(r"\{?-?[\d/.]*\}?", spelt(script))):
+            skip += len(script)
+        elif follows_name and token.text in ("(", "[", "{"):
+            skip = len(group_at(tokens, at))
+        elif (
+            follows_name and (token.text == "'" or (token.text == "*" and at == len(tokens) - 1))
+        ) or (
+            follows_name and not token.spaced and (token.kind == "number" or token.text in "ijk")
+        ):
+            pass
+        elif token.text not in ("{", "}"):
+            heads.append(token)
+            skip = len(group_at(tokens, at)) if token.text in OPENERS and not is_deep else 1
+        at += skip
+    return heads
