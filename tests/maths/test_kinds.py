@@ -145,7 +145,7 @@ CASES = [
         "argmin_w ‖X w - y‖^2",
         full=[
             r"\hat w = \arg\min_w \frac{1}{2n} \sum_i (y_i - w^T x_i)^2",
-            r"\max_w \prod_i \frac{1}{\sqrt{2\pi}\sigma} \exp(-\frac{(y_i - w^T x_i)^2}{2\sigma^2})",
+            r"\max_w \prod_i \frac{1}{\sigma} \exp(-\frac{(y_i - w^T x_i)^2}{2\sigma^2})",
             "minimize ‖X w - y‖",
             "We maximize -(Xw - y)^T (Xw - y)",
             "‖Xw - y‖^2/2",

@@ -385,7 +385,8 @@ def _local_slips(node: Node) -> Iterator[tuple[Node, str]]:
     op, args = node.op, node.args
     if op == "add":
         for place, term in enumerate(args):
-            name = f"A term {_in(term)}" if symbols_in(term) else "A constant term"
+            name = "A term" if has(term, "index") else "A constant term"
+            name = f"A term {_in(term)}" if symbols_in(term) else name
             yield _with(node, place), f"{name} is missing."
             yield from ((_with(node, place, t), f"{name} {text}") for t, text in _rescaled(term))
     if op == "neg" and args[0].op == "add":

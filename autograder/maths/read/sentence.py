@@ -70,7 +70,7 @@ class Sentence:
             clause = _labelled(label, pieces[at].tokens)
         left, *members = split_at(clause, "=", "≈")
         is_asked = members and not is_name(left) and self.prompt.asks_for(_spaced(left))
-        return clause[len(left) :] if is_asked else clause
+        return clause[len(left) :] if is_asked and self.question.role != "equation" else clause
 
     def is_aside(self, clause: list[Token]) -> bool:
         """Whether a clause only goes on with the sentence, as "which is the minimum" does."""
