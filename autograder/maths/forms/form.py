@@ -2,11 +2,11 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache, partial
 from itertools import islice
 from string import ascii_lowercase
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from autograder.maths.read import words
 from autograder.maths.read.marks import first_statement, marked_answers, without_blank_marks
@@ -16,6 +16,7 @@ from autograder.maths.read.typography import normalise
 from autograder.reading import Reading, Unreadable
 
 T = TypeVar("T")
+_Refusal = tuple[str, Callable[[], Reading[Any] | None]]
 
 MAX_LENGTH = 4000
 _MAX_WITH_WORKING = 20_000
@@ -26,9 +27,7 @@ _REMARK = re.compile(r"(?<=\s)\((?=[^()]*(?:[a-z]{2}\b|[<>]))(?:[^()]|\([^()]*\)
 _REASON = re.compile(
     r"(?i),? \b(?:because|since|unlike|which|with(?= \w+ ?=))\b(?:(?!, and)[^.;\n]|\.\d)*"
 )
-
 _PLEASE_END = "Put the working first, and the final answer last."
-_HAS_TEXT = re.compile(r"(?<!\\)\b(?!end\b)\w(?![\w*]*\}\s*$)")
 _SENTENCE_END = re.compile(r"(?<=\S)[.!?]\s+(?=\D)|\n")
 _CONCLUDING = [[word] for word in words.CONSEQUENCES]
 _DERIVING = words.CONSEQUENCES | {"get", "gives", "giving", "yields", "obtain", "have", "find"}
@@ -52,7 +51,10 @@ class TypedForm(ABC, Generic[T]):
 
     def read(self, text: str) -> Reading[T]:
         # Much of a class types a short answer in the same way.
-        return _remembered(self, text) if len(text) < _SHORT else self.read_afresh(text)
+        found = _remembered(self, text) if len(text) < _SHORT else self.read_afresh(text)
+        if isinstance(found, Reading):
+            return found
+        raise Unreadable(*found)
 
     def read_afresh(self, text: str) -> Reading[T]:
         if len(text) > _MAX_WITH_WORKING:
@@ -66,7 +68,7 @@ class TypedForm(ABC, Generic[T]):
             first, *others = (self._read_mark(mark, text.replace(mark, "\n")) for mark in marks)
             if not all(self.are_same(first, other) for other in others):
                 raise _Contested("Two answers are marked, and they differ: mark only one.")
-            if _HAS_TEXT.search(rest):
+            if rest.strip(" \n$."):
                 self._check_working(first, rest)
             return first
         except _Contested as error:
@@ -93,10 +95,11 @@ class TypedForm(ABC, Generic[T]):
 
     def _check_working(self, marked: Reading[T], typed: str) -> None:
         """What follows the mark must not take it back, or go on to another answer."""
-        working = normalise(typed[:MAX_LENGTH])
+        working = normalise(typed)
         if word := objection_in(working, self.prompt.words | self.subject_words):
-            # Unless another value follows, the marked one is still the likeliest.
-            is_kept = word not in words.DOUBTS and not re.search(r"[\d=^]", working)
+            # After a long explanation with no doubt and no other value, the mark is still likely.
+            is_kept = len(words_in(working)) > 7 and not re.search(r"[\d=^]", working)
+            is_kept &= word not in words.DOUBTS
             kind = Unreadable if is_kept else _Contested
             raise kind(f"“{word}” comes after the marked answer, and may change it. {_PLEASE_END}")
         *earlier, last = _SENTENCE_END.split(working.strip(" \n."))
@@ -104,13 +107,14 @@ class TypedForm(ABC, Generic[T]):
         said = words_in(last)
         if said and set(said) <= (words.PLAIN | {"let", "with"}) - words.REFERENCES:
             claims.append(last[last.lower().rindex(said[-1]) + len(said[-1]) :])  # "Make it 4".
-        if any(self.is_rival(marked, later) for later in self.readable(claims, "")):
+        short = [claim for claim in claims[::-1] if len(claim) < _SHORT]
+        if any(self.is_rival(marked, later) for later in self.readable(short, "")):
             raise _Contested("The text ends on another answer than the one that is marked.")
         # A derivation that runs on from the mark may end in the real answer.
         runs_on = not re.match(r"\s*\n\s*\n", typed) or words_in(working)[:1] in _CONCLUDING
         is_derived = not _DERIVING.isdisjoint(said) or "".join(said[:1]).endswith("ing")
         is_check = "check" in working.lower()
-        ending = _RESULT.search(last) if runs_on and is_derived and not is_check else None
+        ending = _RESULT.match(last[-_SHORT:]) if runs_on and is_derived and not is_check else None
         if ending and not all(self.are_same(marked, r) for r in self.readable([ending[1]], "")):
             raise _Contested("The text goes on from the marked answer to another: mark the last.")
 
@@ -157,8 +161,12 @@ class TypedForm(ABC, Generic[T]):
 
 
 @lru_cache(maxsize=2048)
-def _remembered(form: TypedForm[T], text: str) -> Reading[T]:
-    return form.read_afresh(text)
+def _remembered(form: TypedForm[T], text: str) -> Reading[T] | _Refusal:
+    try:
+        return form.read_afresh(text)
+    except Unreadable as error:
+        # The exception itself would keep its frames alive.
+        return str(error), cache(error.guess)
 
 
 def without_remarks(text: str) -> str:

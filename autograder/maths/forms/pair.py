@@ -14,6 +14,7 @@ _GAP = re.compile(
     r"(?:[,;:.!] |\n| — | (?=with |and |at ))\s*(?:(?:with|and|at) )?| \((?=.*\)\.?$)"
 )
 _MOST_GAPS = 8
+_LONGEST = 400
 
 
 class ChoiceAndValue(TypedForm[tuple[C, V]], Generic[C, V]):
@@ -25,7 +26,7 @@ class ChoiceAndValue(TypedForm[tuple[C, V]], Generic[C, V]):
 
     def understand(self, text: str, working: str) -> Reading[tuple[C, V]]:
         found = {}
-        for gap in islice(_GAP.finditer(text), _MOST_GAPS):
+        for gap in islice(_GAP.finditer(text), _MOST_GAPS if len(text) < _LONGEST else 0):
             left, right = text[: gap.start()], text[gap.end() :]
             right = right.rstrip(".")[:-1] if gap[0] == " (" else right
             for chosen, given in (left, right), (right, left):

@@ -112,7 +112,7 @@ class Selection(TypedForm[Selected]):
 
     def _cut(self, text: str) -> tuple[list[str], list[str]]:
         """The options that are named, and the text before, between and after them."""
-        text = re.sub(r"(?i)\bi (?=select|choose|pick|think|would)|\s*(?=→)|(?<=→)\s+", "", text)
+        text = re.sub(r"(?i)\bi (?=select|choose|pick|think|would)| {1,3}(?=→)|(?<=→) +", "", text)
         text = _ARTICLE.sub(lambda a: "the " if a[1] or a[2] in english.TERMS else a[0], text)
         text = re.sub(r"\b[A-Za-z]{2,}\b", lambda word: self._spelt_out(word[0]), text)
         lower = "".join(letter.lower()[0] for letter in text)
