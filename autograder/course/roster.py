@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import product
+from itertools import product, takewhile
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -64,8 +64,12 @@ class Roster:
         self.warnings: list[str] = []
         self._first_rows: dict[tuple[str, str], int] = {}
         self.is_canvas = _is_canvas(sheet)
-        for row in sheet.rows():
-            if not self.is_canvas:
+        rows = list(sheet.rows())
+        footer = [] if self.is_canvas else _footer(rows)
+        for row in rows:
+            if row in footer:
+                self._skip(row, next(filter(None, row.cells.values())))
+            elif not self.is_canvas:
                 self._add(row, _known_cells(row))
             elif "Points Possible" in row.cells.values():
                 self.points_possible = row
@@ -75,7 +79,7 @@ class Roster:
 
     def _add(self, row: Row, known: dict[str, str]) -> None:
         if label := _summary_label(row, known):
-            self.warnings.append(f"{self.sheet.path}, row {row.number}: {label!r} is no student.")
+            self._skip(row, label)
             return
         if not _ids(known):
             self.sheet.refuse(row.number, "this student has no id.")
@@ -86,6 +90,9 @@ class Roster:
                 break
         self.rows.append(known)
         self.cells.append(row)
+
+    def _skip(self, row: Row, label: str) -> None:
+        self.warnings.append(f"{self.sheet.path}, row {row.number}: {label!r} is no student.")
 
     def match(self, students: Iterable[Student]) -> dict[str, int]:
         """By student id, the number in `rows` of each student whom the roster lists."""
@@ -236,6 +243,18 @@ def _from_canvas(row: Row) -> dict[str, str]:
         return {}
     renamed = {"student": "", "id": "", "name": name, "canvas": row["id"]}
     return _known_cells(Row(row.number, row.cells | renamed))
+
+
+def _footer(rows: list[Row]) -> list[Row]:
+    """The last rows, if each is only a phrase such as "Printed on 1 March", and no others are."""
+
+    def is_phrase(row: Row) -> bool:
+        known = list(_known_cells(row).values())
+        return len(known) == 1 and " " in known[0] and bool(_ids(_known_cells(row)))
+
+    footer = list(takewhile(is_phrase, reversed(rows)))
+    above = rows[: len(rows) - len(footer)]
+    return footer if footer and above and not any(map(is_phrase, above)) else []
 
 
 def _summary_label(row: Row, known: dict[str, str]) -> str:

@@ -6,22 +6,24 @@ from contextlib import ExitStack, suppress
 
 from autograder.intake.archives import unpack
 from autograder.intake.contents import MAX_FILE_BYTES
-from autograder.intake.expected import Expected
+from autograder.intake.expected import Expected, is_prose
 from autograder.intake.tree import File, Folder, Hazard, Node, Refusal, files_in
 
 _MAX_DEPTH = 5
 _FLAT_WORK = (".py", ".ipynb", ".tex", ".pdf", ".docx")
 # Words that name a piece of work, and not a person.
 _NOBODY = re.compile(
-    r"(?:(?:(?:hw|homework|assignment|pset|lab|part|problem|question|exercise|task|version|try"
+    r"(?:(?:(?:hw|homework|assignment|pset|lab|part|prob(?:lem)?|question|exercise|task|version|try"
     r"|attempt|draft|run|scan|page|img|fig)(?:[ _-]?\d+)?|(?:q|v|ex)\d\d?[a-z]?|part[ _-]?[a-h]"
     r"|ml|my|machine|learning|code|src|python|programming|written|write-?up|theory|proofs|report"
     r"|answers?|solutions?|final|submissions?|submit|handin|handout|student|template|work|files"
     r"|data|figures|images|plots|archive|main|old|new|copy|backups?|notes|syllabus|rubric|tests?"
     r"|bak|prev(?:ious)?|orig(?:inal)?|earlier|unused|scratch|drafts|experiments?|notebooks|lib"
+    r"|cases|graders|keys|mistakes|variants"
     r"|instructions|utils?|helpers?|__init__)[ _-]*)+(?:\(\d+\))?",
     re.IGNORECASE,
 )
+_SECOND_DOWNLOAD = re.compile(r"(.+?) ?\(\d\)")
 _LIKE_AN_ID = re.compile(r"[a-z]{0,8}[._-]?\d{3,}|[^@\s]+@[^@\s]+", re.IGNORECASE)
 
 
@@ -37,12 +39,15 @@ class Clues:
         )
 
     def owner(self, node: Node) -> str:
-        """s001 for s001/, s001.zip, s001.py and s001_cv.py."""
+        """s001 for s001/, s001.zip, s001 (1).zip, s001.py and s001_cv.py."""
         if isinstance(node, Folder):
-            return node.name
-        if isinstance(node, Hazard):
-            return re.sub(r"\.(py|zip)$", "", node.name)
-        return node.stem if node.is_archive else self._file_stem.sub("", node.stem)
+            name = node.name
+        elif isinstance(node, Hazard):
+            name = re.sub(r"\.(py|zip)$", "", node.name)
+        else:
+            name = node.stem if node.is_archive else self._file_stem.sub("", node.stem)
+        copy = _SECOND_DOWNLOAD.fullmatch(name)
+        return copy[1] if copy and self.is_id(copy[1]) and not self.is_on_roster(name) else name
 
     def is_on_roster(self, name: str) -> bool:
         return name.casefold() in self._on_roster
@@ -79,7 +84,8 @@ class Clues:
         if self._expected.is_ours(file) or self._expected.names(file):
             return False
         is_work_type = file.suffix in _FLAT_WORK or file.is_sealed or ".py." in file.name
-        return is_work_type or self.holds_work(file)
+        is_written = is_prose(file.name) or file.suffix == ".txt"
+        return is_work_type or (is_written and self.is_id(file.stem)) or self.holds_work(file)
 
     def expected_in(self, node: Node) -> set[str]:
         with ExitStack() as opened, suppress(Refusal):

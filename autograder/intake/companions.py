@@ -3,6 +3,7 @@
 import fnmatch
 import posixpath
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -46,7 +47,7 @@ class Mentions:
         names = (re.search(rb"\w{1,100}", clause) for clause in clauses)
         self.modules = {name[0].decode() for name in names if name}
         self.strings = {each.decode(errors="replace") for each in set(_STRING.findall(source))}
-        self.names = {part.lower() for each in self.strings for part in each.split("/")}
+        self.names = {folded(part) for each in self.strings for part in each.split("/")}
         # Such as f"fold{k}.csv" or "*.csv".
         shapes = {_PLACEHOLDER.sub("*", each) for each in self.names if "." in each}
         patterns = (each for each in shapes if re.fullmatch(r"[\w.-]*(\*[\w.-]*){1,2}\.\w+", each))
@@ -55,7 +56,7 @@ class Mentions:
     def __contains__(self, name: str) -> bool:
         return (
             (name.endswith(".py") and name[:-3] in self.modules)
-            or name.lower() in self.names
+            or folded(name) in self.names
             or any(fnmatch.fnmatchcase(name.lower(), each) for each in self.patterns)
         )
 
@@ -160,17 +161,18 @@ class Companions:
         """
         by_name: dict[str, list[Item]] = {}
         for item in items:
-            for name in {item.file.name.lower(), _COPY.sub("", item.file.name[:255]).lower()}:
+            own = folded(item.file.name[:255])
+            for name in {own, _COPY.sub("", own)}:
                 by_name.setdefault(name, []).append(item)
         is_flat = len({item.folder for item in items} | set(self.homes)) == 1
         wanted = self.mentions.strings | {f"{name}.py" for name in self.mentions.modules}
-        for string in sorted(each for each in wanted if each.rpartition("/")[2].lower() in by_name):
+        for string in sorted(each for each in wanted if folded(each.rpartition("/")[2]) in by_name):
             path = posixpath.normpath(string)
             if path in self.files or path in self.left_out or path.startswith(("/", "../")):
                 continue
-            *folder, name = path.lower().split("/")
+            *folder, name = folded(path).split("/")
             places = {
-                "/".join([*home[:depth], *folder]).lower()
+                folded("/".join([*home[:depth], *folder]))
                 for home in self.homes
                 for depth in (
                     range(len(home) + 1) if string in self.mentions.strings else [len(home)]
@@ -183,6 +185,11 @@ class Companions:
             ]
             if len(found) == 1 and self._place(path, found[0]) and found[0].path != path:
                 self.notes.append(f"The code finds {found[0].path} as {path}.")
+
+
+def folded(path: str) -> str:
+    """The same for all the spellings that Windows or macOS take for one."""
+    return unicodedata.normalize("NFC", path).lower()
 
 
 def with_what_it_names(path: Path, expected: Expected) -> list[Node]:
@@ -227,7 +234,7 @@ def _files_in(node: Node) -> Iterator[File]:
 
 def _unpacked(folder: Parts) -> list[str]:
     """Its path, were each archive on the way unpacked into a folder of its own, or into none."""
-    path = "/".join(folder).lower()
+    path = folded("/".join(folder))
     archive = r"([^/]*)\.(?:zip|tar|tgz|tar\.gz)(/|$)"
     return [path, re.sub(archive, r"\1\2", path), re.sub(archive, "", path).rstrip("/")]
 

@@ -182,7 +182,8 @@ _CANVAS = re.compile(
 )
 # A group's name may have numbers in it, but not an id followed by a file's id.
 _CANVAS_NAME = re.compile(r"(?!.*_\d+_\d{5})[^\s.@]*")
-# 2027_11_15_s001.py, 15_11_2027_s001.py and s001_20271115_2359_cv.py are dates, and not ids.
+# 2027_11_15_s001.py, 15_11_2027_s001.py and s001_20271115_2359_cv.py are dates, and not ids,
+# unless Canvas's own roster has the id.
 _DATED = re.compile(
     r"(?:(?:20)?\d\d_\d\d?_\d\d?|\d\d?_\d\d?_(?:20)?\d\d|.*_20\d\d[01]\d[0-3]\d_\d{4}(?:\d\d)?)_.*"
 )
@@ -193,6 +194,8 @@ _CANVAS_COLUMNS = ("canvas", "id", "student", "sid")
 def read_canvas(entries: list[Node], context: Context) -> Iterator[Attempt]:
     on_roster = next(filter(None, map(context.rows_by, _CANVAS_COLUMNS)), {}).keys()
     splits = {entry.name: _canvas_splits(entry.name) for entry in entries}
+    for name in filter(_DATED.fullmatch, splits):
+        splits[name] = [each for each in splits[name] if each["id"] in context.rows_by("canvas")]
     sure = {(_canvas_name(each[0]), each[0]["id"]) for each in splits.values() if len(each) == 1}
     uploads: dict[tuple[str, bool], dict[re.Match[str], Node]] = defaultdict(dict)
     unsplit = []
@@ -228,8 +231,6 @@ def read_canvas(entries: list[Node], context: Context) -> Iterator[Attempt]:
 
 def _canvas_splits(file_name: str) -> list[re.Match[str]]:
     """group_3_17_521_cv.py is from user 17, or from user 3 with a file named 521_cv.py."""
-    if _DATED.fullmatch(file_name):
-        return []
     splits: dict[int, re.Match[str]] = {}
     for start in [0, *(each.end() for each in re.finditer("_", file_name))]:
         match = _CANVAS.fullmatch(file_name, start)

@@ -17,6 +17,7 @@ from autograder.model import Submission
 # What browsers, file managers and Canvas add to a name that is already taken.
 COPY_MARK = r"(?:[ _]?\(\d+\)|[- ]\d+|[- ]+copy(?: \d+)?|-[0-9a-f]{8}-[0-9a-f-]{27})*"
 _PEEK_BYTES = 2**20
+_WRITTEN_WORK = ("answer", "answers", "written", "writeup", "proofs")
 _HANDOUT_FILES = re.compile(
     r"(readme|licen[cs]e|requirements)(\.(md|txt|rst))?|(conftest|setup)\.(py|cfg|sh)|pytest\.ini"
     rf"|{re.escape(SETTINGS_FILE)}|ml_autograder-.*\.whl",
@@ -63,6 +64,17 @@ class ExpectedFile:
 
     def is_named_by(self, file: File) -> bool:
         return bool(self.name_pattern.fullmatch(file.name))
+
+    def is_hinted_by(self, file: File) -> bool:
+        """Whether a name such as written.py or kernel_matrix.csv is about this file's questions."""
+        stem = file.stem.lower()
+        return not self._topics.isdisjoint([stem, *re.split(r"[ ._-]", stem)])
+
+    @cached_property
+    def _topics(self) -> set[str]:
+        if self.is_code:
+            return {self.stem.lower()}
+        return {*_WRITTEN_WORK, *(id_.partition(".")[0].lower() for id_ in self.asked)}
 
     def may_be(self, file: File) -> bool:
         """Whether the file is of the right type to be this one under another name."""

@@ -216,7 +216,7 @@ class _Survey:
         if worked := self.clues.worked(entries):
             if is_told and depth == 0:
                 return found
-            return self._beside_work(found, worked[0])
+            return self._beside_work(found, worked, depth)
         if depth < _MAX_WRAPPINGS and (inner := self._wrapped_class(found, depth)):
             return inner
         if is_told and (depth == 0 or (depth == 1 and len(self._holders(found.attempts, 2)) > 1)):
@@ -224,22 +224,40 @@ class _Survey:
         people = [each for each in found.attempts if self.clues.is_person(each.student)]
         if not (len(people) > 1 or self._holders(people, 1)):
             return None
-        if found.is_plural and not self._are_students(people):
+        found = self._without_nobodys(found)
+        if found.is_plural and not self._are_students(found.attempts):
             found.doubt = found.doubt or _either(f"It holds {_labels(found.attempts)}")
-        return self._without_nobodys(found)
+        return found
 
-    def _beside_work(self, found: _Class, worked: File) -> _Class | None:
+    def _beside_work(self, found: _Class, worked: list[File], depth: int) -> _Class | None:
         """A folder with a worked cv.py at its top is one student's, unless others lie beside it."""
-        people = [each for each in found.attempts if self.clues.is_person(each.student)]
+        clues = self.clues
+        people = [each for each in found.attempts if clues.is_person(each.student)]
         # Loose files, such as cv_faster.py, are more often drafts than other students.
-        likely = [each for each in people if not _is_loose(each) or self.clues.is_id(each.student)]
-        sure = self._holders(likely, _CLEARLY_A_CLASS)
-        if len(sure) == _CLEARLY_A_CLASS:
+        likely = [each for each in people if not _is_loose(each) or clues.is_id(each.student)]
+        holders = self._holders(likely, _CLEARLY_A_CLASS)
+        if len(holders) == _CLEARLY_A_CLASS:
             return self._without_nobodys(found)
-        holders = self._holders(people, _CLEARLY_A_CLASS)
-        if sure or len(holders) > 1:
-            return replace(found, doubt=_either(f"It holds {worked.name}, and {_labels(holders)}"))
-        return None
+        at_top = set().union(*map(clues.expected_in, worked))
+        others = (
+            [e for e in holders if clues.is_id(e.student) or at_top & clues.expected_in(e.root)]
+            or _if_several(self._holders(people, _CLEARLY_A_CLASS))
+            or _if_several([e for e in people if clues.is_id(e.student) and clues.is_work(e.root)])
+            or self._holding_classes(found, depth)
+        )
+        if not others:
+            return None
+        return replace(found, doubt=_either(f"It holds {worked[0].name}, and {_labels(others)}"))
+
+    def _holding_classes(self, found: _Class, depth: int) -> list[Attempt]:
+        """Such as submissions/ or submissions.zip, beside the staff's own cv.py."""
+        return [
+            each
+            for each in found.attempts[:_MAX_SECTIONS]
+            if depth < _MAX_WRAPPINGS
+            and (inner := self._class_of(each, depth + 1))
+            and (inner.is_download or len(self._holders(inner.attempts, 2)) > 1)
+        ]
 
     def _wrapped_class(self, found: _Class, depth: int) -> _Class | None:
         """The class in the only folder or archive of `found`, if there is one.
@@ -292,7 +310,7 @@ class _Survey:
             seen.update(self.clues.expected_in(each.root))
             if any(count > 1 for count in seen.values()):
                 return True
-        return len(people) == 1 or not (seen or any(map(_is_loose, people)))
+        return not (seen or any(map(_is_loose, people)))
 
     def _without_nobodys(self, found: _Class) -> _Class:
         """A class's data/ or figures/ is no student. With work in it, it may be someone's."""
@@ -400,6 +418,10 @@ def _is_loose(attempt: Attempt) -> bool:
 
 def _opened(node: Node) -> list[Node]:
     return node.listing() if isinstance(node, Folder) else [node]
+
+
+def _if_several(attempts: list[Attempt]) -> list[Attempt]:
+    return attempts if len(attempts) > 1 else []
 
 
 def _labels(attempts: Iterable[Attempt]) -> str:

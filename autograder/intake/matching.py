@@ -9,7 +9,7 @@ from autograder.assignment.folder import Assignment
 from autograder.errors import StaffError
 from autograder.intake.answers import is_source
 from autograder.intake.archives import MB
-from autograder.intake.companions import Companions, Mentions, with_what_it_names
+from autograder.intake.companions import Companions, Mentions, folded, with_what_it_names
 from autograder.intake.contents import MAX_FILE_BYTES, Contents, Item, Parts
 from autograder.intake.expected import Expected, ExpectedFile, is_document, tidy
 from autograder.intake.listing import listed
@@ -24,6 +24,7 @@ _NO_PROSE = re.compile(
     re.IGNORECASE,
 )
 _MADE_BY_LATEX = (".log", ".aux", ".out", ".toc", ".fls", ".fdb_latexmk", ".synctex.gz")
+_PEEK_BYTES = 4096
 _WORDS = re.compile(rb"[a-zA-Z]{2} [a-zA-Z]{2,} [a-zA-Z]{2}")
 # What a file is when it has been renamed or saved wrongly, by how it starts.
 _DISGUISES = {
@@ -309,22 +310,26 @@ class _Matcher:
             could = False
         elif is_document(file.name) or file.suffix in (".rar", ".7z", ".icloud"):
             could = True
-        elif file.name.lower() in self.mentions.names and not (item.code or is_source(file.name)):
-            return False  # Data that the code opens.
-        elif (
-            file.is_sealed
-            or file.is_archive
-            or file.stem.lower().lstrip(".") == wanted.stem.lower()
-        ):
+        elif self.is_data(item):
+            return False
+        elif file.is_sealed or file.is_archive or wanted.is_hinted_by(file):
             could = True
         elif wanted.is_code:
             could = is_module or (file.suffix == notebooks.SUFFIX and _has_code(item))
         else:
-            is_data = "data" in file.name.lower() and file.suffix == ".txt"
-            could = is_text and not (is_data and not _WORDS.search(item.content, 0, MB))
+            could = is_text
         return could or (
             (is_module or is_text) and bool(wanted.content_pattern.search(item.content))
         )
+
+    def is_data(self, item: Item) -> bool:
+        """Whether the code names it or it calls itself data, and it has no sentence in it."""
+        name = folded(item.file.name)
+        is_named = name in self.mentions.names or ("data" in name and name.endswith(".txt"))
+        if not is_named or item.code or is_source(name):
+            return False
+        is_binary = item.file.is_sealed or _NO_PROSE.fullmatch(name)
+        return bool(is_binary) or not _WORDS.search(item.file.read(_PEEK_BYTES))
 
     def is_helper(self, item: Item) -> bool:
         """Whether the module has a plain purpose other than being one of the expected files."""

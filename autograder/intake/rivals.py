@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from autograder.intake.answers import split_answers
 from autograder.intake.companions import Mentions
 from autograder.intake.contents import Item
-from autograder.intake.expected import ExpectedFile
+from autograder.intake.expected import ExpectedFile, is_document
 from autograder.notebooks import as_module
 from autograder.sandbox.salvage import names_set_by
 
@@ -33,9 +33,12 @@ def is_rival(item: Item, chosen: Item, wanted: ExpectedFile) -> bool:
     if not wanted.is_code:
         return wanted.may_be(item.file) and _answers_differ(item, chosen, wanted)
     # Code is often tried in a notebook and then copied, so the other form must bear the name too.
-    is_alike = wanted.may_be(item.file) or wanted.stem.lower() in item.file.stem.lower()
-    is_candidate = is_alike and item.code and item.file.name not in Mentions([chosen.code])
-    return bool(is_candidate) and _code_differs(item, chosen, wanted)
+    if not (wanted.may_be(item.file) or wanted.stem.lower() in item.file.stem.lower()):
+        return False
+    is_text = item.file.suffix == ".txt" or ".py." in item.file.name  # Such as cv.py.new.
+    code = item.code or (item.content if is_text and not is_document(item.file.name) else b"")
+    is_used = bool(code) and item.file.name in Mentions([chosen.code])
+    return not is_used and _code_differs(code, chosen.code, wanted)
 
 
 def _marks(item: Item) -> set[str]:
@@ -53,28 +56,28 @@ def _answers_differ(item: Item, chosen: Item, wanted: ExpectedFile) -> bool:
     return any(other[id_].split() != own[id_].split() for id_ in other.keys() & own.keys())
 
 
-def _code_differs(item: Item, chosen: Item, wanted: ExpectedFile) -> bool:
+def _code_differs(code: bytes, chosen: bytes, wanted: ExpectedFile) -> bool:
     """Both do something that was asked, and they differ in a name that the chosen one has."""
-    if not any(name.encode() in item.code for name in wanted.asked):
+    if not any(name.encode() in code for name in wanted.asked):
         return False
     template = wanted.template
     if wanted.is_notebook and template:
         template = as_module(template, wanted.name)
     try:
         given = {text for _, text in _statements(template)}
-        other, own = (_work_in(each, given) for each in (item, chosen))
+        other, own = (_work_in(each, given) for each in (code, chosen))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return wanted.is_notebook or bool(wanted.content_pattern.search(item.code))
+        return wanted.is_notebook or bool(wanted.content_pattern.search(code))
     if not any(name in other and name in own for name in wanted.asked):
         return False
-    used = set(re.findall(r"\w+", chosen.code.decode(errors="replace")))
+    used = set(re.findall(r"\w+", chosen.decode(errors="replace")))
     return any(other[name] != own.get(name) for name in used & other.keys())
 
 
-def _work_in(item: Item, given: set[str]) -> dict[str, list[str]]:
+def _work_in(code: bytes, given: set[str]) -> dict[str, list[str]]:
     """By name, the student's own statements that set it."""
     work = defaultdict(list)
-    for names, text in _statements(item.code):
+    for names, text in _statements(code):
         for name in names if text not in given else ():
             work[name].append(text)
     return dict(work)

@@ -76,7 +76,15 @@ def test_a_workbook_that_is_unclear_is_refused(course):
 
 @pytest.mark.parametrize(
     "last",
-    [",Total,,", ",,TOTAL:,", ",2,Total,", "Total,2,,", ",Total: 2 students,,", ",Average,,"],
+    [
+        ",Total,,",
+        ",,TOTAL:,",
+        ",2,Total,",
+        "Total,2,,",
+        ",Total: 2 students,,",
+        ",Average,,",
+        ",Printed on 1 March,,\n,N = 2,,",
+    ],
 )
 def test_a_total_row_is_named_and_is_no_student(course, capsys, last):
     course.hand_in({"s001": FULL})

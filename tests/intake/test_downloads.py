@@ -165,6 +165,11 @@ def test_a_canvas_name_that_splits_two_ways(course, name, id_):
     assert fit(course.grade(roster=roster)) == {"10001": "0", id_: "4"}
 
 
+def test_the_roster_tells_canvas_ids_from_a_date(course):
+    course.hand_in({"a_11_20270115_2359_model.py": RIGHT})
+    assert fit(course.grade(roster=course.sheet("canvas id\n11\n"))) == {"11": "4"}
+
+
 def test_canvas_names_that_only_seem_to_split_two_ways(course):
     course.hand_in(
         {"a_11_900015_2023_model.py": RIGHT, "a_11_900016_answers.md": answers(proof="")}

@@ -45,6 +45,10 @@ def fit(grades):
         (GOOD | {"v1": BAD, "v2": BAD, "v3": BAD, "model_old.py": WRONG}, {"class": ""}),
         (GOOD | {"experiments": BAD}, {"class": "4"}),
         ({"s001": GOOD, "s002": WRITTEN}, TWO),
+        (WRITTEN | {"ridge": GOOD}, {"class": "4"}),
+        (GOOD | {"housing.zip": zipped({"x.csv": "1"})}, {"class": "4"}),
+        ({"s001.py": RIGHT, "s002.jpg": "x", "logo.png": "x"}, {"s001": "4", "s002": ""}),
+        ({"s001.zip": zipped(BAD), "s001 (1).zip": zipped(GOOD), "s002": BAD}, TWO),
         ({"cs446": {"ab": GOOD, "cd": BAD, "ef": BAD}}, {"ab": "4", "cd": "0", "ef": "0"}),
         ({"ab": GOOD, "cd": BAD}, {"ab": "4", "cd": "0"}),
         ({"s001": GOOD, "s002": BAD, "data": {"x.csv": "1"}, "figures": {}}, TWO),
@@ -146,6 +150,8 @@ def test_awkward_ids_stay_apart_and_stay_text(course, capsys):
         (GOOD | {"ab": BAD}, {"ab": "0"}, ""),
         (GOOD | {"ab.zip": zipped(GOOD)}, {"ab": "4"}, "4"),
         (GOOD | {"ab.zip": zipped(GOOD), "cd.zip": zipped(BAD)}, {"ab": "4", "cd": "0"}, ""),
+        ({"Q1 ridge": GOOD, "Q2 theory": WRITTEN}, {"Q1 ridge": "4", "Q2 theory": "0"}, "4"),
+        (GOOD | {"s001": {"a.pdf": ""}, "s002.pdf": ""}, {"s001": "", "s002": ""}, "4"),
         ({"ridge": GOOD, "bounds": WRITTEN}, {"bounds": "0", "ridge": "4"}, "4"),
         ({"ridge": GOOD, "losses": {"a.csv": ""}}, {"losses": "", "ridge": "4"}, "4"),
     ],
@@ -157,6 +163,14 @@ def test_what_could_be_either_is_refused_until_staff_say(course, wrap, tree, as_
     assert not course.out.exists()
     assert fit(course.grade(read_as="class")) == as_class
     assert fit(course.grade(read_as="student")) == {"class": as_student}
+
+
+@pytest.mark.parametrize("name", ["submissions", "submissions.zip"])
+def test_a_class_beside_the_staffs_own_file_is_not_one_student(course, name):
+    tree = {"s001": GOOD, "s002": BAD}
+    course.hand_in(GOOD | {name: zipped(tree) if name.endswith(".zip") else tree})
+    with pytest.raises(StaffError, match=f"model.py, and {name}"):
+        course.grade()
 
 
 def test_staff_can_overrule_the_names(course):
