@@ -109,6 +109,8 @@ class Mark:
     is_stale: bool = False
     # The rubric items that were ticked, with what they are worth today.
     items: tuple[Criterion, ...] = ()
+    # The rubric items that would have earned more.
+    missed: tuple[Criterion, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 import codecs
 import re
 from dataclasses import dataclass
+from typing import Literal
 
 import msgspec
 
@@ -17,6 +18,8 @@ _IPYTHON_LINE = re.compile(
     r"(\s*)(?:[%!?].*|[\w.]+(?:, *\w+)* *= *(?:!|%[a-zA-Z]).*|[\w.*]+\?\??\s*"
     r"|(?:pip3?|conda) +install .*|(?:cd|ls) +[\w/~\"'].*)"
 )
+# A text, or else a number that Jupyter saves in outputs, though JSON has no word for it.
+_TEXT_OR_NAN = re.compile(rb'("[^"\\]*(?:\\.[^"\\]*)*"?)|NaN|-?Infinity')
 _PYTHON_PIECE = re.compile(r"\\.|\"{3}|'{3}|[\"'#()\[\]{}]")
 
 
@@ -34,8 +37,8 @@ class Cell:
 
 
 class _SavedCell(msgspec.Struct):
-    cell_type: str
-    source: str | list[str] = ""
+    cell_type: Literal["code", "markdown", "raw"]
+    source: str | list[str]
 
 
 class _SavedNotebook(msgspec.Struct):
@@ -45,6 +48,8 @@ class _SavedNotebook(msgspec.Struct):
 
 
 def read_cells(name: str, content: bytes) -> list[Cell]:
+    if re.search(rb"[ :,\[](NaN|-?Infinity)", content):
+        content = _TEXT_OR_NAN.sub(lambda found: found[1] or b"null", content)
     try:
         saved = msgspec.json.decode(content.removeprefix(codecs.BOM_UTF8), type=_SavedNotebook)
     except msgspec.ValidationError as error:
@@ -66,6 +71,8 @@ def as_module(content: bytes, name: str) -> bytes:
     lines = []
     for cell in read_cells(name, content):
         if cell.kind == "code":
+            if "\0" in cell.source:
+                raise InvalidNotebook(f"{name}, cell {cell.number}, holds a zero byte.")
             lines += [f"# %% {name}, cell {cell.number}", *_as_python(cell.source)]
     return "".join(f"{line}\n" for line in lines).encode()
 

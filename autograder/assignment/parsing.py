@@ -22,6 +22,15 @@ MAX_BYTES = 1_000_000
 RESERVED_IDS = frozenset(
     ["student", "name", "status", "total", "max", "extra_credit", "pending", "late_factor"]
 ) | {COLLABORATORS}
+# For YAML's least helpful messages.
+_ADVICE = {
+    "mapping values are not allowed in this context": (
+        "a text that holds `: ` needs quotes around it, or else this line is indented too far"
+    ),
+    "found character that cannot start any token": (
+        "indent with spaces, not tabs, and put quotes around a text that starts with @, % or `"
+    ),
+}
 
 
 class _Loader(yaml.CSafeLoader):
@@ -71,7 +80,8 @@ class _SettingsFile:
             raise StaffError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise StaffError(f"{path}, line {line}: {error.problem}") from None
+            problem = _ADVICE.get(error.problem or "", error.problem)
+            raise StaffError(f"{path}, line {line}: {problem}") from None
         except (yaml.YAMLError, RecursionError) as error:
             raise StaffError(f"{path}: {error}") from None
 

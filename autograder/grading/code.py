@@ -103,7 +103,7 @@ class CodeGrading:
             return student
         self._switch_to(student)
         if question.is_for_staff and HIDDEN not in self.phases:
-            return UNCHECKED
+            return NOT_WRITTEN if self._is_blank(id_) else UNCHECKED
         if id_ not in self.graders:
             return Outcome("review", pictures=self._drawn_at_import(student))
         parts = [(grader, self._search(grader, student)) for grader in self.graders[id_]]

@@ -1,7 +1,6 @@
 """One grader on all its cases, with one choice of stand-ins."""
 
 import pickle
-import re
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -27,8 +26,6 @@ from autograder.sandbox.connection import Connection
 from autograder.sandbox.module import StudentModule
 from autograder.sandbox.protocol import Ask, Request, Returned, StandIn, Told
 from autograder.verdict import Verdict
-
-_NUMBER = re.compile(r"-?\b\d+(?:\.\d*(?:e[-+]?\d+)?\b|e[-+]?\d+)")
 
 
 @dataclass
@@ -141,9 +138,7 @@ class Trial:
         feedback = joined(hint, reason, detail, doubt and f"{doubt} Staff will decide.")
         if doubt:
             return Outcome("review", feedback=feedback, for_staff=for_staff)
-        # Those who fail one assertion differ at most in their numbers.
-        kind = hint or reason or _NUMBER.sub("…", detail.partition("\n")[0]).replace("….", "…")
-        return Outcome("graded", feedback=feedback, mistake=kind, for_staff=for_staff)
+        return Outcome("graded", feedback=feedback, mistake=hint or reason, for_staff=for_staff)
 
     def _key_of(self, case: bytes) -> bytes:
         return b"%d %d" % (id(self.grader), id(case))  # Both last as long as the worker.
@@ -259,7 +254,7 @@ def _explain(error: BaseException, student: Session) -> tuple[str, str]:
     # As when `fit` returns None, and the grader goes on to `.predict`.
     elif type(error) is AttributeError and error.name and student.requests and error.obj is value:
         reason, detail = (
-            "It is of the wrong kind.",
+            "It returns the wrong kind of value.",
             f"It gave {brief(value)}, which has no {error.name}.",
         )
     else:

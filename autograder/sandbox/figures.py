@@ -72,11 +72,25 @@ def _open_figures() -> list[Any]:
 
 
 def picture(figure: Any) -> bytes:
-    image = io.BytesIO()
-    figure.savefig(
-        image, format="png", dpi=min(100, _PICTURE_PIXELS / max(figure.get_size_inches()))
-    )
+    """With whatever reaches past the figure's edge, as Jupyter shows it."""
+    figure.set_dpi(min(100, _PICTURE_PIXELS / max(figure.get_size_inches())))
+    figure.savefig(image := io.BytesIO(), format="png", dpi=figure.dpi)
+    if _reaches_out(figure):  # Asked first, as fitting the picture takes twice as long.
+        box = figure.get_tightbbox().padded(0.1)
+        dpi = min(figure.dpi, _PICTURE_PIXELS / max(box.size))
+        figure.savefig(image := io.BytesIO(), format="png", dpi=dpi, bbox_inches=box)
     return image.getvalue()
+
+
+def _reaches_out(figure: Any) -> bool:
+    """Of a figure that has been drawn. An axis's label, even an empty one, lies past its ticks."""
+    legends, parts = [*figure.legends], [*figure.texts, *figure.artists]
+    for axes in figure.axes:
+        legends += filter(None, [axes.get_legend()])
+        parts += [axes, axes.title, axes.xaxis.label, axes.yaxis.label]
+        parts += [*axes.texts, *axes.tables, *axes.artists, *axes.child_axes]
+    boxes = (each.get_window_extent() for each in parts + [each.legendPatch for each in legends])
+    return any((each.min < 0).any() or (each.max > figure.bbox.max).any() for each in boxes)
 
 
 def described(figure: Any) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from importlib.util import decode_source
 from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
-from autograder.sandbox import figures, salvage
+from autograder.sandbox import figures, salvage, versions
 from autograder.sandbox.hooks import NOTEBOOK_NAMES, Namespace, keeping_builtins
 from autograder.sandbox.protocol import CELL, MAX_TEXT, Load, Loaded, Place, Plan, Raised, Running
 
@@ -25,15 +25,6 @@ MAX_PROBLEMS = 100
 
 _FLAGS = "__compiler_flags__"  # Those that a module's statements so far have asked for.
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
-# How the usual libraries refuse what the student's older version may still allow.
-_RETIRED = re.compile(
-    r"was removed in|was a deprecated alias|only 0-dimensional arrays can be converted"
-    r"|'numpy' has no attribute '(trapz|in1d|product|cumproduct|alltrue|sometrue|row_stack)'"
-    r"|unexpected keyword argument '(squared|normalize|multi_class|sparse|base_estimator|n_iter)'"
-    r"|'seaborn[\w-]*' is not a valid package style"
-    r"|'(DataFrame|Series)' object has no attribute "
-    r"'(append|iteritems|applymap|mad|lookup|sort|ix|as_matrix|get_value|set_value)'"
-)
 
 
 class NotUnicode(BaseException):
@@ -83,10 +74,16 @@ class Importer:
         sys.path_hooks.insert(0, self.finder_for)
         vars(builtins)["__import__"] = self.import_if_allowed
         self.unshadow(self.request.module.partition(".")[0])
+        versions.on_silent_change(self.doubt_versions)
         try:
             return importlib.import_module(self.request.module)
         finally:
             self.is_loading = False
+
+    def doubt_versions(self) -> None:
+        """At import, what did not happen may matter to any question."""
+        self.doubt = versions.DOUBT
+        self.lasting_doubt = self.doubt if self.is_loading else self.lasting_doubt
 
     def finder_for(self, path: str) -> FileFinder:
         if not (os.path.abspath(path) + os.sep).startswith(self.top):
@@ -243,9 +240,10 @@ class Importer:
             words = set(re.split(r"""[/\\'"]| not found""", message.casefold()))
             if self.request.left_out or (names & words and isinstance(error, OSError)):
                 return "It cannot find a file that was handed in with it."
-        cause = error.__cause__.args if type(error.__cause__) is TypeError else ()
-        if any(_RETIRED.search(each) for each in (message, *cause) if type(each) is str):
-            return "It does something that only older versions of a library allow."
+        if isinstance(error, OSError) and _lacks_folder(error, message):
+            return "It needs a folder that is not there. An upload drops one that is empty."
+        if versions.is_outdated(error, message):
+            return versions.DOUBT
         return self.did_without if isinstance(error, NameError) or "NoneType" in message else ""
 
     def place_of(self, error: BaseException) -> Place | None:
@@ -280,6 +278,12 @@ class _Unavailable:
 
     __getattr__ = _used
     __class__ = property(_used)  # Any `isinstance` asks for it.
+
+
+def _lacks_folder(error: OSError, message: str) -> bool:
+    folder = os.path.dirname(error.filename) if type(error.filename) is str else ""
+    is_absent = folder and not (os.path.isabs(folder) or os.path.exists(folder))
+    return bool(is_absent) or "non-existent directory" in message  # As pandas puts it.
 
 
 def printable(text: str) -> str:

@@ -36,7 +36,8 @@ def read(tmp_path, content):
         ("[get_fold, evaluate]", "[get_fold, evaluate_final_model]", "listed above"),
         ("code: visible", "code: sometimes", "visibility > code"),
         ("format: 1", "format: 2", "reads format 1"),
-        ("  call_seconds", "\tcall_seconds", "token"),
+        ("  call_seconds", "\tcall_seconds", "not tabs"),
+        ("title: Machine Learning,", "title: Machine Learning:", "needs quotes"),
     ],
 )
 def test_a_fault_is_refused_with_its_line(tmp_path, old, new, message):

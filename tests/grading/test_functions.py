@@ -177,6 +177,7 @@ CLASS = {
             ("lacks_its_helper", "import helper\n", "helper.go()"),
             ("uses_a_retired_name", "", "x = x + 0 / np.Inf"),
             ("does_what_older_numpy_allowed", "", "x[0] = x[:1]"),
+            ("saves_into_a_dropped_folder", "", "open('figures/a.png', 'w')"),
             ("opens_its_own_path", "", "open('C:/Users/s/HW.py')"),
         ]
     },

@@ -82,6 +82,27 @@ CLASS = {
         {"means": STAFF},
         "is not run in grading",
     ),
+    "nan_in_an_output": (notebook(output=float("nan"), first=['a = "[NaN"']), {}, ""),
+    "unknown_cell": (
+        notebook().replace('"code"', '"kode"', 1),
+        dict.fromkeys(POINTS, STAFF),
+        "'kode'",
+    ),
+    # Each of these two is right in pandas 2.
+    "chained_assignment": (
+        notebook(
+            "means = clean",
+            "import warnings\nwarnings.simplefilter('ignore')\ntable = clean.assign(rain_mm=0.0)\n"
+            "table['rain_mm'][:] = clean['rain_mm']\nmeans = table",
+        ),
+        {"means": STAFF},
+        "older versions",
+    ),
+    "position_for_a_label": (
+        notebook('["rain_mm"].mean()', '["rain_mm"].mean() + 0 * clean.station.value_counts()[0]'),
+        {"means": STAFF},
+        "older versions",
+    ),
     "not_json": (notebook()[:-9], dict.fromkeys(POINTS, STAFF), "not valid JSON"),
 }
 

@@ -1,7 +1,10 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
+from PIL import Image
 
 from autograder.sandbox import figures
 
@@ -25,3 +28,21 @@ def test_tick_labels_are_those_that_matplotlib_would_draw(name):
     (plot,) = figures.described(figure)["plots"]
     assert plot["xticks"] == [each.get_text() for each in axes.get_xticklabels()]
     assert plot["yticks"] == [each.get_text() for each in axes.get_yticklabels()]
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda axes: axes.set_xlabel("word", color="red"),
+        lambda axes: (
+            pd.Series({"a long label of a bar": 1}).plot.bar(ax=axes).set_xlabel("x", color="red")
+        ),
+        lambda axes: axes.figure.suptitle("above", y=1.2, color="red"),
+        lambda axes: axes.legend(axes.plot([1]), ["aside"], loc=(1.3, 0), labelcolor="red"),
+    ],
+)
+def test_a_picture_shows_what_lies_past_the_edge(draw):
+    figure = Figure()
+    draw(figure.add_subplot())
+    pixels = np.asarray(Image.open(io.BytesIO(figures.picture(figure))))
+    assert ((pixels[..., 0] > 200) & (pixels[..., 1] < 100)).sum() > 5
