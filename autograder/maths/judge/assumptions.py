@@ -118,22 +118,22 @@ def _facts(symbols: Symbols) -> Iterator[Fact]:
         name
         for name, domain in symbols.domains.items()
         if name not in symbols.properties and name not in symbols.dimensions
-        if domain not in ("listed", "constant")
+        if domain not in ("listed", "constant") and name != symbols.variate
     ]
     groups: dict[object, list[str]] = {}
     for name in free:
         shape, domain = symbols.shapes.get(name, ()), symbols.domains[name]
         is_real, is_square = domain == "real", len(shape) == 2 and shape[0] == shape[1]
-        is_array = bool(shape) and domain != "whole"
+        is_array = bool(shape) and domain != "whole" and name not in symbols.counts
         applies = {
             "-1 1": is_real, "0 1": domain != "whole", "positive": is_real,
-            "one_hot": is_array and name not in symbols.counts,
+            "one_hot": is_array,
             "symmetric": is_square, "diagonal": is_square, "projection": is_square,
-            "orthonormal": is_array and is_real, "centred": is_array and is_real,
-            "sum_to_one": is_array,
+            "orthonormal": is_array and is_real, "centred": bool(shape) and is_real,
+            "sum_to_one": is_array or (bool(shape) and domain != "real"),
         }  # fmt: skip
         yield from (Fact((name,), kind) for kind, does in applies.items() if does)
-        if len(shape) == 1 and is_real:
+        if len(shape) == 1 and is_array and is_real:
             groups.setdefault(shape, []).append(name)
         elif not shape and not is_quantity(name):
             groups.setdefault("p" if name in ("p", "q") else stem(name).lower(), []).append(name)

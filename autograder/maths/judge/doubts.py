@@ -10,7 +10,7 @@ from itertools import combinations, islice
 from autograder.maths.forms.expression import last_digit
 from autograder.maths.judge import units
 from autograder.maths.judge.assumptions import needed_facts, suspicions
-from autograder.maths.judge.comparison import EXACT, Sampled
+from autograder.maths.judge.comparison import EXACT, Sampled, agree_at
 from autograder.maths.judge.evaluation import Undecided, Undefined
 from autograder.maths.judge.formula import Asked, Likely
 from autograder.maths.judge.matching import is_any, is_like
@@ -252,22 +252,27 @@ def facts(answer: Sampled, keys: list[Sampled], asked: Asked, is_slip: bool) -> 
 
 
 def _is_right(reading: Node, key: Sampled, symbols: Symbols) -> bool:
+    """Whether the facts make the answer right, and leave something of the key to ask for."""
     assumed = _assumed(key, symbols)
+    answer = Sampled(reading, assumed.rule)
     try:
-        return bool(
-            assumed and assumed.first_turns and is_any(Sampled(reading, assumed.rule), [assumed])
-        )
+        turn = next(answer.defined(assumed.defined(range(FRAMES))), None)
+        if turn is None or _is_far(answer, assumed, turn):
+            return False
+        return (_vanishes(key) or not _vanishes(assumed)) and is_any(answer, [assumed])
     except (Undefined, Undecided) as failure:
         return isinstance(failure, Likely)
 
 
+def _is_far(answer: Sampled, key: Sampled, turn: int) -> bool:
+    is_alike = answer.at(turn).shape == key.at(turn).shape and not free_indices(answer.tree or ZERO)
+    return is_alike and not agree_at(answer, key.under(atol=key.rule.atol + EXACT), turn)
+
+
+def _vanishes(formula: Sampled) -> bool:
+    return all(abs(x) < EXACT for turn in formula.first_turns for x in formula.at(turn).values)
+
+
 @lru_cache(maxsize=2048)
-def _assumed(key: Sampled, symbols: Symbols) -> Sampled | None:
-    """The key under more facts, unless they leave nothing of it to ask for."""
-
-    def vanishes(formula: Sampled) -> bool:
-        values = (value for turn in formula.first_turns for value in formula.at(turn).values)
-        return all(abs(value) < EXACT for value in values)
-
-    assumed = Sampled(key.source, replace(key.rule, symbols=symbols))
-    return None if vanishes(assumed) and not vanishes(key) else assumed
+def _assumed(key: Sampled, symbols: Symbols) -> Sampled:
+    return Sampled(key.source, replace(key.rule, symbols=symbols))

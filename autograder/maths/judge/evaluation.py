@@ -30,6 +30,11 @@ _MAX_FACTORIAL = 2000
 _MAX_SIZE = 30
 _CHEAP = frozenset({"add", "neg", "mul", "div", "entry", "row", "transpose", "compare"})
 
+_WORTH_KEEPING = frozenset({"add", "sum", "prod", "exp", "log"})
+_MOST_KEPT = 10_000
+# The values of smooth formulas at points, and the steps that each took.
+_VALUES: dict[tuple[object, ...], tuple[Value, int]] = {}
+
 # What to make of two columns side by side, which have no matrix product.
 Leniency = Literal["", "inner", "elementwise"]
 
@@ -90,13 +95,38 @@ class Evaluation:
             raise Undefined from None
 
     def value(self, node: Node) -> Value:
-        op, args, name = node
+        op, _, name = node
         if op == "symbol":
             return self.point.values[name]
         if op == "number":
             return Decimal("Infinity" if name == "∞" else name)
         if op == "index":
             return self.bound[name] if name in self.bound else self.point.indices[name]
+        if op in _WORTH_KEEPING:
+            return self.remembered(node)
+        return self.computed(node)
+
+    def remembered(self, node: Node) -> Value:
+        """A key, its slips and the answers of a class share most of their sums and terms."""
+        key = node, self.point, self.digits, self.leniency, *self.bound.items()
+        if known := _VALUES.get(key):
+            self.spend(known[1])
+            return known[0]
+        steps, branches = self.steps, len(self.branches)
+        value = self.computed(node)
+        if len(self.branches) == branches and self.point.values:
+            if len(_VALUES) == _MOST_KEPT:
+                _VALUES.clear()
+            _VALUES[key] = value, self.steps - steps
+        return value
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > _MAX_STEPS:
+            raise Undecided("The answer has too many terms to evaluate.")
+
+    def computed(self, node: Node) -> Value:
+        op, args, _ = node
         if special := _SPECIAL.get(op):
             return special(self, node)
         values = [self.value(arg) for arg in args]
@@ -117,6 +147,8 @@ class Evaluation:
         if isinstance(array, Decimal):
             raise Undecided("The answer takes an entry of something that is a number.")
         indices = node.args[1:]
+        if len(indices) == 1 and indices[0].op == "index" and array.shape[1] == 1:
+            return array[self.place(indices[0], len(array)), 0]
         is_vector = len(indices) == 1 and 1 in array.shape
         sizes = (array.size,) if is_vector else array.shape
         places = [
@@ -176,9 +208,7 @@ class Evaluation:
             isinstance(end, Decimal) and end.is_finite() and not end % 1 for end in (low, high)
         ):
             raise Undecided("The answer has a sum or product whose limits are not whole numbers.")
-        self.steps += int(min(max(high - low, _ZERO), _MAX_STEPS) + 1) * _cost(body)
-        if self.steps > _MAX_STEPS:
-            raise Undecided("The answer has too many terms to evaluate.")
+        self.spend(int(min(max(high - low, _ZERO), _MAX_STEPS) + 1) * _cost(body))
         outer, terms = self.bound, []
         for step in range(int(low), int(high) + 1):
             self.bound = {**outer, node.name: Decimal(step)}

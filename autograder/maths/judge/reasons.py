@@ -34,6 +34,7 @@ from autograder.maths.tree import (
 from autograder.reading import NO_REASON
 
 _MOST_CHANGES = 160
+_THOROUGH = 24
 _MOST_NAMED = 4
 _FINGERPRINT = Context(prec=14)
 _FUNCTIONS = {
@@ -81,15 +82,24 @@ def _first(answer: Sampled, keys: list[Sampled], find: Callable[["_Search"], Ite
 
 
 class _Search:
-    def __init__(self, answer: Sampled, key: Sampled) -> None:
+    """It looks at a few points, and confirms at more if either formula has a kink."""
+
+    def __init__(self, answer: Sampled, key: Sampled, is_thorough: bool = False) -> None:
         self.answer, self.key, self.rule = answer, key, key.rule
         self.symbols = key.rule.symbols
-        is_piecewise = answer.is_piecewise or key.is_piecewise
+        self.is_enough = is_thorough or not (answer.is_piecewise or key.is_piecewise)
         shared = answer.defined(key.defined(range(MODERATE)))
-        self.turns = list(islice(shared, MODERATE if is_piecewise else len(key.first_turns)))
+        self.turns = list(islice(shared, _THOROUGH if is_thorough else len(key.first_turns)))
         if not self.turns:
             raise Undefined
         self.given, self.wanted = self.values(answer), self.values(key)
+
+    def confirmed(self, find: Callable[["_Search"], str]) -> str:
+        found = find(self)
+        if self.is_enough or not found:
+            return found
+        wider = _Search(self.answer, self.key, is_thorough=True)
+        return find(wider) if len(wider.given) == len(wider.wanted) else ""
 
     def values(self, formula: Sampled) -> Values:
         return [value for turn in self.turns for value in formula.at(turn).values]
@@ -109,8 +119,8 @@ class _Search:
             return
         is_formula = not self.key.tree or has(self.key.tree, "symbol")
         if is_formula and len(self.given) == len(self.wanted):
-            yield self.as_a_whole()
-            yield self.two_at_once(known)
+            yield self.confirmed(_Search.as_a_whole)
+            yield self.confirmed(lambda search: search.two_at_once(known))
         if self.key.tree and has(self.key.tree, "symbol"):
             yield next(
                 (text for changed, text in _changes(self.key) if self.is_answer(changed)), ""
@@ -123,7 +133,8 @@ class _Search:
             yield self.as_a_number()
         yield self.symbol_out_of_place(keys)
         if has(self.key.tree, "symbol") and len(self.given) == len(self.wanted):
-            yield self.two_at_once([*known, *_changes(self.key)])
+            mistakes = [*known, *_changes(self.key)]
+            yield self.confirmed(lambda search: search.two_at_once(mistakes))
             yield self.part_that_differs()
 
     def is_answer(self, formula: Sampled) -> bool:
@@ -234,7 +245,7 @@ class _Search:
             a, b = self.values(first), self.values(second)
         except (Undefined, Undecided):
             return False
-        if self.wanted in (a, b):
+        if self.wanted in (a, b) or not len(a) == len(b) == len(self.wanted):
             return False
         return self.holds(lambda k, key: a[k] * b[k] / key if is_product else a[k] + b[k] - key)
 
@@ -260,8 +271,13 @@ class _Search:
 
 
 def _agree(first: Sampled, second: Sampled) -> bool:
+    """Enough for a reason, which decides no mark."""
     try:
-        return bool(second.first_turns) and agree(first, second)
+        if not second.first_turns or not agree_at(first, second, second.first_turns[0]):
+            return False
+        if not (first.is_piecewise or second.is_piecewise):
+            return agree(first, second)
+        return all(agree_at(first, second, turn) for turn in second.defined(range(_THOROUGH)))
     except (Undefined, Undecided):
         return False
 
