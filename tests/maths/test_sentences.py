@@ -5,6 +5,7 @@ import pytest
 from autograder.maths import (
     ChoiceAndValue,
     Choices,
+    Equation,
     Expression,
     Number,
     Selection,
@@ -26,6 +27,10 @@ SLOPE = Expression(
     Symbols(real="a x"), prompt="The loss is f(x) = (x - a)^2. Give the gradient of the loss in x."
 )
 EVIDENCE = Expression(Symbols(positive="a x"), prompt="Give the negative log likelihood of x.")
+HEADS = Number(prompt="A coin is tossed twice. What is the probability of at least one head?")
+INVERSE = Expression(Symbols(positive="a"), prompt="Let f(x) = a x. Give the inverse of its slope.")
+RIDGE = Expression(Symbols(shapes={"X": "n d", "w": "d", "y": "n"}), prompt="Give the gradient.")
+STEP = Equation(Symbols(positive="eta L"), "eta", prompt="When does gradient descent converge?")
 PARTS = Expression(Symbols(), parts="a b", prompt="Find the slope a and the intercept b.")
 CONVEX = YesOrNo("convex", prompt="Let g be concave. Is the function h = g^2 convex?")
 LARGER = YesOrNo(prompt="Is the training error larger than the test error?")
@@ -96,6 +101,35 @@ PLAIN = [
         The negative log likelihood is a x
         So the negative log-likelihood of x is a x.
     """),
+    (HEADS, "0.75", r"""
+        The probability of getting at least one head is thus 0.75.
+        Probability of at least one head = 0.75
+        Since P(TT) = 1/4, the probability is 0.75
+        P(TT) = 1/4, so p = 0.75
+        This gives us 0.75 (by independence)
+        0.75 (2 d.p.)
+        By Eq.~\eqref{coin}, $p \overset{\text{def}}{=} 0.75$ \hfill $\Box$
+        <span style="color:blue">$0.75$</span>
+        $\rightarrow 0.75$
+        \begin{align*} p &= 0.75 & \text{by symmetry} \\ &= 0.75 \end{align*}
+    """),
+    (HEADS, "75%", "There is a 75% chance."),
+    (INVERSE, "1/a", "The inverse of its slope is 1/a"),
+    (RIDGE, "X^T·(X·w - y)", r"""
+        So $\nabla_w L$ is $X^T(Xw - y)$
+        X^T r (where r = Xw - y)
+        X^T r, where r is Xw - y
+        X^T r, in which the residual r = Xw - y
+        Letting r = Xw - y, we get X^T r
+        $X^T(Xw - y)$, where $X \in \mathbb{R}^{n \times d}$
+        \begin{alignat*}{2} g = {} & X^T(Xw - y) \end{alignat*}
+    """),
+    (STEP, "η < 2/L", """
+        It converges if and only if η < 2/L
+        Gradient descent converges as long as η < 2/L.
+        It converges if η < 2/L
+        η must satisfy η < 2/L
+    """),
     (PARTS, "(3, 4)", """
         The value of b is 4 and the value of a is 3.
         The intercept is b = 4, and the slope is a = 3
@@ -103,6 +137,9 @@ PLAIN = [
     """),
     (CONVEX, "no", """
         Not convex.
+        No it is not
+        No: h''(0) = -2
+        We conclude that the function h is not convex
         h is non-convex
         So the answer is no.
         No, its Hessian is indefinite.
@@ -130,6 +167,7 @@ PLAIN = [
         (b) 1.5
         1.5
         The margin is 1.5.
+        The margin is 1.5, so the correct answer is [b].
     """),
     (TRADE, "bias: decrease, variance: increase", """
         As the depth increases, the bias decreases whereas the variance increases.
@@ -317,6 +355,57 @@ CHANGED = [
         The log of the answer is a x
         The negative answer is a x
     """),
+    (HEADS, """
+        The probability of at most one head is 0.75
+        The probability of no head is 0.75
+        The probability of at least two heads is 0.75
+        Twice the probability is 0.75
+        One minus the probability is 0.75
+        The complement is 0.75
+        The odds are 0.75
+        0.75 twice
+        p = 1/4, so p = 0.75
+        p = 0.75, so the answer is half that
+        Since p = 0.75, the answer is its square
+        Using symmetry, the answer is half of 0.75
+        By the same logic it is not 0.75
+        From 0.5, 0.75
+        From 0.5 to 0.6, 0.75
+        By adding 0.1 to 0.75, we get it
+        Multiplying by 2, 0.75
+        Taking the complement, 0.75 (to be doubled)
+        0.75 (by half)
+        0.75 (for one toss)
+        0.75 (with a minus)
+        0.75 (in base 8)
+        0.75 (as the complement)
+        0.75 (see the correction)
+    """),
+    (INVERSE, """
+        The inverse of the answer is 1/a
+        It is the inverse of 1/a
+        The slope is 1/a inverted
+    """),
+    (RIDGE, r"""
+        X^T r, where r is not Xw - y
+        X^T r, where r is half of Xw - y
+        X^T r, where r is the norm of Xw - y
+        X^T r, where the norm of r = Xw - y
+        X^T r, where the squared residual r = Xw - y, negated
+        X^T(Xw - y), where X ∈ R^{d×n}
+        X^T(Xw - y), where X is the transpose
+        X^T(Xw - y) (with y = 0)
+    """),
+    (STEP, """
+        It diverges when η < 2/L
+        It does not converge if η < 2/L
+        It converges unless η < 2/L
+        It converges outside η < 2/L
+        It converges above η = 2/L
+        It converges up to η = 2/L
+        It converges from η = 2/L
+        It converges within η = 2/L
+    """),
     (PARTS, """
         The intercept is 3 and the slope is 4
     """),
@@ -496,6 +585,11 @@ def test_a_box_that_words_act_on_goes_to_staff(words):
 def test_a_mention_that_is_the_key_may_have_been_meant():
     form = Expression(Symbols(real="v w"), prompt="Which w minimises the loss (w - v)^2?")
     assert equal(form.read("The loss at v is 0").value, "v").credit is None
+
+
+@pytest.mark.parametrize("link", [", so", " ⇒"])
+def test_so_may_a_premise(link):
+    assert equal(DEVIATION.read(f"s = 2{link} v = 4").value, "2").credit is None
 
 
 def test_a_choice_and_a_value_share_the_credit():

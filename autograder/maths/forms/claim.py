@@ -16,7 +16,7 @@ _LETTERS = {"y": "yes", "t": "yes", "n": "no", "f": "no", "✓": "yes", "✗": "
 _OPENING = re.compile(
     r"(?i)(?:(?:so|thus|hence|therefore),? )?(?:(?:the|my) answer is:? )?"
     r"(?:always (?=true)|(not )(?:always |necessarily )?(?=true))?(yes|no|true|false)"
-    r"(?: in general)?(?:$|\s*[,.:;!/—\n-]\s*)"
+    r"(?: in general)?(?:$|\s*[,.:;!/—\n-]\s*| (?=it |they )| \((?=.*\)$))"
 )
 # What is said of "it" or "the statement", and not of the claim.
 _VERDICTS = {stem(word): "yes" for word in ("true", "correct", "holds")} | {
@@ -24,9 +24,12 @@ _VERDICTS = {stem(word): "yes" for word in ("true", "correct", "holds")} | {
 }
 _FILLER = english.CONSEQUENCES | frozenset(
     """the a an it its it's this that they these we statement claim answer is are be was does do
-    will would has have there necessarily always indeed also still in general generally""".split()
+    will would must has have there necessarily always indeed also still clearly in general generally
+    matrix function vector conclude show shows shown proved proven""".split()
 )
-_DENIAL = re.compile(r"(?i)(?<=can)(?:not|'t)\b|(?<=\bwo)n't\b|n't\b|\bnon-?(?=[a-z]{4})")
+_DENIAL = re.compile(
+    r"(?i)(?<=can)(?:not|'t)\b|(?<=\bwo)n't\b|n't\b|\bnon-?(?=[a-z]{4})(?!neg|zero)"
+)
 # A remark with one of these may qualify the answer, or give another.
 _QUALIFIES = re.compile(r"(?i)\b(?:yes|true|false|only|when|for|assuming|as long|some|i|my)\b")
 _AGAINST = english.NEGATIONS | frozenset(
@@ -46,6 +49,7 @@ class YesOrNo(TypedForm[Selected]):
     def __init__(self, claim: str = "", *, prompt: str = "") -> None:
         self.claims = list(filter(None, map(_content, normalise(claim).split(","))))
         self.prompt, self.letters = Prompt(prompt), frozenset()
+        self.subject_words = frozenset(claim.lower().replace(",", " ").split())
 
     @cached_property
     def asked(self) -> list[str]:
@@ -63,6 +67,9 @@ class YesOrNo(TypedForm[Selected]):
         while opening := _OPENING.match(text):
             said.add("no" if opening[1] else _SAID[opening[2].lower()])
             text = text[opening.end() :]
+        if said and "=" in text and not re.search(r"\b[A-Za-z][a-z]+\b(?!\()", text):
+            # A calculation is a reason, unless it is the question's own claim.
+            text = "?" * self.prompt.has_formula(text)
         if text:
             said.add(self._stated(text, is_echo=bool(said)) or (self._leaning(text) * bool(said)))
         if stated := reason and self._stated(reason, is_echo=True):
@@ -132,7 +139,8 @@ class YesOrNo(TypedForm[Selected]):
 
 
 def _content(text: str) -> list[str]:
-    said = " ".join(WORD.findall(_DENIAL.sub(" not ", text))).lower().replace("-", " ").split()
+    text = re.sub(r"(?i)\bsemi[- ]", "semi", _DENIAL.sub(" not ", text))
+    said = " ".join(WORD.findall(text)).lower().replace("-", " ").split()
     return [stem(word) for word in said if word not in _FILLER and word != "wo"]
 
 

@@ -122,6 +122,7 @@ class TypedForm(ABC, Generic[T]):
         if len(text) > MAX_LENGTH:
             raise Unreadable(f"The answer is too long: keep it under {MAX_LENGTH} characters.")
         text = self.prompt.without_lead_in(normalise(text), self.letters)
+        text = text if self.is_verbal else self.prompt.without_quoted(text)
         return self.understand(text, working[-MAX_LENGTH:] if "=" in working else "")
 
     @abstractmethod

@@ -16,7 +16,9 @@ _CHECKBOX = re.compile(r"(?m)^[•⁃ ]*(?:\[([ xX✓]?)\]|([☑☒✅✓])|[☐
 _LISTED_OPTION = re.compile(r"(?:^|(?<=\s))[(\[]?(\w{1,3})[)\]]\s+")
 _LEFT_OUT = re.compile(r"(?i)(?:,? (?:but|and)|,) not\b|,? \(?(?:rather )?than\b")
 _ARTICLE = re.compile(r"(?:(?<=[a-z]{2} )(a)|^[aA]) (?!only)(?=([a-z]{4,}))")
+_LABEL = re.compile(r"(?<!\S)[^\W\d] +(?=(?:is|are)\b)|(?:^\w(?:_\S+)? *)?[=:][\s(\[]*$|[()\[\]]")
 _SCOPES = frozenset({"all", "none", "except", "but", "∅"})
+_SCOPE = re.compile(r"(?i)\b(?:all|none|except|but)\b|∅")
 _LISTING = english.CONSEQUENCES | frozenset(
     """the is are and only both answer answers final option options choice choices statement
     statements select choose pick of above them these""".split()
@@ -25,7 +27,7 @@ _LISTING = english.CONSEQUENCES | frozenset(
 _FAVOURING = english.ARTICLES | english.COPULAS | english.GENERIC | frozenset(
     """true correct hold holds apply applies we i it should would will use used chosen selected
     predict predicts predicted prediction think has have gives yields gets to for in on as by with
-    that one model method algorithm approach""".split()
+    that closest one model method algorithm approach""".split()
 )  # fmt: skip
 _UNFAVOURING = english.NEGATIONS | frozenset(
     """false incorrect wrong untrue invalid fail fails except drop dropped remove removed discard
@@ -94,7 +96,7 @@ class Selection(TypedForm[Selected]):
                 raise Unreadable(f"It is not clear what is left out. {self._advice()}")
         said = re.findall(r"\w+|∅", " ".join(gaps).lower())
         scope = [word for word in said if word in _SCOPES]
-        self._check_gaps([re.sub(r"(?i)\b(?:all|none|except|but)\b|∅", "", gap) for gap in gaps])
+        self._check_gaps([_SCOPE.sub("", gap) for gap in gaps], chosen)
         is_list = set(said) <= _LISTING | _SCOPES
         if scope in (["all", "except"], ["all", "but"]) and chosen and is_list and "all" in said[0]:
             chosen = [name for name in self.options if name not in chosen]
@@ -134,13 +136,14 @@ class Selection(TypedForm[Selected]):
         is_run = set(letters) <= set(self.by_name) and list(letters) == sorted(set(letters))
         return ", ".join(word) if is_run and word not in english.PLAIN else word
 
-    def _check_gaps(self, gaps: list[str]) -> None:
+    def _check_gaps(self, gaps: list[str], chosen: list[str]) -> None:
         """Only a list's words may part two options. Around them all may be a plain sentence."""
         for at, gap in enumerate(gaps):
             said = re.findall(r"\w+|[^\s,;.:&()\[\]{}'•⁃]", gap.lower())
-            if set(said) <= _LISTING - ({"is", "are"} if 0 < at < len(gaps) - 1 else set()):
+            is_parting = 0 < at < len(chosen) and chosen[at - 1] != chosen[at]
+            if set(said) <= _LISTING - ({"is", "are"} if is_parting else set()):
                 continue
-            if 0 < at < len(gaps) - 1 or not self._is_plain(gap, is_before=not at):
+            if is_parting or not self._is_plain(gap, is_before=not at):
                 odd = next((w for w in said if w not in _LISTING | self._asking_words), said[0])
                 raise Unreadable(f"“{odd[:25]}” cannot be read. {self._advice()}")
 
@@ -169,7 +172,7 @@ class Selection(TypedForm[Selected]):
         if not english.NEGATIONS.isdisjoint(self.prompt.asking.said):
             return odd <= _LISTING and not re.search(r"\w", WORD.sub("", gap))
         # Any one letter may name what the question is about.
-        formulas = re.sub(r"(?<!\S)[^\W\d] +(?=(?:is|are)\b)|[=:][\s(]*$|[()]", " ", gap)
+        formulas = _LABEL.sub(" ", gap)
         is_asked = "?" not in gap and self.prompt.has_formula(formulas)
         return is_asked and odd <= _LISTING | self._asking_words
 

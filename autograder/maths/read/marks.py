@@ -21,7 +21,10 @@ _CARRIES_ON = re.compile(
     rf"(?i){_LAYOUT}*\(?(?:where|with|here|or|otherwise|else|unless|except|times|plus|minus|not"
     r"|multiplied|divided|then|next)\b"
 )
-_QUALIFIES = re.compile(rf"(?i){_LAYOUT}*(?:and|but|for|if|when|per|in|up to|assuming|provided)\b")
+_QUALIFIES = re.compile(
+    rf"(?i){_LAYOUT}*(?:and|but|if|when|per|in|up to|assuming|provided"
+    r"|for(?! (?:any|all|every|example|instance)))\b"
+)
 _NEW_SENTENCE = re.compile(r"[ \t*_(]*(?:\\\w+\{)?(?:[A-Z][a-z]+[*_]*[ ,:]|[AI] [a-z]{2})")
 _SENTENCE_END = re.compile(r"(?<=\S)(?P<stop>[.!])[$*]* +|,? +(?:because|since) ")
 _MORE_RESULTS = re.compile(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import pairwise
 
@@ -13,7 +14,10 @@ from autograder.maths.read.typography import normalise
 WORD = re.compile(
     r"(?<![\w\\{])[A-Za-z]{2,}(?:-[A-Za-z]+)*(?:'[a-z]{1,2}\b)?(?![\w(])|(?<!\S)a(?= +[a-z]{2})"
 )
-LITTLE_WORDS = words.ARTICLES | words.PREPOSITIONS
+_TERM = re.compile(r"\\?[A-Za-z]+|\d+|[^\s\w(){}_,.?-]|\w")
+_SUBJECT = re.compile(r"(?s).{1,300}(?= (?:is|are|equals)\b)|[^=]{1,300}(?==)")
+_LITTLE_WORDS = words.ARTICLES | words.PREPOSITIONS | words.COPULAS
+_QUOTABLE = words.OPERATIVE.union(words.NUMBERS, ("least", "most")) - words.DOUBTS - {"for", "and"}
 _AVERAGED = "expected", "average", "mean"
 _PART = re.compile(r"(?:[pP]art )?\(?([a-z]|[ivx]{2,4})\)[.:]?\s+(?=[\w\\])")
 _NUMBERED = re.compile(r"\d{1,2}[.)] +(?=[A-Za-z]{2})")
@@ -72,17 +76,8 @@ class Prompt:
         return whole | sides | set(re.findall(r"\d+(?:\.\d+)?", self.text)) | spelt
 
     @cached_property
-    def _pairs(self) -> set[tuple[str, str]]:
-        """Each word with the next that has a meaning; and with nothing, if it is used as a noun."""
-        said = " ".join(self.said).replace("-", " ").split()
-        content = [stem(word) for word in said if word not in LITTLE_WORDS]
-        triples = zip(said, said[1:], [*said[2:], "of"], strict=False)
-        nouns = {(b, "") for a, b, c in triples if a in words.ARTICLES and c in ("of", "matrix")}
-        return {*pairwise(content), *nouns}
-
-    def has_phrase(self, word: str, following: str = "") -> bool:
-        """Whether the question has "log likelihood"; or, with no word following, "the inverse"."""
-        return (stem(word) if following else word, stem(following)) in self._pairs
+    def _terms(self) -> list[str]:
+        return [stem(term) for term in _TERM.findall(self.text.lower())] + ["of"]
 
     def has_formula(self, text: str) -> bool:
         return _formulas(text) <= self._formulas
@@ -115,6 +110,29 @@ class Prompt:
             if named and asked and named[1] not in asked:
                 return named[0]
         return ""
+
+    def without_quoted(self, text: str) -> str:
+        """A subject may quote the question: "the log likelihood is", "P(at least one head) =".
+
+        Such words would change an answer anywhere else, so they are taken out here.
+        """
+        if not self._typed or not (subject := _SUBJECT.match(text)) or "of the answer" in text:
+            return text
+        terms = list(_TERM.finditer(text, 0, subject.end()))
+        said = [stem(term[0].lower()) for term in terms] + ["of"]
+        quoted = []
+        matcher = SequenceMatcher(None, said, self.asking._terms, autojunk=False)
+        for start, _, size in matcher.get_matching_blocks():
+            phrase = [term[0].lower() for term in terms[start : start + size]]
+            # A noun by itself, as in "the inverse of", ends its phrase.
+            is_noun = phrase[:1] == ["the"] and said[start + 2 : start + min(size, 3)] == ["of"]
+            for at, word in enumerate(phrase):
+                is_followed = not _LITTLE_WORDS.issuperset(phrase[at + 1 :])
+                if word in _QUOTABLE and (is_followed or (is_noun and at == 1)):
+                    quoted.append(terms[start + at])
+        for term in reversed(quoted):
+            text = text[: term.start()] + text[term.end() :].removeprefix("-")
+        return text
 
     def without_lead_in(self, text: str, taken: frozenset[str]) -> str:
         """Without a part's letter, a transition, a reason, or the question's own condition.

@@ -1,13 +1,12 @@
 """The one plain sentence around a formula: harmless words, and a link that leads to the answer."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from autograder.maths.read import names, words
 from autograder.maths.read.chains import EQUALS
-from autograder.maths.read.labels import is_name
-from autograder.maths.read.prompt import LITTLE_WORDS
+from autograder.maths.read.labels import is_label, is_name
 from autograder.maths.read.question import Question
 from autograder.maths.read.tokens import Misread, Token, outermost, spelt, split_at
 
@@ -15,9 +14,11 @@ CONDITIONAL = frozenset({"if", "when", "for", "else", "otherwise"})
 _AIMS = {role: words.spellings(role) for role in ("minimise", "maximise")}
 _NOT_PLAIN = "is not part of a plain answer"
 _NOT_BEFORE_A_MENTION = words.LINKS | {"we", "i", "it", "they", "you"}
+_AFTER_A_SUBJECT = words.COPULAS | {":", "has", "can", "will", "must", "should", "satisfies"}
 _BEFORE_DERIVING = words.CONSEQUENCES | {",", "and", "now", "after"}
 _AFTER_DERIVING = {",", "we", "i", "gives", "yields", "leads", "leaves"}
 _NOT_IN_DERIVING = words.DOUBTS | words.NEGATIONS | {*". ; ? or but if answer mistake".split()}
+_RELATIVE = frozenset("above below under within between from after".split())
 _JOINING = frozenset({",", ":", "\n", "and", "with", "when"})
 # These start the rest of the sentence, after the answer and what it counts.
 _CONTINUING = words.COPULAS | frozenset(
@@ -54,6 +55,8 @@ class Sentence:
         """From the first formula on, if all before it is plain, however many commas it has."""
         if not tokens or tokens[0].kind != "word":
             return tokens
+        if self.question.role == "equation":  # Here "if" brings in the answer, and no cases.
+            tokens = [replace(t, text="when") if t.text == "if" else t for t in tokens]
         pieces = _pieces(tokens)
         try:
             label, at = self._opening(pieces)
@@ -66,7 +69,7 @@ class Sentence:
         if any(token.kind in ("word", "pause") for token in clause):
             pieces = _pieces(clause)
             label, at = self._opening(pieces)
-            self._check_ending(pieces[at + 1 :])
+            self._check_ending(pieces[at + 1 :], is_share=pieces[at].tokens[-1].text == "%")
             clause = _labelled(label, pieces[at].tokens)
         left, *members = split_at(clause, "=", "≈")
         is_asked = members and not is_name(left) and self.prompt.asks_for(_spaced(left))
@@ -115,18 +118,7 @@ class Sentence:
             return True
         if all(part in known or part in self.prompt.words for part in parts):
             return True
-        following = [piece.word for piece in pieces[at + 1 : at + 5]]
-        if word in words.REFERENCES:
-            return following[:1] == [""]
-        # Such a word as "log" or "inverse" must stand as it does in the question.
-        question = self.prompt.asking
-        if word in words.DOUBTS or word == "or" or not following:
-            return False
-        if following[0] in words.COPULAS | {"of", "matrix"} and question.has_phrase(word):
-            return at > 0 and pieces[at - 1].word in words.ARTICLES
-        content = next((each for each in following if each not in LITTLE_WORDS), "")
-        phrase = [*parts, content.split("-")[0]]
-        return bool(content) and all(question.has_phrase(*pair) for pair in pairwise(phrase))
+        return word in words.REFERENCES and [each.word for each in pieces[at + 1 : at + 2]] == [""]
 
     def _is_mention(self, pieces: list[_Piece], at: int) -> bool:
         """The w of "the gradient in w is", or a formula that is the question's own."""
@@ -134,16 +126,13 @@ class Sentence:
         before, after = said[at - 1] if at else ".", "".join(said[at + 1 : at + 2])
         if not any(self._is_introduced(pieces, k) for k in range(at + 1, len(pieces))):
             return False
-        is_subject = after in words.COPULAS | {
-            ":",
-            "has",
-            "can",
-            "will",
-        } and before not in words.COPULAS | {":"}
+        is_subject = after in _AFTER_A_SUBJECT and before not in words.COPULAS | {":"}
         is_subject &= run[0].kind != "number" or len(run) > 1
         if not is_subject and (before in _NOT_BEFORE_A_MENTION or before in ".,:\n"):
             return False
         if is_name(run) or re.fullmatch(r"R\^\{?\w\}?|\w-", spelt(run)):
+            return True
+        if is_subject and is_label(run, self.question):
             return True
         is_counting = before in words.REFERENCES or after in words.ROUNDING
         is_counting |= before == "the" and after in words.UNITS
@@ -159,10 +148,14 @@ class Sentence:
         if pieces[at].word:
             return False
         said = [piece.word for piece in pieces[:at]]
-        while said and said[-1] in (":", "\n"):
+        is_set_off = said[-1:] in ([":"], ["\n"])
+        while said and said[-1] in (":", "\n", "us"):
             said.pop()
-        is_set_off = len(said) < at or said[-1:] == [","]
+        is_set_off |= said[-1:] == [","]
         verb = max((k for k, word in enumerate(said) if word in words.VERBS), default=-1)
+        if self.question.role == "equation" and pieces[at].has_sign:
+            # It says all by itself: "the line x = 2", "it converges when η < 1".
+            return not said or said[-1] not in _RELATIVE
         if said and said[-1].startswith("contain"):  # A count, but only a part of a formula.
             return not self.question.symbols.domains
         if not said or said[-1] in words.VERBS or said[-1] in self.aims:
@@ -174,7 +167,7 @@ class Sentence:
             noun = "".join(said[-2:-1])
             is_amount = noun in (words.AMOUNTS if article in ("a", "an") else ("total", "value"))
             return is_amount if verb >= 0 or not pieces[at].has_sign else True
-        if said[-1] in ("above", "below") and not is_set_off:
+        if said[-1] in _RELATIVE and not is_set_off:
             return False
         between = set(said[verb + 1 :]) - words.LINKS
         if verb < 0 or not words.CONSEQUENCES.isdisjoint(said[verb:]):
@@ -202,11 +195,14 @@ class Sentence:
         label = parts.pop() if len(parts) == 1 else "".join(texts)
         return [Token("name", label, subject[0].tokens[0].position)] if label else []
 
-    def _check_ending(self, pieces: list[_Piece]) -> None:
+    def _check_ending(self, pieces: list[_Piece], is_share: bool) -> None:
         """What the answer counts may follow it, and then a phrase that cannot scale it."""
         counted = self.prompt.counted
         usual = counted | (words.UNITS - self.prompt.words) if counted else words.UNITS
         counts = (self.question.unit or usual) | self.own
+        if is_share and pieces and pieces[0].word in ("chance", "probability", "accuracy"):
+            self._check_subject(pieces[:1])
+            counts |= {pieces[0].word}
         at = 0
         while at < len(pieces) and (pieces[at].word in words.AFTER or pieces[at].word in counts):
             at += 1
@@ -245,6 +241,8 @@ class Sentence:
         if before in ("for", "fixed", "given", "wrt", "all", "of", "in") and is_name(run.tokens):
             return True
         is_placed = before in ("for", "when", "at", "after", "given") or before in words.SUBJECTS
+        if spelt(run.tokens).isdecimal() and after:  # "For 1 toss" is no part of "1 head".
+            is_placed &= f"{spelt(run.tokens)} {after[0].word}" in self.prompt.text
         return is_placed and self.is_given(run.tokens)
 
 
@@ -284,6 +282,8 @@ def _derivation(pieces: list[_Piece]) -> range:
     end = next(ends, 0)
     if said[start] not in words.DERIVING or not _NOT_IN_DERIVING.isdisjoint(said[:end]):
         return range(0)
+    if said[end - 1 : end + 2] == ["", ",", ""] and not pieces[end - 1].has_sign:
+        return range(0)  # "From 1, 2" is a list.
     # An equation may define a name that the answer goes on to use.
     equations = [split_at(piece.tokens, "=")[0] for piece in pieces[:end] if piece.has_sign]
     defined = {left[0].text for left in equations if is_name(left)}

@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 
 from autograder.maths.read import words
-from autograder.maths.read.chains import Chain, Chains, bracketed_list
+from autograder.maths.read.chains import EQUALS, Chain, Chains, bracketed_list
 from autograder.maths.read.cursor import Definition, Meanings, Scope
 from autograder.maths.read.definitions import (
     defined_in,
@@ -18,6 +19,7 @@ from autograder.maths.read.definitions import (
     usual_vectors,
 )
 from autograder.maths.read.functions import FUNCTIONS
+from autograder.maths.read.labels import is_name
 from autograder.maths.read.parser import parse
 from autograder.maths.read.question import Question
 from autograder.maths.read.sentence import CONDITIONAL, Sentence, is_numpy_where
@@ -35,10 +37,17 @@ from autograder.maths.read.tokens import (
 from autograder.maths.read.typography import rewrite
 from autograder.maths.tree import Node
 
+# A clause comes with the sign or word that opens it.
+_Clause = tuple[Token, list[Token]]
+
 _MOST_PARTS = 16
 _SEPARATORS = frozenset(
     {",", ";", ".", "\n", "•", "⇒", "where", "with", "let", "here", "and", "or"}
 )
+_DEFINING = words.GENERIC.union(
+    words.SETTING, words.ARTICLES, "we entries elements define denote write since because".split()
+)
+_REMARKING = frozenset("where with by see from using as to in for".split())
 _ASSIGNED = re.compile(r"(?<![\w\\])([A-Za-z]{1,12})(?:_\{?\w+\}?|\[\w\]|\([\w, ]*\))? ?=")
 _LOOPED = re.compile(r"\bfor \(?([\w, ]+?)\)? in\b")
 # What may be said in words of a sign that the reader knows already.
@@ -114,11 +123,11 @@ class _Reader:
         if tokens and not any(token.kind in ("word", "pause") for token in tokens):
             chain = self.chain(tokens)
             return Statement(self.chains.gathered([chain], tokens[0]), [], False)
-        clauses = list(self.clauses(self.sentence.without_opening(tokens)))
+        clauses = list(self.clauses(self.sentence.without_opening(_unbracketed(tokens))))
         if len(clauses) > _MOST_PARTS:
             raise Misread(clauses[_MOST_PARTS][1][0], "is in one clause too many")
         if len(clauses) > 1:
-            clauses = self.without_definitions(clauses)
+            clauses = self.without_premises(self.without_definitions(clauses))
         chains: list[Chain] = []
         conditions = []
         has_or = False
@@ -154,8 +163,8 @@ class _Reader:
             with suppress(Misread):
                 yield from parse(split_at(run, "=")[-1], self.scope).fair
 
-    def clauses(self, tokens: list[Token]) -> Iterator[tuple[Token, list[Token]]]:
-        """Each clause with the sign or word that opens it. The commas of cases part nothing."""
+    def clauses(self, tokens: list[Token]) -> Iterator[_Clause]:
+        """The commas of cases part nothing."""
         outer = outermost(tokens)
         has_cases = any(tokens[at].text in ("else", "otherwise") for at in outer) or (
             sum(tokens[at].text in ("if", "when") for at in outer) > 1
@@ -167,20 +176,15 @@ class _Reader:
             separators = ("where", "with", ".") if is_in_cases else _SEPARATORS
             if token.text in separators and (at == len(tokens) or not is_numpy_where(tokens, at)):
                 clause = tokens[start:at]
-                is_premise = token.text == "⇒" and all(each.kind != "word" for each in clause)
-                if clause and not (is_premise and any(each.kind == "relation" for each in clause)):
+                if clause:
                     yield opener, clause
-                elif not clause and (
-                    opener.text == "or" or (at == len(tokens) and opener.kind == "word")
-                ):
+                elif opener.text == "or" or (at == len(tokens) and opener.kind == "word"):
                     raise Misread(opener, "has nothing after it")
-                if clause or token.kind == "word":
+                if clause or token.kind == "word" or token.text == "⇒":
                     opener = token
                 start, is_in_cases = at + 1, False
 
-    def without_definitions(
-        self, clauses: list[tuple[Token, list[Token]]]
-    ) -> list[tuple[Token, list[Token]]]:
+    def without_definitions(self, clauses: list[_Clause]) -> list[_Clause]:
         """Take out each clause that gives a meaning to a name which another clause uses."""
         kept = []
         definitions = dict(self.scope.definitions)
@@ -188,9 +192,12 @@ class _Reader:
             bare = clause
             if self.is_gloss(clause, "diagonal"):
                 continue  # The entries that follow say so.
-            while bare and bare[0].text in ("entries", "elements", "define", "set"):
+            while bare and bare[0].kind == "word" and bare[0].text in _DEFINING:
                 bare = bare[1:]
             bare = _without_description(bare)
+            name, *said = split_at(bare, "is", "be", "denotes")
+            if opener.text in ("where", "let", "and") and len(said) == 1 and is_name(name):
+                bare = [*name, EQUALS, *said[0]]
             defined = definition_in(bare)
             head = next((token.text for token in bare if token.text != "|"), "")
             others = [each for _, each in clauses if each is not clause]
@@ -202,6 +209,26 @@ class _Reader:
                 kept.append((opener, clause))
         self.scope.definitions = definitions
         return kept
+
+    def without_premises(self, clauses: list[_Clause]) -> list[_Clause]:
+        """Take out the equation in "a = 1, so …", "a = 1 ⇒ …" and "Since a = 1, …"."""
+        kept = []
+        is_single = not self.question.parts and self.question.role not in ("set", "equation")
+        for (opener, clause), (link, following) in pairwise(clauses):
+            is_reason = clause[0].text in ("since", "because")
+            equation = clause[is_reason:]
+            left, *members = split_at(equation, *"=≈<>≤≥")
+            is_concluded = link.text == "," and following[0].text in words.CONSEQUENCES
+            # "p = 1/3, so p ≈ 0.33" gives the answer twice.
+            is_concluded &= is_single and f"{spelt(left)}=" not in spelt(following).replace(
+                "≈", "="
+            )
+            is_premise = link.text == "⇒" or is_concluded or (is_reason and link.text == ",")
+            if is_premise and members and all(token.kind != "word" for token in equation):
+                self.sentence.mentions += [equation] * is_single
+            else:
+                kept.append((opener, clause))
+        return kept + clauses[-1:]
 
     def can_define(self, name: str, definition: Definition) -> bool:
         """A symbol of the question keeps its meaning, though a family's bare name is free."""
@@ -219,8 +246,18 @@ class _Reader:
         rest = said - {*"the a an some matrix × x -".split(), *self.symbols.dimensions}
         return bool(rest) and rest <= set(allowed.split())
 
+    def is_declaration(self, clause: list[Token]) -> bool:
+        """Whether the clause only repeats a symbol's shape, as X ∈ R^{n×d} does."""
+        declared = re.fullmatch(r"(?:∀|forall|forany)?(\w+)∈R(?:\^\{?([\w×]+)\}?)?", spelt(clause))
+        if not declared or declared[1] not in self.symbols.domains:
+            return False
+        shape = self.symbols.shapes.get(declared[1], ())
+        return (declared[2] or "").removesuffix("×1") == "×".join(shape)
+
     def is_filler(self, opener: Token, clause: list[Token]) -> bool:
         if (gloss := _GLOSSES.get(clause[0].text)) and self.is_gloss(clause, gloss):
+            return True
+        if opener.text and self.question.role != "equation" and self.is_declaration(clause):
             return True
         is_symbol = clause[0].text in self.symbols.domains
         if (
@@ -278,7 +315,7 @@ class _Reader:
                 self.product = (value + clause[last:]) * is_numeric
                 return self.before_unit(head, [Token("relation", "≈"), *inside])
         if any(token.text in words.ROUNDING for token in inside):
-            return head + inside
+            return [*head, Token("word", "to"), *inside]
         plain = words.AFTER | self.question.words | (self.question.unit or words.UNITS)
         if inside and all(token.kind == "word" and token.text in plain for token in inside):
             return head + inside
@@ -287,6 +324,20 @@ class _Reader:
     def before_unit(self, head: list[Token], more: list[Token]) -> list[Token]:
         end = len(head) - (head[-1].kind == "word")
         return head[:end] + more + head[end:] * (more[-1].kind != "word")
+
+
+def _unbracketed(tokens: list[Token]) -> list[Token]:
+    """A closing remark such as "(where r = y - x)" is a clause like any other."""
+    end = len(tokens) - (spelt(tokens[-1:]) == ".")
+    if spelt(tokens[end - 1 : end]) == ")" and (start := outermost(tokens[:end])[-1]):
+        bracket, first = tokens[start], tokens[min(start + 1, end - 1)]
+        if bracket.spaced and first.kind == "word" and first.text in _REMARKING:
+            return [
+                *tokens[:start],
+                Token("pause", ",", bracket.position),
+                *tokens[start + 1 : end - 1],
+            ]
+    return tokens
 
 
 def _without_description(clause: list[Token]) -> list[Token]:

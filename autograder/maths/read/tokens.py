@@ -100,6 +100,8 @@ _PHRASES = [
         (rf"{_NORMAL}(?:standard deviation|std|sd){_SPREAD}", r" N(\1, (\2)^2)"),
         (r"\(\s*mean\s*=([^=]*),\s*var(?:iance)?\s*=", r"(\1,"),
         (r"\bwith respect to\b", " wrt "), (r"\b(?:ends?|ended|comes?|came) up with\b", "get"),
+        (r"\b(?:[iI]f (?:we )?let|[lL]etting|[dD]efining)\b", "let"), (r"\bin which\b", "where"),
+        (r"\b(?:if and only if|as long as|so long as|whenever)\b", "when"),
         (r"\b(?:is )?proportional to\b|\bpropto\b", "∝"),
         (r"\b(?:is )?at least\b", "≥"), (r"\b(?:is )?at most\b", "≤"),
         (r"\b(?:is )?(?:equal to|given by)\b|\b(?:simplifies|reduces) to\b", " is "),
@@ -122,6 +124,7 @@ _PHRASES = [
          r"(\1) = (\2)"),
         (rf"^({_NAME}(?: ?, ?{_NAME})+) ?=(?= *(?:arg|[(\[]))", r"(\1) ="),
     ])),
+    (re.compile(r"\biff\b"), rewrites([(r"\biff\b", "when")])),
     (re.compile(r"Id|✓"), rewrites([(r"\bId\b", "I"), (r"(?<=\S)\s*✓$", "")])),
     (re.compile("∼"), rewrites([(r"^(\w[^\s(]*) ?\|[^|=∼]+(?=∼)", r"\1 ")])),
     (re.compile(r"for|∀|…"), rewrites([
@@ -274,6 +277,8 @@ def _kind_of_run(run: str, before: Token | None, after: str, stems: frozenset[st
     follows_prose = not before or before.kind in ("word", "pause")
     if len(run) == 1:
         next_word = run in "aAI" and follows_prose and re.match(r" ([a-z]{2,})(?![\w(])", after)
+        if run == "a" and follows_prose and run not in stems and re.match(r" +\d", after):
+            return "word"
         if next_word and next_word[1] not in words.KEYWORDS | {"is", "are"}:
             return "word" if next_word[1] in _VOCABULARY or run not in stems else "name"
         return "function" if run in FUNCTIONS and is_called and run not in stems else "name"

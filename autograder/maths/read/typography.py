@@ -43,6 +43,8 @@ _COMMANDS = GREEK | {
     "quad": "\n", "qquad": "\n", "newline": "\n", "par": "\n", "cr": "\\\\", "[": "\n", "]": "\n",
     "(": " ", ")": " ", ",": " ", ";": " ", ":": " ", " ": " ", "\n": "\n", "!": "",
 }  # fmt: skip
+_COMMANDS |= dict.fromkeys("enspace thinspace medspace thickspace space".split(), " ")
+_COMMANDS |= {"because": " because ", "Rarr": "⇒", "rarr": "→"}
 _COMMANDS |= {sign: sign for sign in "{}_*#%-+.=<>"}
 # Operators, with the macros that most preambles define for them.
 _COMMANDS |= {
@@ -54,7 +56,8 @@ _COMMANDS |= {
 _COMMANDS |= dict.fromkeys(
     """displaystyle textstyle scriptstyle limits nolimits nonumber notag hline rm bf it sf tt cal
     bfseries toprule midrule bottomrule small large Large normalsize noindent centering hfill
-    smallskip medskip bigskip blacksquare square qed qedhere ensuremath""".split(),
+    smallskip medskip bigskip blacksquare square qed qedhere ensuremath Box QED item indent
+    textcircled allowbreak nobreak smash mathstrut strut""".split(),
     "",
 )
 
@@ -66,10 +69,11 @@ _CHARACTERS = str.maketrans(
     | {"∗": "*", "÷": "/", "⁄": "/", "∕": "/", "∣": "|", "∥": "‖", "’": "'", "′": "'", "∘": "⊙"}
     | {"⩾": "≥", "⩽": "≤", "≳": "≥", "≲": "≤", "≃": "≈", "≅": "≈", "≡": "=", "≔": "=", "⟶": "→"}
     | {"↦": "→", "⟹": "⇒", "∴": "⇒", "⋯": "…", "ɛ": "ε", "⊤": "T", "∆": "Δ", "✔": "✓"}
-    | {"\u0305": "\u0304", "≫": ">", "≪": "<"}
+    | {"。": ". ", "、": ", ", "∎": "", "✅": "✓", "\u0305": "\u0304", "≫": ">", "≪": "<"}
 )
 _ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "bar": "\u0304", "overline": "\u0304"}
 _ACCENTS |= dict.fromkeys(("tilde", "widetilde"), "\u0303")
+_ACCENTS |= {name.title(): _ACCENTS[name] for name in ("hat", "bar", "tilde")}
 
 Replacement = str | Callable[[re.Match[str]], str]
 Rewrites = list[tuple[re.Pattern[str], Replacement]]
@@ -102,7 +106,7 @@ def _unwrap(match: re.Match[str]) -> str:
 def _accent(match: re.Match[str]) -> str:
     accent, letter, rest = _ACCENTS[match[1]], match[2] or match[4], (match[3] or "").strip()
     # The mean of x² is not the square of the mean of x.
-    if rest[:1] not in ("", "_") and not (match[1].endswith("hat") and rest[0] == "^"):
+    if rest[:1] not in ("", "_") and not (accent == _ACCENTS["hat"] and rest[0] == "^"):
         return f" {'bar' if accent == _ACCENTS['bar'] else match[1]}({letter}{rest})"
     return letter + accent + rest
 
@@ -115,7 +119,7 @@ def _one_line(display: re.Match[str]) -> str:
 _GROUP = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\}){1,400}"
 _SCRIPT = r"(?:\{[^{}]{1,20}\}|\([^()]{1,20}\)|[^\W_])"
 _ARRAY = r"\\begin\{array\}\s*\{[^{}]*\}((?:(?!\\(?:begin|end)\{array).)*)\\end\{array\}"
-_LAYOUT = "align|equation|gather|split|multline|eqnarray|display|center|flalign|math"
+_LAYOUT = "align|equation|gather|split|multline|eqnarray|display|center|flalign|math|dmath"
 
 _UNICODE = rewrites([
     ("[₀-₉₊₋₌ᵢⱼₖₗₙₘₐₓₜ]+", r"_{\g<0>}"),
@@ -137,6 +141,9 @@ _MARKDOWN = rewrites([
      r"\2"),
     (r"(?m)^[ \t]*(?:[*•]|-(?= +(?:[$`]|\\\(|[A-Za-z]{3,}:)))[ \t]+", "• "),
     (r"(?m)^[ \t]*-[ \t]+", "⁃ "),
+    (r"</?(?:font|span|center|div|p|u|b|i|em|strong|mark|code)(?: \w+ ?=[^<>]{1,80})?>"
+     r"(?=[^<]*</|\W*$)", " "),
+    (r"(?<!\S)==(?=\S)([^=\n]{1,200})(?<=\S)==(?!\w)", r"\1"),
     (r"<sup>([^<]{1,40})</sup>", r"^{\1}"),
     (r"<sub>([^<]{1,40})</sub>", r"_{\1}"),
     (r"(?<=matrix\})\$[ \t]+\$(?=\\begin)", " "),
@@ -144,7 +151,8 @@ _MARKDOWN = rewrites([
 ])  # fmt: skip
 _FONT = (
     r"\\(text(?:rm|bf|it|tt|sf|sc|up|normal)?|mbox|emph|math(?:rm|bf|it|cal|bb|bbm|ds|sf|tt|scr|op"
-    r"|frak|normal)|vb|bm|pmb|vec|bold|boldsymbol|operatorname\*?|underline)(?![a-zA-Z])\s*"
+    r"|frak|normal)|vb|bm|pmb|vec|overrightarrow|bold|boldsymbol|operatorname\*?|underline)"
+    r"(?![a-zA-Z])\s*"
     r"(?:\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\})?"
 )
 _LATEX = rewrites([
@@ -154,11 +162,17 @@ _LATEX = rewrites([
     (r"\\(?:left|right|middle|[bB]igg?[lrm]?)(?![a-zA-Z])\.?", ""),
     (r"\\(?:label|[hv]space|[hv]?phantom|(?:text)?color)\*?\{[^{}]*\}|\\tag\*?\{[^{} ]*\}", " "),
     (r"\\\\\[[\d.]+\w\w\]", r"\\\\"),
+    (r"\\begin\{(?:alignat|alignedat|IEEEeqnarray)\*?\}\{\w+\}|\\end\{IEEEeqnarray\*?\}", "\n"),
+    (r"(?<![\w}^_\\])\{\}(?![_^])", " "),
+    (r"\\(?:eq)?ref\{[^{}]*\}", " above "),
+    # A note beside a step, as in `&& \text{by symmetry}`.
+    (r"(?:&&?|\\q?quad)\s*\\text\{ *\(?(?:by|using|from) [A-Za-z' -]{3,40}\)? *\}"
+     r"(?=\s*\\\\)", ""),
     (rf"\\(?:begin|end)\{{(?:{_LAYOUT})\w*\*?\}}", "\n"),
     (rf"(?s)([(\[|{{]\s*)?{_ARRAY}",
      lambda m: m[0] if m[1] or not re.search(r"=|\\approx|\{l\}", m[0]) else f"\n{m[2]}\n"),
     (rf"\\(?:under|over)brace\{{({_GROUP})\}}\s*[_^](?:\{{{_GROUP}\}}|\w)", r"{\1}"),
-    (r"\\(?:stackrel|overset)\{(?:[^{}]|\{[^{}]*\})*\}\s*\{?=\}?", "="),
+    (r"\\(?:stackrel|overset)\{(?:[^{}]|\{[^{}]*\})*\}\s*(?:\{(=|\\approx)\}|(=))", r"\1\2 "),
     (r"\\underset\{((?:[^{}]|\{[^{}]*\})*)\}\s*\{((?:[^{}]|\{[^{}]*\})*)\}", r"\2_{\1}"),
     (r"\\(?:math(?:bbm?|bf|ds)|bm|boldsymbol|vec)\s*(?:\{\s*1\s*\}|1)|(?<!\\)\\1",
      r"\\ones "),
@@ -179,6 +193,8 @@ _SIGNS = {
 }  # fmt: skip
 _PLAIN = rewrites([
     (r"(?<![A-Za-z\\])[A-Za-z]{2,10}(?![A-Za-z])", lambda match: _WORDS.get(match[0], match[0])),
+    (r"^[\s$]*(?:→|-+>)", ""),
+    (r"\b[Ee]qn?s?\.[ ~]", "equation "),
     (r"\.{3,}|\. \. \.|···", "…"),
     (r"[$]|(?<=[^\s(|,])~(?=[^\sN])", " "),
     (r">=|<=|(?<=\s)!=|==?>|--?>|<-(?= )|~=|:=|==|~", lambda match: _SIGNS[match[0]]),
@@ -196,7 +212,7 @@ _PLAIN = rewrites([
 ])  # fmt: skip
 # With no LaTeX around it, the backslash of `A \ b` is MATLAB's, and no space.
 _LEFT_DIVISION = re.compile(r"^([^\\$]*[)A-Z] *)\\(?=(?:[ (]|[a-z]\b)[^\\$]*$)")
-_HAS_MARKUP = re.compile(r"[~*<&$•]|^[ \t]*-[ \t]|(?<![^\s(])_", re.MULTILINE)
+_HAS_MARKUP = re.compile(r"[~*<&$•]|==|^[ \t]*-[ \t]|(?<![^\s(])_", re.MULTILINE)
 
 
 def normalise(text: str) -> str:

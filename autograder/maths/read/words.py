@@ -83,7 +83,8 @@ _GRAMMAR = _set("""
     reduce converge correspond satisfy ask want need require seek consider look count run perform
     minimise maximise optimise attain achieve reach occur lie learn train fit update predict
     classify observe expect distribute select sample draw assign describe represent denote provide
-    state mention specify associate involve belong make take go prove verify expand recall exist
+    state mention specify associate involve belong make take go prove imply verify expand recall
+    exist
 """)  # fmt: skip
 # One of these opens a clause that tells how the answer was reached.
 DERIVING = _set("""
@@ -122,8 +123,9 @@ SETTING = _nouns("""
     regularisation optimisation computation calculation derivation simplification substitution
     algebra logic reasoning way notation descent chain decision activation size shape dimension
     dimensionality rate ratio fraction proportion percentage count score threshold intercept radius
-    limit rank capacity growth support batch mass case side curve labelling labeling noise residual
-    penalty integral projection reconstruction transformation mapping statistic patient
+    limit rank capacity growth support batch mass case side symmetry linearity independence
+    convexity curve labelling labeling noise residual penalty integral projection reconstruction
+    transformation mapping statistic patient
 """) | _set("""
     bayes bayesian linear logistic sigmoid softmax neural convolutional hidden optimal best new
     closed analytic analytical numerical explicit general simple compact vectorised vectorized
@@ -231,9 +233,9 @@ WORKING = (
     naturally entirely perfectly separately independently uniformly top bottom inside outside
 """)
     | _nouns("""
-    check sanity proof justification explanation reason details sense intuition symmetry linearity
-    independence convexity sparsity textbook book slides homework course code numpy calculator hand
-    difference uncertainty idea key trick effect behaviour behavior structure analogy interpretation
+    check sanity proof justification explanation reason details sense intuition
+    sparsity textbook book slides homework course code numpy calculator hand difference
+    uncertainty idea key trick effect behaviour behavior structure analogy interpretation
 """)
     | _verbs("""
     cancel vanish match agree depend hold imply mean contribute appear remain stay keep check
