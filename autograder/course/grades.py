@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from autograder.assignment.folder import Assignment, bundled_root, contents, engine_digest
+from autograder.assignment.folder import Assignment, contents, engine_digest
 from autograder.assignment.settings import Question, Settings
 from autograder.course.folder import EXTENSIONS, ROSTER, ResultsFolder, hash_of_file
 from autograder.course.marks_csv.reading import read_marks_in
@@ -30,6 +30,8 @@ _FREE_IN_QUESTION = {"points", "title", "extra_credit", "visibility", "leaderboa
 
 @dataclass(frozen=True)
 class Grades:
+    # The assignment's folder.
+    home: Path
     settings: Settings
     # The sections that runs into the folder have covered, and their questions.
     sections: tuple[str, ...]
@@ -75,7 +77,7 @@ def open_grades(root: Path, on_wait: Callable[[], None]) -> Iterator[tuple[Grade
         refresh = can_write and (is_edited or snapshot.settings != as_graded)
         cards = _cards(folder, book, refresh, warnings)
         by_id = {card.student: card for card in cards}
-        about = snapshot.settings, snapshot.sections, book.questions
+        about = snapshot.home, snapshot.settings, snapshot.sections, book.questions
         yield Grades(*about, book.students, by_id, roster, warnings), store
 
 
@@ -110,7 +112,7 @@ def settings_today(snapshot: Snapshot, root: Path, warn: Callable[[str], None]) 
         # An upgrade replaces the bundled assignment, so today's is not the one that was set.
         warn(f"The bundled assignment is now that of another version of autograder, {as_graded}")
         return stored
-    home = Path(snapshot.assignment) if snapshot.assignment else bundled_root()
+    home = snapshot.home
     if not home.is_dir():
         warn(f"The assignment is no longer in {home}, {as_graded}")
         return stored

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.assignment.folder import Assignment, bundled_root
+from autograder.assignment.folder import Assignment
 from autograder.course.folder import ResultsFolder
 from autograder.course.grades import Grades, open_grades
 from autograder.course.outputs import folder_names, write_export
@@ -45,9 +45,7 @@ def export_feedback(root: Path, out: Path, on_wait: Callable[[], None] = lambda:
     reached: set[str] = set()
     content = io.BytesIO()
     with open_grades(root, on_wait) as (grades, store), zipfile.ZipFile(content, "w") as archive:
-        snapshot = store.snapshot()
-        home = Path(snapshot.assignment) if snapshot and snapshot.assignment else bundled_root()
-        pages = FeedbackPages(Assignment(home, grades.settings, grades.sections), store)
+        pages = FeedbackPages(Assignment(grades.home, grades.settings, grades.sections), store)
         platform = _platform_of(grades)
         for name, page, cards in _NAMERS.get(platform, _by_student)(grades, pages.of, named):
             archive.writestr(name, page.encode(errors="replace"), zipfile.ZIP_DEFLATED, 1)

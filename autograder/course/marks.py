@@ -40,8 +40,9 @@ class CurrentMark:
     flag: str = ""
     # It was entered for an answer that has since been replaced by this one.
     is_inherited: bool = False
-    # The rubric items behind the points.
+    # The rubric items behind the points, and those that would have earned more.
     items: tuple[Criterion, ...] = ()
+    missed: tuple[Criterion, ...] = ()
 
     @property
     def award(self) -> Award | None:
@@ -51,7 +52,8 @@ class CurrentMark:
     @property
     def mark(self) -> Mark:
         is_disputed = bool(self.standing) and self.points is None
-        return Mark(self.points, "" if is_disputed else self.comment, bool(self.flag), self.items)
+        comment = "" if is_disputed else self.comment
+        return Mark(self.points, comment, bool(self.flag), self.items, self.missed)
 
 
 def answer_versions(
@@ -121,7 +123,10 @@ def current_mark(
             flag = f"{doubts[-1]}{SINCE}{mark_cell(points)}. {advice}"
     award = None if points is None else standing[-1][0].award
     items = tuple(rubric[number].criterion for number in award.items) if award else ()
-    return CurrentMark(history, standing, points, comment, columns, flag, is_inherited, items)
+    falls_short = award and points != maximum and not flag
+    missed = _missed(standing[-1][0], rubric) if falls_short else ()
+    about = flag, is_inherited, items, missed
+    return CurrentMark(history, standing, points, comment, columns, *about)
 
 
 def points_of(
@@ -147,6 +152,19 @@ def mark_cell(points: Fraction | None) -> str:
     if points.denominator == 1:
         return str(points.numerator)
     return f"{float(points):.12g}" if 10**9 % points.denominator == 0 else shown(points)
+
+
+def _missed(entry: Entry, rubric: Mapping[int, RubricItem]) -> tuple[Criterion, ...]:
+    """None are known to be missed if the marker deducted from full marks, or only typed a part."""
+    assert entry.award
+    ticked = entry.award.items
+    is_built_up = any(rubric[n].earns for n in ticked) if ticked else not entry.award.points
+    return tuple(
+        item.criterion
+        for number, item in (rubric.items() if is_built_up else ())
+        if item.question == entry.question and number not in ticked
+        if item.earns and item.points and not item.is_dropped
+    )
 
 
 def _shortened(versions: Iterable[str]) -> frozenset[str]:

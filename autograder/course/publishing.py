@@ -2,11 +2,10 @@
 
 import dataclasses
 from collections.abc import Callable
-from pathlib import Path
 
 from msgspec.structs import replace
 
-from autograder.assignment.folder import Assignment, bundled_root
+from autograder.assignment.folder import Assignment
 from autograder.course.folder import EXTENSIONS, ROSTER, ResultsFolder
 from autograder.course.grades import settings_today
 from autograder.course.marks_csv.writing import refresh_sheet
@@ -57,7 +56,7 @@ def open_gradebook(
 
 
 def _assignment_of(snapshot: Snapshot) -> Assignment:
-    today = Assignment.load(Path(snapshot.assignment or bundled_root()))
+    today = Assignment.load(snapshot.home)
     settings = replace(snapshot.settings, seed=today.settings.seed)
     is_whole = len(snapshot.sections) == len(settings.sections)
     return dataclasses.replace(today, settings=settings, only=() if is_whole else snapshot.sections)

@@ -3,11 +3,13 @@
 import hashlib
 from fractions import Fraction
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from autograder.assignment.folder import bundled_root
 from autograder.assignment.rubric import Criterion
 from autograder.assignment.settings import Question, Settings
 from autograder.assignment.times import Moment
@@ -67,6 +69,10 @@ class Snapshot(Struct, frozen=True):
     engine: str = ""
 
     @property
+    def home(self) -> Path:
+        return Path(self.assignment) if self.assignment else bundled_root()
+
+    @property
     def questions(self) -> dict[str, Question]:
         return {id_: self.settings.questions[id_] for id_ in self.settings.ids_in(self.sections)}
 
@@ -80,6 +86,10 @@ class RubricItem(Struct, frozen=True, omit_defaults=True):
     source: Criterion | None = None
     # It is no longer offered, but counts for those who have it.
     is_dropped: bool = False
+
+    @property
+    def earns(self) -> bool:
+        return self.points >= 0 and not self.is_cap
 
     @property
     def criterion(self) -> Criterion:

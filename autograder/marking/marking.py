@@ -123,23 +123,21 @@ class Marking:
 
     def _effect_of(self, number: int, maximum: Fraction) -> str:
         holders = self.queues.holders_of(number)
-        held = sum(bool(self._excess_of(task.mark)) for task in holders)
+        rubric, marks = self.store.rubric(), (task.mark for task in holders)
+        held = sum(
+            unbounded_points(m.award, rubric) != m.points
+            for m in marks
+            if m.award and m.award.items
+        )
         report = f"Rescored {len(holders)} {'mark' if len(holders) == 1 else 'marks'}."
         if held:
             report += f" {held} would leave the range, and stay within 0 to {shown(maximum)}."
         return report
 
-    def _excess_of(self, mark: CurrentMark) -> Fraction:
-        """By how much its items pass the maximum, or fall below 0."""
-        if not (mark.award and mark.award.items and mark.points is not None):
-            return Fraction(0)
-        return unbounded_points(mark.award, self.store.rubric()) - mark.points
-
     def base_of(self, question: str, items: Sequence[int]) -> Fraction | None:
         """Deductions and caps on their own count from full marks."""
         rubric = self.store.rubric()
-        earns = any(rubric[n].points >= 0 and not rubric[n].is_cap for n in items)
-        return None if earns else self.book.questions[question].points
+        return None if any(rubric[n].earns for n in items) else self.book.questions[question].points
 
     def _award(self, decision: Decision) -> Award:
         question, items, typed = decision.question, decision.items, decision.typed.strip()

@@ -20,7 +20,8 @@ from autograder.marking.marking import Marking
 from autograder.marking.queues import Batch
 from autograder.marking.tasks import UNDECIDED, Task
 from autograder.model import Score
-from autograder.reports.pages.excerpts import Excerpt, excerpt_of
+from autograder.reports.pages.excerpts import Excerpt
+from autograder.reports.pages.work import code_of
 from autograder.reports.standing import standing_of
 
 ITEM_KEYS = "123456789qwtyipf"
@@ -97,12 +98,10 @@ class ShownTask:
 
     @property
     def code(self) -> Excerpt | None:
-        store, question = self.marking.store, self.question
-        if not (question and question.is_code):
+        task, book = self.task, self.marking.book
+        if not self.question:
             return None
-        hash_ = store.files(self.task.attempt.key).get(question.file)
-        name = self.marking.book.snapshot.settings.function_of(self.task.question)
-        return excerpt_of(store.content(hash_), question.file, name) if hash_ else None
+        return code_of(task.attempt.key, task.question, book.snapshot.settings, book.store)
 
     @property
     def history(self) -> list[ShownEntry]:

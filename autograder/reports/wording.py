@@ -17,6 +17,7 @@ def verdict_of(score: Score) -> str:
         "Marked by staff." if score.mark.points is not None else "",
         reason_of(score),
         *(f"Rubric: {item.text}" for item in score.mark.items),
+        *(f"Not earned: {item.text}" for item in score.mark.missed),
         score.mark.comment,
     )
 

@@ -1,5 +1,6 @@
 """Marks, groups and queues, through the requests that the page makes."""
 
+import re
 import shutil
 from fractions import Fraction
 
@@ -54,6 +55,25 @@ def test_items_give_the_mark_and_never_leave_the_range(graded, app):
     ]:
         assert cause in ta.save(screen, *keys, typed=typed).text
     assert ta.show().students == screen.students
+
+
+def test_feedback_lists_the_items_that_are_known_to_be_missed(graded, app):
+    opened = app()
+    ta = opened.marker()
+    screen = ta.show()
+    page = graded.out / "students" / screen.students[0] / "feedback.html"
+    for keys, typed, missed in [
+        ((1,), "", ["3"]),
+        ((2, 3), "", ["1"]),
+        ((), "0", ["1", "3"]),
+        ((1,), "4", []),
+        ((3,), "", []),
+        ((), "2", []),
+    ]:
+        screen = ta.show(at=screen, move="stay")
+        ta.save(screen, *keys, typed=typed)
+        opened.grades("proof")
+        assert re.findall(r">0 of (\d)<", page.read_text()) == missed
 
 
 def test_a_changed_item_rescores_everyone_and_the_outputs_follow(graded, app):

@@ -31,6 +31,7 @@ class _Verdict(NamedTuple):
     reason: str = ""
     marked: str = ""
     items: tuple[Criterion, ...] = ()
+    missed: tuple[Criterion, ...] = ()
     comment: str = ""
 
 
@@ -69,7 +70,7 @@ class FeedbackPages:
         )
 
     def _code(self, card: Scorecard, score: Score) -> str:
-        code = code_of(card, score, self._assignment, self._stored)
+        code = code_of(card.key, score.id, self._settings, self._stored)
         return self._macros.code(code) if code else ""
 
     def _body_of(self, card: Scorecard) -> _Body:
@@ -135,9 +136,8 @@ def _verdict(score: Score) -> _Verdict:
         label = "Waiting for staff" if mark.points is None else "Marked before your answer changed"
     points = "–" if score.points is None else shown(score.points)
     marked = score.outcome.marked if reason else ""
-    return _Verdict(
-        notice_of(score), standing, label, points, reason, marked, mark.items, mark.comment
-    )
+    from_staff = mark.items, mark.missed, mark.comment
+    return _Verdict(notice_of(score), standing, label, points, reason, marked, *from_staff)
 
 
 def _sums(card: Scorecard, is_partial: bool) -> dict[str, object]:

@@ -30,7 +30,7 @@ def report_page(
 
     `criteria` are the rubric items as markers have left them, by question.
     """
-    questions = assignment.questions
+    questions, settings = assignment.questions, assignment.settings
     columns = overview.by_question(cards, list(questions))
     maximum = maximum_of(list(questions.values()))
     to_read = piles(columns)
@@ -48,7 +48,7 @@ def report_page(
         return replace(written, criteria=tuple(criteria.get(id_, written.criteria)))
 
     body = TEMPLATES.get_template("report.html").generate(
-        heading=assignment.settings.title,
+        heading=settings.title,
         written=time_shown(datetime.now().replace(second=0).astimezone()),
         cards=cards,
         questions=questions,
@@ -66,7 +66,7 @@ def report_page(
         runs=overview.regrades(changes),
         places_of=lambda ids: [places[id_] for id_ in ids if id_ in places],
         piles=to_read,
-        code_of=lambda student, score: code_of(cards[student], score, assignment, stored),
+        code_of=lambda student, score: code_of(cards[student].key, score.id, settings, stored),
         pictures=pictures(to_read, stored.picture) if stored else (),
         prompts=prompts_of(assignment),
         rubric_of=rubric_of,
@@ -74,4 +74,4 @@ def report_page(
         # Without a `<`, nothing in it can close the element that holds it.
         data=json.dumps(data, separators=(",", ":")).replace("<", r"\u003c"),
     )
-    return framed("report", f"{assignment.settings.title}: report", body)
+    return framed("report", f"{settings.title}: report", body)

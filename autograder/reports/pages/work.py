@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from typing import Protocol
 
 from autograder.assignment.folder import Assignment
-from autograder.assignment.settings import COLLABORATORS
+from autograder.assignment.settings import COLLABORATORS, Settings
 from autograder.intake.answers import prompts, split_answers
-from autograder.model import Score, Scorecard
 from autograder.notebooks import read_cells
 from autograder.reports.pages.excerpts import Excerpt, excerpt_of
 
@@ -38,13 +37,12 @@ def model_answers_of(assignment: Assignment) -> dict[str, str]:
     return split_answers(assignment.model_answers, _headings(assignment), template).answers
 
 
-def code_of(
-    card: Scorecard, score: Score, assignment: Assignment, stored: Stored | None
-) -> Excerpt | None:
-    file = score.question.file
-    if not (stored and score.question.is_code and (hash_ := stored.files(card.key).get(file))):
+def code_of(key: str, id_: str, settings: Settings, stored: Stored | None) -> Excerpt | None:
+    """What the submission with this key has for a code question."""
+    question = settings.questions[id_]
+    if not (stored and question.is_code and (hash_ := stored.files(key).get(question.file))):
         return None
-    return excerpt_of(stored.content(hash_), file, assignment.settings.function_of(score.id))
+    return excerpt_of(stored.content(hash_), question.file, settings.function_of(id_))
 
 
 def _prompt_of_code(template: bytes, file: str, name: str) -> str:
