@@ -6,9 +6,10 @@ import shutil
 
 import pytest
 
-from tests.support import AUTOGRADER, ROOT, copy_assignment, succeed
+from tests.support import AUTOGRADER, ROOT, copy_assignment, run, succeed
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+ENV = {"PATH": f"{AUTOGRADER.parent}{os.pathsep}{os.defpath}"}
 
 
 def blocks(language):
@@ -22,23 +23,46 @@ def blocks(language):
     ]
 
 
+def steps_of(transcript):
+    """Each command, with the lines that are shown after it."""
+    steps = (each.splitlines() for each in re.split(r"(?m)^\$ ", transcript)[1:])
+    return [(command, shown) for command, *shown in steps]
+
+
+def follow(command, shown, folder):
+    done = run("sh", "-c", f"exec 2>&1; {command}", cwd=folder, env=ENV)
+    assert done.returncode == int("FAIL" in "".join(shown)), done.stdout
+    assert_shows(done.stdout, shown)
+    return done.stdout
+
+
+def assert_shows(printed, shown):
+    """The lines come in the order shown, and `...` stands for anything."""
+    rest = (line.rstrip() for line in printed.splitlines())
+    for line in shown:
+        if line.strip() != "...":
+            pattern = ".*".join(map(re.escape, line.split("...")))
+            assert any(re.fullmatch(pattern, each) for each in rest), f"{line}\n\n{printed}"
+
+
 @pytest.fixture
-def shell(tmp_path):
+def checkout(tmp_path):
     shutil.copytree(ROOT / "examples", copy_assignment(tmp_path) / "examples")
-    env = {"PATH": f"{AUTOGRADER.parent}{os.pathsep}{os.defpath}"}
-    return lambda script: succeed("sh", "-ec", script, cwd=tmp_path, env=env).stdout
+    return tmp_path
 
 
 @pytest.mark.parametrize("script", blocks("sh"))
-def test_commands_succeed(shell, script):
-    shell(script)
+def test_commands_succeed(checkout, script):
+    # Every build would verify these again. They are most of its time, and have tests of their own.
+    for optional in ("mistakes", "variants"):
+        shutil.rmtree(checkout / "reference" / optional)
+    succeed("sh", "-ec", script, cwd=checkout, env=ENV)
 
 
 @pytest.mark.parametrize("transcript", blocks("console"))
-def test_shown_output_is_real(shell, transcript):
-    command, *shown = transcript.splitlines()
-    printed = shell(command.removeprefix("$ ")).splitlines()
-    assert [line for line in shown if line.strip() != "..." and line not in printed] == []
+def test_shown_output_is_real(checkout, transcript):
+    for command, shown in steps_of(transcript):
+        follow(command, shown, checkout)
 
 
 @pytest.mark.parametrize("code", blocks("python"))

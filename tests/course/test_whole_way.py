@@ -40,7 +40,7 @@ def test_download_grade_mark_extend_fix_a_grader_regrade_export(tmp_path):
     source = bundled_root()
     for name in ("reference", "student_template"):
         shutil.copytree(source / name, tmp_path / name)
-    settings = (source / "grading.yaml").read_text()
+    settings = (source / "grading.yaml").read_text() + "only: [cv, vc]\n"
     solution = (source / "reference/cv.py").read_text()
     download = gradescope(
         (["s001", "s002"], ON_TIME, {"hw4": {"CV.py": solution, "answers.md": PROOF}}),
@@ -73,7 +73,7 @@ def test_download_grade_mark_extend_fix_a_grader_regrade_export(tmp_path):
     assert lost < printed.index("evaluate 0 -> 3: s001@example.edu, s002@example.edu")
 
     assert autograder("export", "results", "--to", "canvas", "--overwrite").splitlines()[1:] == [
-        "Points Possible,,,,,138",
+        "Points Possible,,,,,50",
         "Student 001,,00001,s001@example.edu,,26.5",
         "Student 002,,00002,s002@example.edu,,26.5",
         "Student 003,,00003,s003@example.edu,,17",

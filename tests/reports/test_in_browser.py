@@ -28,6 +28,12 @@ def report_of(cards, assignment):
     return "".join(report_page(cards, assignment, [f"{n}.html" for n in range(len(cards))]))
 
 
+def before_and_after_a_reload(page):
+    yield
+    page.reload()
+    yield
+
+
 @pytest.fixture(scope="module")
 def cards(assignment):
     return class_of_400(assignment)
@@ -130,26 +136,27 @@ def test_sorts_and_filters_outlast_a_reload(visit, report):
     page.get_by_label("Score to filter by").select_option("fold")
     page.get_by_label("to", exact=True).fill("3.5")
     page.get_by_role("button", name="Student", exact=True).dblclick()
-    for _ in range(2):
+    for _ in before_and_after_a_reload(page):
         expect(page.locator(IDS)).to_have_text([f"s{n:03}" for n in range(400, 0, -4)])
-        page.reload()
     page.get_by_role("link", name="Overview").click()
     ids = ["plane", "fold", "plane.why", "bonus", "bound"]
     expect(page.locator("#rates td:first-child")).to_have_text(ids)
 
 
 @pytest.mark.parametrize("width", [390, 720, 910, 1024, 1366])
-def test_a_marker_keeps_their_place_and_sees_whose_answer_it_is(visit, report, handed_in, width):
-    page = visit(report, f"#marking/plane.why/{handed_in[60]}", width)
+def test_a_marker_keeps_their_place_and_sees_whose_answer_it_is(
+    visit, cards, assignment, handed_in, width
+):
+    # The second page of answers is enough to scroll, and a short one is quick to lay out.
+    page = visit(report_of(cards[:70], assignment), f"#marking/plane.why/{handed_in[60]}", width)
     name = page.locator(f"{CARDS}:focus h3 a")
     expect(name).to_have_text(handed_in[60])
     page.keyboard.type("jj")
-    for _ in range(2):
+    for _ in before_and_after_a_reload(page):
         expect(name).to_have_text(handed_in[62])
         box = name.bounding_box()
         on_top = "([x, y]) => document.elementFromPoint(x + 2, y + 2).textContent"
         assert page.evaluate(on_top, [box["x"], box["y"]]) == handed_in[62]
-        page.reload()
 
 
 def test_staff_see_what_code_drew_beside_the_code(visit, assignment):
