@@ -1,16 +1,15 @@
 """Follows docs/tutorial.md from the top, in an empty folder, as a reader would."""
 
-import os
 import re
 import signal
 import subprocess
 
 from tests.marking.test_in_browser import press
 from tests.reports.conftest import tab  # noqa: F401
-from tests.support import AUTOGRADER, ROOT, run
+from tests.support import AUTOGRADER, ROOT
+from tests.test_docs import assert_shows, follow, steps_of
 
 TUTORIAL = (ROOT / "docs/tutorial.md").read_text()
-ENV = {"PATH": f"{AUTOGRADER.parent}{os.pathsep}{os.defpath}"}
 
 
 def edit(folder, instruction, text):
@@ -58,30 +57,21 @@ def mark(command, folder, page):
     return printed
 
 
-def assert_shows(printed, shown):
-    """The lines come in the order shown, and `...` stands for anything."""
-    rest = (line.rstrip() for line in printed.splitlines())
-    for line in shown:
-        if line.strip() != "...":
-            pattern = ".*".join(map(re.escape, line.split("...")))
-            assert any(re.fullmatch(pattern, each) for each in rest), f"{line}\n\n{printed}"
-
-
 def test_the_tutorial_can_be_followed(tmp_path, tab):  # noqa: F811
-    folder = tmp_path
+    folder, outputs = tmp_path, []
     for prose, language, text in re.findall(r"(?ms)(.*?)^```(\w+)\n(.*?)^```", TUTORIAL):
         if language != "console":
             edit(folder, prose.strip().split("\n\n")[-1], text)
             continue
-        for transcript in re.split(r"(?m)^\$ ", text)[1:]:
-            command, *shown = transcript.splitlines()
+        for command, shown in steps_of(text):
             if command.startswith("cd "):
                 folder /= command.removeprefix("cd ")
             elif command.startswith("autograder mark"):
                 assert_shows(mark(command, folder, tab), shown)
             else:
-                done = run("sh", "-c", f"exec 2>&1; {command}", cwd=folder, env=ENV)
-                assert done.returncode == int("FAIL" in transcript), done.stdout
-                assert_shows(done.stdout, shown)
+                outputs.append(follow(command, shown, folder))
     assert (tmp_path / "class/s001/README.md").is_file()
     assert (tmp_path / "results/feedback.zip").is_file()
+    # The student's page shows the tutorial's first check.
+    _, check = re.findall(r"(?ms)^```text\n(.*?)^```", (ROOT / "docs/student.md").read_text())
+    assert_shows(next(each for each in outputs if "FAIL" in each), check.splitlines())
