@@ -107,7 +107,8 @@ class Sentence:
         subject = _subject(pieces[told.stop : at])
         self._check_subject(subject)
         self.mentions += [piece.tokens for piece in pieces[:at] if not piece.word]
-        return [] if pieces[at].has_sign and self.question.parts else self._label(subject), at
+        has_label = pieces[at].has_sign and pieces[at].tokens[0].kind != "relation"
+        return [] if has_label else self._label(subject), at
 
     def _is_harmless(self, pieces: list[_Piece], at: int, known: frozenset[str]) -> bool:
         if pieces[at].word in self.other_aims:
