@@ -53,7 +53,7 @@ def _run(runner: "Runner", say: Callable[[bool, str], None]) -> bool:
         for id_, due in probe.due.items():
             outcome = result.outcomes[id_]
             if fault := _fault(outcome, *due):
-                if probe.is_solution and outcome.is_blank:
+                if probe.is_solution and _is_unwritten(runner.assignment, id_, outcome):
                     file = runner.assignment.questions[id_].file
                     file = runner.assignment.answers_file if file == ANSWERS_FILE else file
                     fault = f"has no solution. Write one in {REFERENCE}/{file}."
@@ -69,6 +69,11 @@ def _run(runner: "Runner", say: Callable[[bool, str], None]) -> bool:
     for kind, count in Counter(probe.kind for probe in probes).items():
         say(passed[kind] == count, f"{kind}: {passed[kind]} of {count}")
     return passed.total() == len(probes)
+
+
+def _is_unwritten(assignment: Assignment, id_: str, outcome: Outcome) -> bool:
+    lacking = f" does not define {assignment.settings.function_of(id_)}."
+    return outcome.is_blank or outcome.mistake.endswith(lacking)
 
 
 def _fault(outcome: Outcome, credit: str, phrase: str) -> str:

@@ -107,6 +107,12 @@ def test_verify_notices_a_grader_that_asserts_nothing(tmp_path):
     assert "returning None: mean should get less" in done.stdout
 
 
+def test_verify_names_a_function_that_the_solution_lacks(tmp_path):
+    edit = "reference/homework.py", "def mean", "def average"
+    done = autograder("verify", cwd=copy_assignment(tmp_path, ROOT / "autograder/blank", [edit]))
+    assert "mean has no solution. Write one in reference/homework.py." in done.stdout
+
+
 def test_verify_names_the_file_that_lacks_a_part_of_a_question(tmp_path):
     edit = "reference/cases/homework.py", "def mean", "def average"
     home = copy_assignment(tmp_path, ROOT / "autograder/blank", [edit])
