@@ -1,6 +1,6 @@
 """Other kinds of submission, each against its own floor.
 
-python -m benchmarks.floors [--size N] [softmax] [torch] [loops] [scikit-learn]
+python -m benchmarks.floors [--size N] [softmax] [attention] [train] [loops] [scikit-learn]
 """
 
 import tempfile
@@ -12,9 +12,9 @@ import click
 from benchmarks.classroom import ON_SCIKIT_LEARN, WITH_ROW_LOOPS
 from benchmarks.comparison import compare
 from benchmarks.harness import conditions
-from benchmarks.homeworks import SOFTMAX, write_attention
+from benchmarks.homeworks import SOFTMAX, write_torch
 
-KINDS = "softmax", "torch", "loops", "scikit-learn"
+KINDS = "softmax", "attention", "train", "loops", "scikit-learn"
 
 
 @click.command()
@@ -30,11 +30,11 @@ def main(kinds: tuple[str, ...], size: int) -> None:
                 compare("cv.py with row loops", WITH_ROW_LOOPS, size)
             case "scikit-learn":
                 compare("cv.py with scikit-learn's own Lasso", ON_SCIKIT_LEARN, size)
-            case "torch" if find_spec("torch"):
+            case _ if find_spec("torch"):
                 with tempfile.TemporaryDirectory() as scratch:
-                    compare("A PyTorch function", write_attention(Path(scratch)), size)
-            case "torch":
-                print("\nA PyTorch function: skipped, as torch is not installed.")
+                    compare(f"PyTorch, {kind}", write_torch(Path(scratch), kind), size)
+            case _:
+                print(f"\nPyTorch, {kind}: skipped, as torch is not installed.")
 
 
 if __name__ == "__main__":

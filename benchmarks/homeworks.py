@@ -1,7 +1,10 @@
-"""Classes for a notebook, a model written as a class, and a PyTorch function."""
+"""Classes for a notebook, a model written as a class, and two PyTorch functions."""
 
 import json
+import re
+import shutil
 import textwrap
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.classroom import ROOT, Homework, choose
@@ -59,6 +62,14 @@ def notebook(number: int) -> tuple[str, str | None]:
 
 
 WEATHER = Homework(ROOT / "examples/weather", ("tables", "plots"), "lab.ipynb", "weather", notebook)
+
+
+def write_weather_without_picture(folder: Path) -> Homework:
+    """The cell that draws it is still run, but staff do not mark it."""
+    settings = shutil.copytree(WEATHER.root, folder / "weather") / "grading.yaml"
+    settings.write_text(re.sub(r" {6}scatter:\n( {8}.*\n)+", "", settings.read_text()))
+    return replace(WEATHER, root=settings.parent)
+
 
 SOFTMAX_HEADER = """import numpy as np
 
@@ -123,58 +134,79 @@ def softmax(number: int) -> tuple[str, str | None]:
 
 SOFTMAX = Homework(ROOT / "examples/softmax", ("model",), "models/softmax.py", "softmax", softmax)
 
-ATTENTION_PARTS = {
-    "attention": [
-        """def attention(Q, K, V):
-            TMP = Q @ K.transpose(1, 2)< / K.shape[2] ** 0.5|>
-            return torch.softmax(TMP, dim=<2|1>) @ V""",
-        """def attention(Q, K, V):
-            TMP = torch.bmm(Q, K.mT) / Q.size(<-1|1>) ** 0.5
-            return torch.bmm(TMP.<softmax(-1)|sigmoid()>, V)""",
-    ]
+# By function: its parameters, the body of its cases, and its versions.
+TORCH_FUNCTIONS = {
+    "attention": (
+        "Q, K, V",
+        """for batch, queries, keys, width in (1, 5, 7, 8), (4, 16, 24, 32), (8, 32, 32, 64):
+        yield tuple(torch.randn(batch, rows, width) for rows in (queries, keys, keys))""",
+        [
+            """TMP = Q @ K.transpose(1, 2)< / K.shape[2] ** 0.5|>
+        return torch.softmax(TMP, dim=<2|1>) @ V""",
+            """TMP = torch.bmm(Q, K.mT) / Q.size(<-1|1>) ** 0.5
+        return torch.bmm(TMP.<softmax(-1)|sigmoid()>, V)""",
+        ],
+    ),
+    "train": (
+        "X, y, epochs",
+        "yield torch.randn(2048, 64), torch.randint(10, (2048,)), 10",
+        [
+            """torch.manual_seed(0)
+        nn = torch.nn
+        TMP = nn.Sequential(nn.Linear(64, 128), nn.<ReLU|Sigmoid>(), nn.Linear(128, 10))
+        optimizer = torch.optim.Adam(TMP.parameters())
+        for _ in range(epochs):
+            for rows, labels in zip(X.split(64), y.split(64)):
+                <optimizer.zero_grad()|pass>
+                nn.functional.cross_entropy(TMP(rows), labels).backward()
+                optimizer.step()
+        return TMP(X[:8]).detach()"""
+        ],
+    ),
 }
-ATTENTION_FILES = {
+TORCH_FILES = {
     "grading.yaml": """
 format: 1
-title: Attention
+title: PyTorch
 seed: 417730958126
 packages: [torch]
 sections:
   code:
     questions:
-      attention: {points: 1, file: hw.py}
+      {name}: {{points: 1, file: hw.py}}
 """,
     "student_template/hw.py": """
 import torch
 
-def attention(Q, K, V):
+def {name}({parameters}):
     raise NotImplementedError
 """,
     "reference/cases/hw.py": """
 import torch
 
-def attention(rng, hidden):
-    for batch, queries, keys, width in (1, 5, 7, 8), (4, 16, 24, 32), (8, 32, 32, 64):
-        yield tuple(torch.randn(batch, rows, width) for rows in (queries, keys, keys))
+def {name}(rng, hidden):
+    {cases}
 """,
     "reference/graders/test_hw.py": """
 from autograder import assert_close, grades
 
-@grades("attention")
-def test_attention(student, reference, case):
-    assert_close(student.attention(*case), reference.attention(*case))
+@grades("{name}")
+def test_{name}(student, reference, case):
+    assert_close(student.{name}(*case), reference.{name}(*case))
 """,
 }
 
 
-def attention(number: int) -> tuple[str, str | None]:
-    parts, buggy = choose(ATTENTION_PARTS, number)
-    return f"import torch\n\n\n{parts['attention']}\n", buggy
+def write_torch(folder: Path, name: str) -> Homework:
+    parameters, cases, versions = TORCH_FUNCTIONS[name]
 
+    def submission(number: int) -> tuple[str, str | None]:
+        parts, buggy = choose({name: versions}, number)
+        body = textwrap.indent(parts[name], "    ")
+        return f"import torch\n\n\ndef {name}({parameters}):\n{body}\n", buggy
 
-def write_attention(folder: Path) -> Homework:
-    """Scaled dot-product attention, on three public cases and three hidden ones."""
-    for name, text in (ATTENTION_FILES | {"reference/hw.py": attention(0)[0]}).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
-    return Homework(folder, ("code",), "hw.py", "attention", attention)
+    for path, text in TORCH_FILES.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text.format(name=name, parameters=parameters, cases=cases))
+    (folder / "reference/hw.py").write_text(submission(0)[0])
+    return Homework(folder, ("code",), "hw.py", "tensors", submission)

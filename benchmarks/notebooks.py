@@ -3,13 +3,15 @@
 python -m benchmarks.notebooks [--size N] [--sample N]
 """
 
+import tempfile
 from functools import partial
+from pathlib import Path
 
 import click
 
 from benchmarks.comparison import Peers, compare
 from benchmarks.harness import conditions
-from benchmarks.homeworks import WEATHER
+from benchmarks.homeworks import WEATHER, write_weather_without_picture
 from benchmarks.peers import floor, nbgrader, otter
 
 
@@ -24,6 +26,9 @@ def main(size: int, sample: int) -> None:
         "Otter": (otter, sample),
     }
     compare("Notebooks", WEATHER, size, peers)
+    with tempfile.TemporaryDirectory() as scratch:
+        homework = write_weather_without_picture(Path(scratch))
+        compare("With no picture for staff", homework, size, {"nbgrader": (nbgrader, sample)})
 
 
 if __name__ == "__main__":

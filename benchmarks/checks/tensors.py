@@ -1,4 +1,4 @@
-"""The call of the PyTorch assignment's grader."""
+"""The call of a PyTorch assignment's grader."""
 
 from typing import Any
 
