@@ -112,6 +112,11 @@ class _Reader:
         self.question, self.scope, self.symbols = question, scope, question.symbols
         self.chains = Chains(question, scope)
         self.sentence = Sentence(question)
+        self.is_single = not question.parts and question.role not in (
+            "set",
+            "equation",
+            "objective",
+        )
         # A bracket that was taken to repeat the value, with the member that it may multiply.
         self.product: list[Token] = []
 
@@ -152,7 +157,7 @@ class _Reader:
 
     def chain(self, clause: list[Token]) -> Chain:
         chain = self.chains.chain(self.sentence.formula(self.without_restatement(clause)))
-        if doubts := [self.product] * bool(self.product) + self.sentence.mentions:
+        if doubts := [self.product] * bool(self.product) + self.sentence.mentions * self.is_single:
             last = chain.members[-1]
             chain.members[-1] = Meanings(last.fair, (*last.unlikely, *self.readings(doubts)))
             self.product, self.sentence.mentions = [], []
@@ -213,19 +218,18 @@ class _Reader:
     def without_premises(self, clauses: list[_Clause]) -> list[_Clause]:
         """Take out the equation in "a = 1, so …", "a = 1 ⇒ …" and "Since a = 1, …"."""
         kept = []
-        is_single = not self.question.parts and self.question.role not in ("set", "equation")
         for (opener, clause), (link, following) in pairwise(clauses):
             is_reason = clause[0].text in ("since", "because")
             equation = clause[is_reason:]
             left, *members = split_at(equation, *"=≈<>≤≥")
             is_concluded = link.text == "," and following[0].text in words.CONSEQUENCES
             # "p = 1/3, so p ≈ 0.33" gives the answer twice.
-            is_concluded &= is_single and f"{spelt(left)}=" not in spelt(following).replace(
+            is_concluded &= self.is_single and f"{spelt(left)}=" not in spelt(following).replace(
                 "≈", "="
             )
             is_premise = link.text == "⇒" or is_concluded or (is_reason and link.text == ",")
             if is_premise and members and all(token.kind != "word" for token in equation):
-                self.sentence.mentions += [equation] * is_single
+                self.sentence.mentions.append(equation)
             else:
                 kept.append((opener, clause))
         return kept + clauses[-1:]
