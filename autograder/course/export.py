@@ -286,9 +286,11 @@ def _canvas(job: _Export) -> Rows:
     # A homework that Canvas's own gradebook lacks is a new one, with nothing to replace.
     _require_gradebook(job, "Canvas", all(headers) or bool(job.roster and job.roster.is_canvas))
     columns, maxima = [], []
-    for homework, header in zip(job.homeworks, headers, strict=True):
+    for place, (homework, header) in enumerate(zip(job.homeworks, headers, strict=True)):
         theirs = job.roster.points_possible[header] if job.roster and header else ""
-        rate = _rate(job, homework, theirs) if job.scale else Fraction(1)
+        # A new maximum would change what a grade that stays in Canvas is worth.
+        is_fixed = job.scale or _keeps_a_grade(job, place, header)
+        rate = _rate(job, homework, theirs) if is_fixed else Fraction(1)
         columns.append(_Column(header or homework.title, bool(header) and job.is_fresh, rate))
         maxima.append(shown(homework.maximum * rate))
         if job.is_fresh and not header:
@@ -306,6 +308,14 @@ def _canvas(job: _Export) -> Rows:
     for row, cells in _grades(job, columns):
         student = row.student
         yield [student.name or student.id, *_canvas_ids(student), "", *cells]
+
+
+def _keeps_a_grade(job: _Export, place: int, header: str | None) -> bool:
+    posted = {
+        row.number for row in job.rows if row.has_work(place) and row.total(place) is not None
+    }
+    rows = enumerate(job.roster.cells) if job.roster and header else ()
+    return any(number_in(cells[header or ""]) for number, cells in rows if number not in posted)
 
 
 def _canvas_ids(student: Student) -> list[str]:
@@ -333,7 +343,7 @@ def _school_ids(student: Student, platform: str) -> list[str]:
 def _brightspace(job: _Export) -> Rows:
     if job.drop_lowest:
         raise StaffError("Brightspace's import cannot exempt. Drop the lowest in a category there.")
-    headers = _headers(job, lambda header: header.rpartition(" Points Grade")[0])
+    headers = _headers(job, lambda header: header.lower().rpartition(" points grade")[0])
     # Its export has only the items that were ticked, so one that it lacks may still be there.
     _require_gradebook(job, "Brightspace", all(headers))
     columns = []

@@ -328,7 +328,8 @@ def _gradescope_records(metadata: File, present: set[str]) -> Iterator[tuple[str
     try:
         with io.TextIOWrapper(metadata.open(), "utf-8-sig", errors="replace") as lines:
             text = "".join(_without_results(lines))
-        records = _load(text)
+        if not (records := _load(text)):
+            raise ValueError("it lists no submission")
         for label, record in records.items():
             yield label, record
             for earlier in record.get(":history") or ():

@@ -170,6 +170,16 @@ def test_canvas_keeps_what_it_has(on_canvas):
         assert note in notes
 
 
+def test_a_new_maximum_does_not_change_the_worth_of_a_grade_that_stays(on_canvas):
+    def out_of_100(*cells):
+        text = gradebook(on_canvas, *cells).read_text()
+        return on_canvas.sheet(text.replace("10.00", "100"))
+
+    assert on_canvas.export("canvas", roster=out_of_100("90", ""))[1][-1] == "10"
+    with pytest.raises(StaffError, match="--scale"):
+        on_canvas.export("canvas", roster=out_of_100("", "", "90"))
+
+
 def test_no_0_or_blank_is_posted_over_what_we_cannot_see(on_canvas):
     plain = on_canvas.sheet("canvas id\n11\n12\n17\n", "plain.csv")
     unseen = {"overwrite": True}, {"roster": plain, "overwrite": True}

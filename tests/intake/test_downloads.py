@@ -104,6 +104,9 @@ def test_damaged_metadata_is_refused(course):
     course.hand_in(gradescope((["s001"], "yesterday", GOOD)))
     with pytest.raises(StaffError, match="submission_1: cannot read the time"):
         course.grade()
+    course.hand_in({"assignment_7_export/submission_metadata.yml": ""})
+    with pytest.raises(StaffError, match="lists no submission"):
+        course.grade()
 
 
 def test_canvas(course, download):
