@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from autograder.maths.read import words
 from autograder.maths.read.question import Question
-from autograder.maths.read.tokens import Token, group_at, outermost, spelt
+from autograder.maths.read.tokens import Token, group_at, outermost, spelt, split_at
 
 _ASIDE = frozenset("because since where with let not no if for unless note check".split())
 _RESUMING = words.CONSEQUENCES | {".", "we", "gives", "⇒"}
@@ -17,11 +17,10 @@ _BINDING = words.OPERATIVE - words.KEYWORDS - {"each", "every", "but", "without"
 
 def candidates(tokens: list[Token], text: str, question: Question) -> list[str]:
     """The text of each run of mathematics that is said to be a result, the likeliest first."""
-    runs = _runs(tokens, text, is_number=not question.symbols.domains)
-    return [part for _, part in sorted(runs, key=lambda run: -run[0])]
+    return [part for _, part in sorted(_runs(tokens, text, question), key=lambda run: -run[0])]
 
 
-def _runs(tokens: list[Token], text: str, is_number: bool) -> Iterator[tuple[int, str]]:
+def _runs(tokens: list[Token], text: str, question: Question) -> Iterator[tuple[int, str]]:
     """Each run and the end of each chain, with how likely it is to be the answer."""
     outer = outermost(tokens)
     start, is_aside = None, False
@@ -39,17 +38,31 @@ def _runs(tokens: list[Token], text: str, is_number: bool) -> Iterator[tuple[int
             weight = 4000 * (is_said or not start) - 8000 * is_aside + count
             weight += 3000 * (not start and token.kind != "word" and not signs)
             end = token.position
-            if signs and spelt(tokens[signs[-1] + 1 : at]) == "0" and (signs[1:] or not is_number):
+            if (
+                signs
+                and spelt(tokens[signs[-1] + 1 : at]) == "0"
+                and (signs[1:] or question.symbols.domains)
+            ):
                 # It says that the answer is positive, or sets it to 0.
                 end = tokens[signs.pop()].position
             if (is_said or _stands_out(said, token)) and not _is_bound(said, token):
                 yield weight, text[tokens[start].position : end]
-                if signs and signs[-1] + 1 < at:
+                if signs and signs[-1] + 1 < at and _has_result(tokens[start:at], question):
                     yield weight, text[tokens[signs[-1] + 1].position : end]
             said.append("")
         start = None
         said.append(token.text)
         is_aside = token.text in _ASIDE or (is_aside and token.text not in _RESUMING)
+
+
+def _has_result(chain: list[Token], question: Question) -> bool:
+    """The right side of an inequality, or of an equation in the question's symbols, is none."""
+    signs = [chain[at].text for at in outermost(chain) if chain[at].kind == "relation"]
+    if signs[-1] not in "=≈∼∝←":
+        return question.role == "bound"
+    named = [token.text for token in split_at(chain, "=")[0] if token.kind == "name"]
+    is_formula = len(named) > 2 and question.symbols.stems.issuperset(set(named) - {"T", "I"})
+    return len(signs) > 1 or not is_formula
 
 
 def _stands_out(said: list[str], following: Token) -> bool:
