@@ -59,7 +59,7 @@ class Splitter:
         fenced = False
         question = ""
         for number, line in enumerate(lines):
-            if not line:
+            if not line or (line[0] == ">" and line in self.template.prompt_lines):
                 continue
             if line.lstrip().startswith(("```", "~~~")) and line.count("```") < 2:
                 fenced = not fenced
@@ -109,6 +109,8 @@ class Splitter:
             self.blocks.append(Block(section=prompted.section, lines=[line]))
             return True
         if len(self.headed) == len(self.template.ids):
+            return False
+        if prompted is _NOWHERE and line in self.template.prompt_lines:
             return False
         named = self.template.named(line.lstrip("#"))
         question, rest = named or (prompted.question, line)

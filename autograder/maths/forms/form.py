@@ -161,7 +161,7 @@ class TypedForm(ABC, Generic[T]):
                 continue
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=4096)
 def _remembered(form: TypedForm[T], text: str) -> Reading[T] | _Refusal:
     try:
         return form.read_afresh(text)
