@@ -162,7 +162,7 @@ class Trial:
         known: list[Mistake | None] | None = self.replays.follow(key, self._send, Transcript())
         if known:
             return known[0]
-        asked, sessions = Transcript(), []
+        asked = Transcript()
         transcripts = {another: Transcript(), failed: transcript}
 
         def send(request: Request) -> Reply:
@@ -170,14 +170,12 @@ class Trial:
             return reply
 
         def student(case: bytes) -> Session:
-            sessions.append(self._session(transcripts[case], send))
-            return sessions[-1]
+            return self._session(transcripts[case], send)
 
         mistake = matching_mistake(
             test, (failed, another), student, self.reference, self.student.name, self._function
         )
-        if not any(each.is_timed for each in sessions):
-            self.replays.add(key, asked, [mistake])
+        self.replays.add(key, asked, [mistake])
         return mistake
 
     def _said_of(self, mistake: Mistake, test: Test, case: bytes) -> str:
