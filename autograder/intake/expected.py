@@ -132,6 +132,16 @@ class Expected:
         """Whether it has the name of a file that comes with the handout and is never graded."""
         return file.name.lower() in self.provided or bool(_HANDOUT_FILES.fullmatch(file.name))
 
+    def has_other_use(self, path: str, wanted: ExpectedFile) -> bool:
+        """Whether it is another file of the template, which is no version of `wanted`."""
+        others = [
+            f"/{each}" for each in self._originals if not f"/{wanted.name}".endswith(f"/{each}")
+        ]
+        name = f"/{path.rpartition('/')[2]}"
+        if name == f"/{wanted.base_name}":
+            return any(f"/{path}".endswith(each) for each in others)
+        return any(each.endswith(name) for each in others)  # An upload may have lost its folder.
+
     def is_unchanged(self, file: File, content: bytes) -> bool:
         """Whether it is a file of the handout, under any name, with no work added."""
         if file.name.lower().startswith("readme"):

@@ -141,7 +141,7 @@ class _Matcher:
             for item in self.misnamed
             if item.path not in paths and is_rival(item, first, wanted)
         ]
-        if rivals:
+        if rivals := [i for i in rivals if not self.expected.has_other_use(i.path, wanted)]:
             candidates = listed([first, *rivals], 5)
             self.doubts[wanted.name] = f"Several files could be {wanted.name}: {candidates}."
 

@@ -64,26 +64,35 @@ def _code_differs(code: bytes, chosen: bytes, wanted: ExpectedFile) -> bool:
     if wanted.is_notebook and template:
         template = as_module(template, wanted.name)
     try:
-        given = {text for _, text in _statements(template)}
+        given = set(map(ast.dump, _statements(template)))
         other, own = (_work_in(each, given) for each in (code, chosen))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return wanted.is_notebook or bool(wanted.content_pattern.search(code))
-    if not any(name in other and name in own for name in wanted.asked):
+    if not any(_ways(other[name]) & _ways(own[name]) for name in wanted.asked):
         return False
     used = set(re.findall(r"\w+", chosen.decode(errors="replace")))
-    return any(other[name] != own.get(name) for name in used & other.keys())
+    return any(_dumps(other[name]) != _dumps(own[name]) for name in used if other[name])
 
 
-def _work_in(code: bytes, given: set[str]) -> dict[str, list[str]]:
+def _work_in(code: bytes, given: set[str]) -> dict[str, list[ast.stmt]]:
     """By name, the student's own statements that set it."""
     work = defaultdict(list)
-    for names, text in _statements(code):
-        for name in names if text not in given else ():
-            work[name].append(text)
-    return dict(work)
+    for statement in _statements(code):
+        for name in names_set_by(statement) if ast.dump(statement) not in given else ():
+            work[name].append(statement)
+    return work
 
 
-def _statements(source: bytes) -> Iterator[tuple[list[str], str]]:
+def _ways(statements: list[ast.stmt]) -> set[type[ast.stmt]]:
+    """How they define a name. To import it, or to call it, is no way."""
+    return set(map(type, statements)) & {ast.FunctionDef, ast.ClassDef, ast.Assign, ast.AnnAssign}
+
+
+def _dumps(statements: list[ast.stmt]) -> list[str]:
+    return list(map(ast.dump, statements))
+
+
+def _statements(source: bytes) -> Iterator[ast.stmt]:
     """Without comments, layout or the part that runs only as a script."""
     if len(source) > _MAX_COMPARED_BYTES:
         raise ValueError("too long to compare")
@@ -92,4 +101,4 @@ def _statements(source: bytes) -> Iterator[tuple[list[str], str]]:
         tree = ast.parse(source.decode("utf-8-sig", "replace"))
     for statement in tree.body:
         if not (isinstance(statement, ast.If) and "__main__" in ast.dump(statement.test)):
-            yield names_set_by(statement), ast.dump(statement)
+            yield statement

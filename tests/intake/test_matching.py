@@ -110,6 +110,8 @@ def test_a_copy_a_template_or_a_backup_is_no_second_candidate(read, tree):
             {"model.py": RIGHT, "model.py.bak": WRONG, "model.py.html": WRONG, "x.csv": ""},
             ["answers.md"],
         ),
+        ({"model.py": RIGHT, "__init__.py": "from .model import fit"}, []),
+        ({"model.py": RIGHT, "run.py": "import model\nfit = model.fit\nX = fit(1)"}, []),
         ({"model.py": f"import base\n{RIGHT}", "base.py": WRONG}, []),
         (work() | {"answers_final.md": answers("5")}, ["answers.md"]),
         (work() | {"final/answers.md": answers("5")}, ["answers.md"]),
@@ -118,6 +120,12 @@ def test_a_copy_a_template_or_a_backup_is_no_second_candidate(read, tree):
 )
 def test_another_version_of_the_work_goes_to_staff(read, tree, in_doubt):
     assert list(read(tree).doubts) == in_doubt
+
+
+def test_another_file_of_the_template_is_no_second_version(read, course):
+    write(course.assignment().template, {"baseline/model.py": WRONG, "lib/ops.py": WRONG})
+    tree = {"model.py": RIGHT, "baseline/model.py": WRONG, "ops.py": f"{WRONG}    pass"}
+    assert not read(tree).doubts
 
 
 def test_work_that_is_hidden_or_beside_an_environment_is_not_missing(read):
