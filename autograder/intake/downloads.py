@@ -186,6 +186,7 @@ _CANVAS_NAME = re.compile(r"(?!.*_\d+_\d{5})[^\s.@]*")
 # unless Canvas's own roster has the id.
 _DATED = re.compile(
     r"(?:(?:20)?\d\d_\d\d?_\d\d?|\d\d?_\d\d?_(?:20)?\d\d|.*_20\d\d[01]\d[0-3]\d_\d{4}(?:\d\d)?)_.*"
+    r"|(?:(?!_\d+_\d+_).)*_20\d\d_\d\d_\d\dT\d\d_.*"  # Otter's hw1_2027_11_15T23_59_00_123456.zip
 )
 
 _CANVAS_COLUMNS = ("canvas", "id", "student", "sid")

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from autograder.intake.answers import split_answers
 from autograder.intake.companions import Mentions
 from autograder.intake.contents import Item
+from autograder.intake.downloads import letters
 from autograder.intake.expected import ExpectedFile, is_document
 from autograder.notebooks import as_module
 from autograder.sandbox.salvage import names_set_by
@@ -18,6 +19,10 @@ _MAX_COMPARED_BYTES = 200_000
 _SET_ASIDE = re.compile(
     r"(?<![a-z])(?:old(?:er)?|earlier|prev(?:ious)?|backups?|bak|orig(?:inal)?|drafts?|scratch"
     r"|unused|tests?|experiments?|cases|mistakes|variants)(?![a-z])"
+)
+# Words that say that it may be.
+_LATER = re.compile(
+    r"final|latest|fixed|updated|revised|correct|submi[ts]|solution|(?<![a-z])(?:new|v\d)"
 )
 
 
@@ -32,13 +37,22 @@ def is_rival(item: Item, chosen: Item, wanted: ExpectedFile) -> bool:
         return False
     if not wanted.is_code:
         return wanted.may_be(item.file) and _answers_differ(item, chosen, wanted)
-    # Code is often tried in a notebook and then copied, so the other form must bear the name too.
-    if not (wanted.may_be(item.file) or wanted.stem.lower() in item.file.stem.lower()):
+    if not _may_be_meant(item, chosen, wanted):
         return False
     is_text = item.file.suffix == ".txt" or ".py." in item.file.name  # Such as cv.py.new.
     code = item.code or (item.content if is_text and not is_document(item.file.name) else b"")
     is_used = bool(code) and item.file.name in Mentions([chosen.code])
     return not is_used and _code_differs(code, chosen.code, wanted)
+
+
+def _may_be_meant(item: Item, chosen: Item, wanted: ExpectedFile) -> bool:
+    """Next week's notebook, or part_b/extension.py, may define the same names for its own ends."""
+    own_parts = (part.lower() for part in item.parts if part not in chosen.parts)
+    if any(map(_LATER.search, own_parts)):
+        return True
+    is_module = wanted.may_be(item.file) and not wanted.is_notebook
+    is_namesake = letters(wanted.stem) in letters(item.file.stem)
+    return item.folder == chosen.folder and (is_module or is_namesake)
 
 
 def _marks(item: Item) -> set[str]:

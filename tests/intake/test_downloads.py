@@ -173,6 +173,14 @@ def test_the_roster_tells_canvas_ids_from_a_date(course):
     assert fit(course.grade(roster=course.sheet("canvas id\n11\n"))) == {"11": "4"}
 
 
+def test_a_time_in_a_zips_name_makes_no_canvas_download(course):
+    name = "hw1_2027_11_15T23_59_10_123456.zip"
+    course.hand_in({"ab": GOOD | {name: zipped(GOOD)}, "cd": BAD})
+    assert fit(course.grade()) == {"ab": "4", "cd": "0"}
+    download = write(course.root / "canvas", {f"a_11_900015_{name}": zipped(GOOD)})
+    assert fit(course.grade(download))["11"] == "4"
+
+
 def test_canvas_names_that_only_seem_to_split_two_ways(course):
     course.hand_in(
         {"a_11_900015_2023_model.py": RIGHT, "a_11_900016_answers.md": answers(proof="")}

@@ -112,6 +112,8 @@ def test_a_copy_a_template_or_a_backup_is_no_second_candidate(read, tree):
         ),
         ({"model.py": RIGHT, "__init__.py": "from .model import fit"}, []),
         ({"model.py": RIGHT, "run.py": "import model\nfit = model.fit\nX = fit(1)"}, []),
+        ({"a/model.py": RIGHT, "b/model_extended.py": WRONG}, []),
+        ({"a/model.py": RIGHT, "final/mine.py": WRONG}, ["model.py"]),
         ({"model.py": f"import base\n{RIGHT}", "base.py": WRONG}, []),
         (work() | {"answers_final.md": answers("5")}, ["answers.md"]),
         (work() | {"final/answers.md": answers("5")}, ["answers.md"]),
