@@ -301,6 +301,8 @@ CHANGED = [
         2?
         2 (I think not)
         2, I hope
+        2 for now
+        We need 2 to find the answer
         2, but it may be 4
         2 if X is normal
         2 when the mean is 0
@@ -363,6 +365,7 @@ CHANGED = [
         One minus the probability is 0.75
         The complement is 0.75
         The odds are 0.75
+        The prior is 0.75
         0.75 twice
         p = 1/4, so p = 0.75
         p = 0.75, so the answer is half that
@@ -429,6 +432,7 @@ CHANGED = [
         Yes, in my dreams
         Yes, if g is negative
         Yes and no
+        Yes, on a small interval
         g is convex
         It is not non-convex
         It is not concave
@@ -533,6 +537,14 @@ RETRACTIONS = lines("""
     Therefore σ^2 = 4.
     The answer is 4. See the table of values.
     Let us go with 4.
+    Add 1 for the bias.
+    And one more for the mean.
+    That is only a lower bound.
+    The standard deviation is one less.
+    Could also be 4.
+    The deviation is 4. Any two draws show it.
+    This number is a placeholder for the deviation.
+    We now discard this deviation.
 """)
 WORKING = lines("""
     This follows from the definition of the variance.
@@ -576,6 +588,10 @@ def test_what_follows_the_mark_may_be_working_but_no_retraction(mark):
         "off by",
         "close to",
         "the square root of",
+        "It is not true that s =",
+        "Half of the deviation is",
+        "s >",
+        "2s =",
     ],
 )
 def test_a_box_that_words_act_on_goes_to_staff(words):
@@ -590,6 +606,11 @@ def test_a_mention_that_is_the_key_may_have_been_meant():
 @pytest.mark.parametrize("link", [", so", " ⇒"])
 def test_so_may_a_premise(link):
     assert equal(DEVIATION.read(f"s = 2{link} v = 4").value, "2").credit is None
+
+
+def test_what_the_question_gives_is_not_its_answer():
+    form = Number(prompt="A disease has a prevalence of 1%. How likely is a positive test?")
+    assert reading(form, "The prevalence is 0.2") is None
 
 
 def test_a_choice_and_a_value_share_the_credit():

@@ -31,7 +31,10 @@ _DENIAL = re.compile(
     r"(?i)(?<=can)(?:not|'t)\b|(?<=\bwo)n't\b|n't\b|\bnon-?(?=[a-z]{4})(?!neg|zero)"
 )
 # A remark with one of these may qualify the answer, or give another.
-_QUALIFIES = re.compile(r"(?i)\b(?:yes|true|false|only|when|for|assuming|as long|some|i|my)\b")
+_QUALIFIES = re.compile(
+    r"(?i)\b(?:yes|true|false|only|when|for|assuming|as long|some|i|my)\b"
+    r"|^(?:in|on|at|as|with|under) "
+)
 _AGAINST = english.NEGATIONS | frozenset(
     "negative indefinite counterexample violate violates violated fail fails".split()
 )
@@ -98,6 +101,13 @@ class YesOrNo(TypedForm[Selected]):
         others = [word for word in rest if word not in claim]
         is_whole = bool(claim) or self._ends_the_question(rest) or (is_echo and not rest)
         in_question = [word for word in rest if word in self.asked]
+        first = (
+            self.asked.index(rest[0]) if rest and rest[0] in others and rest[0] in self.asked else 0
+        )
+        if (
+            "of" in self.asked[max(first - 2, 0) : first]
+        ):  # Of "the sum of f and g", f is no subject.
+            return ""
         if not (is_whole and set(others) <= set(self.asked)):
             return ""
         return ("no" if denials else "yes") * _is_in_order(in_question, self.asked)

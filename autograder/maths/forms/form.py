@@ -103,7 +103,11 @@ class TypedForm(ABC, Generic[T]):
             kind = Unreadable if is_kept else _Contested
             raise kind(f"“{word}” comes after the marked answer, and may change it. {_PLEASE_END}")
         *earlier, last = _SENTENCE_END.split(working.strip(" \n."))
-        claims = [each for each in earlier if self.is_verbal or "answer" in each.lower()] + [last]
+        on_topic = words.PLAIN | self.prompt.asking.words
+        claims = [
+            each for each in earlier if (said := words_in(each)) and on_topic.issuperset(said)
+        ]
+        claims = re.split(r"[.,;!]\s|\n", working) if self.is_verbal else [*claims, last]
         said = words_in(last)
         if said and set(said) <= (words.PLAIN | {"let", "with"}) - words.REFERENCES:
             claims.append(last[last.lower().rindex(said[-1]) + len(said[-1]) :])  # "Make it 4".

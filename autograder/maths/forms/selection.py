@@ -141,7 +141,7 @@ class Selection(TypedForm[Selected]):
         for at, gap in enumerate(gaps):
             said = re.findall(r"\w+|[^\s,;.:&()\[\]{}'•⁃]", gap.lower())
             is_parting = 0 < at < len(chosen) and chosen[at - 1] != chosen[at]
-            if set(said) <= _LISTING - ({"is", "are"} if is_parting else set()):
+            if set(said) <= _LISTING - ({"is", "are", "then"} if is_parting else set()):
                 continue
             if is_parting or not self._is_plain(gap, is_before=not at):
                 odd = next((w for w in said if w not in _LISTING | self._asking_words), said[0])
@@ -174,6 +174,11 @@ class Selection(TypedForm[Selected]):
         # Any one letter may name what the question is about.
         formulas = _LABEL.sub(" ", gap)
         is_asked = "?" not in gap and self.prompt.has_formula(formulas)
+        if re.search(r"[^\W\d]", WORD.sub("", formulas)) and set(said) <= _FAVOURING - {
+            "is",
+            "are",
+        }:
+            return False  # "k will increase" is no answer about the bias.
         return is_asked and odd <= _LISTING | self._asking_words
 
     def _if_ticked(self, line: re.Match[str]) -> str:

@@ -35,6 +35,13 @@ _OPENING, _CLOSING = ("\\[", "\\begin", "[", "{"), ("\\]", "\\end", "]", "}")
 _BOUND_TO_IT = re.compile(
     r"(?:[-+*/^_≠√\d]|\\(?:neq?|cdot|times|frac|sqrt|log|ln|exp)[{(]?|[-+*/^_\d][{(]|\}\{)$"
 )
+_DOUBTED = "|".join(words.DOUBTS - {"actually", "instead"})
+_DENIED = re.compile(rf"(?:\b(?:is|be) not|isn't|^\W*(?:half|twice|minus)|\b(?:{_DOUBTED}))\b")
+_DISOWNED = re.compile(rf"(?i)\b(?:{_DOUBTED}|first try|old)\b[^.\n]{{0,30}}:\s*$")
+# Neither `d > 2` nor `2d = 2` says that d is 2, so the box is read with such a left side.
+_CLAIM_ON_IT = re.compile(
+    r"(?:^|[$:]|[a-z]{2} ) *([A-Za-z] *(?:\\[gl]eq?|[<>≥≤])|\d+[A-Za-z] *=)[\s$]*$"
+)
 _LAST_WORDS = re.compile(r"(?<![\\\w])(?:([A-Za-z']+) +)?([A-Za-z']{2,})$")
 _MOST_MARKS = 6
 
@@ -48,6 +55,8 @@ def marked_answers(text: str) -> tuple[list[str], str]:
     ends = [*(line.start() for line in lines[1:]), len(text)]
     marks: list[tuple[int, int, str]] = []
     for line, end in zip(lines, ends, strict=False):
+        if _DISOWNED.search(text, max(line.start() - 60, 0), line.start()):
+            raise Unreadable("The line before the marked answer may disown it.")
         is_left_blank = not text[line.end() : end].partition("\n")[0].strip()
         # Under a blank `Answer:`, a box says which part of what follows is the answer.
         if not (is_left_blank and any(line.end() <= box.start() < end for box in boxes)):
@@ -127,6 +136,8 @@ def _unboxed(text: str) -> str:
 
 def _leads_to_answer(line: str) -> bool:
     """Whether a box stands by itself after this, as it does after "is" but not after "half of"."""
+    if _DENIED.search(re.split(r"[,;:]|\.\s|\b(?:so|thus|hence|therefore|we)\b", line.lower())[-1]):
+        return False
     if not (last := _LAST_WORDS.search(line.lower())):
         return not _BOUND_TO_IT.search(line)
     before, word = last.groups()
@@ -146,6 +157,8 @@ def _boxed(text: str, box: re.Match[str]) -> tuple[int, int, str]:
     inside, rest = text[box.end() + 1 : end - 1], text[end:]
     if "\n" in inside:
         inside = f"$${inside.replace('$', '')}$$"
+    if claim := _CLAIM_ON_IT.search(line):
+        inside = f"{claim[1]} {inside}"
     gap = re.match(rf"{_LAYOUT}*([.,;]?)", rest)
     assert gap
     following = rest[gap.end() :]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from autograder.maths.read import words
 from autograder.maths.read.remarks import is_one_reason
@@ -110,6 +110,15 @@ class Prompt:
             if named and asked and named[1] not in asked:
                 return named[0]
         return ""
+
+    def given_in(self, subject: Iterable[str]) -> str:
+        """The word by which a subject names what the question gives, and not what it asks."""
+        head = list(takewhile(lambda word: word not in words.PREPOSITIONS, subject))
+        given = [word for word in head if word in self.words and word not in words.BEFORE]
+        is_asked = any(
+            word in self.asking.words - words.PLAIN or word in words.GENERIC for word in head
+        )
+        return "" if is_asked else "".join(given[-1:])
 
     def without_quoted(self, text: str) -> str:
         """A subject may quote the question: "the log likelihood is", "P(at least one head) =".

@@ -31,7 +31,9 @@ _FURTHER_CLAUSE = re.compile(
 _SENTENCE_END = re.compile(r"[.!](?=\s|$)|\n")
 _CLAUSE_END = re.compile(r"[,;:](?=\s|$)|—| - (?=[a-z]{2})|\((?=[a-z]{2,} )")
 _WORD = re.compile(r"(?<![\w\\])(?:(?:non-)?[a-z]{2,}|i(?='| [a-z]{2}))(?:'[a-z]+)?(?![\w(])")
-_MATHEMATICS = re.compile(r"[\d=+^_\\<>≤≥α-ω∑∇∂]|\w\(|(?<![\w'/])[b-hj-z](?![\w'/])")
+_MATHEMATICS = re.compile(
+    r"\d\D+\d|\d [a-z]{3,}s\b|[=+^_\\<>≤≥α-ω∑∇∂]|\w\(|(?<![\w'/])[b-hj-z](?![\w'/])"
+)
 _POINTING = re.compile(
     r"\b(?:i(?= [a-z]{2}|')|me|my|above|previous|preceding|foregoing|earlier|answer|result|formula"
     r"|expression|box|boxed|sign|argument|should|ought)\b|^(?:but|however|though|although|yet)\b"
@@ -46,7 +48,13 @@ _JUDGMENT = re.compile(
     r"(.*)(?:\b(?:is|are|was|were|be|seems?|looks?)|'s|n't)"
     r"(?: (?:not|an?|all|so|too|very|just|\w+ly))* ([a-z]{3,})(?: here| now| too)?\W*$"
 )
-_PARTS = frozenset("this that it factor term exponent power numerator denominator".split())
+_POINTED_AT = re.compile(r"(?:^|\b(?!such)\w+ (?=this))(?:this|that) ([a-z]{3,})")
+_MEASURED = re.compile(
+    r"(.{0,40}?)\b(?:is|was|as)(?: \w+){0,2}? (too|lower|upper|less|more|larger|smaller|higher)\b"
+    r"(?! than +[^a-z ])"
+)
+_ADJUSTING = re.compile(r"(add|subtract|multiply|divide|and) (?:by|one|two|another|it|this|\d)")
+_PARTS = frozenset("this that it which factor term exponent power numerator denominator".split())
 
 
 def is_one_reason(clause: str) -> bool:
@@ -84,8 +92,20 @@ def objection_in(working: str, subject_words: Container[str]) -> str:
 def _objection(clause: str, subject_words: Container[str], is_first: bool) -> str:
     said: list[str] = _WORD.findall(clause)
     unknown = [word for word in said if word not in _KNOWN and word not in subject_words]
-    if not unknown or _POINTING.search(clause):
-        return "".join(unknown[:1])
+    pointed = _POINTED_AT.findall(clause)
+    if _POINTING.search(clause) or any(w in words.GENERIC or w in subject_words for w in pointed):
+        unknown += [word for word in said if word == "next"]
+        if unknown:
+            return unknown[0]
+    if measured := _MEASURED.match(clause):
+        subject = _WORD.findall(measured[1])
+        asked = [word for word in subject if word in subject_words and word not in words.PLAIN]
+        if asked or _PARTS.intersection(subject) or not measured[1].strip():
+            return measured[2]
+    if adjusted := _ADJUSTING.match(clause):
+        return adjusted[1]
+    if not unknown:
+        return ""
     has_matter = any(w in _MATTER or (w in subject_words and w not in words.PLAIN) for w in said)
     if not has_matter and not _MATHEMATICS.search(clause) and (is_first or len(said) < 3):
         return unknown[0]

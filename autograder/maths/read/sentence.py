@@ -19,6 +19,7 @@ _BEFORE_DERIVING = words.CONSEQUENCES | {",", "and", "now", "after"}
 _AFTER_DERIVING = {",", "we", "i", "gives", "yields", "leads", "leaves"}
 _NOT_IN_DERIVING = words.DOUBTS | words.NEGATIONS | {*". ; ? or but if answer mistake".split()}
 _RELATIVE = frozenset("above below under within between from after".split())
+_UNFINISHED = frozenset("now still need compute calculate find determine obtain get".split())
 _JOINING = frozenset({",", ":", "\n", "and", "with", "when"})
 # These start the rest of the sentence, after the answer and what it counts.
 _CONTINUING = words.COPULAS | frozenset(
@@ -105,7 +106,7 @@ class Sentence:
         if not self._is_introduced(pieces, at):
             raise Misread(pieces[at - 1].tokens[0], "does not say that what follows is the answer")
         subject = _subject(pieces[told.stop : at])
-        self._check_subject(subject)
+        self._check_subject(subject, pieces[at - 1].word in words.COPULAS)
         self.mentions += [piece.tokens for piece in pieces[:at] if not piece.word]
         has_label = pieces[at].has_sign and pieces[at].tokens[0].kind != "relation"
         return [] if has_label else self._label(subject), at
@@ -179,8 +180,9 @@ class Sentence:
             return between.isdisjoint(words.PREPOSITIONS - {"by"} | {"when", "and"})
         return between <= words.ARTICLES | words.GENERIC | {"following"}
 
-    def _check_subject(self, subject: list[_Piece]) -> None:
-        if rival := self.prompt.rival_in(piece.word for piece in subject):
+    def _check_subject(self, subject: list[_Piece], is_equated: bool = False) -> None:
+        said = [piece.word for piece in subject]
+        if rival := self.prompt.rival_in(said) or (is_equated and self.prompt.given_in(said)):
             token = next(piece.tokens[0] for piece in subject if rival in piece.word)
             raise Misread(token, "may not be what the question asks for")
 
@@ -225,7 +227,7 @@ class Sentence:
             before = pieces[at - 1].word if at else ""
             if piece.word in words.COPULAS:
                 known |= words.SUBJECTS
-            elif piece.word == "which" and at:
+            elif (piece.word == "which" and at) or piece.word in _UNFINISHED:
                 raise Misread(piece.tokens[0], _NOT_PLAIN)
             elif piece.word:
                 if not self._is_harmless(pieces, at, known):

@@ -69,7 +69,7 @@ PHRASAL_LINKS = {
 }
 
 _GRAMMAR = _set("""
-    it they we i you us we'll we've we'd i'd i'll there there's which what will would can should
+    it they we i us we'll we've we'd i'd i'll there there's which what will would can should
     must do does been being as all both such same own out left together everything already above
     below earlier previous previously following follows desired required resulting final overall
     corresponding respective respectively according based due written known shown seen chosen taken
@@ -148,7 +148,7 @@ RIVALS = [
         "mle, map",
         "ridge, lasso, ols",
         "gaussian normal, bernoulli, binomial, poisson, uniform",
-        "probability chance density pdf pmf, cdf, odds",
+        "probability chance density pdf pmf posterior likelihood,prior, joint, marginal, cdf, odds",
         "maximum max maximal largest highest greatest biggest most,"
         "minimum min minimal smallest lowest fewest least",
         "training train in-sample, test testing out-of-sample generalisation, validation",
