@@ -23,6 +23,7 @@ _AROUND = {
     "list": ("[{}]", r"\left({}\right)"),
     "tuple": ("({})", r"\left({}\right)"),
     "set": ("{{{}}}", r"\left\{{{}\right\}}"),
+    "inner": ("⟨{}⟩", r"\langle {} \rangle"),
     "normal": ("N({})", r"N\left({}\right)"),
 }
 _BETWEEN = {

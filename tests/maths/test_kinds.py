@@ -334,6 +334,7 @@ CASES = [
     *cases(Number(), "0", full=["Σ_i x_i z_i = 0"], staff=["a + 3z = 0"]),
     *cases(Number(), "2", staff=["A w = 4"]),
     *cases(Number(prompt="How many samples suffice?"), "600", full=["N ≥ 600"], staff=["N ≤ 600"]),
+    *cases(Number(prompt="What is the chance of at least one head?"), "3/4", staff=["p ≥ 0.75"]),
     # Units.
     *cases(Number(), "0.693", within_one_percent, staff=["0.693 bits", "1 bit"], zero=["3 bits"]),
     *cases(Number(unit="bits"), "0.971", within_one_percent, full=["0.971 bits"], zero=["0.673"]),

@@ -151,6 +151,11 @@ class Expression(TypedForm[Formula]):
 
     def interpreted(self, statement: Statement) -> Formula:
         self._check_conditions(statement)
+        # Equations that lead up to a named value are its working.
+        while statement.chains[1:] and statement.chains[-1].label and not statement.has_or:
+            if not self._is_equation(statement.chains[0]):
+                break
+            statement = replace(statement, chains=statement.chains[1:])
         first = statement.chains[0]
         claims = [self._claims(chain) for chain in statement.chains]
         unlikely = [tree for _, doubts in claims for tree in doubts]
@@ -185,17 +190,19 @@ class Expression(TypedForm[Formula]):
             label=first.label,
         )
 
+    def _is_equation(self, chain: Chain) -> bool:
+        if chain.label or chain.is_proportional or self.question.role not in ("value", "list"):
+            return False
+        left, *others = (member.fair for member in chain.members)
+        if not others or not has(left[0], "symbol") or is_endless(left[0]):
+            return False
+        return not any(self.are_equal(a, b, rtol="0.01") for a, b in product(left, others[0]))
+
     def _claims(self, chain: Chain) -> tuple[list[Readings], list[Node]]:
         """The chain's answer and then its rivals; and what else it might mean."""
         members = [self.fitting(member.fair) for member in chain.members]
         unlikely = list(chain.members[-1].unlikely)
-        is_equation = not chain.label and len(members) > 1 and has(members[0][0], "symbol")
-        is_equation &= self.question.role in ("value", "list") and not chain.is_proportional
-        if (
-            is_equation
-            and not is_endless(members[0][0])
-            and not any(self.are_equal(a, b, rtol="0.01") for a, b in product(*members[:2]))
-        ):
+        if self._is_equation(chain):
             raise Unreadable("The two sides differ, so this is an equation: give only the value.")
         # In 1/3 ≈ 0.33 the answer is the exact member, and the other only repeats it.
         signs = list(chain.signs)

@@ -148,6 +148,10 @@ def kind(answer: Sampled, keys: list[Sampled]) -> None:
             axes = [sum(size > 1 for size in each.at(turn).shape) for each in (entry, whole)]
             if whole.tree and counts[0] > counts[1] and axes[0] < axes[1]:
                 raise Undecided("Of the answer and the key, one gives an entry and one the whole.")
+    if not has(reading, "symbol") and has(reading, "add", "mul"):
+        size = sum(node.op == "number" for node in walk(reading))
+        if not answer.at(0).shape and size == len(key.at(key.first_turns[0]).values) > 1:
+            raise Undecided("The answer was read as arithmetic, but may be a list.")
     if all((tree.op == "distribution") != has(reading, "distribution") for tree in trees):
         raise Undecided("Of the answer and the key, only one names a distribution.")
     if reading.op == "distribution" and all(tree.name != reading.name for tree in trees):

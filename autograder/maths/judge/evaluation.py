@@ -337,6 +337,8 @@ class Evaluation:
             return _inverse(base)
         if self.leniency == "elementwise" or base.shape[0] != base.shape[1]:
             return _each(operator.pow, base, exponent)
+        if abs(exponent) == Decimal("0.5"):
+            return _square_root(base if exponent > 0 else _inverse(base))
         if not is_whole or abs(exponent) > _MAX_SIZE:
             raise Undecided("The answer has a power of a matrix that cannot be evaluated.")
         factor = base if exponent > 0 else _inverse(base)
@@ -344,7 +346,11 @@ class Evaluation:
 
     def root(self, node: Node) -> Value:
         self.note_root(node)
-        return _each(Decimal.sqrt, self.value(node.args[0]))
+        value = self.value(node.args[0])
+        is_square = not isinstance(value, Decimal) and value.shape[0] == value.shape[1]
+        if is_square and self.leniency != "elementwise":
+            return _square_root(value)
+        return _each(Decimal.sqrt, value)
 
     def note_root(self, node: Node) -> None:
         """sqrt(x²) has a kink, and (-1)^n a jump, though no branch is taken."""
@@ -432,6 +438,25 @@ def _dot(left: Value, right: Value) -> Value:
     if left.shape[1] == 1 and len(left) == len(right):
         return _collapsed(right.T @ left)
     raise Misfit("multiply", left, right)
+
+
+def _inner(left: Value, right: Value) -> Value:
+    """Of two matrices, it is the sum of the products of their entries."""
+    is_vectors = all(1 in (np.shape(each) or (1,)) for each in (left, right))
+    if np.size(left) != np.size(right) or not (is_vectors or left.shape == right.shape):
+        raise Misfit("take the inner product of", left, right)
+    return sum(map(operator.mul, entries(left), entries(right)))
+
+
+def _square_root(array: Value) -> Value:
+    """Of a positive definite matrix, by the iteration of Denman and Beavers."""
+    root, inverse = array, _identity(len(array))
+    negligible = max(abs(array).flat).scaleb(10 - decimal.getcontext().prec)
+    for _ in range(_MAX_SIZE * (max(abs(array - array.T).flat) <= negligible)):
+        root, inverse = (root + _inverse(inverse)) / 2, (inverse + _inverse(root)) / 2
+        if max(abs(root @ root - array).flat) <= negligible:
+            return root
+    raise Undecided("The answer has a root of a matrix that is not positive definite.")
 
 
 def _hadamard(left: Value, right: Value) -> Value:
@@ -599,6 +624,7 @@ _OPERATIONS: dict[str, Callable[..., Value]] = {
     "row": lambda value: value,
     "problem": lambda objective, *_: objective,
     "dot": _dot,
+    "inner": _inner,
     "hadamard": _hadamard,
     "kron": _kronecker,
     "transpose": lambda value: value if isinstance(value, Decimal) else value.T,

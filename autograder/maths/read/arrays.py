@@ -3,7 +3,9 @@
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import ALL, REDUCTIONS, Node, apply, index, transform, walk
 
-_TO_A_NUMBER = frozenset({"norm", "bars", "trace", "det", "mean", "entries", "argmax", "argmin"})
+_TO_A_NUMBER = frozenset(
+    {"norm", "bars", "trace", "det", "mean", "entries", "inner", "argmax", "argmin"}
+)
 _RANKS = {"matrix": 2, "identity": 2, "diag": 2, "list": 1, "ones": 1}
 
 
@@ -26,7 +28,15 @@ def rank(node: Node, symbols: Symbols) -> int:
 
 def _is_reduced(node: Node) -> bool:
     is_inner_product = node.op == "mul" and any(arg.op == "transpose" for arg in node.args)
-    return is_inner_product or node.op in ("entry", "dot", "norm", "mean", "entries", *REDUCTIONS)
+    return is_inner_product or node.op in (
+        "entry",
+        "dot",
+        "inner",
+        "norm",
+        "mean",
+        "entries",
+        *REDUCTIONS,
+    )
 
 
 def whole_families(node: Node, symbols: Symbols) -> bool:

@@ -34,9 +34,10 @@ _MIXED_NUMBER = re.compile(r"(?:(-) )?(\d+) (?:\\frac \{ (\d+) \} \{ (\d+) \}|(\
 _SPACE = re.compile(r"R(?:\^(?:\w|\{[\w×+]+\}))?")
 _PLUS_OR_MINUS = ({"±": "+", "∓": "-"}, {"±": "-", "∓": "+"})
 # If the question has such words, `n ≥ 600` or `p ≤ 0.1` gives the value that it asks for.
+_AIM = r"\b.*\b(?:need|suffic|requir|guarantee|ensure|(?:so|such) that|for which)"
 _LIMITS = {
-    "≥>": re.compile(r"(?i)smallest|minimum|at least|how (?:many|large|big)|lower bound|suffic"),
-    "≤<": re.compile(r"(?i)largest|maximum|at most|how small|(?<!lower )\bbound"),
+    "≥>": re.compile(rf"(?i)(?:smallest|minimum|how (?:many|large|big)){_AIM}|lower bound"),
+    "≤<": re.compile(rf"(?i)(?:largest|maximum|how small){_AIM}|(?<!lower )\bbound\b"),
 }
 
 
@@ -78,6 +79,9 @@ class Chains:
                 continue
             if not member:
                 raise Misread(sign, "has nothing after it")
+            if is_last and role in ("value", "list") and _is_braced_list(member):
+                member = [Token("sign", "("), *member[1:-1], Token("sign", ")")]
+                chain.caveat = "The answer is in braces, so its order may not be meant."
             try:
                 chain.members.append(self.after_step(member, label))
                 chain.signs.append(sign.text)
@@ -92,6 +96,7 @@ class Chains:
                     raise Misread(member[0], _CHANGES) from None
                 elif not place and not self.is_given(member):
                     chain.caveat = _UNREAD
+        chain.is_proportional &= chain.members[-1].fair[0].op != "distribution"
         if self.question.parts and is_name(label) and len(label) == 1:
             self.define(label[0].text, members[-1])
         return chain
@@ -244,7 +249,9 @@ class Chains:
         if role == "set":
             return [_side_by_side(_set if chains[1:] else _spread, chains, first)]
         if not parts:
-            if chains[1:] and is_numbered(given):
+            variables = [*map(labels.variable_of, given)]
+            is_gradient = variables == [n for n in self.symbols.by_spelling if n in variables]
+            if chains[1:] and (is_numbered(given) or is_gradient):
                 vector = _side_by_side(lambda *cells: apply("list", *cells), chains, first)
                 return [replace(vector, caveat="The answer gives several values.")]
             if len(set(given) - {""}) > 1:
@@ -276,6 +283,12 @@ def _members(tokens: list[Token]) -> tuple[list[Token], list[list[Token]]]:
         raise Misread(tokens[cuts[_MOST_PARTS]], "makes the chain too long")
     members = [tokens[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(tokens)], strict=True)]
     return [EQUALS, *(tokens[at] for at in cuts)], members
+
+
+def _is_braced_list(tokens: list[Token]) -> bool:
+    is_braced = tokens[0].text == "{" and group_at(tokens, 0) == tokens
+    is_plain = not any(token.kind == "relation" for token in tokens)
+    return is_braced and is_plain and len(split_at(tokens[1:-1], ",")) > 1
 
 
 def _signed(tokens: list[Token]) -> list[list[Token]]:

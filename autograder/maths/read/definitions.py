@@ -25,13 +25,16 @@ def _body(text: str, stems: frozenset[str]) -> list[Token]:
 
 @lru_cache(maxsize=64)
 def given_definitions(symbols: Symbols) -> dict[str, Definition]:
-    formulas = {
-        f"{name}_{end}": f"{end}_k {name}_k" for name in symbols.counts for end in ("max", "min")
-    }
-    for name, shape in symbols.shapes.items():
-        mean = normalise(f"bar({name})")
-        if len(shape) == len(name) == 1 and mean not in symbols.domains:
-            formulas[mean] = f"mean({name})"
+    formulas: dict[str, str] = {}
+    for name, (size, *width) in symbols.shapes.items():
+        cased = {name, name.swapcase()} - (symbols.domains.keys() - {name})
+        ends = {"max": "max", "min": "min", f"({size})": "max", "(1)": "min"} if not width else {}
+        for letter in cased:
+            bar = normalise(f"bar({letter})") if len(name) == 1 else ""
+            mean = f"(∑_i {name}_i)/{size}" if width else f"mean({name})"
+            usual = {letter + script: f"{end}_k {name}_k" for script, end in ends.items()}
+            usual |= dict.fromkeys((bar, bar + size) * bool(bar), mean)
+            formulas |= {key: body for key, body in usual.items() if key not in symbols.by_spelling}
     table = {}
     for name, body in (formulas | symbols.abbreviations).items():
         indexed = re.fullmatch(r"(.+)_\{?([ijk])\}?", name)

@@ -45,9 +45,10 @@ def is_label(tokens: list[Token], question: Question) -> bool:
         question.label,
         question.symbols.stems,
     )
+    text = re.sub(r"^\{([^{}]*)\}", r"\1", text)
     if any(token.kind == "word" and token.text in words.DOUBTS for token in tokens):
         return False
-    is_sum = any(token.text in "+-" for token in heads)
+    is_sum = re.search("[-+]", re.sub(r"([‖|]).*?\1", "", spelt(heads)))
     is_derivative = _DERIVATIVE.match(text) and (not is_sum or _OPERATOR.match(text))
     if is_name(tokens):
         name = heads[0].text
@@ -92,6 +93,15 @@ def is_first_step(member: list[Token], last: list[Token], symbols: Symbols) -> b
     return len(unknown) > 1 or any(token.kind == "reducer" for token in heads)
 
 
+def variable_of(label: str) -> str:
+    """The x of ∂f/∂x or ∇_x f, as it is spelt; or nothing."""
+    flat = re.sub("[_{}]", "", label)
+    if match := re.fullmatch(r"(?:\\frac)?([∂d])[^∂^]+?/?\1([^∂/]+)", flat):
+        return match[2]
+    match = re.fullmatch(r"∇_(?:\{(.+)\}|(.))[^{}]*", label)
+    return names.spelling(match[1] or match[2]) if match else ""
+
+
 def indices_of(label: str) -> tuple[str, ...]:
     """The j and k of H_{jk}, or of ∂²f/∂x_j∂x_k."""
     scripts = re.findall(r"_\{?([ijkl](?:,?[ijkl])?)(?![a-z+-])", label)
@@ -122,7 +132,7 @@ def without_step(member: list[Token], label: list[Token]) -> list[Token]:
         step.removesuffix("+1") if step.endswith("+1") else f"{step}-1"
         for step in steps
         if re.fullmatch(r"[iklmnrstτ](?:\+1)?", step)
-    }
+    } | {"old", "prev"}
     kept: list[Token] = []
     at, is_scripted = 0, False
     while at < len(member):

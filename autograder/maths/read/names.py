@@ -37,6 +37,8 @@ def spelling(name: str) -> str:
         head = spelling(quantity[1])
         head = HEADS.get(head, head)
         inside = _LAYOUT.sub("", quantity[2]).replace("[", "(").replace("]", ")")
+        if head != "P":  # A run such as XY may come as a word, in small letters.
+            inside = re.sub("[A-Z]{2,}", lambda run: run[0].lower(), inside)
         if head in ("P", "Cov", "Corr"):
             sides = [re.split(r"[,∩∧]|and", side) for side in inside.split("|")]
             inside = "|".join(",".join(sorted(map(_event, side))) for side in sides)

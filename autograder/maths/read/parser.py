@@ -367,7 +367,9 @@ class _Parser(Calls):
         if len(lines[0]) == 1:
             return cells[0]
         if opener.text == "⟨" and len(cells) == 2 and all(map(self.is_array, cells)):
-            return apply("dot", *cells)
+            if self.token.text == "_" and spelt(self.group(1)).strip("{}") == "F":
+                self.seek(self.position + 1 + len(self.group(1)))
+            return apply("inner", *cells)
         if opener.text == "{" or not all(lines[0][:-1]):
             raise Misread(opener, "holds a list that is not a vector")
         if all(cell.op == "list" for cell in cells):
@@ -395,7 +397,10 @@ class _Parser(Calls):
         self.open_bar = outer
         order = ""
         if self.accept("_"):
-            order = spelt(self.take_group())
+            order = spelt(script := self.take_group())
+            if bar.text == "‖" and script and script[0].text in self.symbols.shapes:
+                weighed = apply("mul", apply("transpose", value), self.whole(script), value)
+                return apply("sqrt", weighed)
         if bar.text == "|" and not order:
             return apply("bars" if self.is_array(value) else "abs", value)
         return self.norm(value, order, bar)

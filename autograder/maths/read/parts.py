@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from autograder.maths.read import names
+from autograder.maths.read.labels import variable_of
 
 _DECORATION = re.compile(r"(?i)[\u0300-\u036f*]|_\{?(?:star|mle?|map|new|opt)\}?")
 # The usual symbols for a part that the question calls by a word.
@@ -45,6 +46,10 @@ def part_named(label: str, parts: tuple[str, ...]) -> str:
         found = found or [p for p in parts if _is_alike(names.spelling(text), _plain(p))]
         if len(found) == 1:
             return found[0]
+    if variable := variable_of(label):
+        found = [p for p in parts if variable in (p, p.removeprefix("d"), variable_of(p))]
+        tops = {re.sub(r"\\frac|[_{}∂]", "", each)[:1] for each in (label, *found) if "∂" in each}
+        return found[0] if len(found) == 1 and len(tops) < 2 else ""
     label = unicodedata.normalize("NFD", label)
     return next((p for p in parts if p in _SYMBOLS and re.fullmatch(_SYMBOLS[p], label)), "")
 

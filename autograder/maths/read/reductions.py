@@ -149,7 +149,27 @@ class Reductions(Conditions):
             return "3"
         return next((count for count in counts[:-1] if self.choose(True)), counts[-1])
 
+    def spelt_out(self, lower: list[Token], upper: list[Token]) -> tuple[list[Token], list[Token]]:
+        """Limits such as `_1^n`, `_{i=1}^{i=n}` and `_{y_i = 1}`, in the usual way."""
+        if lower[0].text == "{" and group_at(lower, 0) == lower and lower[2:]:
+            lower = lower[1:-1]
+        if spelt(upper[:2]) == f"{lower[0].text}=":
+            upper = upper[2:]
+        first, *rest = split_at(lower, ",")
+        left = split_at(lower, *COMPARISONS, ":", "|", "∈")[0]
+        if rest and len(first) == 1 and len(split_at(rest[0], *COMPARISONS)[0]) > 1:
+            return [*first, Token("pause", ":"), *lower[2:]], upper
+        is_start, is_test = spelt(lower) in ("0", "1"), left != lower and "_" in spelt(left)
+        is_test |= left != lower and "^" in spelt(left)
+        if is_start or is_test:
+            ahead = lower if is_test else self.tokens[self.position :]
+            if letter := next((each for each in ahead if self.is_free(each.text)), None):
+                link = Token("pause", ":") if is_test else Token("relation", "=")
+                return [letter, link, *lower], upper
+        return lower, upper
+
     def with_limits(self, op: str, token: Token, lower: list[Token], upper: list[Token]) -> Node:
+        lower, upper = self.spelt_out(lower, upper)
         lower, *tests = split_at(lower, ":", "|")
         sides = split_at(lower, *COMPARISONS)
         signs = "".join(lower[at].text for at in outermost(lower) if lower[at].kind == "relation")
@@ -173,6 +193,8 @@ class Reductions(Conditions):
         letters = [letter for each in named if each.text != "," for letter in each.text]
         if not 0 < len(letters) <= 2 or not "".join(letters).isalpha() or len(tests) > 1:
             raise Misread(token, "has limits that cannot be read")
+        if op in _EXTREMES and self.symbols.domains.get(letters[0], "whole") != "whole":
+            raise Misread(token, "runs over something that is not an index")
         if len(parts := split_at(low, ",")) == 2 and not tests:
             low, tests = parts[0], parts[1:]
         if (

@@ -78,11 +78,26 @@ class References(Reductions):
             return self.indicator() or self.sized("identity")
         if name == "δ" and self.accept("_") and len(parts := self.parts(self.take_group())) == 2:
             return Node("compare", tuple(map(self.subscript, parts)), "=")
+        if name == "δ" and self.token.text in ("(", "[", "{"):
+            if test := self.indicator():
+                return test
+            if len(sides := split_at(self.take_group(), ",")) == 2:
+                return Node("compare", tuple(map(self.subscript, sides)), "=")
+        if name == "C" and self.token.text == "_" and self.peek(1 + len(self.group(1))).text == "^":
+            return self.combinations()
+        if name == "E" and (mean := self.meaning(f"E({self.token.text})", [])):
+            self.take()
+            return mean
         if self.allows_indices and self.is_index(name):
             return index(name)
         if name in functions.FUNCTIONS and self.token.text == "(":
             return self.function(token, functions.FUNCTIONS[name])
         raise Misread(token, "is not a symbol of this question")
+
+    def combinations(self) -> Node:
+        """Some put the n of "n choose k" below the C, and some above."""
+        below, above = (self.whole(self.take_group()) for sign in "_^" if self.accept(sign))
+        return apply("binom", below, above) if self.choose(True) else apply("binom", above, below)
 
     def scripts(self, stem: str) -> list[tuple[list[list[Token]], int]]:
         """Each way to take the scripts after a name, the greediest first, and where it ends."""
@@ -167,6 +182,8 @@ class References(Reductions):
         """A quantity such as E[X], or a call of a function that the question or student defines."""
         name = token.text + "".join(map(spelt, parts))
         start = self.position
+        if not self.is_known(name):
+            name = self.function_meant(token.text, name)
         definition = self.definitions.get(name)
         if definition and definition.parameters:
             exponent = self.whole(self.take_group()) if self.accept("^") else None
@@ -177,18 +194,36 @@ class References(Reductions):
                 value = self.expand_call(name, definition, args, token)
                 return apply("pow", value, exponent) if exponent else value
             self.seek(start)
-        if self.token.text == "^":
-            return None
+        if self.token.text == "^":  # E²[X] is the square of E[X].
+            if name != "E" or spelt(self.group(1)).strip("{}") != "2":
+                return None
+            self.seek(start + 1 + len(self.group(1)))
+            mean = self.applied(token, parts) if self.token.text in ("(", "[", "{") else None
+            return mean and apply("pow", mean, number(2))
         group = self.group()
         if self.locals and (found := self.member(f"{name}({{}})", group[1:-1])):
             self.seek(start + len(group))
             return found
         quantity = names.spelling(f"{name}({spelt(group[1:-1])})")
+        if token.text in ("E", "Var") and set(name[len(token.text) :]) <= set(spelt(group).upper()):
+            # In E_X[X] the subscript says nothing more.
+            plain = names.spelling(f"{token.text}({spelt(group[1:-1])})")
+            quantity = quantity if self.is_known(quantity) else plain
         for candidate in (quantity, names.complement(quantity)):
             if found := self.meaning(candidate, []):
                 self.seek(start + len(group))
                 return found if candidate == quantity else apply("add", ONE, apply("neg", found))
         return None
+
+    def function_meant(self, stem: str, name: str) -> str:
+        """h and h_θ are one function, if the question has only one of them and a symbol θ."""
+        alike = [
+            other
+            for other, definition in self.definitions.items()
+            if definition.parameters and other.startswith(stem) and stem in (name, other)
+            if max(name, other, key=len).removeprefix(stem) in self.symbols.by_spelling
+        ]
+        return alike[0] if len(alike) == 1 else name
 
     def member(self, pattern: str, inside: list[Token]) -> Node | None:
         """Under a sum over k, the question's P(x_k) or π_j is another quantity for each k."""
@@ -248,8 +283,10 @@ class References(Reductions):
             value = symbol(symbols.by_spelling[name])
         elif indices and name.swapcase() in symbols.shapes:
             value = symbol(name.swapcase())  # x_i is a row of X, and X_i a member of x.
-        elif name == "N" and "n" in symbols.dimensions:
-            value = symbol("n")
+        elif name in ("N", "n") and symbols.domains.get(name.swapcase()) == "whole":
+            if indices or (name == "n" and self.allows_indices):
+                return None
+            value = symbol(name.swapcase())
         else:
             return None
         if len(indices) == 1 and value.op == "symbol" and value.name in symbols.columns:

@@ -41,6 +41,13 @@ def _listed(match: re.Match[str]) -> str:
     return "[" + "; ".join(", ".join(row) for row in rows) + "]"
 
 
+def _recurring(match: re.Match[str]) -> str:
+    """0.1333… with a bar over the 3, as a fraction."""
+    start, repeated = match[1] + match[2], match[3] or match[4]
+    top = int(start + repeated) - int(start or 0)
+    return f"({top}/{'9' * len(repeated)}{'0' * len(match[2])})"
+
+
 _NUMBER = r"(?:\d+\.\d+|\d+\.(?=[\s,*/+)\]])(?! +[A-Za-z(]|\s*$|\n)|\d+|\.\d+)(?:[eE][-+]?\d+)?"
 _CELL = r"-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _TO = r"\s*(?:,?(?:\s*2\s*,)?\s*(?:…|\.\.)\s*,?|\bto\b|:)\s*"
@@ -88,6 +95,10 @@ _PHRASES = [
         (rf"{_SUM} ?_? ?[{{(\[]([a-z]) ?= ?(\d){_TO}{_END}[}})\]]", r"\1_{\2=\3}^{\4}"),
         (rf"{_SUM}[_ ]([a-z]) ?= ?(\d)(?:{_TO}|\^)([A-Za-z]|\d+)", r"\1_{\2=\3}^{\4}"),
         (rf"{_SUM} ?(_\{{[a-z]) ?(?:∈|in) ?(?:\[|\{{?1{_TO}){_END}[\]}}]?\}}", r"\1\2=1}^{\3}"),
+        (r"\b(max|min) ?(\{(?:[^{}]|\{[^{}]*\})*\})(_\{[a-z]=1\}\^(?:\w|\{\w\}))", r"\1\3 \2"),
+        (rf"\b(max|min) ?\{{([^:]{{1,99}}): ?([a-z]) ?= ?1{_TO}{_END} ?\}}",
+         r"\1_{\3=1}^{\4} (\2)"),
+        (r"(_\{ ?[a-z]) +(?:s·t\.?|such that|where|with) ", r"\1: "),
         (rf"{_SUM} ([ijk]) ", r"\1_\2 "),
         (r"(_\{[a-z]=\d\}\^\{[^{}]*\}|[∑∏]_[a-z]) of\b", r"\1"),
         (rf"(?:, ?[({{]([a-z]), ?(\d), ?{_END}[)}}])(?=[)\]])", r" for \1 in range(\2, \3 + 1)"),
@@ -114,12 +125,31 @@ _PHRASES = [
         (r"(?<=[-+] )(?:an? |some )?[cC]onst(?:ants?|\.)?(?![a-z])", "const"),
         (r"(?<=[-+])\s*[cC]onstants?\b|\b[cC]onstants?(?= *[-+] )", " const"),
     ])),
+    (re.compile(r"\d(?:[ \u0304…]|\.? bar|[eE]\{)|\\(?:over|choose)"), rewrites([
+        (r"(\d{0,9})\.(\d{0,9}?)(?:(\d)\u0304| bar\((\d{1,9})\))", _recurring),
+        (r"(\.\d+) ?…(?![ ,+]*[\w\\])", r"\1"),
+        (r"(\.\d+) ?[eE] ?\{?([-+]\d+)(?:\}|(?![\d}]))|(\d) ?[eE]\{([-+]\d+)\}",
+         r"\1\3e\2\4"),
+        (r"(?:^|(?<== ))(\w+) \\over (\w+)$", r"\\frac{\1}{\2}"),
+        (r"(?:^|(?<=[=(])) ?(\w+) \\?choose (\w+)(?= ?(?:$|[=)]))", r"\\binom{\1}{\2}"),
+        (r"(?<=\d) +\{(-[\d.]+)\}(?= +[-\d{]| *[)\]])", r" \1"),
+        (rf"(?<![\w)])\(\s*((?=[^()]*\d\s+[\d.]){_CELL}(?:\s+{_CELL})+)(?<!\d \d{{3}})\s*\)", _listed),
+    ])),
+    (re.compile(r"<[^<>=]*,"), rewrites([
+        (r"(?:^|(?<=[=+(-])|(?<=[=+-] ))<([^<>=]*,[^<>=]*)>|<([^<>=]*,[^<>=]*)>(?! *-?[\w\\({.])",
+         r"⟨\1\2⟩"),
+    ])),
+    (re.compile(r"=.*→.*="), rewrites([(r"→(?![^{}]*\})(?=.*=)", "⇒")])),
+    (re.compile(r"\( ?[αaμ] ?="), rewrites([
+        (r"((?:Beta|Γ) ?\() ?[αa] ?=([^=]*), ?[βb] ?=", r"\1\2,"),
+        (r"(N ?\() ?μ ?=([^=]*), ?σ\^\{?2\}? ?=", r"\1\2,"),
+    ])),
     (re.compile("∫"), rewrites([(r"(?<![A-Za-z]{2})d ?([^\W\d_])(?![A-Za-z(])", r" ⅆ\1")])),
     (re.compile(r"[#|]\s*\{"), rewrites([
         (r"(?:#|(\|))\s*\{ ?([a-z]) ?[:|]((?:[^{}]|\{[^{}]*\})+)\}(?(1) ?\|)", r"(∑_{\2: \3} 1)"),
     ])),
     (re.compile(r"[-+]=|^[^=]{1,20},[^=]{1,40}="), rewrites([
-        (rf"^({_NAME}) ?([-+])= ?([^,\n]*[^,.\n])", r"\1 ← \1 \2 (\3)"),
+        (rf"^({_NAME}) *([-+])= *([^,\n]*[^,.\n])", r"\1 ← \1 \2 (\3)"),
         (rf"^({_NAME}(?: ?, ?{_NAME})+) ?= ?((?:[^=,()\[\]{{}}]|\{{[^,=]*\}})+(?:,[^=]+?)+)\.?$",
          r"(\1) = (\2)"),
         (rf"^({_NAME}(?: ?, ?{_NAME})+) ?=(?= *(?:arg|[(\[]))", r"(\1) ="),
@@ -283,6 +313,8 @@ def _kind_of_run(run: str, before: Token | None, after: str, stems: frozenset[st
             return "word" if next_word[1] in _VOCABULARY or run not in stems else "name"
         return "function" if run in FUNCTIONS and is_called and run not in stems else "name"
     if run in stems or run in ("const", "lim", "span"):
+        return "name"
+    if is_called and run in ("Pr", "Prob", "Var", "var", "Cov", "cov"):
         return "name"
     if run.removesuffix("§") in REDUCERS:
         return "reducer"

@@ -117,7 +117,7 @@ def _one_line(display: re.Match[str]) -> str:
 
 
 _GROUP = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\}){1,400}"
-_SCRIPT = r"(?:\{[^{}]{1,20}\}|\([^()]{1,20}\)|[^\W_])"
+_SCRIPT = r"(?:\{(?:[^{}]|\{[^{}]{1,9}\}){1,20}\}|\([^()]{1,20}\)|[^\W_])"
 _ARRAY = r"\\begin\{array\}\s*\{[^{}]*\}((?:(?!\\(?:begin|end)\{array).)*)\\end\{array\}"
 _LAYOUT = "align|equation|gather|split|multline|eqnarray|display|center|flalign|math|dmath"
 
@@ -151,13 +151,16 @@ _MARKDOWN = rewrites([
 ])  # fmt: skip
 _FONT = (
     r"\\(text(?:rm|bf|it|tt|sf|sc|up|normal)?|mbox|emph|math(?:rm|bf|it|cal|bb|bbm|ds|sf|tt|scr|op"
-    r"|frak|normal)|vb|bm|pmb|vec|overrightarrow|bold|boldsymbol|operatorname\*?|underline)"
+    r"|frak|normal|rel|bin|ord)|num|vb|bm|pmb|vec|overrightarrow|bold|boldsymbol|operatorname\*?|underline)"
     r"(?![a-zA-Z])\s*"
     r"(?:\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\})?"
 )
 _LATEX = rewrites([
     (r"\\\[(?:Curly)?([A-Z][a-z]+)\]", lambda match: f" {match[1].lower()}"),
     (rf"(?s)\\left\s*\\(?:\{{|lbrace)\s*{_ARRAY}\s*\\right\s*\.", r"\\begin{cases}\1\\end{cases}"),
+    (r"(?s)\\left\s*\\(?:\{|lbrace)\s*\\begin\{(aligned|matrix|split)\}(.{1,900}?)\\end\{\1\}\s*"
+     r"\\right\s*\.", r"\\begin{cases}\2\\end{cases}"),
+    (r"\\xrightarrow\{ ?[dD] ?\}", "∼"), (r"(?<=matrix\*\})\[[lcr]\]", ""),
     (r"\\left\s*<", "⟨"), (r"\\right\s*>", "⟩"),
     (r"\\(?:left|right|middle|[bB]igg?[lrm]?)(?![a-zA-Z])\.?", ""),
     (r"\\(?:label|[hv]space|[hv]?phantom|(?:text)?color)\*?\{[^{}]*\}|\\tag\*?\{[^{} ]*\}", " "),
@@ -206,6 +209,7 @@ _PLAIN = rewrites([
     (r"\^\{([(\[][^{}()]{1,5}[)\]])\s*\^?(?:\{ ?T\}|T)\}", r"^{\1}^T"),
     (r"\^(?:(')|\{ ?('+)\})", r"\1\2"),
     (r"\+/-", "±"),
+    (r"(?<=[A-Z)])\^t(?=[A-Za-z](?![a-z]))", "^t "),
     (r"\^-T\b", "^{-T}"),
     (r"\^T(?=[A-Za-z](?![a-z]))", "^T "),
     (rf"\^({_SCRIPT})_({_SCRIPT})", r"_\2^\1"),
