@@ -44,8 +44,7 @@ _KINDS = {
 _NEVER_GUESSED = ("positive", "-1 1", "0 1", "one_hot")
 _DENIAL = r"(?:\bnot|n't|\bnon)[- ]?(?:(?:necessarily|be|assumed|to|an?) )*"
 _SETTING = r"(?<![\w^_|,(])({name}) ?= ?"
-# Such a letter usually names something that is computed from the other symbols.
-_COMPUTED = re.compile(r"[ahpqrzδ]|.*[^\x00-\x7fͰ-Ͽ]")
+_ACCENTED = re.compile(r".*[^\x00-\x7f\u0370-\u03ff]")
 
 
 class Fact(NamedTuple):
@@ -67,7 +66,7 @@ class Suspicions(NamedTuple):
 
     likely: tuple[Fact, ...] = ()
     possible: tuple[Fact, ...] = ()
-    # The symbols that may be defined by the others.
+    # Those that may be defined by the others: ŷ, E[X], and any that the prompt sets.
     computed: frozenset[str] = frozenset()
 
 
@@ -90,7 +89,7 @@ def suspicions(symbols: Symbols, prompt: str) -> Suspicions:
             likely.append(fact)
         elif not is_denied and fact.kind not in _NEVER_GUESSED:
             possible.append(fact)
-    computed = {name for name in symbols.domains if is_quantity(name) or _COMPUTED.match(name)}
+    computed = {name for name in symbols.domains if is_quantity(name) or _ACCENTED.match(name)}
     for name in set(symbols.domains).difference(symbols.dimensions):
         setting = _SETTING.format(name=re.escape(spelling(name)))
         if re.search(setting, _flat(prompt)):

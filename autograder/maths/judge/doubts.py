@@ -16,7 +16,6 @@ from autograder.maths.judge.formula import Asked, Likely
 from autograder.maths.judge.matching import is_any, is_like
 from autograder.maths.judge.sampling import FRAMES
 from autograder.maths.read.arrays import whole_families
-from autograder.maths.read.names import is_quantity
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
     SOME_CONSTANT,
@@ -35,7 +34,10 @@ from autograder.maths.tree import (
 )
 
 _ROUNDED = Decimal("0.01")
+# These letters usually name something that is computed from the other symbols.
+_INTERMEDIATE = frozenset("ahpqrzδ")
 _BASES = ("bit", "nat")
+_DERIVATIVE = re.compile(r"(?i)gradient|derivative|jacobian|[∂∇]")
 _INFORMATION = re.compile(r"(?i)entropy|information|divergence|\bKL\b|\blog")
 
 
@@ -57,17 +59,23 @@ def rounding(answer: Sampled, keys: list[Sampled], is_exact: bool) -> None:
             raise Likely("The answer is close, but it or the key has rounded numbers.")
 
 
-def notation(reading: Node, keys: list[Sampled]) -> None:
+def notation(reading: Node, keys: list[Sampled], asked: Asked) -> None:
     """An answer that is right under another common convention is for staff to accept or not."""
     rule = keys[0].rule
-    for variant, problem in _variants(reading, keys):
+    for variant, problem in _variants(reading, keys, asked):
         if any(is_like(variant, key) for key in keys):
             raise Likely(problem)
+    wanted = keys[0].at(keys[0].first_turns[0])
+    if wanted.shape and not has(reading, "symbol", "index"):
+        answer, count = Sampled(reading, rule), sum(n.op == "number" for n in walk(reading))
+        is_unlike = not answer.first_turns or answer.at(0).shape != wanted.shape
+        if is_unlike and count == len(wanted.values):
+            raise Undecided("The answer has as many numbers as the key, but in another shape.")
     if not rule.allows_term and SOME_CONSTANT in walk(reading):
         raise Undecided("The answer has a constant that it does not give.")
 
 
-def _variants(reading: Node, keys: list[Sampled]) -> Iterator[tuple[Sampled, str]]:
+def _variants(reading: Node, keys: list[Sampled], asked: Asked) -> Iterator[tuple[Sampled, str]]:
     rule, first = keys[0].rule, keys[0].at(keys[0].first_turns[0])
     ops = {node.op for node in walk(reading)}
     if "log" in ops:
@@ -95,6 +103,8 @@ def _variants(reading: Node, keys: list[Sampled]) -> Iterator[tuple[Sampled, str
             )
             if is_sometimes_right and is_like(Sampled(reading, rule), size):
                 raise Likely("The answer is right wherever the key is positive.")
+    if "sum" in ops and (wider := transform(reading, _widened)) != reading:
+        yield Sampled(wider, rule), "The answer is right if a sum takes in the terms after it."
     is_of_numbers = len(rule.symbols.counts) == len(rule.symbols.shapes) and not whole_families(
         reading, rule.symbols
     )
@@ -107,6 +117,11 @@ def _variants(reading: Node, keys: list[Sampled]) -> Iterator[tuple[Sampled, str
                 Sampled(_with_products(reading, op), rule, "elementwise"),
                 "The answer is right if its products are taken entry by entry.",
             )
+        if "kron" in ops:
+            yield Sampled(transform(reading, _outer), rule), "The answer is right if ⊗ is outer."
+        if 1 not in first.shape and first.shape and _DERIVATIVE.search(asked.prompt):
+            problem = "The answer is right in the other layout of derivatives, which is transposed."
+            yield Sampled(apply("transpose", reading), rule), problem
         if 1 in first.shape:
             problem = (
                 "The answer is right but for being a row in place of a column, or the reverse."
@@ -126,6 +141,27 @@ def _variants(reading: Node, keys: list[Sampled]) -> Iterator[tuple[Sampled, str
                 Sampled(transform(reading, without_index), rule),
                 "The answer is right without its index.",
             )
+
+
+def _outer(node: Node) -> Node | None:
+    return (
+        apply("mul", node.args[0], apply("transpose", node.args[1])) if node.op == "kron" else None
+    )
+
+
+def _widened(node: Node) -> Node | None:
+    """`c Σ a_i + b` as `c Σ (a_i + b)`, for the last sum among some terms."""
+
+    def widen(term: Node, rest: tuple[Node, ...]) -> Node | None:
+        if term.op == "sum":
+            return term._replace(args=(apply("add", term.args[0], *rest), *term.args[1:]))
+        last = widen(term.args[-1], rest) if term.op in ("mul", "neg") else None
+        return last and term._replace(args=(*term.args[:-1], last))
+
+    for place in reversed(range(len(node.args) - 1 if node.op == "add" else 0)):
+        if wider := widen(node.args[place], node.args[place + 1 :]):
+            return apply("add", *node.args[:place], wider)
+    return None
 
 
 def _with_products(node: Node, op: str) -> Node:
@@ -148,10 +184,6 @@ def kind(answer: Sampled, keys: list[Sampled]) -> None:
             axes = [sum(size > 1 for size in each.at(turn).shape) for each in (entry, whole)]
             if whole.tree and counts[0] > counts[1] and axes[0] < axes[1]:
                 raise Undecided("Of the answer and the key, one gives an entry and one the whole.")
-    if not has(reading, "symbol") and has(reading, "add", "mul"):
-        size = sum(node.op == "number" for node in walk(reading))
-        if not answer.at(0).shape and size == len(key.at(key.first_turns[0]).values) > 1:
-            raise Undecided("The answer was read as arithmetic, but may be a list.")
     if all((tree.op == "distribution") != has(reading, "distribution") for tree in trees):
         raise Undecided("Of the answer and the key, only one names a distribution.")
     if reading.op == "distribution" and all(tree.name != reading.name for tree in trees):
@@ -161,12 +193,6 @@ def kind(answer: Sampled, keys: list[Sampled]) -> None:
         for tree in trees
     ):
         raise Likely("The answer has the right values, but not each as often as the key.")
-    used = {name for tree in trees for name in symbols_in(tree)}
-    others = [name for name in symbols_in(reading) - used if is_quantity(name)]
-    if others and any(is_quantity(name) for name in used - symbols_in(reading)):
-        raise Undecided(
-            f"The answer uses {min(others)}, which may be tied to the other quantities."
-        )
 
 
 def require_closed_form(reading: Node, keys: list[Sampled]) -> None:
@@ -187,8 +213,10 @@ def scale(answer: Sampled, keys: list[Sampled], asked: Asked) -> None:
     if 0 < value < 1 and re.search(r"%|per ?cent", asked.prompt):
         others += [(apply("mul", answer.tree, number(100)), "it is taken as a percentage")]
     is_logarithm = any(key.tree and has(key.tree, "log") for key in keys)
-    if (is_logarithm or _INFORMATION.search(asked.prompt)) and asked.units.isdisjoint(_BASES):
-        for unit in _BASES:
+    is_angle = bool(re.search(r"(?i)\bangles?\b", asked.prompt))
+    measures = [_BASES] * bool(is_logarithm or _INFORMATION.search(asked.prompt))
+    for measure in measures + [("degree", "radian")] * is_angle:
+        for unit in measure if asked.units.isdisjoint(measure) else ():
             others += [(each, f"it is in {unit}s") for each in units.conversions(answer.tree, unit)]
     for other, condition in others:
         rtol = max(answer.rule.rtol, _ROUNDED * bool(last_digit(answer.tree)))
@@ -239,20 +267,18 @@ def facts(answer: Sampled, keys: list[Sampled], asked: Asked, is_slip: bool) -> 
         if said := needed_facts(symbols, (likely, possible), partial(_is_right, reading, key)):
             raise Undecided(f"The answer is right only if {said}.")
     trees = [key.tree for key in keys if key.tree]
-    if is_slip or not trees:
-        return
-    if any(has(tree, "member") for tree in (reading, *trees)):
-        raise Undecided(
-            "The answer differs from the key, but the terms of its sums may be related."
-        )
+    if not is_slip and any(has(tree, "member") for tree in (reading, *trees)):
+        raise Undecided("The answer differs from the key, but the terms of its sums may be tied.")
     for tree in trees:
         spare, missing = used - symbols_in(tree), symbols_in(tree) - used
-        traded = [each.difference(symbols.dimensions) for each in (spare, missing)]
-        is_count = all("whole" in map(symbols.domains.get, each) for each in (spare, missing))
-        if all(traded) and (is_count or not suspected.computed.isdisjoint(spare | missing)):
-            raise Undecided(
-                f"The answer uses {min(traded[0])}, which may be tied to the other symbols."
-            )
+        odd = (spare | missing).difference(symbols.dimensions)
+        is_trade = bool(odd & spare and odd & missing)
+        tied = odd & suspected.computed if is_trade or not is_slip else set()
+        if is_trade and not is_slip:
+            is_count = all("whole" in map(symbols.domains.get, each) for each in (spare, missing))
+            tied |= odd if is_count else odd & _INTERMEDIATE
+        if tied and used:
+            raise Undecided(f"The answer may be right if {min(tied)} is tied to the other symbols.")
 
 
 def _is_right(reading: Node, key: Sampled, symbols: Symbols) -> bool:
@@ -260,6 +286,9 @@ def _is_right(reading: Node, key: Sampled, symbols: Symbols) -> bool:
     assumed = _assumed(key, symbols)
     answer = Sampled(reading, assumed.rule)
     try:
+        if has(reading, "transpose") and (turns := [*answer.defined(key.first_turns[:1])]):
+            is_row = answer.at(turns[0]).shape[:1] == (1,) != key.at(turns[0]).shape[:1]
+            answer = Sampled(apply("transpose", reading), assumed.rule) if is_row else answer
         turn = next(answer.defined(assumed.defined(range(FRAMES))), None)
         if turn is None or _is_far(answer, assumed, turn):
             return False

@@ -108,12 +108,12 @@ def _judge(
             hint = next((hint for wrong, hint in known if is_like(answer, wrong)), "")
         except Undefined as failure:
             hint = why_undefined(failure, rights[0], answer)
-            doubts.notation(reading, rights)
+            doubts.notation(reading, rights, asked)
             return Verdict.wrong(hint)
         if is_exact or not hint:
             doubts.rounding(answer, rights, is_exact)
         if not hint:
-            doubts.notation(reading, rights)
+            doubts.notation(reading, rights, asked)
             doubts.kind(answer, rights)
             doubts.scale(answer, rights, asked)
             hint = slip(answer, rights, known)

@@ -57,11 +57,14 @@ class Calls(References):
         if name in functions.DISTRIBUTIONS and self.peek(2).text in ("|", ";"):
             self.skip_variate(name)
         if self.token.text in ("(", "[", "{", "⟦"):
+            is_braced = self.token.text == "{"
             args = self.arguments(*",;|" if name == "N" else ",")
-            # log(2n)^n and log(2n)! are logarithms of counts; log(n)^2 is a squared logarithm.
-            is_symbolic = self.token.text == "^" and any(t.kind == "name" for t in self.group(1))
-            if name == "log" and (is_symbolic or self.token.text == "!") and self.choose(True):
-                args[0] = self.postfix(args[0])
+            if name == "log" and self.token.text in ("^", "!"):
+                # log(2n)^n and log(2n)! are logarithms of counts, and LaTeX shows no braces. But
+                # log(n)^2 is a squared logarithm.
+                is_count = self.token.text == "!" or any(t.kind == "name" for t in self.group(1))
+                if (is_count or is_braced) and self.choose(is_count):
+                    args[0] = self.postfix(args[0])
         elif name in functions.UNBRACKETED:
             args = [self.bare_argument(name)]
         else:
@@ -118,6 +121,10 @@ class Calls(References):
             case "gamma", [shape, rate]:  # Some give the scale, which is 1 over the rate.
                 rate = apply("div", ONE, rate) if self.suppose() else rate
                 return Node("distribution", (shape, rate), "Gamma")
+            case "Exponential", [rate] if self.suppose():
+                return Node("distribution", (apply("div", ONE, rate),), name)
+            case "N", [mean, deviation] if not self.symbols.variate and self.suppose():
+                return Node("distribution", (mean, apply("pow", deviation, TWO)), name)
             case "itself", [value]:
                 return value
             case "len", [value]:

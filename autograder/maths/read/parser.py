@@ -122,7 +122,7 @@ class _Parser(Calls):
         while self.starts_factor() or self.token.text == "…":
             if len(factors) > MAX_FACTORS:
                 self.fail("ends too long a product")
-            is_aside = self.token.spaced and self.token.text == "("
+            is_aside = self.token.spaced and self.token.text in "(["
             factor = self.adjacent_power()
             # In "2x (x > 0)" and "3/4 (6/8)" the bracket may be a remark.
             is_aside &= factor.op in ("compare", "and") or not self.symbols.domains
@@ -152,6 +152,8 @@ class _Parser(Calls):
     def denominator(self) -> Node:
         """In a/bc, the c may be above the line or below it."""
         first = self.token
+        if first.text == "1" and self.peek().text in ("+", "-") and self.suppose():
+            return self.expression()  # Nobody divides by 1, so 1/1+x has lost its brackets.
         factors = [self.signed_power()]
         while self.starts_plain_factor():
             token = self.token
@@ -299,7 +301,10 @@ class _Parser(Calls):
             return self.bars(self.take())
         if self.accept("\\frac", "\\binom"):
             parts = self.nested(self.atom), self.nested(self.atom)
-            return Node("div" if token.text == "\\frac" else "binom", parts)
+            if token.text == "\\frac":
+                return Node("div", parts)
+            # Some typeset a short column so.
+            return self.vector([*parts], token) if self.suppose() else Node("binom", parts)
         if self.accept("\\ones"):
             # Some write the identity matrix so.
             return self.indicator() or self.sized("identity" if self.suppose() else "ones")
