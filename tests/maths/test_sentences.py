@@ -81,9 +81,13 @@ PLAIN = [
         The network needs 6 hidden neurons.
         We need a total of 6 neurons for k = 4
         For k = 4, the smallest number of neurons that the neural network needs is 6.
+        k = 4, n = 6
+        Because it is more than 5, and less than 7, it has to be 6.
+        Number of neurons: 6 (gates, carries and sums)
         With k = 4 it takes 6 neurons in total
         6 hidden neurons are sufficient.
         There are 6 neurons in the network
+        $\\#\\text{neurons} = 6$
         The number of neurons in the 2 hidden layers is 6
     """),
     (INNER, "0", """
@@ -113,6 +117,7 @@ PLAIN = [
         $\rightarrow 0.75$
         \begin{align*} p &= 0.75 & \text{by symmetry} \\ &= 0.75 \end{align*}
     """),
+    (HEADS, "0.75", "F1 score = 0.75\n$F_1$-score: 0.75"),
     (HEADS, "75%", "There is a 75% chance."),
     (INVERSE, "1/a", "The inverse of its slope is 1/a"),
     (RIDGE, "X^T·(X·w - y)", r"""
@@ -138,6 +143,7 @@ PLAIN = [
     (CONVEX, "no", """
         Not convex.
         No it is not
+        No, they're not.
         No: h''(0) = -2
         We conclude that the function h is not convex
         h is non-convex
@@ -168,6 +174,9 @@ PLAIN = [
         1.5
         The margin is 1.5.
         The margin is 1.5, so the correct answer is [b].
+    """),
+    (Selection("A B", prompt="Is it A) more than 9 or B) less than 9. Which is it?"), "B", """
+        B) Less than 9.
     """),
     (TRADE, "bias: decrease, variance: increase", """
         As the depth increases, the bias decreases whereas the variance increases.
@@ -317,6 +326,8 @@ CHANGED = [
     """),
     (COUNT, """
         6 per layer
+        k = 3, n = 6
+        6 (doubled, halved and rounded)
         6 in each layer
         6 in the first layer
         6 layers
@@ -611,6 +622,22 @@ def test_so_may_a_premise(link):
 def test_what_the_question_gives_is_not_its_answer():
     form = Number(prompt="A disease has a prevalence of 1%. How likely is a positive test?")
     assert reading(form, "The prevalence is 0.2") is None
+
+
+@pytest.mark.parametrize(
+    ("form", "text", "value"),
+    [
+        (DEVIATION, "Both values lie equally far out, so the standard deviation is 2.", "2"),
+        (CONVEX, "The chord dips under the graph. Hence h is not convex.", "no"),
+        (SPARSE, "Its ball has corners, and we conclude that lasso gives sparser weights", "lasso"),
+        (DEVIATION, "The standard deviation is 2, so the deviation of X is 4.", None),
+        (DEVIATION, "We find 2 for it, so the spread is 4.", None),
+        (CONVEX, "Suppose that g is positive. Then h is not convex.", None),
+        (CONVEX, "Yes. The chord dips, so h is not convex.", None),
+    ],
+)
+def test_a_marked_answer_may_argue_its_way_to_what_is_asked(form, text, value):
+    assert reading(form, f"Answer: {text}") == value
 
 
 def test_a_choice_and_a_value_share_the_credit():

@@ -16,16 +16,16 @@ _LETTERS = {"y": "yes", "t": "yes", "n": "no", "f": "no", "✓": "yes", "✗": "
 _OPENING = re.compile(
     r"(?i)(?:(?:so|thus|hence|therefore),? )?(?:(?:the|my) answer is:? )?"
     r"(?:always (?=true)|(not )(?:always |necessarily )?(?=true))?(yes|no|true|false)"
-    r"(?: in general)?(?:$|\s*[,.:;!/—\n-]\s*| (?=it |they )| \((?=.*\)$))"
+    r"(?: in general)?(?:$|\s*[,.:;!/—\n-]\s*| (?=it\b|they\b)| \((?=.*\)$))"
 )
 # What is said of "it" or "the statement", and not of the claim.
 _VERDICTS = {stem(word): "yes" for word in ("true", "correct", "holds")} | {
     stem(word): "no" for word in ("false", "incorrect", "fails")
 }
 _FILLER = english.CONSEQUENCES | frozenset(
-    """the a an it its it's this that they these we statement claim answer is are be was does do
-    will would must has have there necessarily always indeed also still clearly in general generally
-    matrix function vector conclude show shows shown proved proven""".split()
+    """the a an it its it's this that they they're these we statement claim answer is are be was
+    does do will would must has have there necessarily always indeed also still clearly in general
+    generally matrix function vector conclude show shows shown proved proven""".split()
 )
 _DENIAL = re.compile(
     r"(?i)(?<=can)(?:not|'t)\b|(?<=\bwo)n't\b|n't\b|\bnon-?(?=[a-z]{4})(?!neg|zero)"

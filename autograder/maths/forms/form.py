@@ -3,13 +3,19 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache, lru_cache, partial
 from itertools import islice
 from string import ascii_lowercase
 from typing import Any, Generic, TypeVar
 
 from autograder.maths.read import words
-from autograder.maths.read.marks import first_statement, marked_answers, without_blank_marks
+from autograder.maths.read.marks import (
+    first_statement,
+    last_statement,
+    marked_answers,
+    without_blank_marks,
+)
 from autograder.maths.read.prompt import Prompt, words_in
 from autograder.maths.read.remarks import objection_in
 from autograder.maths.read.typography import normalise
@@ -29,6 +35,7 @@ _REASON = re.compile(
 )
 _PLEASE_END = "Put the working first, and the final answer last."
 _SENTENCE_END = re.compile(r"(?<=\S)[.!?]\s+(?=\D)|\n")
+_CLAUSE_END = re.compile(r"[.,;!]\s|\n")
 _CONCLUDING = [[word] for word in words.CONSEQUENCES]
 _DERIVING = words.CONSEQUENCES | {"get", "gives", "giving", "yields", "obtain", "have", "find"}
 _RESULT = re.compile(rf"(?s).*(?:[=≈:]|\b(?:{'|'.join(words.VERBS | words.CONSEQUENCES)})\b)(.+)")
@@ -80,18 +87,24 @@ class TypedForm(ABC, Generic[T]):
             raise Unreadable(f"{error} {advice}".strip(), guess) from None
 
     def _read_mark(self, mark: str, working: str) -> Reading[T]:
+        """The mark is one statement, though an explanation may follow it or lead up to it."""
         try:
             return self._read_one(mark, working)
-        except Unreadable as error:
+        except Unreadable:
             statement, explanation = first_statement(mark)
-            if not explanation:
-                raise
-            try:
-                reading = self._read_one(statement, working)
-                self._check_working(reading, explanation)
-            except Unreadable:
-                raise error from None
-            return reading
+            if explanation:
+                with suppress(Unreadable):
+                    reading = self._read_one(statement, working)
+                    self._check_working(reading, explanation)
+                    return reading
+            argument, conclusion = last_statement(mark)
+            if self.prompt.is_named_in(normalise(conclusion)):
+                with suppress(Unreadable):
+                    reading = self._read_one(conclusion, f"{working}\n{argument}")
+                    earlier = self.readable(_CLAUSE_END.split(normalise(argument)), "")
+                    if not any(self.is_rival(reading, each) for each in earlier):
+                        return reading
+            raise
 
     def _check_working(self, marked: Reading[T], typed: str) -> None:
         """What follows the mark must not take it back, or go on to another answer."""
@@ -107,7 +120,7 @@ class TypedForm(ABC, Generic[T]):
         claims = [
             each for each in earlier if (said := words_in(each)) and on_topic.issuperset(said)
         ]
-        claims = re.split(r"[.,;!]\s|\n", working) if self.is_verbal else [*claims, last]
+        claims = _CLAUSE_END.split(working) if self.is_verbal else [*claims, last]
         said = words_in(last)
         if said and set(said) <= (words.PLAIN | {"let", "with"}) - words.REFERENCES:
             claims.append(last[last.lower().rindex(said[-1]) + len(said[-1]) :])  # "Make it 4".

@@ -24,11 +24,13 @@ _LISTING = english.CONSEQUENCES | frozenset(
     statements select choose pick of above them these""".split()
 )
 # These are for the option, unless the question asks for what is false or is to be left out.
-_FAVOURING = english.ARTICLES | english.COPULAS | english.GENERIC | frozenset(
-    """true correct hold holds apply applies we i it should would will use used chosen selected
-    predict predicts predicted prediction think has have gives yields gets to for in on as by with
-    that closest one model method algorithm approach""".split()
-)  # fmt: skip
+_FAVOURING = english.GENERIC.union(
+    english.ARTICLES,
+    english.COPULAS,
+    """true correct hold holds apply applies we i it should ought would will use used chosen
+    selected expect predict predicts predicted prediction think has have gives yields gets to for in
+    on as by with that closest one model method algorithm approach""".split(),
+)
 _UNFAVOURING = english.NEGATIONS | frozenset(
     """false incorrect wrong untrue invalid fail fails except drop dropped remove removed discard
     discarded avoid avoided exclude excluded worst worse""".split()
@@ -60,9 +62,10 @@ class Selection(TypedForm[Selected]):
         self.wordings = dict(options) if isinstance(options, Mapping) else {}
         question, *listed = _LISTED_OPTION.split(prompt)
         if [name.lower() for name in listed[::2]] == list(self.by_name):
-            texts = [re.split(r"\n|[,;.?]?\s*(?:\b(?:or|and)\s*)?$", t)[0] for t in listed[1::2]]
+            listed[-1], *after = re.split(r"\n|(?<=\S\.) (?=[A-Z])", listed[-1], maxsplit=1)
+            texts = [re.sub(r"[,;.?]?\s*(?:\b(?:or|and)\s*)?$", "", text) for text in listed[1::2]]
             self.wordings = dict(zip(self.options, texts, strict=True)) | self.wordings
-            prompt = question
+            prompt = " ".join([question, *after])
         self.prompt = Prompt(prompt)
         # Among lettered options, "(e)" is meant as one, and numbers no part.
         if all(len(name) > 1 and name.strip("ivx") for name in self.by_name):
@@ -88,7 +91,10 @@ class Selection(TypedForm[Selected]):
 
     def understand(self, text: str, working: str) -> Reading[Selected]:
         text = _CHECKBOX.sub(self._if_ticked, without_reason(text))
-        text, *left_out = _LEFT_OUT.split(text, maxsplit=1)
+        # An option's own words may have a "not" or a "than".
+        masked = self._pattern.sub(lambda option: "_" * len(option[0]), _lower(text))
+        cut = _LEFT_OUT.search(masked)
+        text, left_out = (text[: cut.start()], [text[cut.end() :]]) if cut else (text, [])
         chosen, gaps = self._cut(text)
         for rest in left_out:
             others, around = self._cut(rest)
@@ -117,10 +123,9 @@ class Selection(TypedForm[Selected]):
         text = re.sub(r"(?i)\bi (?=select|choose|pick|think|would)| {1,3}(?=→)|(?<=→) +", "", text)
         text = _ARTICLE.sub(lambda a: "the " if a[1] or a[2] in english.TERMS else a[0], text)
         text = re.sub(r"\b[A-Za-z]{2,}\b", lambda word: self._spelt_out(word[0]), text)
-        lower = "".join(letter.lower()[0] for letter in text)
         chosen: list[str] = []
         gaps, end, was_name = [], 0, False
-        for match in self._pattern.finditer(lower):
+        for match in self._pattern.finditer(_lower(text)):
             spelling, name = self._spellings[((match.lastindex or 1) - 1) % len(self._spellings)]
             gaps.append(text[end : match.start()])
             is_caption = was_name and spelling not in self.by_name and not gaps[-1].strip(" ).:]")
@@ -167,7 +172,7 @@ class Selection(TypedForm[Selected]):
         """The noun beside an option may be any: "the parameter b", "the test error"."""
         said = [word.lower() for word in WORD.findall(gap)]
         beside = said[-1:] if is_before else said[:1]
-        is_noun = beside and beside[0] in english.TERMS and ":" not in gap
+        is_noun = beside and beside[0] in english.TERMS | english.REFERENCES and ":" not in gap
         odd = set(said[:-1] if is_before else said[1:]) if is_noun else set(said)
         if not english.NEGATIONS.isdisjoint(self.prompt.asking.said):
             return odd <= _LISTING and not re.search(r"\w", WORD.sub("", gap))
@@ -201,3 +206,8 @@ class Selection(TypedForm[Selected]):
 
     def _advice(self) -> str:
         return f"List those of {', '.join(self.options)} that you select, or write “none”."
+
+
+def _lower(text: str) -> str:
+    """With each letter in its place, though İ is two in lower case."""
+    return "".join(letter.lower()[0] for letter in text)

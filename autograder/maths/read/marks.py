@@ -30,6 +30,13 @@ _SENTENCE_END = re.compile(r"(?<=\S)(?P<stop>[.!])[$*]* +|,? +(?:because|since) 
 _MORE_RESULTS = re.compile(
     rf"(?m)[=≈]|\\approx|(?:^|:|\b(?:{'|'.join(words.LINKS)})) *(?:[-+(\[\d$\\α-ω]|\w[^a-z' ])"
 )
+_CONCLUDES = re.compile(
+    r"(?i)[,;.]\s+(?:and )?(?:so|thus|hence|therefore|then|meaning|which means"
+    r"|we (?:can )?conclude)\b(?:,| that\b)?"
+)
+_SUPPOSES = re.compile(
+    rf"(?i)\b(?:if|when|unless|suppos\w+|assum\w+|otherwise|answer|{'|'.join(words.DOUBTS)})\b"
+)
 _DELIMITER = re.compile(r"\$\$|```|\\\[|\\\]|\\begin|\\end|[][{}]")
 _OPENING, _CLOSING = ("\\[", "\\begin", "[", "{"), ("\\]", "\\end", "]", "}")
 _BOUND_TO_IT = re.compile(
@@ -77,6 +84,14 @@ def first_statement(answer: str) -> tuple[str, str]:
         if not stop["stop"] or (_NEW_SENTENCE.match(rest) and not goes_on):
             return answer[: stop.start()], rest
     return answer, ""
+
+
+def last_statement(answer: str) -> tuple[str, str]:
+    """A marked answer may argue its way to a conclusion: the argument, and the conclusion."""
+    *_, link = [None, *_CONCLUDES.finditer(answer)]
+    if not link or _SUPPOSES.search(answer, 0, link.start()) or _is_open(answer[: link.start()]):
+        return answer, ""
+    return answer[: link.start()], answer[link.end() :]
 
 
 def without_blank_marks(text: str) -> str:

@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import pairwise, takewhile
 
 from autograder.maths.read import words
-from autograder.maths.read.remarks import is_one_reason
 from autograder.maths.read.typography import normalise
 
 # A word, as against a run of mathematics.
@@ -29,7 +28,11 @@ _TRANSITION = re.compile(
     r"|all in all|as a result|on (?:an )?average)\b[,:]?\s*"
 )
 _CLAUSE = r"((?:[^,:()]|\([^()]*\)){1,200})[,:]\s+"
-_REASON = re.compile(rf"(?i)(?:since|because|as(?= .{{1,20}} (?:is|are) )) {_CLAUSE}")
+_REASON = re.compile(
+    r"(?i)(?:since|because|as(?= .{1,20} (?:is|are) )) "
+    r"((?:[^:()]|\([^()]*\)){1,200}?)[,:]\s+(?!and|or)"
+)
+_NO_REASON = re.compile(rf"(?i)\b(?:answer|but|if|unless|{'|'.join(words.DOUBTS)})\b|[?;]|\.\s")
 _CONDITION = re.compile(rf"(?i)(?:when|for|if|given|with|assuming) {_CLAUSE}")
 
 
@@ -99,6 +102,14 @@ class Prompt:
         said = {word.lower() for word in WORD.findall(text)}
         return said - plain <= self.words and self.has_formula(text)
 
+    def is_named_in(self, statement: str) -> bool:
+        """Whether the statement says that it gives what is asked for."""
+        label, sign, _ = statement.partition("=")
+        said = set(words_in(statement))
+        return bool(said & (self.asking.words - words.PLAIN | {"answer"})) or bool(
+            sign and self.asks_for(label)
+        )
+
     def rival_in(self, subject: Iterable[str]) -> str:
         """The word by which a subject names something else: "variance", where the mean is asked."""
         said = [part for word in subject for part in (word, *word.split("-"))]
@@ -156,7 +167,11 @@ class Prompt:
         if transition := _TRANSITION.match(text):
             text = text[transition.end() :]
         # A reason with an equation may define a name that the answer goes on to use.
-        if (reason := _REASON.match(text)) and "=" not in reason[1] and is_one_reason(reason[1]):
+        if (
+            (reason := _REASON.match(text))
+            and "=" not in reason[1]
+            and not _NO_REASON.search(reason[1])
+        ):
             return text[reason.end() :]
         if (condition := _CONDITION.match(text)) and self.is_repeated_by(condition[1], words.PLAIN):
             return text[condition.end() :]

@@ -20,6 +20,7 @@ _AFTER_DERIVING = {",", "we", "i", "gives", "yields", "leads", "leaves"}
 _NOT_IN_DERIVING = words.DOUBTS | words.NEGATIONS | {*". ; ? or but if answer mistake".split()}
 _RELATIVE = frozenset("above below under within between from after".split())
 _UNFINISHED = frozenset("now still need compute calculate find determine obtain get".split())
+_OPTIMA = frozenset("minimum maximum optimum minima maxima critical stationary".split())
 _JOINING = frozenset({",", ":", "\n", "and", "with", "when"})
 # These start the rest of the sentence, after the answer and what it counts.
 _CONTINUING = words.COPULAS | frozenset(
@@ -129,10 +130,12 @@ class Sentence:
         if not any(self._is_introduced(pieces, k) for k in range(at + 1, len(pieces))):
             return False
         is_subject = after in _AFTER_A_SUBJECT and before not in words.COPULAS | {":"}
+        if after in words.SUBJECTS and before not in words.COPULAS:  # As in "F1 score", "k-means".
+            is_subject, run = True, run[:-1] if run[1:] and run[-1].text == "-" else run
         is_subject &= run[0].kind != "number" or len(run) > 1
         if not is_subject and (before in _NOT_BEFORE_A_MENTION or before in ".,:\n"):
             return False
-        if is_name(run) or re.fullmatch(r"R\^\{?\w\}?|\w-", spelt(run)):
+        if is_name(run) or re.fullmatch(r"R\^\{?\w\}?", spelt(run)):
             return True
         if is_subject and is_label(run, self.question):
             return True
@@ -164,6 +167,8 @@ class Sentence:
             return True
         if len(said) > 1 and said[-2] in words.PHRASAL_LINKS.get(said[-1], ()):
             return not self.question.symbols.stems.issuperset(said[-1])  # "at" may be a product.
+        if said[-1] == "at" and not _OPTIMA.isdisjoint(said[-4:]):
+            return pieces[at].has_sign
         if said[-1] == "of":  # "A total of 3" is 3, but "the gradient of f = x" is not x.
             article = next((word for word in said[:-5:-1] if word in words.ARTICLES), "")
             noun = "".join(said[-2:-1])

@@ -216,7 +216,7 @@ class _Reader:
         return kept
 
     def without_premises(self, clauses: list[_Clause]) -> list[_Clause]:
-        """Take out the equation in "a = 1, so …", "a = 1 ⇒ …" and "Since a = 1, …"."""
+        """Take out the equation in "a = 1, so …", "Since a = 1, …", or one that was given."""
         kept = []
         for (opener, clause), (link, following) in pairwise(clauses):
             is_reason = clause[0].text in ("since", "because")
@@ -228,6 +228,7 @@ class _Reader:
                 "≈", "="
             )
             is_premise = link.text == "⇒" or is_concluded or (is_reason and link.text == ",")
+            is_premise |= self.is_single and self.sentence.is_given(equation)
             if is_premise and members and all(token.kind != "word" for token in equation):
                 self.sentence.mentions.append(equation)
             else:
@@ -335,6 +336,9 @@ def _unbracketed(tokens: list[Token]) -> list[Token]:
     end = len(tokens) - (spelt(tokens[-1:]) == ".")
     if spelt(tokens[end - 1 : end]) == ")" and (start := outermost(tokens[:end])[-1]):
         bracket, first = tokens[start], tokens[min(start + 1, end - 1)]
+        inside = tokens[start + 1 : end - 1]
+        if tokens[start - 1].kind == "number" and bracket.spaced and _is_enumeration(inside):
+            return tokens[:start]
         if bracket.spaced and first.kind == "word" and first.text in _REMARKING:
             return [
                 *tokens[:start],
@@ -342,6 +346,17 @@ def _unbracketed(tokens: list[Token]) -> list[Token]:
                 *tokens[start + 1 : end - 1],
             ]
     return tokens
+
+
+def _is_enumeration(tokens: list[Token]) -> bool:
+    """Whether these name what was counted, as in "3 (age, height and income)"."""
+    items = [item for item in split_at(tokens, ",", "and") if item]
+    is_plain = all(
+        token.text == "%" or (token.kind == "word" and token.text not in words.OPERATIVE - {"for"})
+        for item in items
+        for token in item
+    )
+    return is_plain and len(items) > 2 and not any(i[0].text in words.PREPOSITIONS for i in items)
 
 
 def _without_description(clause: list[Token]) -> list[Token]:

@@ -155,7 +155,9 @@ _PHRASES = [
          r"(\1) = (\2)"),
         (rf"^({_NAME}(?: ?, ?{_NAME})+) ?=(?= *(?:arg|[(\[]))", r"(\1) ="),
     ])),
-    (re.compile(r"\biff\b"), rewrites([(r"\biff\b", "when")])),
+    (re.compile(r"\biff\b|#"), rewrites([
+        (r"\biff\b", "when"), (r"(?<!\S)# *(?:of )?(?=[a-z]{4}[a-z ]* ?[=:])", "number of "),
+    ])),
     (re.compile(r"Id|✓"), rewrites([(r"\bId\b", "I"), (r"(?<=\S)\s*✓$", "")])),
     (re.compile("∼"), rewrites([(r"^(\w[^\s(]*) ?\|[^|=∼]+(?=∼)", r"\1 ")])),
     (re.compile(r"for|∀|…"), rewrites([

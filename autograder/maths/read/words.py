@@ -84,7 +84,7 @@ _GRAMMAR = _set("""
     minimise maximise optimise attain achieve reach occur lie learn train fit update predict
     classify observe expect distribute select sample draw assign describe represent denote provide
     state mention specify associate involve belong make take go prove imply verify expand recall
-    exist
+    exist generalise
 """)  # fmt: skip
 # One of these opens a clause that tells how the answer was reached.
 DERIVING = _set("""
@@ -149,8 +149,8 @@ RIVALS = [
         "ridge, lasso, ols",
         "gaussian normal, bernoulli, binomial, poisson, uniform",
         "probability chance density pdf pmf posterior likelihood,prior, joint, marginal, cdf, odds",
-        "maximum max maximal largest highest greatest biggest most,"
-        "minimum min minimal smallest lowest fewest least",
+        "maximum maxima max maximal largest highest greatest biggest most,"
+        "minimum minima min minimal smallest lowest fewest least",
         "training train in-sample, test testing out-of-sample generalisation, validation",
     )
 ]
