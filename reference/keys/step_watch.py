@@ -188,9 +188,11 @@ class _StepCode:
                 case ast.BoolOp(ast.And(), values):
                     return any(map(self._is_seldom_true, values))
                 case ast.Name(name):  # Such as `verbose`.
-                    return name not in _names_set_in(self.top) and not self.scope.get(name, True)
-                case ast.Compare(ast.Name(name), [ast.Eq()], [ast.Constant(0 | 1)]):
-                    return name in self.counters
+                    return self._is_fixed(test) and not self.scope.get(name, True)
+                case ast.Compare(ast.Name(name) as option, [ast.IsNot()], [ast.Constant(None)]):
+                    return self._is_fixed(option) and self.scope.get(name, True) is None
+                case ast.Compare(ast.Name(name), [ast.Eq()], [step]):
+                    return name in self.counters and self._is_fixed(step)
                 case ast.Compare(ast.Name(name), [ast.Is()], [ast.Constant(None)]):
                     sets = (e for e in ast.walk(self.top) if isinstance(e, ast.Assign))
                     is_reset = any(name in _names_set_in(e) and "None" in ast.dump(e) for e in sets)
@@ -198,6 +200,14 @@ class _StepCode:
                 case ast.Compare(ast.BinOp(_, ast.Mod(), period), [ast.Eq()]) if _is_lookup(period):
                     return bool(self._value(period) == self.trace.d)
         return False
+
+    def _is_fixed(self, node: ast.expr) -> bool:
+        """Whether it has the same value in every step."""
+        parts = list(ast.walk(node))
+        names = {each.id for each in parts if isinstance(each, ast.Name)}
+        has_state = any(isinstance(each, (ast.Attribute, ast.Subscript)) for each in parts)
+        calls = {ast.unparse(each.func) for each in parts if isinstance(each, ast.Call)}
+        return not has_state and calls <= {"len"} and names.isdisjoint(_names_set_in(self.top))
 
 
 def _is_code_of(function: ast.FunctionDef | ast.Lambda, code: CodeType) -> bool:
