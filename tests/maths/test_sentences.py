@@ -119,6 +119,9 @@ PLAIN = [
     """),
     (HEADS, "0.75", "F1 score = 0.75\n$F_1$-score: 0.75"),
     (HEADS, "75%", "There is a 75% chance."),
+    (Number(prompt="What share of the variance do they explain?"), "80%", """
+        They explain 80% of the variance.
+    """),
     (INVERSE, "1/a", "The inverse of its slope is 1/a"),
     (RIDGE, "X^T·(X·w - y)", r"""
         So $\nabla_w L$ is $X^T(Xw - y)$
@@ -568,6 +571,9 @@ WORKING = lines("""
     Marginalising over the draws leaves the variance unchanged.
     Proof: expand the square and use linearity of expectation.
     Note that the mean is 3.
+    One for each direction.
+    The minus sign makes no difference.
+    This variance is why long runs are unreliable.
 """)
 
 

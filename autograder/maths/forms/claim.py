@@ -32,7 +32,7 @@ _DENIAL = re.compile(
 )
 # A remark with one of these may qualify the answer, or give another.
 _QUALIFIES = re.compile(
-    r"(?i)\b(?:yes|true|false|only|when|for|assuming|as long|some|i|my)\b"
+    r"(?i)\b(?:yes|true|false|when|for|assuming|as long|some|i|my)\b"
     r"|^(?:in|on|at|as|with|under) "
 )
 _AGAINST = english.NEGATIONS | frozenset(
@@ -94,6 +94,8 @@ class YesOrNo(TypedForm[Selected]):
             return "yes" if (_VERDICTS[rest[0]] == "yes") != bool(denials) else "no"
         if not english.NEGATIONS.isdisjoint(self.asked) or "or" in rest:
             return ""
+        if "given" in self.asked and "conditionally" in rest:
+            rest.remove("conditionally")
         # "It can be" says less than "it is", unless the question is whether it can.
         if "can" in rest and (denials or "can" in self.asked):
             rest.remove("can")
@@ -137,8 +139,8 @@ class YesOrNo(TypedForm[Selected]):
         if not english.NEGATIONS.isdisjoint(self.asked) or len(_content(remark)) < 2:
             return ""
         asked = {*self.asked, *(word for claim in self.claims for word in claim)}
-        against = [w for w in said if w in _AGAINST or asked & set(map(stem, english.opposites(w)))]
-        return {0: "yes", 1: "no"}.get(len(against), "")
+        is_opposed = any(w == "only" or asked & set(map(stem, english.opposites(w))) for w in said)
+        return {0: "yes", 1: "no"}.get(is_opposed + sum(word in _AGAINST for word in said), "")
 
     def best_part(self, text: str, working: str) -> Reading[Selected] | None:
         """What the sentences that can be read say, if they all agree."""

@@ -34,9 +34,10 @@ def _runs(tokens: list[Token], text: str, question: Question) -> Iterator[tuple[
             continue
         if start is not None:
             signs = [k for k in outer if start <= k < at and tokens[k].kind == "relation"]
-            is_said = bool(signs) or said[-1] in words.LINKS or said[-1] in (":", "\n")
-            weight = 4000 * (is_said or not start) - 8000 * is_aside + count
-            weight += 3000 * (not start and token.kind != "word" and not signs)
+            is_alone = (not start or token.text == "\n") and said[-1] in ".\n"
+            is_said = bool(signs) or is_alone or said[-1] in words.LINKS or said[-1] in (":", "\n")
+            weight = 4000 * is_said - 8000 * is_aside + count
+            weight += 3000 * (is_alone and token.kind != "word" and not signs)
             end = token.position
             if (
                 signs
@@ -45,6 +46,7 @@ def _runs(tokens: list[Token], text: str, question: Question) -> Iterator[tuple[
             ):
                 # It says that the answer is positive, or sets it to 0.
                 end = tokens[signs.pop()].position
+            is_said |= tokens[at - 1].text == "%"
             if (is_said or _stands_out(said, token)) and not _is_bound(said, token):
                 yield weight, text[tokens[start].position : end]
                 if signs and signs[-1] + 1 < at and _has_result(tokens[start:at], question):

@@ -23,6 +23,10 @@ _NUMBERED = re.compile(r"\d{1,2}[.)] +(?=[A-Za-z]{2})")
 _ASKING = "compute|calculate|evaluate|find|expand|give|derive|determine|express|write|what is"
 _ASKED = re.compile(rf"(?i)\b(?:{_ASKING})(?: the(?: [a-z]{{2,}}){{1,3}})? ")
 _COUNTED = re.compile(r"(?:how many|number of) ((?:[a-z-]+ )??[a-z-]+s)\b")
+_GIVEN_COUNT = re.compile(r"\d (?:[a-z-]+ )??([a-z-]+s)\b")
+_SHARED = re.compile(
+    r"\b(?:fraction|share|proportion|percent|percentage|much) of((?: [a-z]+){1,3})"
+)
 _TRANSITION = re.compile(
     r"(?i)(?:so,? |and )?(?:above all|in (?:conclusion|summary|short|the end|other words)|to sum up"
     r"|all in all|as a result|on (?:an )?average)\b[,:]?\s*"
@@ -63,6 +67,17 @@ class Prompt:
         """The words for what the question asks to count."""
         found = " ".join(_COUNTED.findall(self.asking.text.lower())).split()
         return frozenset({*found, *(word[:-1] for word in found)}) - words.OPERATIVE
+
+    @cached_property
+    def units(self) -> frozenset[str]:
+        """What an answer may count: not the layers, if there are "2 layers" of some neurons."""
+        given = _GIVEN_COUNT.findall(self.text.lower()) if self.counted else []
+        return (words.UNITS - {form for word in given for form in (word, word[:-1])}) | self.counted
+
+    @cached_property
+    def whole(self) -> frozenset[str]:
+        """The words for what the question asks a share of."""
+        return frozenset(" ".join(_SHARED.findall(self.asking.text.lower())).split())
 
     @cached_property
     def asking(self) -> "Prompt":

@@ -19,6 +19,7 @@ _SECOND_THOUGHT = re.compile(
     r"|never mind|i meant?|should (?:be |have|read)|(?:take|took) (?:\w+ ){1,2}back|forgot|times as"
     r"|made? (?:\w+ )?up|(?:real|true|correct|right|actual) answer)\b(?! of\b)"
     r"|(?:^|[.\n] *)(?:or|no),? (?=[\d$\\]|it|that)|\?"
+    r"|\b(?:could|may|might)(?: \w+)? be(?= +[\d(-])|\b(?:next|other) (?:question|problem)\b"
     # Other scripts, and pictures.
     r"|[\u0400-\u1cff\u2600-\u2704\u2706-\u2712\u2715-\u27bf\u2e80-\U0010ffff]+"
 )
@@ -30,7 +31,9 @@ _FURTHER_CLAUSE = re.compile(
 )
 _SENTENCE_END = re.compile(r"[.!](?=\s|$)|\n")
 _CLAUSE_END = re.compile(r"[,;:](?=\s|$)|—| - (?=[a-z]{2})|\((?=[a-z]{2,} )")
-_WORD = re.compile(r"(?<![\w\\])(?:(?:non-)?[a-z]{2,}|i(?='| [a-z]{2}))(?:'[a-z]+)?(?![\w(])")
+_WORD = re.compile(
+    r"(?<![\w\\])(?:(?:non-|trade-)?[a-z]{2,}|i(?='| [a-z]{2}))(?:'[a-z]+)?(?![\w(])"
+)
 _MATHEMATICS = re.compile(
     r"\d\D+\d|\d [a-z]{3,}s\b|[=+^_\\<>≤≥α-ω∑∇∂]|\w\(|(?<![\w'/])[b-hj-z](?![\w'/])"
 )
@@ -43,17 +46,19 @@ _COMMAND = re.compile(r"\W*([a-z]+)(?<!ing) (?:that|this|it)\b")
 _NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+(?:'s?)?")
 _HARMLESS_DENIAL = re.compile(
     r"(?:\b(?:not|never|cannot)|n't) (?:depend|involve|change|affect|matter|appear|contribute)\w*"
+    r"|\bno (?:difference|effect)\b|\b(?:minus|negative)(?= sign)"
 )
 _JUDGMENT = re.compile(
-    r"(.*)(?:\b(?:is|are|was|were|be|seems?|looks?)|'s|n't)"
+    r"\W*((?:\S+ ){0,4}?\S*?) ?(?:\b(?:is|are|was|were|be|seems?|looks?)|'s|n't)"
     r"(?: (?:not|an?|all|so|too|very|just|\w+ly))* ([a-z]{3,})(?: here| now| too)?\W*$"
 )
-_POINTED_AT = re.compile(r"(?:^|\b(?!such)\w+ (?=this))(?:this|that) ([a-z]{3,})")
+_POINTED = re.compile(r"(?:^|\b(?!such)\w+ (?=this))(?:this|that) ([a-z]{3,})")
 _MEASURED = re.compile(
     r"(.{0,40}?)\b(?:is|was|as)(?: \w+){0,2}? (too|lower|upper|less|more|larger|smaller|higher)\b"
     r"(?! than +[^a-z ])"
 )
 _ADJUSTING = re.compile(r"(add|subtract|multiply|divide|and) (?:by|one|two|another|it|this|\d)")
+_VAGUE = words.NEGATIONS | {*"it it's this that that's could may might".split()}
 _PARTS = frozenset("this that it which factor term exponent power numerator denominator".split())
 
 
@@ -90,30 +95,32 @@ def objection_in(working: str, subject_words: Container[str]) -> str:
 
 
 def _objection(clause: str, subject_words: Container[str], is_first: bool) -> str:
+    """The word by which a clause may adjust, limit, disown or judge the answer."""
     said: list[str] = _WORD.findall(clause)
     unknown = [word for word in said if word not in _KNOWN and word not in subject_words]
-    pointed = _POINTED_AT.findall(clause)
-    if _POINTING.search(clause) or any(w in words.GENERIC or w in subject_words for w in pointed):
-        unknown += [word for word in said if word == "next"]
-        if unknown:
-            return unknown[0]
-    if measured := _MEASURED.match(clause):
-        subject = _WORD.findall(measured[1])
-        asked = [word for word in subject if word in subject_words and word not in words.PLAIN]
-        if asked or _PARTS.intersection(subject) or not measured[1].strip():
-            return measured[2]
+    asked = {word for word in said if word in subject_words and word not in words.PLAIN}
+
+    def is_answer(subject: str) -> bool:
+        named = set(_WORD.findall(subject))
+        return (len(named) < 3 and named <= words.PLAIN) or not named.isdisjoint(asked | _PARTS)
+
     if adjusted := _ADJUSTING.match(clause):
         return adjusted[1]
+    if (measured := _MEASURED.match(clause)) and is_answer(measured[1]):
+        return measured[2]
+    command = _COMMAND.match(clause)
+    if command and (command[1] in unknown or (command[1] in _MATTER and len(said) < 4)):
+        return command[1]
     if not unknown:
         return ""
-    has_matter = any(w in _MATTER or (w in subject_words and w not in words.PLAIN) for w in said)
-    if not has_matter and not _MATHEMATICS.search(clause) and (is_first or len(said) < 3):
+    if _POINTING.search(clause) or not (asked | words.GENERIC).isdisjoint(_POINTED.findall(clause)):
         return unknown[0]
-    if (command := _COMMAND.match(clause)) and command[1] in unknown:
-        return command[1]
     judged = _JUDGMENT.match(clause)
-    if judged and judged[2] in unknown and judged[2] not in words.ARITHMETIC:
-        subject = _WORD.findall(judged[1])
-        is_answer = any(word in subject_words or word in _PARTS for word in subject[:2])
-        return judged[2] * (is_answer or set(subject) <= words.PLAIN)
-    return ""
+    if judged and judged[2] in set(unknown) - words.ARITHMETIC and is_answer(judged[1]):
+        return judged[2]
+    if asked or not _MATTER.isdisjoint(said) or _MATHEMATICS.search(clause):
+        return ""
+    # With no subject matter, it may be an exclamation, or be about "it".
+    share = 2 / 3 if len(said) > 4 or not is_first else 2 / 5
+    is_strange = len(unknown) > share * len(said) and (is_first or len(said) < 3)
+    return unknown[0] if is_strange or (is_first and not _VAGUE.isdisjoint(said)) else ""

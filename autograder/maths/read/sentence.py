@@ -21,11 +21,16 @@ _NOT_IN_DERIVING = words.DOUBTS | words.NEGATIONS | {*". ; ? or but if answer mi
 _RELATIVE = frozenset("above below under within between from after".split())
 _UNFINISHED = frozenset("now still need compute calculate find determine obtain get".split())
 _OPTIMA = frozenset("minimum maximum optimum minima maxima critical stationary".split())
+_IN_AN_ENDING = words.PLAIN.union(words.AFTER, words.UNITS, words.SETTING, ("average", "when", ":"))
 _JOINING = frozenset({",", ":", "\n", "and", "with", "when"})
 # These start the rest of the sentence, after the answer and what it counts.
 _CONTINUING = words.COPULAS | frozenset(
     """in for on at to as of under after when which wrt given by using from minimises minimizes
     maximises maximizes solves satisfies""".split()
+)
+
+_OPENING_AN_ASIDE = _CONTINUING.union(
+    words.LINKS - words.VERBS, words.ARTICLES, words.AFTER, ("it", "we", "i", "see")
 )
 
 
@@ -80,7 +85,8 @@ class Sentence:
     def is_aside(self, clause: list[Token]) -> bool:
         """Whether a clause only goes on with the sentence, as "which is the minimum" does."""
         pieces = _pieces(clause)
-        if any(self._is_introduced(pieces, at) for at in range(len(pieces))):
+        is_command = pieces[0].word not in _OPENING_AN_ASIDE | self.own and len(pieces) > 1
+        if is_command or any(self._is_introduced(pieces, at) for at in range(len(pieces))):
             return False
         try:
             self._check_rest(pieces)
@@ -167,6 +173,11 @@ class Sentence:
             return True
         if len(said) > 1 and said[-2] in words.PHRASAL_LINKS.get(said[-1], ()):
             return not self.question.symbols.stems.issuperset(said[-1])  # "at" may be a product.
+        following = "".join(piece.word for piece in pieces[at + 1 : at + 2])
+        if following in self.prompt.counted | words.UNITS | {"of", "times"} and self._is_doing(
+            said[-1]
+        ):
+            return True
         if said[-1] == "at" and not _OPTIMA.isdisjoint(said[-4:]):
             return pieces[at].has_sign
         if said[-1] == "of":  # "A total of 3" is 3, but "the gradient of f = x" is not x.
@@ -184,6 +195,11 @@ class Sentence:
         if is_set_off or pieces[at].has_sign:
             return between.isdisjoint(words.PREPOSITIONS - {"by"} | {"when", "and"})
         return between <= words.ARTICLES | words.GENERIC | {"following"}
+
+    def _is_doing(self, word: str) -> bool:
+        """Whether this may be the question's own verb, as in "we train 5 models"."""
+        is_verb = word not in words.PREPOSITIONS | words.ARTICLES | words.SETTING | words.GENERIC
+        return is_verb and word in self.prompt.asking.words and not self.question.symbols.domains
 
     def _check_subject(self, subject: list[_Piece], is_equated: bool = False) -> None:
         said = [piece.word for piece in subject]
@@ -205,9 +221,7 @@ class Sentence:
 
     def _check_ending(self, pieces: list[_Piece], is_share: bool) -> None:
         """What the answer counts may follow it, and then a phrase that cannot scale it."""
-        counted = self.prompt.counted
-        usual = counted | (words.UNITS - self.prompt.words) if counted else words.UNITS
-        counts = (self.question.unit or usual) | self.own
+        counts = (self.question.unit or self.prompt.units) | self.own
         if is_share and pieces and pieces[0].word in ("chance", "probability", "accuracy"):
             self._check_subject(pieces[:1])
             counts |= {pieces[0].word}
@@ -220,18 +234,18 @@ class Sentence:
             raise Misread(rest[0].tokens[0], problem)
         if rest and rest[0].word == "of" and not at:  # 10% of the points, but not of the variance.
             whole = next((p.word for p in rest if p.word not in words.PLAIN | {"available"}), "")
-            if whole not in counts - {"error", "weight"}:
+            if whole not in (counts - {"error", "weight"}) | self.prompt.whole:
                 raise Misread(rest[0].tokens[0], "may make the answer a share of something else")
         self._check_rest(rest)
 
     def _check_rest(self, pieces: list[_Piece]) -> None:
         """Other quantities may be named only to say that the answer is one."""
-        known = words.PLAIN | words.AFTER | words.UNITS | words.SETTING | {"average", "when", ":"}
+        known = _IN_AN_ENDING
         self._check_subject([piece for piece in pieces if piece.word != "expected"])
         for at, piece in enumerate(pieces):
             before = pieces[at - 1].word if at else ""
             if piece.word in words.COPULAS:
-                known |= words.SUBJECTS
+                known = known | words.SUBJECTS
             elif (piece.word == "which" and at) or piece.word in _UNFINISHED:
                 raise Misread(piece.tokens[0], _NOT_PLAIN)
             elif piece.word:

@@ -69,9 +69,9 @@ PHRASAL_LINKS = {
 }
 
 _GRAMMAR = _set("""
-    it they we i us we'll we've we'd i'd i'll there there's which what will would can should
-    must do does been being as all both such same own out left together everything already above
-    below earlier previous previously following follows desired required resulting final overall
+    it they we i us we'll we've we'd i'd i'll there there's which what will would can should must do
+    does been being as all both such same own out left together everything already above below
+    earlier previous previously following follows desired required resulting final overall
     corresponding respective respectively according based due written known shown seen chosen taken
     led think thought know knew how well directly easily immediately numerically analytically
     similarly likewise intuitively obviously fact made proven altogether entire whole full complete
@@ -102,8 +102,9 @@ GENERIC = _nouns("""
 UNITS = _nouns("""
     bit sample example point parameter param weight step iteration epoch error update model fold
     feature node leaf leaves neuron unit operation multiplication flop observation instance layer
-    filter channel dimension class cluster hypothesis hypotheses dichotomy query comparison
-    evaluation pass connection edge split tree vector datapoint coefficient entry element label
+    filter channel dimension class cluster hypothesis hypotheses dichotomy query comparison pixel
+    token fit run trial evaluation pass connection edge split tree vector datapoint coefficient
+    entry element label
 """) | _set("time space memory data mistakes")
 # A number after one of these points to a place.
 REFERENCES = _nouns("""
@@ -125,14 +126,20 @@ SETTING = _nouns("""
     dimensionality rate ratio fraction proportion percentage count score threshold intercept radius
     limit rank capacity growth support batch mass case side symmetry linearity independence
     convexity curve labelling labeling noise residual penalty integral projection reconstruction
-    transformation mapping statistic patient
+    transformation mapping statistic patient iterate token sentence document graph path depth height
+    volume area span subspace decomposition embedding attention convolution encoder decoder
+    autoencoder transformer architecture ensemble forest stump split impurity purity reward agent
+    environment transition trajectory signal frequency multiplier lagrangian dual primal regulariser
+    criterion measure metric level degree budget runtime confidence assignment responsibility
+    mixture population trial experiment toss draw process structure representation quantile tradeoff
+    trade-off
 """) | _set("""
-    bayes bayesian linear logistic sigmoid softmax neural convolutional hidden optimal best new
-    closed analytic analytical numerical explicit general simple compact vectorised vectorized
-    stationary critical possible available random independent empirical conditional marginal joint
-    predictive stochastic euclidean trainable learnable free partial learning vc pac mutual fixed
-    fully connected binary symmetric convex orthogonal orthonormal diagonal unbiased quadratic
-    nearest closest terms discrete continuous likely probable asymptotic tight
+    bayes bayesian linear logistic sigmoid softmax neural convolutional hidden optimal best new next
+    current updated closed analytic analytical numerical explicit general simple compact vectorised
+    vectorized stationary critical possible available random independent empirical conditional
+    marginal joint predictive stochastic euclidean trainable learnable free partial learning vc pac
+    mutual fixed fully connected binary symmetric convex orthogonal orthonormal diagonal unbiased
+    quadratic nearest closest terms discrete continuous likely probable asymptotic tight
 """)
 # In each group, a sentence that names another kind than its question does is about something else.
 RIVALS = [
@@ -141,9 +148,9 @@ RIVALS = [
         """gradient grad derivative jacobian subgradient slope, hessian, variance, deviation std,
         covariance, correlation, mean average expectation expected, median, mode, bias,
         loss objective cost error risk mse misclassification, accuracy,
-        precision, recall, entropy, gain information, divergence kl, margin,
-        norm length distance magnitude width, determinant, trace, eigenvalue, eigenvector,
-        bound complexity""",
+        precision, recall sensitivity, specificity, entropy, gain information, divergence kl,
+        margin, norm length distance magnitude width, determinant, trace, eigenvalue,
+        eigenvector, bound complexity""",
         "prior, posterior, likelihood",
         "mle, map",
         "ridge, lasso, ols",
@@ -160,7 +167,8 @@ _OPPOSITES = [
         "increase rise grow, decrease fall drop shrink reduce",
         "more most larger largest higher highest greater greatest bigger biggest high large"
         " maximum, less least fewer fewest smaller smallest lower lowest low small minimum",
-        "best better, worst worse", "faster fastest, slower slowest", "convex, concave",
+        "best better, worst worse",
+        "local, global", "faster fastest, slower slowest", "convex, concave",
         "positive, negative", "converge, diverge", "overfit, underfit", "same, different",
         "overestimate, underestimate", "invertible, singular", "independent, depend dependent",
     )
@@ -197,7 +205,7 @@ BEFORE = PLAIN | SUBJECTS | UNITS | ROUNDING | {"rounded", "back", "again"}
 AFTER = ROUNDING | _set("""
     the final answer result total overall altogether suffice suffices sufficient enough required
     needed approximately approx exactly rounded respectively qed trainable learnable distinct free
-    fraction training entrywise elementwise claimed
+    fraction times wide long deep training entrywise elementwise claimed
 """)
 
 # These hedge an answer or take it back.
@@ -219,31 +227,32 @@ OPERATIVE = (DOUBTS | KEYWORDS | NEGATIONS) | _set("""
 WORKING = (
     _set("""
     and or with where when if because since while whose here let let's each every any some one two
-    three four five six ten first second last next also many much several whether why who than has
-    had did once thanks done saw said about like until during towards toward around itself us
-    consistent equivalent standard usual typical common natural familiar straightforward trivial
-    quick hope intuitive obvious clear easy sensible reasonable plausible useful important relevant
-    necessary concave definite semidefinite invertible singular separable differentiable smooth
-    monotonic monotone finite bounded valid identical sparse collinear non-collinear parallel
-    perpendicular proportional polynomial real nonzero non-negative nonnegative zero positive iid
-    dimensional inner outer global local single individual original initial current relative direct
-    implicit small large high low big rare deterministic invariant unchanged unaffected equally
-    everywhere exponentially linearly strictly typically usually generally essentially basically
-    effectively mathematically geometrically algebraically symbolically explicitly automatically
-    naturally entirely perfectly separately independently uniformly top bottom inside outside
+    three four five six ten first second last many much several whether why who than had did once
+    thanks done saw said like until during towards toward itself consistent equivalent standard
+    usual typical common natural familiar straightforward trivial right away quick hope intuitive
+    obvious clear easy sensible reasonable plausible useful important relevant necessary concave
+    definite semidefinite invertible singular separable differentiable smooth monotonic monotone
+    finite bounded valid identical sparse collinear non-collinear parallel perpendicular
+    proportional polynomial real nonzero non-negative nonnegative zero positive iid dimensional
+    inner outer global local single individual original initial relative direct implicit small large
+    high low big rare deterministic invariant unchanged unaffected equally everywhere exponentially
+    linearly strictly typically usually generally essentially basically effectively mathematically
+    geometrically algebraically symbolically explicitly automatically naturally entirely perfectly
+    separately independently uniformly top bottom inside outside
 """)
     | _nouns("""
-    check sanity proof justification explanation reason details sense intuition
-    sparsity textbook book slides homework course code numpy calculator hand difference
-    uncertainty idea key trick effect behaviour behavior structure analogy interpretation
+    check sanity proof justification explanation reason details sense intuition sparsity textbook
+    book slides homework course code numpy calculator hand difference uncertainty idea key trick
+    effect behaviour behavior analogy interpretation
 """)
     | _verbs("""
-    cancel vanish match agree depend hold imply mean contribute appear remain stay keep check
-    confirm assume suppose start begin shatter separate cover label share tend approach grow
-    increase decrease shrink admit penalise treat recognise factorise factor gather isolate say tell
-    explain help allow ensure guarantee encourage pull push move act behave happen arise preserve
-    recover resemble reflect capture measure include consist form cause call name test discuss
-    interpret illustrate indicate point enforce prevent control survive exploit rely list enumerate
+    cancel vanish match agree depend hold mean contribute appear remain stay keep check confirm
+    assume suppose start begin shatter separate cover label share tend approach grow increase
+    decrease shrink admit penalise treat recognise factorise factor gather isolate say condition
+    tell explain help allow ensure guarantee encourage pull push move act behave happen arise
+    preserve recover resemble reflect capture measure include consist form cause call name test
+    discuss interpret illustrate indicate point enforce prevent control survive exploit rely list
+    enumerate
 """)
 )
 # Working does these to its own formulas. Said of the answer, they change it.
@@ -254,10 +263,9 @@ TERMS = (
     SUBJECTS
     | UNITS
     | _nouns("""
-    numerator denominator factor term exponent sum product index corner vertex vertices triangle
-    circle rectangle interval axis inequality indicator dual primal lagrangian multiplier dropout
-    overfitting underfitting regulariser normaliser smoothing bagging boosting ensemble momentum
-    padding pooling stride convolution embedding attention softmax relu logit evidence path graph
-    depth assignment span subspace decomposition approximation moment
+    numerator denominator sign factor term exponent sum product index corner vertex vertices
+    triangle circle rectangle interval axis inequality indicator dropout overfitting underfitting
+    normaliser smoothing bagging boosting momentum padding pooling stride softmax relu logit
+    evidence approximation moment
 """)
 )
