@@ -110,6 +110,8 @@ PLAIN = [
         Probability of at least one head = 0.75
         Since P(TT) = 1/4, the probability is 0.75
         P(TT) = 1/4, so p = 0.75
+        This occurs with probability 0.75
+        The probability comes out as 0.75
         This gives us 0.75 (by independence)
         0.75 (2 d.p.)
         By Eq.~\eqref{coin}, $p \overset{\text{def}}{=} 0.75$ \hfill $\Box$
@@ -146,6 +148,7 @@ PLAIN = [
     (CONVEX, "no", """
         Not convex.
         No it is not
+        No, it is concave for small inputs
         No, they're not.
         No: h''(0) = -2
         We conclude that the function h is not convex

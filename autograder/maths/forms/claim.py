@@ -30,11 +30,9 @@ _FILLER = english.CONSEQUENCES | frozenset(
 _DENIAL = re.compile(
     r"(?i)(?<=can)(?:not|'t)\b|(?<=\bwo)n't\b|n't\b|\bnon-?(?=[a-z]{4})(?!neg|zero)"
 )
-# A remark with one of these may qualify the answer, or give another.
-_QUALIFIES = re.compile(
-    r"(?i)\b(?:yes|true|false|when|for|assuming|as long|some|i|my)\b"
-    r"|^(?:in|on|at|as|with|under) "
-)
+_SECOND_ANSWER = re.compile(r"(?i)\b(?:yes|true|false|i|my)\b")
+# These limit a "yes" to some cases. After a "no" they only say where the claim fails.
+_QUALIFIES = re.compile(r"(?i)\b(?:when|for|assuming|as long|some)\b|^(?:in|on|at|as|with|under) ")
 _AGAINST = english.NEGATIONS | frozenset(
     "negative indefinite counterexample violate violates violated fail fails".split()
 )
@@ -134,13 +132,19 @@ class YesOrNo(TypedForm[Selected]):
         said = [word.lower() for word in WORD.findall(_DENIAL.sub(" not ", remark))]
         is_known = all(word in _IN_A_REMARK or word in self.prompt.words for word in said)
         is_on_claim = any(claim[-1] == stem(word) for claim in self.claims for word in said)
-        if not is_known or is_on_claim or not is_one_reason(remark) or _QUALIFIES.search(remark):
+        if (
+            not is_known
+            or is_on_claim
+            or not is_one_reason(remark)
+            or _SECOND_ANSWER.search(remark)
+        ):
             return ""
         if not english.NEGATIONS.isdisjoint(self.asked) or len(_content(remark)) < 2:
             return ""
         asked = {*self.asked, *(word for claim in self.claims for word in claim)}
         is_opposed = any(w == "only" or asked & set(map(stem, english.opposites(w))) for w in said)
-        return {0: "yes", 1: "no"}.get(is_opposed + sum(word in _AGAINST for word in said), "")
+        denials = is_opposed + sum(word in _AGAINST for word in said)
+        return "no" if denials == 1 else "" if denials or _QUALIFIES.search(remark) else "yes"
 
     def best_part(self, text: str, working: str) -> Reading[Selected] | None:
         """What the sentences that can be read say, if they all agree."""

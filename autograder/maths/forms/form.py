@@ -163,7 +163,9 @@ class TypedForm(ABC, Generic[T]):
             alone = [each for each in last[-1:] if not re.match(r"\W*[A-Z][a-z]* [a-z]", each)]
             if reading := next(self.readable(iter(alone), whole), None):
                 return reading
-            if reading := self.best_part(bare, whole):
+            if reading := self.best_part(bare, whole) or next(
+                self.readable(last[-1:], whole), None
+            ):
                 return reading
         return None
 

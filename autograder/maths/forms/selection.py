@@ -27,7 +27,7 @@ _LISTING = english.CONSEQUENCES | frozenset(
 _FAVOURING = english.GENERIC.union(
     english.ARTICLES,
     english.COPULAS,
-    """true correct hold holds apply applies we i it should ought would will use used chosen
+    """true correct hold holds apply applies we i it should ought would will go use used chosen
     selected expect predict predicts predicted prediction think has have gives yields gets to for in
     on as by with that closest one model method algorithm approach""".split(),
 )
@@ -195,7 +195,7 @@ class Selection(TypedForm[Selected]):
         """A sentence that can be read; or the one option that a text with no denial names."""
         text = without_remarks(text)
         sentences = re.split(r"(?<=\w\w)\.\s+|(?<=\b\w)\. (?=[A-Z][a-z])|\n\s*\n", text)
-        if reading := next(self.readable([text, sentences[-1], sentences[0]], ""), None):
+        if reading := next(self.readable([text, *sentences[::-1]], ""), None):
             return reading
         named = {name for name in self._pattern.findall(text.lower()) for name in name if name}
         said = set(re.findall(r"[a-z]+", text.lower().replace("n't", " not")))

@@ -36,7 +36,7 @@ def _runs(tokens: list[Token], text: str, question: Question) -> Iterator[tuple[
             signs = [k for k in outer if start <= k < at and tokens[k].kind == "relation"]
             is_alone = (not start or token.text == "\n") and said[-1] in ".\n"
             is_said = bool(signs) or is_alone or said[-1] in words.LINKS or said[-1] in (":", "\n")
-            weight = 4000 * is_said - 8000 * is_aside + count
+            weight = 4000 * is_said - 8000 * (is_aside or token.text in ("when", "if")) + count
             weight += 3000 * (is_alone and token.kind != "word" and not signs)
             end = token.position
             if (

@@ -18,8 +18,8 @@ _BOX = re.compile(r"\\(?:boxed|Aboxed|fbox|framebox)\s*(?=\{)")
 _LAYOUT = r"(?:\s|[$&`]|\*\*|\\[][()!,;: ]|\\q?quad|\\\\|\\(?:begin|end)\{\w+\*?\}|\\text\w*\{)"
 # What carries an answer on, after a line break or a comma, though it starts like a sentence.
 _CARRIES_ON = re.compile(
-    rf"(?i){_LAYOUT}*\(?(?:where|with|here|or|otherwise|else|unless|except|times|plus|minus|not"
-    r"|multiplied|divided|then|next)\b"
+    rf"(?i){_LAYOUT}*\(?(?:where|with|here(?! we )|or|otherwise|else|unless|except|times|plus"
+    r"|minus|not|multiplied|divided|then|next)\b"
 )
 _QUALIFIES = re.compile(
     rf"(?i){_LAYOUT}*(?:and|but|if|when|per|in|up to|assuming|provided"

@@ -75,6 +75,12 @@ class Prompt:
         return (words.UNITS - {form for word in given for form in (word, word[:-1])}) | self.counted
 
     @cached_property
+    def measures(self) -> frozenset[str]:
+        """The "factor" of "by what factor"."""
+        named = frozenset(re.findall(r"\bwhat ([a-z]+)", self.asking.text.lower()))
+        return named - words.PLAIN - {"fraction"}
+
+    @cached_property
     def whole(self) -> frozenset[str]:
         """The words for what the question asks a share of."""
         return frozenset(" ".join(_SHARED.findall(self.asking.text.lower())).split())

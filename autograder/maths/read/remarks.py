@@ -54,8 +54,8 @@ _JUDGMENT = re.compile(
 )
 _POINTED = re.compile(r"(?:^|\b(?!such)\w+ (?=this))(?:this|that) ([a-z]{3,})")
 _MEASURED = re.compile(
-    r"(.{0,40}?)\b(?:is|was|as)(?: \w+){0,2}? (too|lower|upper|less|more|larger|smaller|higher)\b"
-    r"(?! than +[^a-z ])"
+    r"(.{0,40}?)\b(?:is|was|as)(?: \w+){0,2}? "
+    r"(too(?= \w)|lower|upper|less|more|larger|smaller|higher)\b(?! than +[^a-z ])"
 )
 _ADJUSTING = re.compile(r"(add|subtract|multiply|divide|and) (?:by|one|two|another|it|this|\d)")
 _VAGUE = words.NEGATIONS | {*"it it's this that that's could may might".split()}

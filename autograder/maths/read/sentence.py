@@ -22,6 +22,8 @@ _RELATIVE = frozenset("above below under within between from after".split())
 _UNFINISHED = frozenset("now still need compute calculate find determine obtain get".split())
 _OPTIMA = frozenset("minimum maximum optimum minima maxima critical stationary".split())
 _IN_AN_ENDING = words.PLAIN.union(words.AFTER, words.UNITS, words.SETTING, ("average", "when", ":"))
+_NAMING_IT = words.ARTICLES | words.GENERIC | {"following"}
+_NO_VERBS = words.PREPOSITIONS.union(words.ARTICLES, words.SETTING, words.GENERIC, _RELATIVE)
 _JOINING = frozenset({",", ":", "\n", "and", "with", "when"})
 # These start the rest of the sentence, after the answer and what it counts.
 _CONTINUING = words.COPULAS | frozenset(
@@ -158,48 +160,46 @@ class Sentence:
         """Whether this is a formula, and the words before it say that it is the answer."""
         if pieces[at].word:
             return False
-        said = [piece.word for piece in pieces[:at]]
-        is_set_off = said[-1:] in ([":"], ["\n"])
+        said, has_sign = [piece.word for piece in pieces[:at]], pieces[at].has_sign
+        is_set_off = said[-1:] in ([":"], ["\n"], [","])
         while said and said[-1] in (":", "\n", "us"):
             said.pop()
-        is_set_off |= said[-1:] == [","]
-        verb = max((k for k, word in enumerate(said) if word in words.VERBS), default=-1)
-        if self.question.role == "equation" and pieces[at].has_sign:
-            # It says all by itself: "the line x = 2", "it converges when η < 1".
-            return not said or said[-1] not in _RELATIVE
-        if said and said[-1].startswith("contain"):  # A count, but only a part of a formula.
-            return not self.question.symbols.domains
-        if not said or said[-1] in words.VERBS or said[-1] in self.aims:
+        if not said or self._ends_in_link(said, pieces[at : at + 2]):
             return True
-        if len(said) > 1 and said[-2] in words.PHRASAL_LINKS.get(said[-1], ()):
-            return not self.question.symbols.stems.issuperset(said[-1])  # "at" may be a product.
-        following = "".join(piece.word for piece in pieces[at + 1 : at + 2])
-        if following in self.prompt.counted | words.UNITS | {"of", "times"} and self._is_doing(
-            said[-1]
-        ):
-            return True
-        if said[-1] == "at" and not _OPTIMA.isdisjoint(said[-4:]):
-            return pieces[at].has_sign
-        if said[-1] == "of":  # "A total of 3" is 3, but "the gradient of f = x" is not x.
-            article = next((word for word in said[:-5:-1] if word in words.ARTICLES), "")
-            noun = "".join(said[-2:-1])
-            is_amount = noun in (words.AMOUNTS if article in ("a", "an") else ("total", "value"))
-            return is_amount if verb >= 0 or not pieces[at].has_sign else True
         if said[-1] in _RELATIVE and not is_set_off:
             return False
-        between = set(said[verb + 1 :]) - words.LINKS
+        if self.question.role == "equation" and has_sign:
+            return True  # It says all by itself: "the line x = 2", "it converges when η < 1".
+        verb = max((k for k, word in enumerate(said) if word in words.VERBS), default=-1)
         if verb < 0 or not words.CONSEQUENCES.isdisjoint(said[verb:]):
-            is_condition = said[-1] in words.PREPOSITIONS - {"to", "by"} | {"when", "and"}
-            return is_set_off or said[-1] in words.LINKS or (pieces[at].has_sign > is_condition)
+            is_condition = said[-1] in words.PREPOSITIONS - {"to", "by", "of"} | {"when", "and"}
+            return is_set_off or said[-1] in words.LINKS or (has_sign and not is_condition)
         # Only a name for the answer may stand between the verb and the formula.
-        if is_set_off or pieces[at].has_sign:
+        between = set(said[verb + 1 :]) - words.LINKS
+        if is_set_off or has_sign:
             return between.isdisjoint(words.PREPOSITIONS - {"by"} | {"when", "and"})
-        return between <= words.ARTICLES | words.GENERIC | {"following"}
+        return between <= _NAMING_IT
 
-    def _is_doing(self, word: str) -> bool:
-        """Whether this may be the question's own verb, as in "we train 5 models"."""
-        is_verb = word not in words.PREPOSITIONS | words.ARTICLES | words.SETTING | words.GENERIC
-        return is_verb and word in self.prompt.asking.words and not self.question.symbols.domains
+    def _ends_in_link(self, said: list[str], rest: list[_Piece]) -> bool:
+        """Whether the last words lead straight to a value, as "is" and "comes to" do."""
+        before, last = ["", *said][-2:]
+        symbols = self.question.symbols
+        if before in words.PHRASAL_LINKS.get(last, ()):
+            return not symbols.stems.issuperset(last)  # "at" may be a product.
+        if last == "at":
+            return rest[0].has_sign and not _OPTIMA.isdisjoint(said[-4:])
+        amounts = words.AMOUNTS | self.prompt.measures
+        if last == "of":  # "A total of 3" is 3, but "the gradient of f = x" is not x.
+            article = next((word for word in said[:-5:-1] if word in words.ARTICLES), "")
+            return before in (amounts if article in ("a", "an") else ("total", "value"))
+        if last in amounts and before in ("with", "has", "have", "gets"):
+            return True
+        # Any verb may lead to a count, as in "we train 5 models".
+        is_count = not symbols.domains and rest[-1].word in self.prompt.units | {"of", "times"}
+        is_verb = last in words.GRAMMAR or last in self.prompt.asking.words
+        if is_count and is_verb and last not in _NO_VERBS:
+            return True
+        return last in words.VERBS or last in self.aims
 
     def _check_subject(self, subject: list[_Piece], is_equated: bool = False) -> None:
         said = [piece.word for piece in subject]

@@ -49,9 +49,9 @@ CONSEQUENCES = _set("so thus hence therefore then finally consequently")
 # One of these comes just before the answer.
 VERBS = COPULAS | _set("""
     get gets got getting have has having obtain obtains obtained give gives gave giving yield yields
-    yielding leaves leaving need needs require requires take takes cost costs contain contains use
-    uses predict predicts output outputs return returns produce produces find found choose pick see
-    expect make makes achieve achieves reach reaches
+    yielding leaves leaving need needs require requires take takes cost costs use uses predict
+    predicts output outputs return returns produce produces find found choose pick see expect make
+    makes achieve achieves reach reaches
 """)
 LINKS = VERBS | CONSEQUENCES | _set("""
     about approximately approx roughly around exactly precisely just simply ie namely equivalently
@@ -60,15 +60,15 @@ LINKS = VERBS | CONSEQUENCES | _set("""
 # So does a verb with its preposition.
 PHRASAL_LINKS = {
     "to": _verbs("come evaluate converge lead amount reduce simplify out correspond") | {"led"},
-    "as": _verbs("express compute calculate obtain define estimate derive expand")
+    "as": _verbs("out express compute calculate obtain define estimate derive expand")
     | _set("write written rewritten given"),
     "at": _verbs("arrive look minimise maximise attain achieve reach occur lie") | COPULAS,
     "when": _verbs("minimise maximise attain achieve reach occur"),
     "in": _verbs("result"),
-    "with": _set("left"),
+    "with": _set("left") | _verbs("go"),
 }
 
-_GRAMMAR = _set("""
+GRAMMAR = _set("""
     it they we i us we'll we've we'd i'd i'll there there's which what will would can should must do
     does been being as all both such same own out left together everything already above below
     earlier previous previously following follows desired required resulting final overall
@@ -84,7 +84,7 @@ _GRAMMAR = _set("""
     minimise maximise optimise attain achieve reach occur lie learn train fit update predict
     classify observe expect distribute select sample draw assign describe represent denote provide
     state mention specify associate involve belong make take go prove imply verify expand recall
-    exist generalise
+    exist generalise contain
 """)  # fmt: skip
 # One of these opens a clause that tells how the answer was reached.
 DERIVING = _set("""
@@ -131,8 +131,8 @@ SETTING = _nouns("""
     autoencoder transformer architecture ensemble forest stump split impurity purity reward agent
     environment transition trajectory signal frequency multiplier lagrangian dual primal regulariser
     criterion measure metric level degree budget runtime confidence assignment responsibility
-    mixture population trial experiment toss draw process structure representation quantile tradeoff
-    trade-off
+    mixture population trial experiment series toss draw process structure representation quantile
+    tradeoff trade-off
 """) | _set("""
     bayes bayesian linear logistic sigmoid softmax neural convolutional hidden optimal best new next
     current updated closed analytic analytical numerical explicit general simple compact vectorised
@@ -199,7 +199,7 @@ NAMING = """design data input feature features vector label labels target target
 NUMBERS = "zero one two three four five six seven eight nine ten".split()
 ROUNDING = _set("decimal decimals place places digits significant figures dp sf")
 # These say nothing of any subject.
-PLAIN = (LINKS | PREPOSITIONS | ARTICLES | _GRAMMAR | GENERIC | REFERENCES) - {"with", "part"}
+PLAIN = (LINKS | PREPOSITIONS | ARTICLES | GRAMMAR | GENERIC | REFERENCES) - {"with", "part"}
 BEFORE = PLAIN | SUBJECTS | UNITS | ROUNDING | {"rounded", "back", "again"}
 # These may stand right after the answer.
 AFTER = ROUNDING | _set("""
@@ -229,16 +229,16 @@ WORKING = (
     and or with where when if because since while whose here let let's each every any some one two
     three four five six ten first second last many much several whether why who than had did once
     thanks done saw said like until during towards toward itself consistent equivalent standard
-    usual typical common natural familiar straightforward trivial right away quick hope intuitive
-    obvious clear easy sensible reasonable plausible useful important relevant necessary concave
-    definite semidefinite invertible singular separable differentiable smooth monotonic monotone
-    finite bounded valid identical sparse collinear non-collinear parallel perpendicular
-    proportional polynomial real nonzero non-negative nonnegative zero positive iid dimensional
-    inner outer global local single individual original initial relative direct implicit small large
-    high low big rare deterministic invariant unchanged unaffected equally everywhere exponentially
-    linearly strictly typically usually generally essentially basically effectively mathematically
-    geometrically algebraically symbolically explicitly automatically naturally entirely perfectly
-    separately independently uniformly top bottom inside outside
+    usual typical common natural familiar straightforward trivial biased dependent right away quick
+    hope intuitive obvious clear easy sensible reasonable plausible useful important relevant
+    necessary concave definite semidefinite invertible singular separable differentiable smooth
+    monotonic monotone finite bounded valid identical sparse collinear non-collinear parallel
+    perpendicular proportional polynomial real nonzero non-negative nonnegative zero positive iid
+    dimensional inner outer global local single individual original initial relative direct implicit
+    small large high low big rare deterministic invariant unchanged unaffected equally everywhere
+    exponentially linearly strictly typically usually generally essentially basically effectively
+    mathematically geometrically algebraically symbolically explicitly automatically naturally
+    entirely perfectly separately independently uniformly top bottom inside outside
 """)
     | _nouns("""
     check sanity proof justification explanation reason details sense intuition sparsity textbook
