@@ -306,7 +306,7 @@ class _Matcher:
         is_text = not _NO_PROSE.fullmatch(file.name)
         if self.expected.is_ours(file) and not is_module:
             could = self.is_edited(item) and not wanted.is_code
-        elif is_module and (item in self.chosen.values() or self.is_helper(item)):
+        elif is_module and (item in self.chosen.values() or self.is_helper(item, wanted)):
             could = False
         elif is_document(file.name) or file.suffix in (".rar", ".7z", ".icloud"):
             could = True
@@ -331,14 +331,15 @@ class _Matcher:
         is_binary = item.file.is_sealed or _NO_PROSE.fullmatch(name)
         return bool(is_binary) or not _WORDS.search(item.file.read(_PEEK_BYTES))
 
-    def is_helper(self, item: Item) -> bool:
+    def is_helper(self, item: Item, wanted: ExpectedFile) -> bool:
         """Whether the module has a plain purpose other than being one of the expected files."""
         file = item.file
         is_imported = file.name in self.mentions or not self.mentions.modules.isdisjoint(
             item.folder
         )
         is_imported = is_imported or file.name == "__init__.py"
-        return is_imported or self.expected.is_ours(file) or self.expected.names(file)
+        is_given = self.expected.is_ours(file) or self.expected.has_other_use(item.path, wanted)
+        return is_imported or is_given or self.expected.names(file)
 
 
 def _is_in_package(item: Item, wanted: ExpectedFile) -> bool:

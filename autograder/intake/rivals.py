@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from autograder.intake.answers import split_answers
-from autograder.intake.companions import Mentions
 from autograder.intake.contents import Item
 from autograder.intake.downloads import letters
 from autograder.intake.expected import ExpectedFile, is_document
@@ -41,8 +40,7 @@ def is_rival(item: Item, chosen: Item, wanted: ExpectedFile) -> bool:
         return False
     is_text = item.file.suffix == ".txt" or ".py." in item.file.name  # Such as cv.py.new.
     code = item.code or (item.content if is_text and not is_document(item.file.name) else b"")
-    is_used = bool(code) and item.file.name in Mentions([chosen.code])
-    return not is_used and _code_differs(code, chosen.code, wanted)
+    return not _is_imported(item, chosen) and _code_differs(code, chosen.code, wanted)
 
 
 def _may_be_meant(item: Item, chosen: Item, wanted: ExpectedFile) -> bool:
@@ -53,6 +51,14 @@ def _may_be_meant(item: Item, chosen: Item, wanted: ExpectedFile) -> bool:
     is_module = wanted.may_be(item.file) and not wanted.is_notebook
     is_namesake = letters(wanted.stem) in letters(item.file.stem)
     return item.folder == chosen.folder and (is_module or is_namesake)
+
+
+def _is_imported(item: Item, by: Item) -> bool:
+    """In any way, such as `from .base import Tree` or `import models.base`."""
+    if item.file.suffix != ".py":
+        return False
+    lines = re.findall(rb"(?m)^[ \t]{0,99}(?:from|import) [^#\n]*", by.code)
+    return item.file.stem.encode() in re.findall(rb"\w+", b" ".join(lines))
 
 
 def _marks(item: Item) -> set[str]:

@@ -114,6 +114,7 @@ def test_a_copy_a_template_or_a_backup_is_no_second_candidate(read, tree):
         ({"model.py": RIGHT, "run.py": "import model\nfit = model.fit\nX = fit(1)"}, []),
         ({"a/model.py": RIGHT, "b/model_extended.py": WRONG}, []),
         ({"a/model.py": RIGHT, "final/mine.py": WRONG}, ["model.py"]),
+        ({"model.py": f"from .base import fit as f\n{RIGHT}", "base.py": WRONG}, []),
         ({"model.py": f"import base\n{RIGHT}", "base.py": WRONG}, []),
         (work() | {"answers_final.md": answers("5")}, ["answers.md"]),
         (work() | {"final/answers.md": answers("5")}, ["answers.md"]),
@@ -128,6 +129,12 @@ def test_another_file_of_the_template_is_no_second_version(read, course):
     write(course.assignment().template, {"baseline/model.py": WRONG, "lib/ops.py": WRONG})
     tree = {"model.py": RIGHT, "baseline/model.py": WRONG, "ops.py": f"{WRONG}    pass"}
     assert not read(tree).doubts
+
+
+def test_an_edited_script_of_the_template_holds_work_only_if_it_defines_some(read, course):
+    write(course.assignment().template, {"try_it.py": "print(1)"})
+    assert not read(TEMPLATE | {"try_it.py": "print(2)"}).doubts
+    assert read(TEMPLATE | {"try_it.py": RIGHT}).files["model.py"] == RIGHT.encode()
 
 
 def test_work_that_is_hidden_or_beside_an_environment_is_not_missing(read):
