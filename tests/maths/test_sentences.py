@@ -649,6 +649,14 @@ def test_a_marked_answer_may_argue_its_way_to_what_is_asked(form, text, value):
     assert reading(form, f"Answer: {text}") == value
 
 
+@pytest.mark.parametrize(
+    "text", ["log p, where p is the learning rate", "The loss is log(p), which is the answer"]
+)
+def test_mathematics_that_the_prompt_also_has_is_no_quotation(text):
+    form = Expression(Symbols(small="p"), prompt="Simplify the loss 2 log p - log p.")
+    assert equal(form.read(text).value, "log(p)").credit == 1
+
+
 def test_a_choice_and_a_value_share_the_credit():
     choice, value = SEPARABLE.read("Yes, 3").value
     assert in_equal_shares(same_selection(choice, "yes"), equal(value, "2")).credit == 0.5

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import pairwise, takewhile
 
 from autograder.maths.read import words
+from autograder.maths.read.functions import FUNCTIONS
 from autograder.maths.read.typography import normalise
 
 # A word, as against a run of mathematics.
@@ -15,8 +16,8 @@ WORD = re.compile(
 )
 _TERM = re.compile(r"\\?[A-Za-z]+|\d+|[^\s\w(){}_,.?-]|\w")
 _SUBJECT = re.compile(r"(?s).{1,300}(?= (?:is|are|equals)\b)|[^=]{1,300}(?==)")
-_LITTLE_WORDS = words.ARTICLES | words.PREPOSITIONS | words.COPULAS
 _QUOTABLE = words.OPERATIVE.union(words.NUMBERS, ("least", "most")) - words.DOUBTS - {"for", "and"}
+_UNSPECIFIC = _QUOTABLE | words.ARTICLES | words.PREPOSITIONS | words.COPULAS
 _AVERAGED = "expected", "average", "mean"
 _PART = re.compile(r"(?:[pP]art )?\(?([a-z]|[ivx]{2,4})\)[.:]?\s+(?=[\w\\])")
 _NUMBERED = re.compile(r"\d{1,2}[.)] +(?=[A-Za-z]{2})")
@@ -159,20 +160,14 @@ class Prompt:
         """
         if not self._typed or not (subject := _SUBJECT.match(text)) or "of the answer" in text:
             return text
-        terms = list(_TERM.finditer(text, 0, subject.end()))
-        said = [stem(term[0].lower()) for term in terms] + ["of"]
-        quoted = []
-        matcher = SequenceMatcher(None, said, self.asking._terms, autojunk=False)
-        for start, _, size in matcher.get_matching_blocks():
-            phrase = [term[0].lower() for term in terms[start : start + size]]
-            # A noun by itself, as in "the inverse of", ends its phrase.
-            is_noun = phrase[:1] == ["the"] and said[start + 2 : start + min(size, 3)] == ["of"]
-            for at, word in enumerate(phrase):
-                is_followed = not _LITTLE_WORDS.issuperset(phrase[at + 1 :])
-                if word in _QUOTABLE and (is_followed or (is_noun and at == 1)):
-                    quoted.append(terms[start + at])
-        for term in reversed(quoted):
-            text = text[: term.start()] + text[term.end() :].removeprefix("-")
+        start = text.rfind(", ", 0, subject.end()) + 1
+        terms = list(_TERM.finditer(text, start, subject.end()))
+        said = [term[0].lower() for term in terms] + ["of"]
+        matcher = SequenceMatcher(None, list(map(stem, said)), self.asking._terms, autojunk=False)
+        for first, _, size in reversed(matcher.get_matching_blocks()):
+            for at in reversed(range(first, first + size)):
+                if _is_quoted(said[at - 1] if at else "an", said[at : first + size], at > first):
+                    text = text[: terms[at].start()] + text[terms[at].end() :].removeprefix("-")
         return text
 
     def without_lead_in(self, text: str, taken: frozenset[str]) -> str:
@@ -197,6 +192,15 @@ class Prompt:
         if (condition := _CONDITION.match(text)) and self.is_repeated_by(condition[1], words.PLAIN):
             return text[condition.end() :]
         return text
+
+
+def _is_quoted(before: str, phrase: list[str], is_inside: bool) -> bool:
+    """Whether the phrase starts with a word such as "log", and is prose and not "log p"."""
+    if phrase[0] not in _QUOTABLE or not before.isalpha() or len(before) < 2:
+        return False
+    noun = next((word for word in phrase if word not in _UNSPECIFIC), "")
+    is_word = len(noun) > 3 and re.search("[aeiou]", noun) and noun not in FUNCTIONS
+    return bool(is_word) or (is_inside and before == "the" and phrase[1:2] == ["of"])
 
 
 def words_in(text: str) -> list[str]:

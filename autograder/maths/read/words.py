@@ -49,9 +49,9 @@ CONSEQUENCES = _set("so thus hence therefore then finally consequently")
 # One of these comes just before the answer.
 VERBS = COPULAS | _set("""
     get gets got getting have has having obtain obtains obtained give gives gave giving yield yields
-    yielding leaves leaving need needs require requires take takes cost costs use uses predict
-    predicts output outputs return returns produce produces find found choose pick see expect make
-    makes achieve achieves reach reaches
+    yielding leaves leaving need needs require requires take takes cost costs predict predicts
+    output outputs return returns produce produces find found choose pick see expect make makes
+    achieve achieves reach reaches
 """)
 LINKS = VERBS | CONSEQUENCES | _set("""
     about approximately approx roughly around exactly precisely just simply ie namely equivalently
@@ -123,9 +123,9 @@ SETTING = _nouns("""
     maximiser update step iteration convergence regression classification perceptron svm
     regularisation optimisation computation calculation derivation simplification substitution
     algebra logic reasoning way notation descent chain decision activation size shape dimension
-    dimensionality rate ratio fraction proportion percentage count score threshold intercept radius
-    limit rank capacity growth support batch mass case side symmetry linearity independence
-    convexity curve labelling labeling noise residual penalty integral projection reconstruction
+    dimensionality rate fraction proportion percentage count score threshold intercept radius limit
+    rank capacity growth support batch mass case side symmetry linearity independence convexity
+    curve labelling labeling noise residual penalty integral projection reconstruction
     transformation mapping statistic patient iterate token sentence document graph path depth height
     volume area span subspace decomposition embedding attention convolution encoder decoder
     autoencoder transformer architecture ensemble forest stump split impurity purity reward agent
