@@ -12,6 +12,7 @@ from autograder.maths.judge.bounds import tight_bound
 from autograder.maths.judge.choices import in_equal_shares, same_choices, same_selection
 from autograder.maths.judge.entries import entrywise
 from autograder.maths.judge.equality import equal, equal_up_to_constants, proportional
+from autograder.maths.judge.examples import satisfies
 from autograder.maths.judge.formula import Formula
 from autograder.maths.judge.sampling import Point
 from autograder.maths.symbols import Symbols
@@ -44,5 +45,6 @@ __all__ = [
     "proportional",
     "same_choices",
     "same_selection",
+    "satisfies",
     "tight_bound",
 ]

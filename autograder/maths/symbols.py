@@ -41,6 +41,7 @@ class Symbols:
         centred: str = "",
         orthogonal: str = "",
         columns: str = "",
+        indices: str = "",
         families: Mapping[str, str] | None = None,
         functions: Mapping[str, str] | None = None,
         abbreviations: Mapping[str, str] | None = None,
@@ -88,6 +89,9 @@ class Symbols:
         # What holds between several symbols.
         ties = [("sum_to_one", shares), ("orthogonal", tuple(split(orthogonal)))]
         self.ties = tuple((kind, names) for kind, names in ties if names)
+        self.indices = tuple(split(indices))
+        if odd := [name for name in self.indices if name in self.domains or not "a" <= name <= "z"]:
+            raise ValueError(f"the index {odd[0]} must be a small letter that names no symbol")
         self.columns = tuple(split(columns))
         self.domains |= {n: "small" for n in split(sum_to_one) if self.domains.get(n) == "real"}
         self._check_shapes()

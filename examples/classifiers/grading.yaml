@@ -10,6 +10,7 @@ sections:
       logistic.gradient: {points: 2}
       logistic.hessian: {points: 2}
       logistic.hinge: {points: 2}
+      logistic.boundary: {points: 1}
       logistic.facts: {points: 1}
   ridge:
     questions:
@@ -18,6 +19,9 @@ sections:
       ridge.evidence: {points: 2}
       ridge.lasso: {points: 2}
       ridge.hessian: {points: 1}
+      ridge.eigenvalues: {points: 1}
+      ridge.step: {points: 1}
+      ridge.map: {points: 2}
       ridge.risk: {points: 2}
       ridge.features: {points: 1}
   bayes:

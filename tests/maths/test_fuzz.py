@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from autograder.maths import Unreadable, equal
 from reference.samples import SAMPLES
+from tests.maths import test_kinds
 from tests.maths.marking import GRADERS, labelled, mark
 from tests.maths.test_notation import CASES, RIDGE
 
@@ -92,7 +93,7 @@ def test_huge_numbers_go_to_staff(text):
     assert mark("vc.plane", text).credit is None
 
 
-NOTATIONS = [case.values for case in CASES]
+NOTATIONS = [case.values for case in CASES + test_kinds.CASES]
 NOTATION_PIECES = sorted({p for case in NOTATIONS for p in re.findall(r"\\?\w+|.|\n", case[3])})
 
 
@@ -122,6 +123,8 @@ def test_damaged_notation_of_every_kind(case, piece, start, length):
         r"\sum_{k=1}^{999} \sum_{j=1}^{999} |k - j| w",
         "(X^T X)^{10^6} w",
         "eye(10^6) w",
+        "w ∫ ∫ ∫ sin(a b c) da db dc",
+        r"w \sum_{k=1}^\infty 1/k",
         "σ(" * 25 + "w" + ")" * 25,
     ],
 )

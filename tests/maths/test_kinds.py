@@ -3,6 +3,7 @@
 from functools import partial
 
 import pytest
+from numpy.linalg import matrix_rank
 
 from autograder.maths import (
     Equation,
@@ -10,8 +11,10 @@ from autograder.maths import (
     Number,
     Objective,
     Symbols,
+    equal,
     equal_up_to_constants,
     proportional,
+    satisfies,
 )
 from tests.maths.test_notation import cases, earned, within_one_percent
 
@@ -38,6 +41,14 @@ SQUARE = {"A B": "d d", "u v x z": "d"}
 
 def asking(prompt, **symbols):
     return Expression(Symbols(**symbols), prompt=prompt)
+
+
+def computes_and(w, b):
+    return all((w @ (p, q) + b > 0) == (p == q == 1) for p in (-1, 1) for q in (-1, 1))
+
+
+def is_basis(rows):
+    return len(rows) == matrix_rank(rows.astype(float)) == 2 and all(rows @ (1, -1, 0) == 0)
 
 
 CASES = [
@@ -335,6 +346,56 @@ CASES = [
     *cases(Number(), "2", staff=["A w = 4"]),
     *cases(Number(prompt="How many samples suffice?"), "600", full=["N ≥ 600"], staff=["N ≤ 600"]),
     *cases(Number(prompt="What is the chance of at least one head?"), "3/4", staff=["p ≥ 0.75"]),
+    *cases(
+        Number(prompt="What is the side of the cube for p = 2?"),
+        "1/2",
+        full=["p = 2, l = 0.5"],
+        staff=["p = 3, l = 0.5"],
+    ),
+    *cases(
+        Number(prompt="Fit y = a x + b. Find b."),
+        "2",
+        full=["a = 1, b = 2"],
+        zero=["a = 2, b = 1"],
+        staff=["b = 1, b = 2"],
+    ),
+    *cases(Number(), "1/4", full=["(1/4) × 100 = 25%", "5^2%"], zero=["(1/4) × 100 = 2.5%"]),
+    *cases(Number(), "1/102", within_one_percent, full=["0.0098"], staff=["1/101"]),
+    *cases(Number(), "2", full=["log[P(x, y)] = 2", r"\frac{P(x|A)}{P(x|B)} = 2"]),
+    *cases(
+        Expression(Symbols(real="a", values={"y": "-1 1"})),
+        "argmax_y y a",
+        full=["sign(a)", r"\arg\min_{c \in \{-1, 1\}} (c - a)^2"],
+        zero=["argmin_y y a"],
+    ),
+    *cases(
+        Expression(Symbols(small="P(c_k) P(x|c_k)")),
+        "Σ_{k=1}^2 P(c_k) P(x|c_k)",
+        full=["P(c_1) P(x|c_1) + P(x|c_2) P(c_2)", "Σ_{k_2=1}^2 P(c_{k_2}) P(x|c_{k_2})"],
+        zero_or_staff=["P(c_1) P(x|c_2) + P(x|c_1) P(c_2)"],
+    ),
+    *cases(
+        Expression(Symbols(shapes={"p y": "V"}, indices="w o")),
+        "p_o - Σ_w p_w y_w",
+        full=["p_o - Σ_{w ∈ Vocab} y_w p_w"],
+        staff=["p_o - Σ_{w ∈ S} y_w p_w", "p_a - p^T y"],
+    ),
+    *cases(
+        Expression(Symbols(), parts="w b"),
+        "w = (1, 1), b = -1",
+        lambda value, example: satisfies(value, computes_and, example),
+        full=["w = <2, 2>, b = -3", "b = -1/3 and w = [1/3, 1/3]^T"],
+        zero=["w = (1, 1), b = 1"],
+        staff=["w = 1, b = -1", "w = (1, 1), b = ±1", "w = (0.33, 0.33), b = -0.67"],
+    ),
+    *cases(
+        ROOTS,
+        "{(1, 1, 0), (0, 0, 1)}",
+        lambda value, example: satisfies(value, is_basis, example),
+        full=["(1, 1, 1) and (2, 2, 0)"],
+        zero=["{(1, 1, 0)}", "(1, 1, 0), (2, 2, 0)"],
+    ),
+    *cases(ROOTS, "{1, 0}", full=["{0,1}"]),
     # Units.
     *cases(Number(), "0.693", within_one_percent, staff=["0.693 bits", "1 bit"], zero=["3 bits"]),
     *cases(Number(unit="bits"), "0.971", within_one_percent, full=["0.971 bits"], zero=["0.673"]),
@@ -395,3 +456,17 @@ CASES = [
 @pytest.mark.parametrize(("form", "key", "check", "text", "credits"), CASES)
 def test_an_answer_gets_its_credit(form, key, check, text, credits):
     assert earned(form, key, check, text) in credits
+
+
+@pytest.mark.parametrize(
+    ("form", "key", "answer"),
+    [
+        (LINE, "x^2 < -1", "x < 1"),
+        (LINE, "x + 1", "x < 1"),
+        (FIT, "‖w‖^2", "min ‖w‖"),
+        (FIT, "argmin X y", "min ‖w‖"),
+    ],
+)
+def test_a_claim_that_cannot_be_checked_is_the_authors_error(form, key, answer):
+    with pytest.raises(ValueError, match="the key"):
+        equal(form.read(answer).value, key)

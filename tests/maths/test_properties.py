@@ -6,9 +6,11 @@ import re
 import pytest
 
 from autograder.maths import (
+    Equation,
     Expression,
     Matrix,
     Number,
+    Objective,
     PointSet,
     Selection,
     Symbols,
@@ -18,6 +20,7 @@ from autograder.maths import (
 from autograder.reading import NO_REASON
 
 RIDGE = Expression(Symbols(shapes={"X": "n d", "w": "d", "y": "n"}, positive="lambda"))
+PLANE = Equation(Symbols(real="x y"), "x y")
 ANSWERS = [
     (RIDGE, r"( X ^T X + \lambda I ) ^{-1} X ^T y"),
     (RIDGE, r"Answer: \sum_{i=1}^n ( w ^T x_i - y_i ) x_i"),
@@ -28,6 +31,14 @@ ANSWERS = [
     (Matrix(2, 2), r"\begin{pmatrix} 6 & 3 \\ 4 & 5 \end{pmatrix}"),
     (PointSet(2), "( 1 , 3 ) , ( 4 , 5 )"),
     (Selection("A B C D"), "A , C"),
+    (PLANE, "x + 2 y = 3"),
+    (PLANE, r"\{ ( x , y ) : x ≥ 4 y \}"),
+    (Equation(Symbols(real="x"), "x"), "x ∈ ( -∞ , 1 ) ∪ [ 4 , 6 ]"),
+    (Objective(RIDGE.symbols, "w"), r"\arg\min_{ w } w ^T w s.t. X w ≥ y"),
+    (Expression(Symbols(), role="set"), r"\{ 4 , 1 - \sqrt{2} \}"),
+    (Expression(Symbols(), parts="a b"), "a = 4 , b = 6"),
+    (Expression(Symbols(positive="a")), r"\int_0^a ( a - x ) dx"),
+    (Expression(Symbols(small="P(y) P(x|y)")), r"\sum_{ y } P( y ) P( x | y )"),
 ]
 # None of these is layout or a word that only links, wherever it stands.
 INSERTED = r"""7 0.5 ½ -3 ^2 ! % λ z \alpha \foo \sqrt \log \sum \int ± ∞ ≥ ≠ ≠0 ? not or twice
@@ -50,6 +61,20 @@ def test_any_inserted_token_changes_the_reading_or_is_refused(form, text):
             except Unreadable:
                 pass
     assert unnoticed == []
+
+
+@pytest.mark.parametrize("sign", ["=", "≤", ">"])
+def test_a_rearranged_claim_is_right_and_a_changed_one_is_wrong(sign):
+    rng = random.Random(sign)
+    terms = ["x", "y", "x y", "x^2", "y^3", "e^x"]
+    for _ in range(3):
+        first, third = (f"{rng.randint(2, 9)} {term}" for term in rng.sample(terms, 2))
+        second = f"{rng.randint(2, 9)} y^5"
+        key, scale = f"{first} - {second} {sign} 5", rng.randint(2, 9)
+        same = f"({first} - 5 + {third})/{scale} {sign} ({second} + {third})/{scale}"
+        assert equal(PLANE.read(same).value, key).credit == 1, same
+        for twin in (f"{first} - {second} {sign} 6", f"{first} - 2 ({second}) {sign} 5"):
+            assert equal(PLANE.read(twin).value, key).credit == 0, twin
 
 
 SQUARES = Expression(Symbols(shapes={"A B C": "d d", "M": "n d", "u v": "d"}))

@@ -7,7 +7,7 @@ from autograder.maths.forms.expression import Expression
 from autograder.maths.judge.formula import Formula
 from autograder.maths.read.chains import combined
 from autograder.maths.read.cursor import Meanings, TooComplex
-from autograder.maths.read.sets import joined
+from autograder.maths.read.sets import ALWAYS, joined
 from autograder.maths.read.statement import Statement
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import Node, symbols_in
@@ -76,6 +76,8 @@ class Equation(Expression):
             return None
         if claim.name == "=":
             raise Unreadable("The answer has a step whose two sides differ.")
+        if claim != ALWAYS and not symbols_in(claim):
+            raise Unreadable("The answer compares two numbers, and may mean something else.")
         self._check_conditions(Statement([], [claim], False))
         return None
 

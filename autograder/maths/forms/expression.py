@@ -29,7 +29,7 @@ from autograder.maths.read.statement import (
 from autograder.maths.read.tokens import Misread
 from autograder.maths.read.typography import normalise
 from autograder.maths.symbols import Symbols
-from autograder.maths.tree import TWO, Node, apply, has, is_endless, symbols_in, walk
+from autograder.maths.tree import TWO, Node, apply, has, is_endless, number, symbols_in, walk
 from autograder.reading import Reading, Unreadable
 
 _SHOWN_READINGS = 3
@@ -109,7 +109,8 @@ class Expression(TypedForm[Formula]):
         if not (unit := unit_of(without_reason(text))):
             return formula
         # The key may be in another unit.
-        others = [] if is_sure(unit, self.asked.units) else conversions(formula.readings[0], unit)
+        is_value = not (is_sure(unit, self.asked.units) or self.asked.unknowns)
+        others = conversions(formula.readings[0], unit) if is_value else []
         return replace(formula, unit=unit, unlikely=(*formula.unlikely, *others))
 
     def statement(self, text: str, working: str = "") -> Statement:
@@ -204,6 +205,8 @@ class Expression(TypedForm[Formula]):
         unlikely = list(chain.members[-1].unlikely)
         if self._is_equation(chain):
             raise Unreadable("The two sides differ, so this is an equation: give only the value.")
+        if members[1:] and members[-1][0].op == "percent":  # As in 0.25 × 100 = 25%.
+            members[:-1] = [self._in_percent(each, members[-1][0]) for each in members[:-1]]
         # In 1/3 ≈ 0.33 the answer is the exact member, and the other only repeats it.
         signs = list(chain.signs)
         while len(members) > 1:
@@ -215,6 +218,11 @@ class Expression(TypedForm[Formula]):
             else:
                 break
         return members[::-1], unlikely
+
+    def _in_percent(self, step: Readings, last: Node) -> Readings:
+        scaled = apply("div", step[0], number(100))
+        is_scaled = number(100) in walk(step[0]) and not has(step[0], "percent")
+        return (scaled,) if is_scaled and self.are_equal(scaled, last, rtol="0.05") else step
 
     def fitting(self, readings: Readings) -> Readings:
         """Without the readings whose shapes do not fit, as when I was given the wrong size."""

@@ -59,6 +59,16 @@ def rounding(answer: Sampled, keys: list[Sampled], is_exact: bool) -> None:
             raise Likely("The answer is close, but it or the key has rounded numbers.")
 
 
+def fraction(answer: Sampled, keys: list[Sampled]) -> None:
+    """A tolerance is for rounding, and 1/101 is no rounding of 1/102."""
+    trees = [each.tree for each in (answer, *keys)]
+    is_exact = all(tree and not last_digit(tree) for tree in trees)
+    if is_exact and answer.tree and has(answer.tree, "div", "symbol"):
+        exact = [key.under(rtol=EXACT, atol=Decimal(0)) for key in keys]
+        if not any(is_like(answer, key) for key in exact):
+            raise Likely("The answer is within the tolerance, but it is exact and not the key.")
+
+
 def notation(reading: Node, keys: list[Sampled], asked: Asked) -> None:
     """An answer that is right under another common convention is for staff to accept or not."""
     rule = keys[0].rule

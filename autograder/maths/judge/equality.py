@@ -14,6 +14,7 @@ from autograder.maths.judge.matching import is_any, is_like
 from autograder.maths.judge.objectives import same_problem, to_minimise
 from autograder.maths.judge.reasons import Mistakes, difference, slip, why_undefined
 from autograder.maths.judge.sampling import Point
+from autograder.maths.judge.units import is_sure
 from autograder.maths.read.arrays import range_of
 from autograder.maths.read.cursor import dimension
 from autograder.maths.tree import (
@@ -101,6 +102,8 @@ def _judge(
         answer = Sampled(_as_a_whole(reading, formula, rights[0]), rule)
         try:
             if is_any(answer, rights):
+                if not is_exact:
+                    doubts.fraction(answer, rights)
                 return Verdict.right()
             is_float = is_exact and _is_printed(reading)
             if is_float and any(agree(answer, key.under(rtol=_FLOAT_ERROR)) for key in rights):
@@ -118,7 +121,7 @@ def _judge(
             doubts.scale(answer, rights, asked)
             hint = slip(answer, rights, known)
             doubts.facts(answer, rights, asked, is_slip=bool(hint))
-        return Verdict.wrong(hint or difference(answer, rights, known))
+        return Verdict.wrong(hint or difference(answer, rights, known, asked.parts))
 
     def decide_in_proportion(reading: Node) -> Verdict:
         problem = "The answer is given only up to a factor."
@@ -149,6 +152,10 @@ def _judge_claim(
         with localcontext(context()):
             for key, text in zip(rights, texts, strict=True):
                 require_solutions(key, text, symbols, asked.unknowns)
+            if formula.unit and not is_sure(formula.unit, asked.units):
+                return Verdict.undecided(
+                    f"The answer is in {formula.unit}s, and the key may not be."
+                )
             return formula.judge(lambda tree: same_solutions(tree, rights, known, rule, asked))
     if not all(key.name for key in rights):
         raise ValueError("the key of an Objective must start with argmin or argmax")

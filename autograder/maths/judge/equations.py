@@ -14,6 +14,7 @@ from autograder.maths.judge.assumptions import needed_facts, suspicions
 from autograder.maths.judge.comparison import Rule
 from autograder.maths.judge.evaluation import Misfit, Undecided, Undefined
 from autograder.maths.judge.formula import Asked, Likely
+from autograder.maths.judge.objectives import has_same_comparisons
 from autograder.maths.judge.reasons import slips_in
 from autograder.maths.judge.sampling import FRAMES, MODERATE, POINTS
 from autograder.maths.judge.solutions import TIE, Side, Space, edges, side_of, systems
@@ -31,6 +32,8 @@ def same_solutions(
     symbols, unknowns = rule.symbols, asked.unknowns
     doubt = None
     for key in keys:
+        if _is_rescaled(answer, key, symbols):
+            return Verdict.right()
         try:
             if _Pair(answer, key, symbols, unknowns).is_same(rule):
                 return Verdict.right()
@@ -171,6 +174,13 @@ class _Pair:
         return (
             "The answer allows too much." if True in extra else "The answer leaves something out."
         )
+
+
+def _is_rescaled(answer: Node, key: Node, symbols: Symbols) -> bool:
+    """Most right answers only move terms across and multiply by a number, which is quick to see."""
+    if answer.op != "compare" or key.op != "compare":
+        return answer == key
+    return has_same_comparisons([answer], [key], symbols)
 
 
 def _is_claim(tree: Node) -> bool:

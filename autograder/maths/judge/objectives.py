@@ -10,6 +10,7 @@ from autograder.maths.judge.matching import is_like
 from autograder.maths.judge.sampling import FRAMES
 from autograder.maths.read.arrays import range_of
 from autograder.maths.read.cursor import dimension
+from autograder.maths.symbols import Symbols
 from autograder.maths.tree import ONE, Node, apply, free_indices
 from autograder.verdict import Verdict
 
@@ -54,8 +55,13 @@ def _scales(objective: Node, rule: Rule) -> Iterator[Node]:
 
 
 def _has_constraints_of(answer: Node, key: Node, rule: Rule) -> bool:
-    rule = Rule(rule.symbols, factor="number")
-    ours, theirs = ([_slack(test, rule) for test in each.args[1:]] for each in (answer, key))
+    return has_same_comparisons(answer.args[1:], key.args[1:], rule.symbols)
+
+
+def has_same_comparisons(first: Sequence[Node], second: Sequence[Node], symbols: Symbols) -> bool:
+    """Whether each of one list is one of the other, but for moved terms and a factor."""
+    rule = Rule(symbols, factor="number")
+    ours, theirs = ([_slack(test, rule) for test in tests] for tests in (first, second))
     matches = [
         [a[0] == b[0] and any(is_like(x, b[1][0]) for x in a[1]) for b in theirs] for a in ours
     ]

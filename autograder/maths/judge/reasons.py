@@ -66,9 +66,12 @@ def slip(answer: Sampled, keys: list[Sampled], known: Mistakes) -> str:
     return _first(answer, keys, lambda search: search.slips(keys, known))
 
 
-def difference(answer: Sampled, keys: list[Sampled], known: Mistakes) -> str:
+def difference(
+    answer: Sampled, keys: list[Sampled], known: Mistakes, parts: tuple[str, ...]
+) -> str:
     """What can be said of an answer that is no slip."""
-    return _first(answer, keys, lambda search: search.differences(keys, known)) or NO_REASON
+    found = _first(answer, keys, lambda search: search.differences(keys, known, parts))
+    return found or NO_REASON
 
 
 def _first(answer: Sampled, keys: list[Sampled], find: Callable[["_Search"], Iterator[str]]) -> str:
@@ -126,9 +129,16 @@ class _Search:
                 (text for changed, text in _changes(self.key) if self.is_answer(changed)), ""
             )
 
-    def differences(self, keys: list[Sampled], known: Mistakes) -> Iterator[str]:
+    def differences(
+        self, keys: list[Sampled], known: Mistakes, parts: tuple[str, ...]
+    ) -> Iterator[str]:
         if not self.key.tree:
             return
+        if parts and len(keys) == 1 and self.answer.tree:
+            pairs = zip(parts, self.answer.tree.args, self.key.tree.args, strict=False)
+            rule = self.rule
+            off = [n for n, a, b in pairs if not _agree(Sampled(a, rule), Sampled(b, rule))]
+            yield f"What is given for {_listed(off)} is not right." * bool(off)
         if not has(self.key.tree, "symbol") and len(self.given) == len(self.wanted):
             yield self.as_a_number()
         yield self.symbol_out_of_place(keys)
@@ -136,6 +146,21 @@ class _Search:
             mistakes = [*known, *_changes(self.key)]
             yield self.confirmed(lambda search: search.two_at_once(mistakes))
             yield self.part_that_differs()
+            yield self.number_that_differs()
+            if not self.is_enough:
+                wider = _Search(self.answer, self.key, is_thorough=True)
+                matches = sum(agree_at(self.answer, self.key, turn) for turn in wider.turns)
+                yield "The answer is right for some values of its symbols only." * (matches > 1)
+
+    def number_that_differs(self) -> str:
+        ours, theirs = (list(walk(each.tree or ZERO)) for each in (self.answer, self.key))
+        pairs = zip(ours, theirs, strict=False)
+        odd = {
+            (a, b) for a, b in pairs if (a.op, a.name, len(a.args)) != (b.op, b.name, len(b.args))
+        }
+        if len(odd) != 1 or any(node.op != "number" for pair in odd for node in pair):
+            return ""
+        return f"The number {odd.pop()[0].name} is not right, though the rest is."
 
     def is_answer(self, formula: Sampled) -> bool:
         try:
@@ -221,7 +246,9 @@ class _Search:
             partners = [given + wanted - value, given * wanted / value if value else value]
             for is_product, partner in enumerate(partners):
                 second, other = by_value.get(_FINGERPRINT.plus(partner), (first, text))
-                if other == text or not self.is_both(first, second, bool(is_product)):
+                if other.split(" is ")[0] == text.split(" is ")[0] or not self.is_both(
+                    first, second, bool(is_product)
+                ):
                     continue
                 # Two changes to one term can add up to a third that neither describes.
                 is_nested = text.startswith("A term") and other.startswith("A term")

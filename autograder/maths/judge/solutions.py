@@ -10,7 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autograder.maths.judge.evaluation import Misfit, Undecided, Undefined, entries, evaluate
+from autograder.maths.judge.evaluation import (
+    DIGITS,
+    Evaluation,
+    Misfit,
+    Undecided,
+    Undefined,
+    entries,
+)
 from autograder.maths.judge.sampling import Point, sample_point
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import Node, apply
@@ -68,11 +75,11 @@ class Space:
             for value, domain in zip(place, self.domains(), strict=True)
         )
 
-    def gaps(self, tests: tuple[Node, ...], place: Place) -> list[Decimal]:
+    def gaps(self, tests: tuple[Node, ...], place: Place, digits: int = DIGITS) -> list[Decimal]:
         """By how much each left side exceeds its right side."""
         point = self.point(place)
         sides = (apply("add", test.args[0], apply("neg", test.args[1])) for test in tests)
-        return [entry for side in sides for entry in entries(evaluate(side, point))]
+        return [entry for side in sides for entry in entries(Evaluation(point, digits).of(side))]
 
     def slopes(self, tests: tuple[Node, ...], place: Place) -> list[list[Decimal]]:
         """For each gap, its change as each unknown grows by its own size; and then the gap."""
@@ -91,8 +98,9 @@ class Space:
         try:
             for _ in range(_MOST_STEPS):
                 rows = self.slopes(tests, place)
-                if all(abs(row[-1]) <= _SOLVED * sum(map(abs, row[:-1])) for row in rows):
-                    return place
+                reaches = _reaches(rows)
+                if all(abs(row[-1]) <= _SOLVED * x for row, x in zip(rows, reaches, strict=True)):
+                    return place if any(reaches) else None
                 step = [x * _size(at) for x, at in zip(_solution(rows), place, strict=True)]
                 if not (nearer := self._nearer(tests, place, step, [row[-1] for row in rows])):
                     return None
@@ -121,17 +129,26 @@ def side_of(claim: Node, space: Space, place: Place) -> Side:
     if claim.op != "compare":
         sides = [side_of(test, space, place) for test in claim.args]
     else:
-        sides = [_side(claim.name, row) for row in space.slopes((claim,), place)]
+        rows, finer = space.slopes((claim,), place), space.gaps((claim,), place, 3 * DIGITS)
+        measures = zip((row[-1] for row in rows), finer, _reaches(rows), strict=True)
+        sides = [_side(claim.name, *each) for each in measures]
     deciding = claim.op == "or" or claim.name == "≠"
     if distances := [side.distance for side in sides if side.holds == deciding]:
         return Side(deciding, max(distances))
     return Side(not deciding, min(side.distance for side in sides))
 
 
-def _side(sign: str, row: list[Decimal]) -> Side:
-    *slopes, gap = row
-    reach = sum(map(abs, slopes))
-    distance = abs(gap) / reach if reach else _FAR * bool(gap) if gap else Decimal(0)
+def _reaches(rows: list[list[Decimal]]) -> list[Decimal]:
+    """How far each gap can move. One that hardly moves may be 0 but for rounding."""
+    reaches = [sum(map(abs, row[:-1]), Decimal(0)) for row in rows]
+    return [max(reach, max(reaches) * _BESIDE) for reach in reaches]
+
+
+def _side(sign: str, gap: Decimal, finer: Decimal, reach: Decimal) -> Side:
+    """`finer` is the gap again, with more digits. Where rounding decides, there is no value."""
+    if not (gap or reach) or abs(gap - finer) > max(abs(gap), TIE * reach) / 1000:
+        raise Undefined
+    distance = abs(gap) / reach if reach else _FAR
     if distance <= TIE:
         return Side(sign in "=≤≥", distance)
     return Side(sign == "≠" or sign in (">≥" if gap > 0 else "<≤"), distance)
@@ -201,8 +218,8 @@ def _length(values: list[Decimal]) -> Decimal:
 def _solution(rows: list[list[Decimal]]) -> list[Decimal]:
     """Solve a linear system as far as it can be, leaving spare unknowns at 0."""
     pivots: dict[int, list[Decimal]] = {}
-    for row in rows:
-        negligible = max(map(abs, row[:-1])) * Decimal("1e-13")
+    for row, reach in zip(rows, _reaches(rows), strict=True):
+        negligible = reach * Decimal("1e-12")
         for column, pivot in pivots.items():
             row = [a - row[column] * b for a, b in zip(row, pivot, strict=True)]
         column = max(range(len(row) - 1), key=lambda k, row=row: abs(row[k]))  # type: ignore[misc]

@@ -53,6 +53,8 @@ class Chain:
     other: "Chain | None" = None
     # Why the answer may be right even if its last member is not.
     caveat: str = ""
+    # Whether the question says so already.
+    is_given: bool = False
 
 
 class Chains:
@@ -96,6 +98,7 @@ class Chains:
                     raise Misread(member[0], _CHANGES) from None
                 elif not place and not self.is_given(member):
                     chain.caveat = _UNREAD
+        chain.is_given = len(members) == 2 and self.is_given(tokens)
         chain.is_proportional &= chain.members[-1].fair[0].op != "distribution"
         if self.question.parts and is_name(label) and len(label) == 1:
             self.define(label[0].text, members[-1])
@@ -116,7 +119,8 @@ class Chains:
         return is_labelled and any(cue.search(self.question.prompt.asking.text) for cue in asks)
 
     def is_given(self, member: list[Token]) -> bool:
-        return self.question.prompt.has_formula(" ".join(token.text for token in member))
+        prompt = self.question.prompt
+        return bool(prompt.text) and labels.occurs_in(member, prompt.text)
 
     def is_start(self, member: list[Token], last: list[Token]) -> bool:
         is_formula = len(member) > 2 and labels.is_step(member) and self.is_given(member)
@@ -200,6 +204,8 @@ class Chains:
         links = [(sign, each) for sign, each in zip(signs, members, strict=True) if each]
         if not members[-1] or not all(members[1:]):
             raise Misread(signs[-1], "has nothing after it")
+        if links[1:] and links[0][0].text not in "=≈":
+            raise Misread(links[0][0], "has nothing before it")
         for place in reversed(range(len(links) - 1)):
             (sign, member), (following, rest) = links[place : place + 2]
             if self.is_read(member):
@@ -240,12 +246,25 @@ class Chains:
         is_named = is_name(member) and part_named(spelt(member), (names.spelling(unknown),))
         return not others and bool(is_count or is_named)
 
+    def asked_among(self, chains: list[Chain]) -> list[Chain]:
+        """Without what the question has given, and the other quantities beside the one it names."""
+        question = self.question
+        chains = [chain for chain in chains if not chain.is_given] or chains
+        if question.parts:
+            named = [chain for chain in chains if part_named(chain.label, question.parts)]
+            return named if all(chain.label for chain in chains) and named else chains
+        asked = [chain for chain in chains if chain.label and question.prompt.asks_for(chain.label)]
+        is_plain = all(chain.label for chain in chains) and len({c.label for c in asked}) == 1
+        return asked if is_plain else chains
+
     def gathered(self, chains: list[Chain], first: Token) -> list[Chain]:
         """Several values become a set, a vector, or a tuple of the question's named parts."""
         role, parts = self.question.role, self.question.parts
-        given = [chain.label.strip("=") for chain in chains]
         if role == "equation":
             return chains
+        if len(chains) > max(len(parts), 1) and role != "set":
+            chains = self.asked_among(chains)
+        given = [chain.label.strip("=") for chain in chains]
         if role == "set":
             return [_side_by_side(_set if chains[1:] else _spread, chains, first)]
         if not parts:
@@ -319,8 +338,10 @@ def _spread(tree: Node) -> Node:
 def _taken_apart(chain: Chain) -> tuple[list[Chain], list[str]]:
     """`(a, b) = (1, 2)` as `a = 1` and `b = 2`, with the labels."""
     trees = [member.fair[0] for member in chain.members]
-    if chain.other or any(
-        tree.op != "list" or len(tree.args) != len(trees[0].args) for tree in trees
+    if (
+        chain.other
+        or chain.caveat == _UNREAD
+        or any(tree.op != "list" or len(tree.args) != len(trees[0].args) for tree in trees)
     ):
         return [], []
     chains = [

@@ -14,12 +14,12 @@ _HAS_DERIVATIVE = re.compile(r"[∂∇]")
 # These act on all that follows them.
 _OPERATOR = re.compile(r"lim|arg|\\frac\{[∂d]\}")
 _SQUARED = r"[σsR]\u0302?(?:_\S+)?\^\{?2\}?(?:_\S+|\(.*\))?|‖[^‖]+‖(?:_\S+)?\^\{?2\}?"
-_LOGARITHM = r"(?:log|ln)\(?(?:[Ll]|[A-Za-z]\w*[(\[].*)\)?"
+_LOGARITHM = r"(?:log|ln)[(\[{]?(?:[Ll]|[A-Za-z]\w*[(\[].*)[)\]}]?"
 _INVERSE = r"[A-ZΣ]\u0302?\^(?:\{-1\}|-1)"
 # Quantities that are known by a formula: a variance, a log likelihood, a norm or an inverse.
 _USUAL = re.compile(
     rf"{_SQUARED}|-?{_LOGARITHM}|{_INVERSE}|\w+'+\(.*\)|‖[^‖]+‖(?:_\S+)?|Δ\w(?:[_^]\S+)?"
-    r"|\w\^T|(?:det|tr|Tr)\(?[A-ZΣ]\)?|\|[A-ZΣ]\|"
+    r"|[ΣΠ]|\w\^T|(?:det|tr|Tr)\(?[A-ZΣ]\)?|\|[A-ZΣ]\|"
 )
 
 
@@ -70,6 +70,14 @@ def is_label(tokens: list[Token], question: Question) -> bool:
     except re.error:  # The label is plain text.
         return False
     return bool(is_match) and not has_arithmetic and not _HAS_DERIVATIVE.search(text)
+
+
+def occurs_in(tokens: list[Token], prompt: str) -> bool:
+    """Whether the prompt has this formula, and not just as a part of a longer one."""
+    letters = re.sub("[_{}]", "", spelt(tokens).replace("Pr", "P"))
+    formula = " ?".join(map(re.escape, letters))
+    around = rf"(?<![^\s(,:=])(?<![-+*/^] ){formula}(?![^\s),:?.;=]|\.\d| [-+*/^])"
+    return bool(re.search(around, " ".join(re.sub("[_{}]", "", prompt.replace("Pr", "P")).split())))
 
 
 def is_step(member: list[Token]) -> bool:
@@ -158,7 +166,7 @@ def _heads(tokens: list[Token], is_deep: bool = False) -> list[Token]:
         script = group_at(tokens, at + 1) if token.text in "_^" else []
         if script and (token.text == "_" or not re.fullmatch(r"\{?-?[\d/.]*\}?", spelt(script))):
             skip += len(script)
-        elif follows_name and token.text in ("(", "[", "{"):
+        elif follows_name and token.text in "([{" and spelt(tokens[at - 1 : at + 1]) != "}{":
             skip = len(group_at(tokens, at))
         elif (
             follows_name and (token.text == "'" or (token.text == "*" and at == len(tokens) - 1))

@@ -30,6 +30,7 @@ from autograder.maths.tree import (
     E,
     Node,
     apply,
+    has,
     number,
     walk,
 )
@@ -191,7 +192,10 @@ class _Parser(Calls):
                     self.fail()
                 is_emphasis = len(self.tokens) == 2 and value.op == "number" and self.suppose()
                 value = value if is_emphasis else apply("factorial", value)
-            elif value.op == "number" and self.accept("%"):
+            elif token.text == "%" and not has(value, "symbol") and self.peek().kind != "number":
+                if value.op == "number" and self.peek(-2 - (self.peek(-2).text == "-")).text == "^":
+                    break  # It is the power's, and not the exponent's.
+                self.take()
                 value = value if self.suppose() else apply("percent", value)
             elif self.accept("'"):
                 value = self.transposed(value, token)

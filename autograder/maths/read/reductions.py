@@ -1,7 +1,7 @@
 """The grammar of sums, products and extremes over an index."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from autograder.maths.read.arrays import at_index, range_of, whole_families
 from autograder.maths.read.conditions import Conditions
@@ -36,6 +36,7 @@ from autograder.maths.tree import (
 
 _MAX_WRITTEN_OUT = 8
 _EXTREMES = ("largest", "smallest", "argmax", "argmin")
+_JOINED = {"sum": "add", "prod": "mul", "largest": "max", "smallest": "min"}
 # What a term is where its condition fails.
 _NEUTRAL = {"sum": ZERO, "prod": ONE} | dict.fromkeys(_EXTREMES[::2], apply("neg", number("∞")))
 
@@ -181,9 +182,10 @@ class Reductions(Conditions):
             low, upper = (sides[1], upper) if signs == "=" else ([], sides[1])
         elif signs == "∈" and not upper:
             named, members = split_at(lower, "∈")
-            if spelt(members) == "{0,1}":
-                low, upper = members[1:2], members[3:4]
-            elif spelt(members) != spelt(named).upper() or self.is_known(spelt(members)):
+            if spelt(members[:1]) == "{" and not tests:
+                listed = [self.whole(each) for each in split_at(members[1:-1], ",")]
+                return self.written_out(op, spelt(named), listed)
+            if not self.is_everything(spelt(members), spelt(named)):
                 raise Misread(token, "runs over a set that is not known")
         else:
             named, tests = sides[0], tests + [lower] * bool(signs)
@@ -193,6 +195,9 @@ class Reductions(Conditions):
         letters = [letter for each in named if each.text != "," for letter in each.text]
         if not 0 < len(letters) <= 2 or not "".join(letters).isalpha() or len(tests) > 1:
             raise Misread(token, "has limits that cannot be read")
+        name = spelt(lower) * (not upper and not tests)
+        if name in self.symbols.values and name not in self.symbols.shapes:
+            return self.written_out(op, name, self.symbols.values[name])
         if op in _EXTREMES and self.symbols.domains.get(letters[0], "whole") != "whole":
             raise Misread(token, "runs over something that is not an index")
         if len(parts := split_at(low, ",")) == 2 and not tests:
@@ -240,14 +245,23 @@ class Reductions(Conditions):
         steps = spans.pop() if len(spans) == 1 and not self.symbols.shapes else ()
         return range(steps[0], steps[-1] + 1) if steps[1:] else range(0)
 
-    def written_out(self, op: str, letter: str, steps: range) -> Node:
+    def is_everything(self, members: str, letter: str) -> bool:
+        """Whether a set is all that an index may be: the Y of y ∈ Y, or the dimension V."""
+        is_named = members[:1].upper() in self.symbols.dimensions and members.isalpha()
+        return is_named or (members == letter.upper() and not self.is_known(members))
+
+    def written_out(self, op: str, letter: str, steps: Iterable[object]) -> Node:
         start, terms = self.position, []
-        for step in steps:
+        values = [step if isinstance(step, Node) else number(step) for step in steps]
+        for value in values:
             self.seek(start)
-            with self.binding({letter: number(step)}):
-                terms.append(self.operand(op, letter))
+            with self.binding({letter: value}):
+                terms.append(substitute(self.operand(op, letter), {symbol(letter): value}))
             self.scope.spend(self.position - start)
-        return Node("add" if op == "sum" else "mul", tuple(terms))
+        if op in _JOINED:
+            return Node(_JOINED[op], tuple(terms))
+        self.has_arrays = True
+        return apply("entry", apply("list", *values), Node("entries", (apply("list", *terms),), op))
 
     def operand(self, op: str, letter: str) -> Node:
         """The term under a reducer, and further terms as far as they use its index."""

@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from itertools import combinations, permutations
+from itertools import combinations, pairwise, permutations
 
 from autograder.maths.read import functions, names
 from autograder.maths.read.arrays import at_index, rank, whole_families
@@ -52,6 +52,8 @@ class References(Reductions):
             self.seek(end)
             if value := self.resolve(token.text, parts):
                 self.refuse_unknown_function(token, value)
+                if self.token.text == "_" and self.peek(-1) is token:
+                    raise Misread(token, "has a subscript that is no symbol or index here")
                 return value
         return self.usual_meaning(token)
 
@@ -133,6 +135,7 @@ class References(Reductions):
         if text in self.locals:
             return self.locals[text].op in ("index", "number")
         is_usual = text in letters or (text.islower() and text.upper() in self.symbols.dimensions)
+        is_usual |= text in self.symbols.indices
         return len(text) == 1 and is_usual and not self.is_known(text)
 
     def is_in_subscript(self, token: Token) -> bool:
@@ -201,7 +204,7 @@ class References(Reductions):
             mean = self.applied(token, parts) if self.token.text in ("(", "[", "{") else None
             return mean and apply("pow", mean, number(2))
         group = self.group()
-        if self.locals and (found := self.member(f"{name}({{}})", group[1:-1])):
+        if found := self.member(f"{name}({{}})", group[1:-1]):
             self.seek(start + len(group))
             return found
         quantity = names.spelling(f"{name}({spelt(group[1:-1])})")
@@ -227,14 +230,20 @@ class References(Reductions):
 
     def member(self, pattern: str, inside: list[Token]) -> Node | None:
         """Under a sum over k, the question's P(x_k) or π_j is another quantity for each k."""
-        pieces = [t.text if not all(map(self.is_index, t.text)) else [*t.text] for t in inside]
+        if not self.symbols.lettered:
+            return None
         texts = [
-            text for piece in pieces for text in ([piece] if isinstance(piece, str) else piece)
+            text
+            for token in inside
+            for text in (token.text if all(map(self.is_index, token.text)) else [token.text])
         ]
-        bound = [
-            text for text in dict.fromkeys(texts) if text in self.locals and self.is_index(text)
-        ]
-        if not self.symbols.lettered or not 0 < len(bound) <= 3:
+        values = {text: self.locals[text] for text in texts if text in self.locals}
+        if not self.is_known(names.spelling(pattern.replace("{}", "".join(texts)))):
+            values |= {
+                b: number(b) for a, b in pairwise(["_", *texts]) if a in "_{" and b.isdecimal()
+            }
+        bound = [text for text, value in values.items() if value.op in ("index", "number")]
+        if not 0 < len(bound) <= 3:
             return None
         found = {}
         for letters in [tuple(bound), *permutations(self.symbols.lettered, len(bound))]:
@@ -245,8 +254,8 @@ class References(Reductions):
             )
             if (name := self.symbols.by_spelling.get(spelling)) and name not in found:
                 given = sorted(zip(letters, bound, strict=True))
-                values = [self.locals[letter] for _, letter in given]
-                found[name] = Node("member", (symbol(name), *values), "".join(sorted(letters)))
+                at = [values[letter] for _, letter in given]
+                found[name] = Node("member", (symbol(name), *at), "".join(sorted(letters)))
                 if letters == tuple(bound):
                     break
         return found.popitem()[1] if len(found) == 1 else None
@@ -256,7 +265,7 @@ class References(Reductions):
         if not parts:
             return self.meaning(stem, [])
         is_family = not self.symbols.shapes.keys().isdisjoint((stem, stem.swapcase()))
-        if self.locals and not is_family:
+        if not is_family:
             inside = [token for part in parts for token in part]
             if value := self.member(f"{stem}_{{{{}}}}", inside):
                 return value

@@ -7,6 +7,7 @@ from autograder.maths.read.tokens import Misread, Token, group_at, outermost, sp
 from autograder.maths.tree import ONE, ZERO, Node, apply, negated
 
 _NEVER = Node("compare", (ZERO, ONE), "=")
+ALWAYS = negated(_NEVER)
 
 
 def joined(op: str, tests: list[Node]) -> Node:
@@ -46,7 +47,7 @@ class Sets(Cursor):
             self.take()
             if self.accept("^") and not self.whole(self.take_group()).name:
                 self.fail("follows a space whose size is not plain")
-            return negated(_NEVER)
+            return ALWAYS
         if self.accept("span"):
             return self.spanned(value, self.take_group())
         self.seek(self.position + len(group))
@@ -60,7 +61,7 @@ class Sets(Cursor):
         signs = ["≤" if group[end].text in "[]" else "<" for end in (0, -1)]
         tests = [Node("compare", (low, value), signs[0])] * (spelt(ends[0]) not in ("-∞", "-inf"))
         tests += [Node("compare", (value, high), signs[1])] * (high.name != "∞")
-        return joined("and", tests or [negated(_NEVER)])
+        return joined("and", tests or [ALWAYS])
 
     def described(self, value: Node, inside: list[Token]) -> Node:
         """What braces hold: the members, or a name and what holds of it."""

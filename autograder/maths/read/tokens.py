@@ -179,7 +179,7 @@ _TOKEN = re.compile(
     r"|(?P<pause>\\\\|[\n.,;:?⇒—•#&])"
     r"|(?P<name>\\[a-zA-Z]+|\S[\u0300-\u036f]?))"
 )
-_PRIMED_INDEX = re.compile(r"[∑∏] ?_\{([a-z])'")
+_PRIMED_INDEX = re.compile(r"[∑Σ∏Π] ?_\{([a-z]'|[i-n]_(?:\d|\{\d\}))")
 _LETTER = re.compile(r" *([A-Za-z])")
 _HYPHENATED = re.compile(r"(?:-[A-Za-z]{2,})+")
 _JOINING = frozenset("+-⁃*·×/@⊙")
@@ -190,10 +190,10 @@ def to_phrases(text: str) -> str:
     for sign, rules in _PHRASES:
         if sign.search(text):
             text = rewrite(text, rules)
-    # An index such as j' is another letter, and no transpose.
-    for letter in dict.fromkeys(_PRIMED_INDEX.findall(text) if "'" in text else ()):
+    # An index such as j' or j_2 is another letter, and no transpose.
+    for name in dict.fromkeys(_PRIMED_INDEX.findall(text)):
         if unused := next((each for each in "qzvhb" if each not in text), ""):
-            text = text.replace(f"{letter}'", unused)
+            text = text.replace(name, unused)
     return text
 
 
@@ -211,12 +211,13 @@ def tokenise(text: str, stems: frozenset[str]) -> list[Token]:
             continue
         if kind == "grouped":
             token.kind = "number"
-            # In max(0,5) and [1,200] the comma parts two numbers.
+            # In max(0,5) and {1,200} the comma parts two numbers.
             if opened and opened[-1] != "{" and (first := re.match(r"\d+(?=,)", token.text)):
                 token.text, position = first[0], token.position + first.end()
         elif kind == "sign":
             if token.text in OPENERS:
-                opened.append(token.text)
+                is_set = token.text == "{" and spelt(tokens[-1:]) not in ("\\frac", "}", "^", "√")
+                opened.append("(" if is_set else token.text)
             elif token.text in CLOSERS and opened:
                 opened.pop()
         elif token.text == "∇" and (of := _LETTER.match(text, position)) and f"∇{of[1]}" in stems:
@@ -238,6 +239,7 @@ def _without_wrapping(tokens: list[Token]) -> list[Token]:
     kept: list[Token] = []
     for token in tokens:
         joins = token.kind == "relation" or token.text in _JOINING
+        joins |= token.text == "{" and spelt(kept[-2:-1]) in ("}", "\\frac")
         is_list = token.text == "⁃" and bool(kept) and kept[0].text in "⁃•"
         if joins and kept and kept[-1].text == "\n" and not is_list:
             kept.pop()
