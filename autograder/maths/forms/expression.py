@@ -152,6 +152,8 @@ class Expression(TypedForm[Formula]):
 
     def interpreted(self, statement: Statement) -> Formula:
         self._check_conditions(statement)
+        if statement.has_or and not statement.chains[1:] and self.asked.role != "set":
+            raise Unreadable("The answer joins its values by “or”, where all are needed.")
         # Equations that lead up to a named value are its working.
         while statement.chains[1:] and statement.chains[-1].label and not statement.has_or:
             if not self._is_equation(statement.chains[0]):

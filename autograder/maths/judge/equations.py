@@ -104,7 +104,7 @@ class _Pair:
         is_whole &= "=" not in _signs(self.key)
         for turn in turns:
             space = Space(self.symbols, self.unknowns, turn)
-            for claim in (self.key, self.answer, None):
+            for claim in (self.answer, None, self.key):
                 found = edges(claim, space, is_whole) if claim else [((), [space.start()])]
                 for tests, places in found:
                     self.reached.add(tests)
