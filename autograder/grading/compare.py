@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from autograder.errors import GraderError, StudentError
 from autograder.grading import rounding
 from autograder.grading.containers import as_parts, as_plain, brief, cells, in_order, numbers_in
-from autograder.grading.handles import Handle
+from autograder.grading.handles import Handle, type_name
 from autograder.sandbox.libraries import kind_of
 
 Array = NDArray[Any]
@@ -76,7 +76,12 @@ class _Comparison:
 
     def check(self, got: Any, expected: Any, what: str) -> None:
         if isinstance(expected, Handle):
-            raise GraderError(f"{what} is {expected!r}. Compare what its methods return.")
+            if not (name := type_name(expected)):
+                raise GraderError(f"{what} is {expected!r}. Compare what its methods return.")
+            if not (type(own := type_name(got)) is str and own == name):
+                found = f"the type {brief(own)}" if isinstance(own, str) else brief(got)
+                raise AssertionError(f"{what} is {found}, but should be the type {name!r}.")
+            return
         if isinstance(expected, (set, frozenset)) and any(isinstance(e, float) for e in expected):
             got, expected = in_order(got), in_order(expected)  # To compare within the tolerance.
         kinds = kind_of(got), kind_of(expected)

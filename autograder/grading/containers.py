@@ -23,6 +23,8 @@ class _Brief(reprlib.Repr):
 
     def repr1(self, value: Any, level: int) -> str:
         if kind := kind_of(value):
+            if kind == "index":
+                return self.repr1(value[: self.maxlist + 1].tolist(), level)
             if kind == "tensor" and value.numel() <= self.maxlist:
                 return self.repr1(tensor_values(value), level)
             name = {"frame": "DataFrame", "series": "Series", "sparse": "sparse matrix"}.get(
@@ -84,6 +86,8 @@ def as_plain(value: Any, shape: tuple[int, ...]) -> Any:
     match kind_of(value):
         case "tensor":
             return tensor_values(value)
+        case "index":
+            return _to_numbers(value.to_series()).to_numpy()
         case "frame" | "series":
             numbers = (
                 value.apply(_to_numbers) if value.ndim == 2 and value.size else _to_numbers(value)

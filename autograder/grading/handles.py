@@ -91,7 +91,8 @@ class Session:
     def call(self, on: "Handle", args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         def asked(brief: Callable[[Any], str]) -> str:
             named = (f"{name}={brief(value)}" for name, value in kwargs.items())
-            return f"The call was {on._name}({', '.join([*map(brief, args), *named])})."
+            which = "last call" if sum(e.action == "call" for e in self.requests) > 1 else "call"
+            return f"The {which} was {on._name}({', '.join([*map(brief, args), *named])})."
 
         self.last_asked, self.last_call = asked, LastCall(self)
         self.last_call = LastCall(self, *self.request("call", on._place, args, kwargs))
@@ -264,6 +265,11 @@ class Code(Handle):
     @property
     def last_call(self) -> LastCall:
         return self._session.last_call
+
+
+def type_name(value: Any) -> Any:
+    """If it is a handle on a class or a dtype, which can be compared only by their names."""
+    return isinstance(value, Handle) and value._session.ask("type_name", None, value)
 
 
 def digest(value: Any) -> bytes:

@@ -35,6 +35,8 @@ class Plot(Struct, frozen=True):
     lines: list[Series] = []
     points: list[Series] = []
     bars: list[Series] = []
+    # From left to right: the lower whisker, the three quartiles and the upper whisker.
+    boxes: list[np.ndarray[Any, Any]] = []
     images: list[np.ndarray[Any, Any]] = []
 
 

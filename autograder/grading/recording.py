@@ -43,7 +43,7 @@ class Recording:
                 """These libraries' own pickles may not open in an older version."""
                 if libraries.kind_of(value) in ("frame", "series"):
                     return _unpacked, values.pack(value, pickle.dumps, keeps_scalars=True)
-                return NotImplemented
+                return libraries.with_gradient(value)
 
         file = io.BytesIO()
         Pickler(file, protocol=4).dump(self)

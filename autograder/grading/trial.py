@@ -16,7 +16,7 @@ from autograder.errors import GraderError, NotText, Overrun, StudentError
 from autograder.grading.containers import brief
 from autograder.grading.graders import Grader, Test
 from autograder.grading.handles import Session
-from autograder.grading.playing import matching_mistake, play
+from autograder.grading.playing import matching_mistake, passes, play
 from autograder.grading.recording import Mistake
 from autograder.grading.reference import Reference
 from autograder.grading.replay import Replays, Reply, Transcript
@@ -101,6 +101,10 @@ class Trial:
             failure = error
         # A grader's `pytest.raises` may have swallowed what no code is meant to raise.
         failure = self._fatal or failure
+        if self._is_lack(failure, test, case):
+            detail = f"{type(failure).__name__}: {str(failure)[:200]}"
+            doubt = "It may hold the same in another form."
+            failure = StudentError("It lacks a part that the grader looks for.", detail, doubt)
         is_shared = self.student.is_shared(self._user)
         if failure is None:
             self.needs_fresh_child = is_shared and verdict.credit != 1
@@ -139,6 +143,13 @@ class Trial:
         if doubt:
             return Outcome("review", feedback=feedback, for_staff=for_staff)
         return Outcome("graded", feedback=feedback, mistake=hint or reason, for_staff=for_staff)
+
+    def _is_lack(self, failure: BaseException | None, test: Test, case: bytes) -> bool:
+        """Whether the grader missed a key or an index that the reference's values do have."""
+        if type(failure) not in (KeyError, IndexError) or not self._requests:
+            return False
+        name = self.student.name
+        return passes(test, case, self.reference.session(name), self.reference, name)
 
     def _key_of(self, case: bytes) -> bytes:
         return b"%d %d" % (id(self.grader), id(case))  # Both last as long as the worker.

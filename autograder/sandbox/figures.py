@@ -1,15 +1,19 @@
 """Collects what code draws with pyplot, even if it then shows, clears or closes the figure."""
 
+import inspect
 import io
 import sys
+from collections import defaultdict
 from functools import wraps
 from importlib import import_module
+from itertools import count
 from typing import Any
 
 import numpy as np
 
 MAX_FIGURES = 20
 _PICTURE_PIXELS = 900
+_BOX = "whislo", "q1", "med", "q3", "whishi"
 
 _finished: list[Any] = []
 
@@ -33,6 +37,18 @@ def watch() -> None:
         keep_and_close()
         pyplot.figure(figsize=size)
 
+    draw_boxes = pyplot.Axes.bxp
+
+    @wraps(draw_boxes)
+    def keep_boxes(axes: Any, *args: Any, **kwargs: Any) -> Any:
+        """Once drawn, a box is only a few lines among the others."""
+        given = inspect.signature(draw_boxes).bind(axes, *args, **kwargs).arguments
+        boxes, places = given["bxpstats"], given.get("positions")
+        for place, box in zip(count(1) if places is None else places, boxes, strict=False):
+            vars(axes).setdefault("_boxes", []).append([place, *map(box.get, _BOX)])
+        return draw_boxes(axes, *args, **kwargs)
+
+    pyplot.Axes.bxp = keep_boxes
     pyplot.switch_backend("agg")
     vars(pyplot).update(close=keep_and_close, clf=clear, show=lambda *_, **__: _close_all())
     vars(sys.modules["matplotlib"])["use"] = lambda *_, **__: None  # There is no screen.
@@ -100,11 +116,20 @@ def described(figure: Any) -> dict[str, Any]:
 
 
 def _plot(axes: Any) -> dict[str, Any]:
-    legend = axes.get_legend()
+    legend = axes.get_legend() or next(iter(axes.figure.legends), None)
     titles = (axes.get_title(place) for place in ("center", "left", "right"))
+    lines = [each for each in axes.lines if len(each.get_xdata())]
     scattered = [each for each in axes.collections if type(each).__name__ == "PathCollection"]
     meshes = [each for each in axes.collections if type(each).__name__ == "QuadMesh"]
     bars = [each for each in axes.containers if hasattr(each, "patches")]
+    marks = {*lines, *scattered}
+    labels = _labels([each for each in axes.get_children() if each in marks] + bars, legend)
+
+    def series(artist: Any, pairs: Any) -> dict[str, Any]:
+        x, y = np.asarray(pairs, dtype=float).reshape(-1, 2).T
+        return {"label": labels[id(artist)], "x": x, "y": y}
+
+    boxes = np.array(vars(axes).get("_boxes", []), dtype=float).reshape(-1, 1 + len(_BOX))
     return {
         "title": next(filter(None, titles), ""),
         "xlabel": axes.get_xlabel(),
@@ -114,11 +139,37 @@ def _plot(axes: Any) -> dict[str, Any]:
         "xticks": _ticks(axes.xaxis),
         "yticks": _ticks(axes.yaxis),
         "legend": [each.get_text() for each in legend.get_texts()] if legend else [],
-        "lines": [_series(each, each.get_xydata()) for each in axes.lines if len(each.get_xdata())],
-        "points": [_series(each, each.get_offsets()) for each in scattered],
-        "bars": [_series(each, [_top(bar, each.orientation) for bar in each]) for each in bars],
+        "lines": [series(each, each.get_xydata()) for each in lines],
+        "points": [series(each, each.get_offsets()) for each in scattered],
+        "bars": [series(each, [_top(bar, each.orientation) for bar in each]) for each in bars],
+        "boxes": list(boxes[boxes[:, 0].argsort(kind="stable"), 1:]),
         "images": [np.asarray(each.get_array()) for each in (*axes.images, *meshes)],
     }
+
+
+def _labels(drawn: list[Any], legend: Any) -> dict[int, str]:
+    """What a reader would call each, by its id: the legend's words for its colour, else its own."""
+    labels = {id(each): str(each.get_label() or "") for each in drawn}
+    labels = {key: "" if label.startswith("_") else label for key, label in labels.items()}
+    entries = zip(legend.legend_handles, legend.get_texts(), strict=False) if legend else ()
+    texts_by_colour = defaultdict(list)
+    for handle, text in entries:
+        texts_by_colour[_colour(handle)].append(text.get_text())
+    for colour, texts in texts_by_colour.items():
+        alike = [id(each) for each in drawn if colour and _colour(each) == colour]
+        if len(alike) == len(texts) and sorted(map(labels.__getitem__, alike)) != sorted(texts):
+            labels.update(zip(alike, texts, strict=True))
+    return labels
+
+
+def _colour(artist: Any) -> tuple[float, ...]:
+    """Nothing, unless it has just one."""
+    from matplotlib.colors import to_rgba_array
+
+    parts = getattr(artist, "patches", [artist])
+    getters = (getattr(e, "get_facecolor", None) or getattr(e, "get_color", list) for e in parts)
+    colours = {tuple(row[:3]) for get in getters for row in to_rgba_array(get()).round(3)}
+    return colours.pop() if len(colours) == 1 else ()
 
 
 def _ticks(axis: Any) -> list[str]:
@@ -126,12 +177,6 @@ def _ticks(axis: Any) -> list[str]:
     sides = ("labelleft", "labelright", "labeltop", "labelbottom")
     is_shown = any(map(axis.get_tick_params().get, sides))
     return axis.get_major_formatter().format_ticks(axis.get_majorticklocs()) if is_shown else []
-
-
-def _series(artist: Any, pairs: Any) -> dict[str, Any]:
-    x, y = np.asarray(pairs, dtype=float).reshape(-1, 2).T
-    label = str(artist.get_label() or "")
-    return {"label": "" if label.startswith("_") else label, "x": x, "y": y}
 
 
 def _top(bar: Any, orientation: str) -> tuple[float, float]:

@@ -18,13 +18,14 @@ _COMMON = frozenset([np.ndarray, np.float64, float, int, str, list, tuple, dict]
 
 
 def kind_of(value: Any) -> str:
-    """One of frame, series, tensor and sparse, or nothing."""
+    """One of frame, series, index, tensor and sparse, or nothing."""
     if (kind := type(value)) in _COMMON:
         return ""
-    if (pandas := sys.modules.get("pandas")) and issubclass(
-        kind, (pandas.DataFrame, pandas.Series)
-    ):
-        return "frame" if issubclass(kind, pandas.DataFrame) else "series"
+    if pandas := sys.modules.get("pandas"):
+        if issubclass(kind, (pandas.DataFrame, pandas.Series)):
+            return "frame" if issubclass(kind, pandas.DataFrame) else "series"
+        if issubclass(kind, pandas.Index):
+            return "index"
     if (torch := sys.modules.get("torch")) and issubclass(kind, torch.Tensor):
         return "tensor"
     if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(value):
@@ -40,6 +41,8 @@ def take_apart(value: Any) -> list[Any] | None:
             return ["frame", columns, _index(value.index), _index(value.columns)]
         case "series":
             return ["series", _column(value), _index(value.index), value.name]
+        case "index":
+            return ["index", *_index(value)]
         case "tensor":
             gradient = value.grad if value.is_leaf else None
             return ["tensor", tensor_values(value), gradient]
@@ -53,11 +56,27 @@ def take_apart(value: Any) -> list[Any] | None:
         return ["same", None]
     if isinstance(value, (pandas.Interval, pandas.Period)):  # Labels, as `cut` makes them.
         return ["same", str(value)]
-    if isinstance(value, pandas.Index):
-        return ["index", *_index(value)]
     if isinstance(value, pandas.api.extensions.ExtensionArray):
         return ["same", _column(value)[0]]
     return None
+
+
+def type_name(value: Any) -> str | None:
+    """Of a value that is itself a class, or the type of an array, a column or a tensor."""
+    if isinstance(value, type):
+        return value.__name__
+    return str(value) if "dtype" in type(value).__name__.lower() else None
+
+
+def with_gradient(tensor: Any) -> Any:
+    """How to pickle a tensor. By itself, pickle would drop its `grad`."""
+    if kind_of(tensor) == "tensor" and tensor.is_leaf and tensor.grad is not None:
+        return *tensor.__reduce_ex__(4)[:2], tensor.grad, None, None, _set_gradient
+    return NotImplemented
+
+
+def _set_gradient(tensor: Any, gradient: Any) -> None:
+    tensor.grad = gradient
 
 
 def tensor_values(tensor: Any) -> Any:

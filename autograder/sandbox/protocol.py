@@ -3,9 +3,11 @@
 Requests to a child are pickled. Its replies, being untrusted, never are.
 """
 
+import io
 import pickle
 import re
 import struct
+import sys
 from typing import Any, Literal
 
 from msgspec import MsgspecError, Raw, Struct, msgpack
@@ -122,7 +124,16 @@ class Told(Struct):
 
 
 def pickled(value: object) -> bytes:
-    return pickle.dumps(value, protocol=4)  # With 5, a read-only array would stay read-only.
+    """With protocol 5, a read-only array would stay read-only."""
+    if "torch" not in sys.modules:
+        return pickle.dumps(value, protocol=4)
+    from autograder.sandbox.libraries import with_gradient
+
+    class Pickler(pickle.Pickler):
+        reducer_override = staticmethod(with_gradient)
+
+    Pickler(file := io.BytesIO(), protocol=4).dump(value)
+    return file.getvalue()
 
 
 class Ready(Struct, tag=True):

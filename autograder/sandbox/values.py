@@ -13,6 +13,7 @@ from collections import deque
 from collections.abc import Callable, ItemsView, KeysView, ValuesView
 from decimal import Decimal
 from enum import Enum
+from itertools import accumulate
 from numbers import Real
 from typing import Any
 
@@ -23,10 +24,13 @@ from autograder.sandbox import libraries
 from autograder.sandbox.protocol import Packed, check_lengths
 
 _ARRAY, _OBJECTS, _SCALAR, _TUPLE, _SET, _DICT = range(6)
-_WHOLE, _COMPLEX, _TIME, _SPAN, _SINGLE, _LIBRARY, _KEPT = range(6, 13)
+_WHOLE, _COMPLEX, _TIME, _SPAN, _SINGLE, _LIBRARY, _KEPT, _NUMBERS, _TEXTS = range(6, 15)
 _ATOMS = frozenset([type(None), bool, float, str, bytes])
 _LISTS = list, range, deque, array.array, KeysView, ValuesView, ItemsView
 _DTYPE = re.compile(r"[<>|]([biufcSU][1-9]\d{0,6}|[Mm]8(\[\w+\])?)")
+# From this length on, a list of numbers or of texts travels among the arrays, which have more room.
+_BULK = 16
+_GAPS = math.nan, None  # What a column of text may hold beside it.
 _encode = msgpack.Encoder().encode
 
 
@@ -113,11 +117,14 @@ class _Packer:
             names = [str(name) for name in getattr(kind, "_fields", ())]
             return self.tagged(_TUPLE, self.each(value), names)
         if issubclass(kind, _LISTS):
-            return self.each(value)
+            return self.bulk(self.each(value))
         if issubclass(kind, dict):
             return self.mapping(value)
         if issubclass(kind, (set, frozenset)):
-            return self.tagged(_SET, sorted(self.each(value), key=_encode), kind is frozenset)
+            members = sorted(self.each(value), key=_encode)
+            if kind is frozenset:  # It may be sorted into another set, and arrays must keep order.
+                return self.tagged(_SET, members, True)
+            return self.tagged(_SET, self.bulk(members), False)
         if issubclass(kind, np.generic):
             if self.keeps_scalars or issubclass(kind, (np.datetime64, np.timedelta64)):
                 return self.tagged(_SCALAR, self.array(np.asarray(value)))
@@ -157,9 +164,21 @@ class _Packer:
             return values
         return [self.plain(each) for each in values]
 
+    def bulk(self, values: list[Any]) -> Any:
+        kinds = set(map(type, values)) if len(values) >= _BULK else set()
+        if kinds in ({float}, {int}):
+            return self.tagged(_NUMBERS, self.array(np.array(values, f"<{'if'[float in kinds]}8")))
+        if str in kinds and all(type(e) is str or e is None or e != e for e in values):
+            sizes = [len(e) if type(e) is str else -1 if e is None else -2 for e in values]
+            text = "".join([each for each in values if type(each) is str]).encode()
+            parts = np.array(sizes, "<i8"), np.frombuffer(text, "u1")
+            return self.tagged(_TEXTS, *map(self.array, parts))
+        return values
+
     def mapping(self, value: dict[Any, Any]) -> Any:
-        keys, values = self.each(list(value.keys())), self.each(list(value.values()))
-        if all(type(key) in (str, int) for key in keys):
+        keys = self.bulk(self.each(list(value.keys())))
+        values = self.bulk(self.each(list(value.values())))
+        if len(value) < _BULK and all(type(key) in (str, int) for key in keys):
             return dict(zip(keys, values, strict=True))
         return self.tagged(_DICT, keys, values)
 
@@ -168,7 +187,7 @@ class _Packer:
         if self.room < 0:
             raise Unsendable(f"an array of shape {value.shape}, which is too large")
         if not _DTYPE.fullmatch(value.dtype.str):
-            return self.tagged(_OBJECTS, self.each(value.ravel().tolist()), value.shape)
+            return self.tagged(_OBJECTS, self.plain(value.ravel().tolist()), value.shape)
         self.arrays.append(value.tobytes())
         return self.tagged(_ARRAY, value.dtype.str, value.shape)
 
@@ -194,6 +213,15 @@ class _Unpacker:
             made = Tuple(_list(first))
             made._fields = tuple(_list(parts[1])[: len(made)])
             return made
+        if code == _NUMBERS:
+            return _listed(first)
+        if code == _TEXTS:
+            sizes, text = _listed(first), parts[1].tobytes().decode()
+            ends = accumulate(max(size, 0) for size in sizes)
+            return [
+                _GAPS[size] if size < 0 else text[end - size : end]
+                for size, end in zip(sizes, ends, strict=True)
+            ]
         if code == _OBJECTS:
             return np.fromiter(_list(first), object, len(first)).reshape(parts[1])
         if code == _SCALAR:
@@ -232,3 +260,10 @@ def _list(value: Any) -> list[Any]:
     if type(value) is not list:
         raise ValueError("not a list")
     return value
+
+
+def _listed(array: Any) -> list[Any]:
+    """Smaller entries would take many times their size as a list."""
+    if array.ndim != 1 or array.dtype.str not in ("<i8", "<f8"):
+        raise ValueError("not a list of numbers")
+    return _list(array.tolist())

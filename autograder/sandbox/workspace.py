@@ -35,6 +35,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: vars(operator)[name] for name in ("getitem", "setitem", "contains", "neg")},
     **{name: vars(operator)[name] for name in ("add", "sub", "mul", "truediv", "pow", "matmul")},
     "pickle": pickle.dumps,
+    "type_name": libraries.type_name,
 }
 
 
@@ -189,7 +190,7 @@ def update_in_place(old: Any, new: Any) -> bool:
     elif type(old) is type(new) is np.ndarray and (old.shape, old.dtype) == (new.shape, new.dtype):
         old[...] = new
     elif libraries.kind_of(old) == libraries.kind_of(new) == "tensor":
-        old.data = new
+        old.data, old.grad = new, new.grad
     else:
         return False
     return True

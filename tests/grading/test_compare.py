@@ -38,11 +38,16 @@ SAME = [
     ({"q": 5, "p": 3}, AGES),
     (AGES, {"q": 5, "p": 3}),
     (pd.Series(pd.to_datetime(["2027-01-02"])), np.array(["2027-01-02"], "M8[s]")),
+    (AGES.index, AGES.index),
+    (["p", "q"], AGES.index),
+    (AGES.index, ["p", "q"]),
+    (pd.RangeIndex(3), np.arange(3)),
     (VAST.tocoo(), VAST),
     (sparse.eye(3), np.eye(3)),
     (np.eye(3), sparse.eye(3)),
 ]
 DIFFERENT = [
+    (AGES.index[::-1], AGES.index, "is 'q', but should be 'p'"),
     (comb(30, 12) + 1, comb(30, 12), "is 86493226, but should be 86493225"),
     (comb(30, 12) + 1.0, comb(30, 12), "should be 86493225"),
     (2**76 + 1, 2**76, "should be"),

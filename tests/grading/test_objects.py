@@ -121,6 +121,7 @@ def test_a_bug_in_a_method_costs_once(results, name):
 KINDS = """
 import numpy as np
 THRESHOLD = 0.5
+TYPES = [str, np.ones(1).dtype]
 
 class Value:
     def __init__(self, x): self.x = x
@@ -163,6 +164,7 @@ def size_of(data): return len(data)
 """
 GRADERS = {
     "THRESHOLD": "assert student.THRESHOLD == reference.THRESHOLD",
+    "TYPES": "assert_close(student.TYPES, reference.TYPES)",
     "Value": "assert (1 + student.Value(2) + student.Value(3)).x == 6",
     "Vocabulary": "words = student.Vocabulary(); assert [words.add(w) for w in 'aba'] == [0, 1, 0]",
     "Data.__len__": "assert len(student.Data()) == student.Data.size == 3",
@@ -193,6 +195,10 @@ IDS = {name: name.replace(".", "_") for name in GRADERS}
 OTHERS = {
     "right": ({}, {}),
     "wrong_variable": ({"= 0.5": "= 0.6"}, {"THRESHOLD": 0}),
+    "wrong_class": ({"[str,": "[bytes,"}, {"TYPES": 0}),
+    "name_for_a_class": ({"[str,": "['str',"}, {"TYPES": 0}),
+    "wrong_dtype": ({"ones(1).dtype": "ones(1, int).dtype"}, {"TYPES": 0}),
+    "lacks_a_key": ({'"W"': '"weights"'}, {"Data_total": STAFF}),
     "wrong_property_and_static": (
         {"(3, 2)": "(2, 3)", "2 * x": "3 * x"},
         {"Data_shape": 0, "Data_twice": 0},

@@ -62,6 +62,8 @@ def test_forward(student, reference, case):
     net.load_state_dict({name: 2 * each for name, each in right.state_dict().items()})
     right.load_state_dict({name: 2 * each for name, each in right.state_dict().items()})
     assert_close(net(case[0]), right(case[0]))
+    net.layers[0].bias.grad = case[1][:4]
+    assert_close(net.layers[0].bias.grad, case[1][:4], "A gradient that the grader set")
 
 @grades("train")
 def test_train(student, reference, case):

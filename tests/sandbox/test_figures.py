@@ -46,3 +46,25 @@ def test_a_picture_shows_what_lies_past_the_edge(draw):
     draw(figure.add_subplot())
     pixels = np.asarray(Image.open(io.BytesIO(figures.picture(figure))))
     assert ((pixels[..., 0] > 200) & (pixels[..., 1] < 100)).sum() > 5
+
+
+def test_a_series_has_the_label_that_the_legend_shows():
+    axes = Figure().add_subplot()
+    pd.DataFrame(np.eye(12)).plot.bar(ax=axes)  # Two colours come twice.
+    axes.legend(names := list("abcdefghijkl"))
+    assert [each["label"] for each in figures.described(axes.figure)["plots"][0]["bars"]] == names
+
+    axes = Figure().add_subplot()
+    (train,), (test,) = axes.plot([1], "r-", label="train"), axes.plot([2], "r:", label="test")
+    axes.plot([3], "g")
+    axes.legend(handles=[test, train])
+    lines = figures.described(axes.figure)["plots"][0]["lines"]
+    assert [each["label"] for each in lines] == ["train", "test", ""]
+
+
+def test_boxes_are_listed_from_left_to_right():
+    figures.warm_up()
+    axes = Figure().add_subplot()
+    axes.boxplot([range(5), range(10, 19)], positions=[2, 1])
+    boxes = figures.described(axes.figure)["plots"][0]["boxes"]
+    assert np.array_equal(boxes, [[10, 12, 14, 16, 18], [0, 1, 2, 3, 4]])

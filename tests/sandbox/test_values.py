@@ -58,6 +58,23 @@ def test_plain_data_crosses_unchanged(value):
     assert crossed(value) == value
 
 
+@quick
+@given(st.lists(atoms, min_size=1, max_size=3), st.lists(keys, min_size=16, max_size=20))
+def test_long_containers_cross_unchanged(few, many):
+    row = tuple(few * 16)
+    value = [few * 16, dict(enumerate(few * 16)), dict.fromkeys(many, np.int8(1)), {row, *many}]
+    assert repr(crossed(value)[0]) == repr(value[0]) and crossed(value) == value
+
+
+def test_long_lists_and_columns_of_text_have_the_room_of_arrays():
+    words = [f"wörd {number}" for number in range(100_000)]
+    table = pd.DataFrame({"word": words}).shift()
+    value = [dict.fromkeys(words, 0.5), set(words), list(range(200_000)), table]
+    got = values.unpack(Packed(*values.pack(value, str, (2**24, 2**20))), str)
+    assert got[:3] == value[:3]
+    pd.testing.assert_frame_equal(got[3], table)
+
+
 def test_whole_numbers_cross_at_any_size():
     assert crossed({2**76: [-(10**5000)]}) == {2**76: [-(10**5000)]}
 
@@ -92,7 +109,14 @@ def test_an_empty_value_cannot_claim_a_vast_shape():
 @quick
 @given(st.lists(st.tuples(st.integers(0, 9999), st.integers(0, 255)), min_size=1, max_size=4))
 def test_a_damaged_reply_is_refused_or_is_plain_data(damage):
-    value = [np.eye(2), {"a": 1.5, (1, 2): {2**70}}, object(), TABLE, sparse.eye(3)]
+    value = [
+        np.eye(2),
+        {"a": 1.5, (1, 2): {2**70}},
+        object(),
+        TABLE,
+        sparse.eye(3),
+        ["a", None] * 8,
+    ]
     framed = protocol.frame(Returned(*values.pack(value, lambda _: 1)))
     size = HEADER.unpack_from(framed)[0]
     envelope = bytearray(framed[HEADER.size : HEADER.size + size])
