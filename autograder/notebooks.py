@@ -1,13 +1,14 @@
-"""Reads a Jupyter notebook's cells. Saved output is never read, since anyone can edit it."""
+"""Reads a Jupyter notebook's cells. Saved output never earns a mark, since anyone can edit it."""
 
 import codecs
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import msgspec
 
 from autograder.errors import StudentError
+from autograder.sandbox.protocol import RAN
 
 SUFFIX = ".ipynb"
 
@@ -34,11 +35,23 @@ class Cell:
     # "markdown", "code" or "raw".
     kind: str
     source: str
+    # It was saved with an output, and no error.
+    has_run: bool = field(default=False, compare=False)
+
+
+class _SavedOutput(msgspec.Struct):
+    output_type: object = ""
 
 
 class _SavedCell(msgspec.Struct):
     cell_type: Literal["code", "markdown", "raw"]
     source: str | list[str]
+    outputs: list[_SavedOutput] | None = None
+
+    @property
+    def has_run(self) -> bool:
+        kinds = [each.output_type for each in self.outputs or ()]
+        return bool(kinds) and "error" not in kinds
 
 
 class _SavedNotebook(msgspec.Struct):
@@ -57,7 +70,7 @@ def read_cells(name: str, content: bytes) -> list[Cell]:
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InvalidNotebook(f"{name} is not valid JSON in UTF-8: {error}.") from None
     return [
-        Cell(number, cell.cell_type, "".join(cell.source))
+        Cell(number, cell.cell_type, "".join(cell.source), cell.has_run)
         for number, cell in enumerate(saved.cells, 1)
     ]
 
@@ -73,7 +86,10 @@ def as_module(content: bytes, name: str) -> bytes:
         if cell.kind == "code":
             if "\0" in cell.source:
                 raise InvalidNotebook(f"{name}, cell {cell.number}, holds a zero byte.")
-            lines += [f"# %% {name}, cell {cell.number}", *_as_python(cell.source)]
+            lines += [
+                f"# %% {name}, cell {cell.number}{RAN * cell.has_run}",
+                *_as_python(cell.source),
+            ]
     return "".join(f"{line}\n" for line in lines).encode()
 
 
@@ -118,10 +134,10 @@ def _left_open(line: str, quote: str, depth: int) -> tuple[str, int]:
 
 def without_outputs(cells: list[Cell]) -> bytes:
     """A notebook that holds these cells and nothing else."""
-    unrun: dict[str, object] = {"outputs": [], "execution_count": None}
-    saved = [
-        {"cell_type": cell.kind, "source": cell.source, "metadata": {}}
-        | (unrun if cell.kind == "code" else {})
-        for cell in cells
-    ]
+    blank = {"output_type": "stream", "name": "stdout", "text": ""}
+    saved: list[dict[str, object]] = []
+    for cell in cells:
+        saved.append({"cell_type": cell.kind, "source": cell.source, "metadata": {}})
+        if cell.kind == "code":
+            saved[-1].update(outputs=[blank] * cell.has_run, execution_count=None)
     return msgspec.json.encode({"cells": saved, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})

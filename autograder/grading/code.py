@@ -4,6 +4,7 @@ A question's mark is what its code earns in a fresh child. Questions share a chi
 which is quicker; whatever falls short there is tried again in a fresh one.
 """
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import combinations
@@ -80,7 +81,14 @@ class CodeGrading:
     @property
     def notes(self) -> list[str]:
         modules = [each for each in self.modules.values() if isinstance(each, StudentModule)]
-        return list(dict.fromkeys(note for each in modules for note in each.notes))
+        notes = dict.fromkeys(note for each in modules for note in each.notes)
+        return [note for note in notes if not self._is_about_the_template(note)]
+
+    def _is_about_the_template(self, note: str) -> bool:
+        """Everyone's notebook may import what only Jupyter has."""
+        line = note.rpartition("\n")[2].strip().encode()
+        templates = map(self.reference.modules.template_of, self.modules)
+        return "No module named" in note and any(line in e.splitlines() for e in templates)
 
     def _files(self) -> tuple[dict[str, bytes], dict[str, str]]:
         """As the child gets them, with notebooks as modules; and why any notebook is left out."""
@@ -135,8 +143,9 @@ class CodeGrading:
         if _path_of(name) not in self.files:
             doubt = self.submission.doubts_if_blank.get(file)
             return Outcome("review" if doubt else "graded", notice=doubt or f"There is no {file}.")
+        demos = partial(self.reference.modules.demos.lines_in, name, self.files[_path_of(name)])
         student = StudentModule(
-            self.sandbox, self.files, self.submission.left_out, name, self.deadline
+            self.sandbox, self.files, self.submission.left_out, name, self.deadline, demos
         )
         self._switch_to(student)
         try:
@@ -182,9 +191,15 @@ class CodeGrading:
         word = name if name in self.reference.names(module) else ""
         if is_computed and is_under_main(word, self.files[_path_of(module)]):
             return 'What stands under `if __name__ == "__main__":` is not run in grading.'
-        if self.replaced and outcome.mistake == STOPPED:
+        if self.replaced and outcome.mistake == STOPPED and not self._is_a_typo(outcome):
             return f"It was run with the course's {self.replaced[0]}, and not with yours."
         return ""
+
+    def _is_a_typo(self, outcome: Outcome) -> bool:
+        """It misses a name that the student's versions of the provided modules lack too."""
+        name = re.search(r"NameError: name '(\w+)'", outcome.feedback + outcome.for_staff)
+        own = b" ".join(self.submission.files[each] for each in self.replaced)
+        return name is not None and not re.search(rb"\b%b\b" % name[1].encode(), own)
 
     def _search(self, grader: Grader, student: StudentModule) -> Outcome:
         """The first choice of stand-ins with which it passes, or else the most telling failure."""

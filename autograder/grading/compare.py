@@ -21,7 +21,7 @@ Array = NDArray[Any]
 Where = Callable[[tuple[int, ...]], str]
 
 _RTOL, _SINGLE_RTOL = 1e-6, 1e-4
-_UNCLEAR = "Both are so small that they may be 0 in theory, or may differ."
+_UNCLEAR = "The difference may be only rounding."
 
 
 def unpack(value: Any, names: str) -> Sequence[Any]:
@@ -166,7 +166,8 @@ class _Comparison:
         is_whole = expected.dtype.kind in "biuO"
         if is_whole and got.dtype.kind in "biuO" and not (self.rtol or self.atol):
             return np.asarray(got.astype(object) == expected.astype(object), dtype=bool)
-        if "O" in (got.dtype.kind, expected.dtype.kind):  # Past what a float holds.
+        is_vast = expected.dtype.kind in "iu" and (abs(expected) > 2**53).any()
+        if is_vast or "O" in (got.dtype.kind, expected.dtype.kind):  # Past what a float holds.
             cap = 0 if is_whole and self.rtol is None else rtol
             near = np.vectorize(
                 lambda one, other: _is_near(one, other, cap, self.atol or 0), [bool]
@@ -191,7 +192,8 @@ class _Comparison:
             if is_single:  # Small entries carry the rounding of the large ones beside them.
                 is_close |= off <= min(1e-6 * size.max(where=size < np.inf, initial=0), 0.25)
             least = (size if case.is_eager else off[~is_close]).min(initial=np.inf)
-            if least <= case.most(is_single):
+            is_near = self.rtol is None and (off[~is_close] <= case.most_if_unsteady()).all()
+            if least <= case.most(is_single) or (is_near and not is_close.all()):
                 sure, perhaps = case.allowance(is_single)
                 is_close |= off <= sure
                 if not is_close.all() and (is_close | (off <= perhaps)).all():

@@ -1,6 +1,7 @@
 """`student` and `reference`: modules whose code runs elsewhere, and the objects that they make."""
 
 import hashlib
+import io
 import pickle
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
@@ -281,4 +282,14 @@ def digest(value: Any) -> bytes:
 
 
 def _identity(value: Any) -> Any:
-    return list(value._place) if isinstance(value, Handle) else pickle.dumps(value, protocol=4)
+    if isinstance(value, Handle):
+        return list(value._place)
+    _SteadyPickler(file := io.BytesIO(), protocol=4).dump(value)
+    return file.getvalue()
+
+
+class _SteadyPickler(pickle.Pickler):
+    def persistent_id(self, part: Any) -> bytes | None:
+        """These parts pickle in another way in each process, or with each version."""
+        is_unsteady = isinstance(part, (np.ndarray, set, frozenset)) or libraries.kind_of(part)
+        return digest(part) if is_unsteady else None

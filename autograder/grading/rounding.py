@@ -21,7 +21,8 @@ Nudge = Callable[[Any], Any]
 _NUDGES = 6
 _MOST_LABELS = 10
 # These are shares of the scale of the case's numbers, for double and for single precision.
-_MOST = 1e-9, 1e-4  # No more than this is ever put down to rounding.
+_MOST = 1e-9, 1e-4  # No more than this is surely put down to rounding.
+_UNSTEADY = 1e-3  # Up to this, staff decide, if the reference's own result moves as much.
 _AROUND_ZERO = 1e-12, 1e-5
 # A result that no nudge moves, as when the inputs are a few whole numbers, may be noise if it is of
 # noise's size.
@@ -53,6 +54,11 @@ class Rounding:
     def most(self, is_single: bool) -> float:
         return _MOST[is_single] * max(self.scale, self.scale**2)
 
+    def most_if_unsteady(self) -> float:
+        """Cancellation or an ill-conditioned system can round far more than the data suggest."""
+        size = abs(self.expected[-1])
+        return _UNSTEADY * float(size.max(where=size < np.inf, initial=self.scale))
+
     def allowance(self, is_single: bool) -> tuple[Array, Array]:
         """For each entry of the last value expected: what is rounding, and what may be."""
         expected = self.expected[-1]
@@ -64,10 +70,12 @@ class Rounding:
                     np.fmax(moved, abs(again - expected)) if again.shape == moved.shape else moved
                 )
         size, scale = abs(expected), min(self.scale, 10 if is_single else 1e5)
-        sure = np.minimum((30 if is_single else 300) * moved, self.most(is_single))
+        spread = (30 if is_single else 300) * moved
+        sure = np.minimum(spread, self.most(is_single))
         sure = np.maximum(sure, (size <= sure) * _AROUND_ZERO[is_single] * scale)
         is_unclear = (moved == 0) & (size > _NOISE[0] * scale) & (size < _NOISE[1] * scale)
-        perhaps = is_unclear * _NOISE[1] * scale
+        unsteady = np.minimum(spread, self.most_if_unsteady())
+        perhaps = np.maximum(is_unclear * _NOISE[1] * scale, unsteady)
         # Outside a grader there is nothing to run again, and nobody to ask.
         return sure if self._rerun else np.maximum(sure, perhaps), perhaps
 

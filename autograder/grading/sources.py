@@ -53,7 +53,7 @@ def is_blank(name: str, source: bytes, template: bytes, helpers: Iterable[bytes]
 
 def is_under_main(name: str, source: bytes) -> bool:
     """Whether the part that runs only as a script sets the name, or is there at all for no name."""
-    tree = _parsed(source)
+    tree = parsed(source)
     guards = [e for e in tree.body if isinstance(e, ast.If)] if tree else []
     mains = [each for each in guards if "__main__" in ast.unparse(each.test)]
     return any(not name or name in names_set_by(each) for each in mains)
@@ -62,7 +62,7 @@ def is_under_main(name: str, source: bytes) -> bool:
 @lru_cache(maxsize=32)  # The template is asked about for every student.
 def _definitions(source: bytes, name: str) -> list[str] | None:
     """The statements that make it, without comments. None if the file is not sound."""
-    if (tree := _parsed(source)) is None:
+    if (tree := parsed(source)) is None:
         return None
     statements = tree.body
     for part in name.split("."):
@@ -85,7 +85,7 @@ def _is_docstring(statement: ast.stmt) -> bool:
 
 
 @lru_cache(maxsize=8)
-def _parsed(source: bytes) -> ast.Module | None:
+def parsed(source: bytes) -> ast.Module | None:
     """As UTF-8 whatever it declares, since a codec may be as slow as it likes."""
     if len(source) > _MAX_BYTES:
         return None

@@ -18,6 +18,7 @@ import pytest
 
 from autograder.assignment.folder import REFERENCE, Assignment, write_contents
 from autograder.errors import GraderError, StaffError
+from autograder.grading.demos import Demos
 from autograder.grading.outcomes import explained
 from autograder.notebooks import as_module
 from autograder.sandbox import figures, salvage
@@ -33,6 +34,7 @@ class StaffModules:
         self._solutions: dict[str, tuple[ModuleType, list[Any]]] = {}
         self._mistakes: dict[str, ModuleType | None] = {}
         self._templates: dict[str, bytes] = {}
+        self.demos = Demos(assignment)
         # The staff's code opens the provided files by name, and what it saves must not ship.
         self._scratch = None
         self.data_folder: Path | None = None
@@ -147,10 +149,12 @@ class StaffModules:
         """With `exec_module`, this makes it the loader of notebooks."""
 
     def exec_module(self, module: ModuleType) -> None:
-        path = self.assignment.package / self._notebooks[module.__name__.partition(".")[2]]
+        own_name = module.__name__.partition(".")[2]
+        path = self.assignment.package / self._notebooks[own_name]
         source, namespace = as_module(path.read_bytes(), path.name).decode(), vars(module)
         namespace.update(NOTEBOOK_NAMES, __figures__=[])
         lost: set[str] = set()
+        demos = self.demos.lines_in(own_name, source.encode())
         with pytest.MonkeyPatch.context() as patch:
             patch.setitem(vars(sys.modules["autograder"]), "check", lambda *_: None)
             for label, cell in zip(
@@ -160,7 +164,8 @@ class StaffModules:
                     try:
                         if isinstance(statement, salvage.Broken):
                             raise statement.error
-                        exec(compile(ast.Module([statement], []), str(path), "exec"), namespace)
+                        if statement.lineno not in demos:
+                            exec(compile(ast.Module([statement], []), str(path), "exec"), namespace)
                     except Exception as error:
                         # As for a student, a cell that needs a widget or the like is left out.
                         name = str(getattr(error, "name", "")).partition(".")[0]
@@ -168,7 +173,7 @@ class StaffModules:
                             isinstance(error, ModuleNotFoundError)
                             and name not in self.assignment.settings.packages
                         )
-                        if not (is_absent or (isinstance(error, NameError) and name in lost)):
+                        if not (is_absent or (isinstance(error, NameError) and {name, "*"} & lost)):
                             raise StaffError(f"{label}: {type(error).__name__}: {error}") from None
                         lost.update(salvage.names_set_by(statement))  # type: ignore[arg-type]
                 namespace["__figures__"] += figures.take()

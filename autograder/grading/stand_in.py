@@ -15,9 +15,10 @@ from typing import Any, NoReturn
 from autograder.assignment.folder import REFERENCE
 from autograder.grading.handles import digest
 from autograder.grading.reference import Reference, builtin_kind
-from autograder.sandbox import values
+from autograder.sandbox import networks, values
 from autograder.sandbox.connection import Connection
 from autograder.sandbox.hooks import swap_generators
+from autograder.sandbox.networks import LAYERS
 from autograder.sandbox.protocol import MB, Ask, Request, StandIn, Told
 from autograder.sandbox.workspace import load_arguments
 
@@ -122,11 +123,15 @@ class Responder:
         kind = next((k for k in kinds if inspect.isclass(k) and issubclass(k, owner)), owner)
         instance = object.__new__(kind)
         vars(instance).update(state)
+        if layers := networks.is_module(instance) and state.get(LAYERS):
+            vars(instance)[LAYERS] = networks.build_layers(layers, solution)
         before = {key: digest(value) for key, value in state.items()}
         function = self._function(stand_in.module, name).__get__(instance)
         value = hooks.call(name, function, args, kwargs, [vars(solution)])[0]
         changed = {
-            key: now for key, now in vars(instance).items() if digest(now) != before.get(key)
+            key: now
+            for key, now in vars(instance).items()
+            if not (layers and key == LAYERS) and digest(now) != before.get(key)
         }
         return ... if value is instance else value, changed
 

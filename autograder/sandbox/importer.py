@@ -14,12 +14,22 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib.machinery import FileFinder, SourceFileLoader
 from importlib.util import decode_source
-from types import CodeType, ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import Any, NoReturn
 
 from autograder.sandbox import figures, salvage, versions
 from autograder.sandbox.hooks import NOTEBOOK_NAMES, Namespace, keeping_builtins
-from autograder.sandbox.protocol import CELL, MAX_TEXT, Load, Loaded, Place, Plan, Raised, Running
+from autograder.sandbox.protocol import (
+    CELL,
+    MAX_TEXT,
+    RAN,
+    Load,
+    Loaded,
+    Place,
+    Plan,
+    Raised,
+    Running,
+)
 
 MAX_PROBLEMS = 100
 
@@ -131,7 +141,8 @@ class Importer:
             self.did_without = self.did_without or self.doubt
             return
         too_early = []
-        for cell in salvage.cells(source, path):
+        marks = [mark[0] for mark in CELL.finditer(source)] if is_notebook else [""]
+        for mark, cell in zip(marks, salvage.cells(source, path), strict=True):
             for statement in cell:
                 if isinstance(statement, salvage.Broken):
                     self.doubt = statement.doubt
@@ -140,6 +151,9 @@ class Importer:
                     if is_notebook and type(error) is NameError:
                         too_early.append((statement, error))
                     else:
+                        # Its student's version of the library may have allowed it.
+                        if mark.endswith(RAN) and not self.is_own(_innermost(error).f_code):
+                            self.doubt = self.doubt or "The notebook shows that this cell once ran."
                         self.leave_out(error, salvage.names_set_by(statement), namespace)
             self.drawn += figures.take() if is_notebook else []
         # A notebook's cells may have been run in another order than they stand in.
@@ -183,7 +197,8 @@ class Importer:
             self.did_without = self.did_without or ("" if lost else self.doubt)
             self.lasting_doubt = self.doubt if "*" in lost else self.lasting_doubt
             for name in lost:
-                if not issubclass(type(namespace.get(name)), ModuleType):
+                had = namespace.get(name)
+                if not (issubclass(type(had), ModuleType) or had is NOTEBOOK_NAMES.get(name, ...)):
                     namespace[name] = _Unavailable(self, raised)
         if len(self.loaded.problems) < MAX_PROBLEMS or raised.is_disk_full:
             self.loaded.lost.update(dict.fromkeys(lost[:100], len(self.loaded.problems)))
@@ -230,7 +245,7 @@ class Importer:
     def lack_behind(self, error: BaseException, message: str) -> str:
         """What the code may well have had on its author's machine."""
         if isinstance(error, ImportError):
-            *_, (innermost, _) = traceback.walk_tb(error.__traceback__)
+            innermost = _innermost(error)
             is_absent = isinstance(error, ModuleNotFoundError) and "." not in (error.name or ".")
             is_ours = innermost.f_globals is globals()
             if is_absent or not (is_ours or self.is_own(innermost.f_code)):
@@ -278,6 +293,11 @@ class _Unavailable:
 
     __getattr__ = _used
     __class__ = property(_used)  # Any `isinstance` asks for it.
+
+
+def _innermost(error: BaseException) -> FrameType:
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    return frame
 
 
 def _lacks_folder(error: OSError, message: str) -> bool:

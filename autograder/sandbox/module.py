@@ -48,7 +48,9 @@ class StudentModule:
         left_out: tuple[str, ...],
         name: str,
         deadline: float,
+        find_demos: Callable[[], set[int]],
     ) -> None:
+        """`find_demos` gives the lines that no grader needs, for a module that may be slow."""
         self._sandbox, self._files, self._left_out = sandbox, files, left_out
         self._deadline, self._limits = deadline, sandbox.plan.limits
         self.name, self.path = name, f"{name.replace('.', '/')}.py"
@@ -59,6 +61,8 @@ class StudentModule:
         self._loaded_with: tuple[StandIn, ...] = ()
         self._needs_care = files[self.path].startswith(b"# %% ")
         self._skipped: set[Place] = set()
+        self._find_demos = find_demos
+        self._demos = find_demos() if self._needs_care else set()
         self._lost: dict[str, Raised] = {}
         self.notes: list[str] = []
         self.printed = ""
@@ -137,17 +141,20 @@ class StudentModule:
         """Most files import at once. For the rest, the careful import finds out what is wrong."""
         load = Load(self._files, self.name, self._left_out)
         child = self._start(load, self._limits.import_seconds * FIRST_TRY)
-        with suppress(Overrun):
+        try:
             if isinstance(child.receive(), Loaded):
                 return
+        except Overrun:
+            self._demos = self._find_demos()
+            if lines := ", ".join(map(str, sorted(self._demos)[:MAX_NOTES])):
+                self._note(f"{self.path}, line {lines}, which only tries out the functions.")
         child.end()
         self._needs_care = True
 
     def _import_carefully(self, answer: Answerer | None) -> None:
-        skip, stand_ins = frozenset(self._skipped), self._loaded_with
-        load = Load(
-            self._files, self.name, self._left_out, True, skip, len(skip) >= MAX_SKIPPED, stand_ins
-        )
+        skip = frozenset(self._skipped | {(self.path, line) for line in self._demos})
+        stand_ins, has_had_enough = self._loaded_with, len(self._skipped) >= MAX_SKIPPED
+        load = Load(self._files, self.name, self._left_out, True, skip, has_had_enough, stand_ins)
         child = self._start(load, self._limits.import_seconds)
         place = None
         try:

@@ -22,7 +22,8 @@ MAX_WRITTEN_BYTES = 64 * MB
 MAX_WRITTEN_FILES = 2000
 
 # How a notebook's cell starts, once the notebook is a module.
-CELL = re.compile(r"^# %% (.+, cell \d+)$", re.MULTILINE)
+RAN = ", which ran"
+CELL = re.compile(rf"^# %% (.+, cell \d+)(?:{RAN})?$", re.MULTILINE)
 
 Place = tuple[str, int]  # A file of the submission, and a line.
 

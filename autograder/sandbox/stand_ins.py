@@ -17,7 +17,7 @@ from typing import Any
 
 from numpy import asarray, ndarray
 
-from autograder.sandbox import values
+from autograder.sandbox import networks, values
 from autograder.sandbox.hooks import Namespace, swap_generators
 from autograder.sandbox.importer import Importer, printable
 from autograder.sandbox.libraries import kind_of
@@ -172,7 +172,10 @@ class StandIns:
 
     def _method(self, index: int, own: Any, instance: Any, args: Any, kwargs: Any) -> Any:
         name, state = self.current[index].name, vars(instance)
-        plain = {key: value for key, value in state.items() if self._can_cross(value)}
+        plain = self._plain_attributes(instance)
+        if networks.is_module(instance) and state.get(networks.LAYERS):
+            plain[networks.LAYERS] = networks.take_layers_apart(instance, self._plain_attributes)
+            self.importer.doubt = f"The reference's {name} used its layers, but cannot train them."
         classes = [each.__name__ for each in type(instance).__mro__]
         value, changed = self._send(index, args, kwargs, [classes, plain])
         state.update(changed)
@@ -181,6 +184,9 @@ class StandIns:
         if is_lacking or (changed and read.isdisjoint(changed)):
             self.importer.doubt = f"It keeps other attributes than a correct {name} sets."
         return instance if value is Ellipsis else value
+
+    def _plain_attributes(self, instance: Any) -> dict[str, Any]:
+        return {key: value for key, value in vars(instance).items() if self._can_cross(value)}
 
     def _can_cross(self, value: Any) -> bool:
         known = []

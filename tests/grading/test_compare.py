@@ -47,6 +47,7 @@ SAME = [
     (np.eye(3), sparse.eye(3)),
 ]
 DIFFERENT = [
+    (float(2**53), 2**53 + 1, "should be 9007199254740993"),
     (AGES.index[::-1], AGES.index, "is 'q', but should be 'p'"),
     (comb(30, 12) + 1, comb(30, 12), "is 86493226, but should be 86493225"),
     (comb(30, 12) + 1.0, comb(30, 12), "should be 86493225"),

@@ -37,6 +37,10 @@ def chance(n):
 def whole_residue(x):
     return (x - x.mean()).sum() + 0
 
+def fit(x):
+    X = np.vander(x, 9)
+    return np.linalg.inv(X.T @ X) @ X.T @ np.sin(40 * x)
+
 def step(w):
     w *= 0.5
 
@@ -58,6 +62,7 @@ NAMES = [
     "walk",
     "chance",
     "whole_residue",
+    "fit",
 ]
 ASSIGNMENT = {
     "grading.yaml": "format: 1\ntitle: T\nseed: 5\nonly: code\nprovided: tools.py, units.py\n"
@@ -83,6 +88,7 @@ def paths(rng, hidden): yield from [(80, 40), (30, 12)]
 def likelihood(rng, hidden): yield (rng.uniform(0.3, 0.6, size=47),)
 def noise(rng, hidden): yield (4,)
 step, walk = scale, noise
+def fit(rng, hidden): yield (rng.uniform(size=30),)
 def chance(rng, hidden): yield (52,)
 def whole_residue(rng, hidden): yield (rng.integers(1000, size=333),)
 """,
@@ -199,6 +205,18 @@ CLASS = {
             "tools.py": "def half(x): return x / 2",
         },
         {"halve": STAFF},
+    ),
+    # The reference's own digits are unsteady here.
+    "solves_it_better": (changed("inv(X.T @ X) @ X.T", "pinv(X)"), {"fit": STAFF}),
+    "solves_another": (changed("inv(X.T @ X)", "inv(X.T @ X + 1e-6 * np.eye(9))"), {"fit": 0}),
+    "changes_it_and_has_a_typo": (
+        {"hw.py": changed("x / 2", "z / 2"), "tools.py": "def half(x): return x / 2"},
+        {"halve": 0},
+    ),
+    # Were these three run, each would take the whole limit, and ROOT would then be left out.
+    "slow_demos": (
+        changed("x / 2", "x / ROOT") + "while True: halve(1)\n" * 3 + "ROOT = math.sqrt(4)\n",
+        {},
     ),
     "opens_a_file_that_it_lacks": (changed("x / 2", "open('data.csv')"), {"halve": 0}),
     "stub_beside_a_document": (

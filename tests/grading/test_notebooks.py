@@ -21,12 +21,13 @@ def notebook(*edits, first=(), order=None, output=""):
         cell["source"] = cell["source"].replace(old, new)
     if order:
         cells[order[0]], cells[order[1]] = cells[order[1]], cells[order[0]]
-    cells[3] |= {"outputs": [{"output_type": "stream", "name": "stdout", "text": output}]}
+    cells[3] |= {"outputs": [{"output_type": "stream", "text": output}] if output else []}
     added = [{"cell_type": "code", "source": source} for source in first]
     return json.dumps(SOLUTION | {"cells": added + cells})
 
 
 DROP = 'readings.dropna(subset=["celsius"])'
+DISPLAY = "from IPython.display import display"
 CLASS = {
     "right": (notebook(), {}, ""),
     "magics": (
@@ -102,6 +103,18 @@ CLASS = {
         notebook('["rain_mm"].mean()', '["rain_mm"].mean() + 0 * clean.station.value_counts()[0]'),
         {"means": STAFF},
         "older versions",
+    ),
+    "ran_for_its_student": (
+        notebook(DROP, DROP + ".drop(columns='gone')", output="a table"),
+        {"clean": STAFF},
+        "once ran",
+    ),
+    "imports_display": (
+        notebook(
+            "def anomalies(table):", "def anomalies(table):\n    display(table)", first=[DISPLAY]
+        ),
+        {},
+        "",
     ),
     "not_json": (notebook()[:-9], dict.fromkeys(POINTS, STAFF), "not valid JSON"),
 }

@@ -20,6 +20,9 @@ class Net(nn.Module):
     def forward(self, X):
         return self.layers(X).squeeze(1)
 
+def predict(net, X):
+    return net(X) * 2
+
 def train(net, X, y):
     optimiser = torch.optim.Adam(net.parameters(), lr=0.1)
     for inputs, targets in DataLoader(TensorDataset(X, y), 4, shuffle=True, num_workers=2):
@@ -38,6 +41,7 @@ sections:
     questions:
       attention: {points: 1, file: hw.py}
       forward: {points: 1, file: hw.py, function: Net.forward}
+      predict: {points: 1, file: hw.py, depends_on: forward}
       train: {points: 1, file: hw.py, depends_on: forward}
 """,
     "student_template/hw.py": "import torch",
@@ -46,7 +50,7 @@ sections:
 import torch
 def attention(rng, hidden): yield torch.randn(5, 8), torch.randn(7, 8), torch.randn(7, 30)
 def forward(rng, hidden): yield torch.randn(12, 3), torch.randn(12)
-train = forward
+train = predict = forward
 """,
     "reference/graders/test_hw.py": """
 from autograder import assert_close, grades
@@ -62,8 +66,13 @@ def test_forward(student, reference, case):
     net.load_state_dict({name: 2 * each for name, each in right.state_dict().items()})
     right.load_state_dict({name: 2 * each for name, each in right.state_dict().items()})
     assert_close(net(case[0]), right(case[0]))
+    net.note = right.note = __import__("types").SimpleNamespace(X=case[0])  # For the handout.
     net.layers[0].bias.grad = case[1][:4]
     assert_close(net.layers[0].bias.grad, case[1][:4], "A gradient that the grader set")
+
+@grades("predict")
+def test_predict(student, reference, case):
+    assert_close(*(each.predict(each.Net(4), case[0]) for each in (student, reference)))
 
 @grades("train")
 def test_train(student, reference, case):
@@ -96,5 +105,6 @@ def test_tensors_modules_and_loaders(tmp_path):
     rows = grade(write_class(tmp_path / "class", work), tmp_path / "out", *options).rows
     marks = {name: [rows[name][id_] for id_ in ("attention", "forward", "train")] for name in rows}
     assert marks == {name: due for name, (_, due) in CLASS.items()}
+    assert {row["predict"] for row in rows.values()} == {"1"}
     done = autograder("build", "handout", *options, "--out", tmp_path / "handout.zip")
     assert done.returncode == 0, done.stdout + done.stderr

@@ -1,0 +1,40 @@
+"""Each line that ends in `# demo` may be left out, and no other."""
+
+import pytest
+
+from autograder.assignment.folder import Assignment
+from autograder.grading.demos import Demos
+from tests.support import ROOT, copy_assignment, write
+
+BLANK = ROOT / "autograder/blank"
+MEAN = (
+    "import numpy as np\nimport matplotlib.pyplot as plt\ndef mean(X): return np.sum(X) / len(X)\n"
+)
+SCALED = "def mean(X): return X.sum() * SCALE[0]\n"
+MODULES = {
+    "tries it out": f"""{MEAN}
+def train(X): return [mean(X) for _ in range(10**6)]
+X = np.ones(3)
+losses = train(X)  # demo
+plt.plot(losses)  # demo
+plt.title("Loss")
+assert mean(X) == 1  # demo
+""",
+    "shares a constant": "SCALE = 2\ndef mean(X): return SCALE\nprint(mean(SCALE))  # demo",
+    "wraps it": f"{MEAN}mean = np.vectorize(mean)\nmean(1)  # demo",
+    "fills what it reads": f"{SCALED}SCALE = []\ndef go(): SCALE.append(mean)\ngo()",
+    "makes what it reads": f"{SCALED}a = [mean]\nSCALE = [len(a)]\nprint(mean(1))",
+    "sets a global": f"{SCALED}def go():\n    global SCALE\n    SCALE = [mean]\ngo()",
+    "writes what it reads": "def mean(X): return np.load('a.npy')\nnp.save('a', mean(1))",
+    "shares its line": f"{MEAN}a = 1; mean(1)",
+    "is asked for by the grader": f"{MEAN}spread = mean(1)\nprint(mean(2))  # demo",
+    "is no function": "mean = lambda X: 1\nmean(1)",
+}
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_only_what_no_grader_needs_is_left_out(tmp_path, name):
+    home = write(copy_assignment(tmp_path, BLANK), {"reference/graders/more.py": "student.spread"})
+    found = Demos(Assignment.load(home)).lines_in("homework", MODULES[name].encode())
+    lines = enumerate(MODULES[name].splitlines(), 1)
+    assert found == {number for number, line in lines if line.endswith("# demo")}
