@@ -657,6 +657,12 @@ def test_mathematics_that_the_prompt_also_has_is_no_quotation(text):
     assert equal(form.read(text).value, "log(p)").credit == 1
 
 
+def test_a_short_word_may_be_a_product():
+    form = Expression(Symbols(real="a n U S V"))
+    assert reading(form, "This gives US V") == "U·S·V"
+    assert reading(form, "The answer is an + V") is None
+
+
 def test_a_choice_and_a_value_share_the_credit():
     choice, value = SEPARABLE.read("Yes, 3").value
     assert in_equal_shares(same_selection(choice, "yes"), equal(value, "2")).credit == 0.5

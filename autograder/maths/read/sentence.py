@@ -161,6 +161,9 @@ class Sentence:
         if pieces[at].word:
             return False
         said, has_sign = [piece.word for piece in pieces[:at]], pieces[at].has_sign
+        last = "".join(said[-1:])
+        if len(last) == 2 and last not in words.LINKS and self.question.symbols.stems >= set(last):
+            return False  # The "an" of "is an + b" may be a product.
         is_set_off = said[-1:] in ([":"], ["\n"], [","])
         while said and said[-1] in (":", "\n", "us"):
             said.pop()
@@ -185,7 +188,7 @@ class Sentence:
         before, last = ["", *said][-2:]
         symbols = self.question.symbols
         if before in words.PHRASAL_LINKS.get(last, ()):
-            return not symbols.stems.issuperset(last)  # "at" may be a product.
+            return True
         if last == "at":
             return rest[0].has_sign and not _OPTIMA.isdisjoint(said[-4:])
         amounts = words.AMOUNTS | self.prompt.measures
