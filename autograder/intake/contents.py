@@ -21,6 +21,7 @@ MAX_FILE_BYTES = 8 * MB
 # Past this they are left out, as a tool's folder that we do not know may hold any number.
 MAX_HIDDEN_FILES = 200
 
+_CHECKPOINTS = ".ipynb_checkpoints"
 _MADE_BY_TOOLS = re.compile(
     r"\.(?:git(?:hub|ignore|attributes|keep)?|hg|svn|DS_Store|_.*|idea|vscode|ipynb_checkpoints"
     r"|\w+_cache|tox|venv|autograder|.*\.sw[op]|~lock\..*|\.)"
@@ -70,6 +71,8 @@ class Contents:
         self.hidden: list[Item] = []
         self.archives: list[Item] = []
         self.hidden_work: list[Item] = []
+        # Jupyter's copies, which matter only if the file itself holds no work.
+        self.checkpoints: list[Item] = []
         self.folders: list[Parts] = []
         self.left_out: dict[Parts, str] = {}
         # The hidden folders among those, in which there may be anything.
@@ -119,6 +122,10 @@ class Contents:
         if inside and not (children or is_archive):
             self.folders.append(inside)
         self._wait_for(inside, [each for each in folder.entries if each.name.startswith(".")])
+        for each in folder.entries:
+            if each.name == _CHECKPOINTS and isinstance(each, Folder):
+                copies = (e for e in each.listing()[:MAX_HIDDEN_FILES] if isinstance(e, File))
+                self.checkpoints += (Item((*inside, each.name), copy) for copy in copies)
         for child in children:
             self._visit(child, inside, nesting)
 

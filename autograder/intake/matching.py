@@ -36,6 +36,7 @@ _DISGUISES = {
     "a Git LFS pointer": rb"version https://git-lfs",
 }
 _DISGUISE = re.compile(b"|".join(b"(%b)" % start for start in _DISGUISES.values()))
+_DOCUMENT = re.compile(rb"%PDF-|\{\\rtf|\x89PNG|\xff\xd8\xff.{3}(?:JFIF|Exif)", re.DOTALL)
 _NO_MENTIONS = Mentions([])
 
 
@@ -287,6 +288,8 @@ class _Matcher:
             and self.may_hold(item, wanted)
         ]
         suspects += sorted(map("/".join, self.contents.unlisted))
+        if not (has_work or read):
+            suspects += [each for each in self.contents.checkpoints if _keeps_work(each, wanted)]
         if not (suspects or self.chosen or any(map(is_source, others.files))):
             suspects += [item for item in self.items if self.is_changed(item)]
         if not suspects:
@@ -308,7 +311,11 @@ class _Matcher:
             could = self.is_edited(item) and not wanted.is_code
         elif is_module and (item in self.chosen.values() or self.is_helper(item, wanted)):
             could = False
-        elif is_document(file.name) or file.suffix in (".rar", ".7z", ".icloud"):
+        elif (
+            is_document(file.name)
+            or file.suffix in (".rar", ".7z", ".icloud")
+            or (not is_text and _DOCUMENT.match(file.read(_PEEK_BYTES)))
+        ):
             could = True
         elif self.is_data(item):
             return False
@@ -344,6 +351,14 @@ class _Matcher:
 
 def _is_in_package(item: Item, wanted: ExpectedFile) -> bool:
     return not wanted.package or item.folder[-len(wanted.package) :] == wanted.package
+
+
+def _keeps_work(checkpoint: Item, wanted: ExpectedFile) -> bool:
+    file = checkpoint.file
+    is_its_copy = wanted.name_pattern.fullmatch(file.name.replace("-checkpoint.", "."))
+    return bool(is_its_copy) and (
+        file.size > MAX_FILE_BYTES or not wanted.is_untouched(checkpoint.content)
+    )
 
 
 def _is_same(one: Item, other: Item) -> bool:

@@ -124,7 +124,9 @@ class _StepCode:
         """`is_timed` says that every step runs the node."""
         if isinstance(node, ast.stmt):
             runs = self.trace.lines[self.file, node.lineno]
-            is_timed = is_timed and self.trace.is_per_step(runs)
+            is_timed = is_timed and self.trace.is_per_step(runs) and not _hides_a_branch(node)
+        if isinstance(node, ast.Subscript) and _is_rarely_long(node.slice):
+            yield from self._search(node.value, node, False)
         if not is_timed and _is_lookup(node):
             with suppress(Exception):  # Then its parts are looked at instead.
                 if self._is_wide(self._value(node)) and not self._is_only_a_number(node, parent):
@@ -232,6 +234,26 @@ def _always_runs(node: ast.AST, parent: ast.AST) -> bool:
             return node not in body or body[0].lineno > parent.lineno  # Else it shares a count.
     is_filtered = any(each.ifs for each in getattr(parent, "generators", ()))
     return not (is_filtered or isinstance(parent, ast.Lambda))
+
+
+def _hides_a_branch(statement: ast.stmt) -> bool:
+    """With no `if`, a step can still choose what to call."""
+    parts = [
+        e
+        for each in ast.iter_child_nodes(statement)
+        if isinstance(each, ast.expr)
+        for e in ast.walk(each)
+    ]
+    return any(
+        isinstance(each, ast.Call) and isinstance(each.func, (ast.Subscript, ast.IfExp, ast.Call))
+        for each in parts
+    )
+
+
+def _is_rarely_long(index: ast.expr) -> bool:
+    """As is the slice in `w[: d * (t % 1000 == 0)]`."""
+    bounds = (e for each in ast.walk(index) if isinstance(each, ast.Slice) for e in ast.walk(each))
+    return any(isinstance(each, (ast.Mod, ast.Compare, ast.IfExp)) for each in bounds)
 
 
 def _is_lookup(node: ast.AST) -> bool:

@@ -76,7 +76,7 @@ FAILING_CALLS = {
     "empty": ("return np.array([])", "has shape (0,)"),
     "broadcasts": ("return np.full(3, right(X_train, X_test, y_train, y_test, alpha))", "(3,)"),
     "huge_array": ("return np.broadcast_to(1.0, (10**5, 10**5))", "too large"),
-    "huge_list": ("return [0.5] * 10**6", "too large"),
+    "huge_list": ("return [[0.5]] * 10**6", "too large"),
     "long_strings": ("return ['x' * 400_000] + [''] * 400_000", "a single number"),
     "huge_integer": ("return 10**5000", "a whole number of about 5,000 digits"),
     "cyclic": ("loop = []; loop.append(loop); return loop", "not plain data"),

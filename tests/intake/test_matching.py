@@ -14,6 +14,7 @@ from autograder.intake.answers import tex_template
 from autograder.intake.expected import Expected
 from tests.course.small_course import RIGHT, TEMPLATE, WRONG, answers, work, write, zipped
 
+STUB = TEMPLATE["model.py"]
 HANDOUT = {
     "given.py": "GIVEN = 'changed'",
     "grading.yaml": "format: 1",
@@ -28,7 +29,7 @@ HANDOUT = {
 
 
 def notebook(*code, output=""):
-    outputs = [{"output_type": "stream", "text": output}]
+    outputs = [{"output_type": "stream", "text": output}] if output else []
     cells = [{"cell_type": "code", "source": each, "outputs": outputs} for each in code]
     return json.dumps({"cells": cells})
 
@@ -57,6 +58,15 @@ def test_a_misnamed_file_is_matched_and_the_match_reported(read, path):
     assert submission.files == {"model.py": RIGHT.encode()}
     assert submission.notes == (f"Graded {path} as model.py.",)
     assert not submission.doubts
+
+
+@pytest.mark.parametrize(
+    ("own", "copy", "is_open"),
+    [(STUB, RIGHT, True), (RIGHT, WRONG, False), (STUB, STUB, False)],
+)
+def test_a_checkpoint_matters_only_if_it_alone_has_the_work(read, own, copy, is_open):
+    submission = read({"model.py": own, ".ipynb_checkpoints": {"model-checkpoint.py": copy}})
+    assert ("model-checkpoint.py" in submission.doubts.get("model.py", "")) == is_open
 
 
 def test_a_zip_in_a_zip_is_looked_into(read):
@@ -352,6 +362,7 @@ def test_a_lone_file_in_the_assignments_folder_brings_none_of_it(course):
         ("part2.unknown", "four", {"answers.md"}),
         ("README.md", "## proof\nIt is so.", {"answers.md"}),
         ("more.py", "def helper(): ...", {"model.py"}),
+        ("winmail.dat", "%PDF-1.4", {"model.py", "answers.md"}),
         (".hw.pdf", "%PDF", {"model.py", "answers.md"}),
         (".scans/1.jpg", "x", {"model.py", "answers.md"}),
         (".hw.pdf.icloud", "x", {"model.py", "answers.md"}),

@@ -22,6 +22,7 @@ QUICK = """
     refreshes_every_1000 naive_delayed_when_narrow copies_after_a_padded_set_up gives_up_when_wide
     residual_on_first_step quiet_unless_verbose logs_the_residual_rarely
     logs_the_true_loss_rarely snapshots_very_rarely monitor_object copies_after_each_block
+    picks_its_hook sums_a_slice_rarely slices_a_flat_array
 """.split()
 
 
