@@ -21,6 +21,7 @@ from tests.maths.test_notation import cases, earned, within_one_percent
 DATA = Symbols(shapes={"X": "n d", "w": "d", "y": "n"}, positive="lambda eta sigma", real="b")
 PLANE = Equation(Symbols(real="x1 x2"), "x1 x2")
 LINE = Equation(Symbols(real="x"), "x")
+LINE_VALUE = Expression(Symbols(positive="x"))
 STEP = Equation(Symbols(positive="eta L"), "eta")
 SAMPLES = Equation(Symbols(whole="n M", small="epsilon delta"), "n")
 BOUNDARY = Equation(Symbols(shapes={"w x": "d"}, real="b", functions={"σ(z)": "1/(1 + e^-z)"}), "x")
@@ -239,7 +240,12 @@ CASES = [
         full=["H_{jk} = Σ_i x_{ij} x_{ik}"],
         zero=["H_{jk} = 2 Σ_i x_{ij} x_{ik}"],
     ),
-    *cases(Expression(DATA), "Σ_i y_i x_{ij}", full=["Σ_j y_j x_{jk}"], staff=["X^T y"]),
+    *cases(
+        Expression(DATA),
+        "Σ_i y_i x_{ij}",
+        full=["g_k = Σ_j y_j x_{jk}"],
+        staff=["X^T y", "Σ_j y_j x_{jk}"],
+    ),
     *cases(Expression(DATA), "‖y‖^2/n", staff=["σ = ‖y‖/√n"], zero=["σ^2 = 2‖y‖^2/n"]),
     *cases(
         Expression(DATA),
@@ -396,6 +402,39 @@ CASES = [
         zero=["{(1, 1, 0)}", "(1, 1, 0), (2, 2, 0)"],
     ),
     *cases(ROOTS, "{1, 0}", full=["{0,1}"]),
+    *cases(asking("Give ∂z_i/∂W_ij.", shapes={"x": "n"}), "x_j", staff=["x_i"]),
+    *cases(asking("Give the j-th entry.", shapes={"x": "n"}), "x_j", full=["x_k"]),
+    *cases(Number(), "200 ln(20)", staff=["600", "599", "1/2%"], zero=["590"]),
+    *cases(Number(), "452957", staff=["453,000"], zero=["452,958"]),
+    *cases(asking("Give an eigenvector."), "(1, 2)", staff=["(-2, -4)"], zero=["(2, 1)"]),
+    # What a brace or a space leaves open.
+    *cases(Number(), "0.0098", full=[r"9.8\mathrm{e}{-3}", r"0.0098\ldots"]),
+    *cases(Number(), "2/15", full=[r"0.1\overline{3}", r"2 \over 15"]),
+    *cases(Expression(Symbols()), "[1, -2, 3]", full=[r"(1\ {-2}\ 3)", "<1,-2,3>", "{1,-2,3}"]),
+    *cases(Expression(Symbols()), "[1, -2]", staff=["(1 -2)", r"\binom{1}{-2}", "{-2, 1}"]),
+    *cases(LINE_VALUE, "ln(x^2)", full=[r"\ln{x}^2"]),
+    *cases(LINE_VALUE, "1/(1 + x)", staff=["1/1+x"]),
+    *cases(Expression(DATA), "Σ_i (y_i + b)", staff=["Σ_i y_i + b"]),
+    *cases(
+        Expression(Symbols(shapes=SQUARE, symmetric="B")),
+        "x^T B x",
+        full=[r"\|B^{1/2} x\|^2", r"\|x\|^2_B", r"\langle B, x x^T \rangle_F", "<x, Bx>"],
+    ),
+    *cases(
+        Expression(Symbols(shapes={"x y": "N"}, values={"y": "0 1"})),
+        "x^T y/N",
+        full=[
+            r"\frac1n \sum_{y_i = 1} x_i",
+            r"\frac1N \sum_1^N \delta(y_i, 1) x_i",
+            r"\frac1N \sum_{i \text{ s.t. } y_i = 1} x_i",
+            r"\bar X - \frac1N \sum_{\{i | y_i = 0\}} x_i",
+        ],
+    ),
+    *cases(
+        Expression(Symbols(real="E[X] E[Y] E[XY]")),
+        "E[XY] - E[X]^2",
+        full=[r"\mathbb{E}_{X,Y}[XY] - E^2[X]"],
+    ),
     # Units.
     *cases(Number(), "0.693", within_one_percent, staff=["0.693 bits", "1 bit"], zero=["3 bits"]),
     *cases(Number(unit="bits"), "0.971", within_one_percent, full=["0.971 bits"], zero=["0.673"]),

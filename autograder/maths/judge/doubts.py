@@ -1,11 +1,10 @@
 """When an answer that differs from the key may still be right. Each doubt raises Undecided."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache, partial
-from itertools import combinations, islice
+from itertools import islice
 
 from autograder.maths.forms.expression import last_digit
 from autograder.maths.judge import units
@@ -15,7 +14,6 @@ from autograder.maths.judge.evaluation import Undecided, Undefined
 from autograder.maths.judge.formula import Asked, Likely
 from autograder.maths.judge.matching import is_any, is_like
 from autograder.maths.judge.sampling import FRAMES
-from autograder.maths.read.arrays import whole_families
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
     SOME_CONSTANT,
@@ -27,17 +25,15 @@ from autograder.maths.tree import (
     has,
     is_endless,
     number,
-    swapped,
     symbols_in,
-    transform,
     walk,
 )
 
+_LARGE = 10
 _ROUNDED = Decimal("0.01")
 # These letters usually name something that is computed from the other symbols.
 _INTERMEDIATE = frozenset("ahpqrzδ")
 _BASES = ("bit", "nat")
-_DERIVATIVE = re.compile(r"(?i)gradient|derivative|jacobian|[∂∇]")
 _INFORMATION = re.compile(r"(?i)entropy|information|divergence|\bKL\b|\blog")
 
 
@@ -59,6 +55,17 @@ def rounding(answer: Sampled, keys: list[Sampled], is_exact: bool) -> None:
             raise Likely("The answer is close, but it or the key has rounded numbers.")
 
 
+def whole_number(answer: Sampled, keys: list[Sampled]) -> None:
+    """600 may be 599.1 rounded up, and 453,000 may be 452,957 to three digits."""
+    digits = answer.tree.name if answer.tree and answer.tree.op == "number" else ""
+    if not digits.isdecimal() or int(digits) < _LARGE:
+        return
+    value, zeros = int(digits), len(digits) - len(digits.rstrip("0"))
+    reach = max(min(Decimal(10**zeros) / 2, value * _ROUNDED), Decimal("0.999"))
+    if any(is_like(answer, key.under(rtol=EXACT, atol=reach)) for key in keys):
+        raise Likely("The answer is close, and may be a rounded one.")
+
+
 def fraction(answer: Sampled, keys: list[Sampled]) -> None:
     """A tolerance is for rounding, and 1/101 is no rounding of 1/102."""
     trees = [each.tree for each in (answer, *keys)]
@@ -69,122 +76,21 @@ def fraction(answer: Sampled, keys: list[Sampled]) -> None:
             raise Likely("The answer is within the tolerance, but it is exact and not the key.")
 
 
-def notation(reading: Node, keys: list[Sampled], asked: Asked) -> None:
-    """An answer that is right under another common convention is for staff to accept or not."""
-    rule = keys[0].rule
-    for variant, problem in _variants(reading, keys, asked):
-        if any(is_like(variant, key) for key in keys):
-            raise Likely(problem)
+def shape(answer: Sampled, keys: list[Sampled]) -> None:
+    """Numbers side by side may have been read as arithmetic, or as an array of another shape."""
     wanted = keys[0].at(keys[0].first_turns[0])
-    if wanted.shape and not has(reading, "symbol", "index"):
-        answer, count = Sampled(reading, rule), sum(n.op == "number" for n in walk(reading))
+    if wanted.shape and answer.tree and not has(answer.tree, "symbol", "index"):
+        count = sum(node.op == "number" for node in walk(answer.tree))
         is_unlike = not answer.first_turns or answer.at(0).shape != wanted.shape
         if is_unlike and count == len(wanted.values):
             raise Undecided("The answer has as many numbers as the key, but in another shape.")
-    if not rule.allows_term and SOME_CONSTANT in walk(reading):
-        raise Undecided("The answer has a constant that it does not give.")
-
-
-def _variants(reading: Node, keys: list[Sampled], asked: Asked) -> Iterator[tuple[Sampled, str]]:
-    rule, first = keys[0].rule, keys[0].at(keys[0].first_turns[0])
-    ops = {node.op for node in walk(reading)}
-    if "log" in ops:
-
-        def in_bits(node: Node) -> Node | None:
-            if node.op != "log" or node.name:
-                return None
-            return apply(
-                "div", transform(node._replace(name="ln"), in_bits), Node("log", (TWO,), "ln")
-            )
-
-        yield Sampled(transform(reading, in_bits), rule), "The answer is right if log is to base 2."
-        for key in keys:
-            if (
-                key.tree
-                and has(key.tree, "log")
-                and is_like(Sampled(reading, rule), Sampled(transform(key.tree, in_bits), rule))
-            ):
-                raise Likely("The answer takes logarithms to base 2, and the key may not.")
-    for key in keys if ops & {"abs", "sqrt"} else ():
-        if key.tree and not has(key.tree, "abs"):
-            size = Sampled(apply("abs", key.tree), rule)
-            is_sometimes_right = any(
-                key.at(turn).values[0] > 0 for turn in key.defined(range(FRAMES))
-            )
-            if is_sometimes_right and is_like(Sampled(reading, rule), size):
-                raise Likely("The answer is right wherever the key is positive.")
-    if "sum" in ops and (wider := transform(reading, _widened)) != reading:
-        yield Sampled(wider, rule), "The answer is right if a sum takes in the terms after it."
-    is_of_numbers = len(rule.symbols.counts) == len(rule.symbols.shapes) and not whole_families(
-        reading, rule.symbols
-    )
-    if (rule.symbols.shapes and not is_of_numbers) or ops & {"list", "matrix"}:
-        problem = "The answer is right if two vectors side by side are"
-        yield Sampled(reading, rule, "inner"), f"{problem} an inner product."
-        yield Sampled(reading, rule, "elementwise"), f"{problem} multiplied entry by entry."
-        for op in ("hadamard", "mul") if ops & {"dot", "star"} else ():
-            yield (
-                Sampled(_with_products(reading, op), rule, "elementwise"),
-                "The answer is right if its products are taken entry by entry.",
-            )
-        if "kron" in ops:
-            yield Sampled(transform(reading, _outer), rule), "The answer is right if ⊗ is outer."
-        if 1 not in first.shape and first.shape and _DERIVATIVE.search(asked.prompt):
-            problem = "The answer is right in the other layout of derivatives, which is transposed."
-            yield Sampled(apply("transpose", reading), rule), problem
-        if 1 in first.shape:
-            problem = (
-                "The answer is right but for being a row in place of a column, or the reverse."
-            )
-            yield Sampled(apply("transpose", reading), rule), problem
-        letters = free_indices(reading).union(*(free_indices(k.tree) for k in keys if k.tree))
-        for pair in combinations(sorted(letters), 2):
-            if not free_indices(reading).issuperset(pair):
-                yield Sampled(swapped(reading, *pair), rule), "The answer uses another index."
-        if not rule.symbols.counts and (free := free_indices(reading)):
-
-            def without_index(node: Node) -> Node | None:
-                is_marked = node.op == "entry" and node.args[1].name in free
-                return node.args[0] if is_marked and len(node.args) == 2 else None
-
-            yield (
-                Sampled(transform(reading, without_index), rule),
-                "The answer is right without its index.",
-            )
-
-
-def _outer(node: Node) -> Node | None:
-    return (
-        apply("mul", node.args[0], apply("transpose", node.args[1])) if node.op == "kron" else None
-    )
-
-
-def _widened(node: Node) -> Node | None:
-    """`c Σ a_i + b` as `c Σ (a_i + b)`, for the last sum among some terms."""
-
-    def widen(term: Node, rest: tuple[Node, ...]) -> Node | None:
-        if term.op == "sum":
-            return term._replace(args=(apply("add", term.args[0], *rest), *term.args[1:]))
-        last = widen(term.args[-1], rest) if term.op in ("mul", "neg") else None
-        return last and term._replace(args=(*term.args[:-1], last))
-
-    for place in reversed(range(len(node.args) - 1 if node.op == "add" else 0)):
-        if wider := widen(node.args[place], node.args[place + 1 :]):
-            return apply("add", *node.args[:place], wider)
-    return None
-
-
-def _with_products(node: Node, op: str) -> Node:
-    """The tree with `op` for each `·` and `*`. A "mul" takes in the factors on both sides."""
-    args = tuple(_with_products(arg, op) for arg in node.args)
-    if node.op not in ("dot", "star"):
-        return node._replace(args=args)
-    return apply(op, *(x for arg in args for x in (arg.args if arg.op == op == "mul" else [arg])))
 
 
 def kind(answer: Sampled, keys: list[Sampled]) -> None:
     """Values cannot tell whether these differ from the key."""
     trees = [key.tree for key in keys if key.tree]
+    if answer.tree and not answer.rule.allows_term and SOME_CONSTANT in walk(answer.tree):
+        raise Undecided("The answer has a constant that it does not give.")
     if not trees or not (reading := answer.tree):
         return
     key = keys[0]
@@ -216,9 +122,8 @@ def scale(answer: Sampled, keys: list[Sampled], asked: Asked) -> None:
     if not answer.tree or has(answer.tree, "symbol") or answer.at(0).shape:
         return
     value, others = answer.at(0).values[0], []
-    if (1 < value <= 100 or any(k.tree and has(k.tree, "percent") for k in keys)) and not has(
-        answer.tree, "percent"
-    ):
+    is_percentage = 1 < value <= 100 or any(key.tree and has(key.tree, "percent") for key in keys)
+    if is_percentage and not has(answer.tree, "percent"):
         others += [(apply("percent", answer.tree), "it is a percentage")]
     if 0 < value < 1 and re.search(r"%|per ?cent", asked.prompt):
         others += [(apply("mul", answer.tree, number(100)), "it is taken as a percentage")]
@@ -276,7 +181,14 @@ def facts(answer: Sampled, keys: list[Sampled], asked: Asked, is_slip: bool) -> 
         )
         if said := needed_facts(symbols, (likely, possible), partial(_is_right, reading, key)):
             raise Undecided(f"The answer is right only if {said}.")
-    trees = [key.tree for key in keys if key.tree]
+
+
+def ties(answer: Sampled, keys: list[Sampled], asked: Asked, is_slip: bool) -> None:
+    """An answer in other symbols than the key's is right if the question relates them."""
+    symbols, trees = answer.rule.symbols, [key.tree for key in keys if key.tree]
+    if not (reading := answer.tree) or not symbols.domains:
+        return
+    suspected, used = suspicions(symbols, asked.prompt), symbols_in(reading)
     if not is_slip and any(has(tree, "member") for tree in (reading, *trees)):
         raise Undecided("The answer differs from the key, but the terms of its sums may be tied.")
     for tree in trees:

@@ -7,20 +7,17 @@ from functools import lru_cache
 from autograder.maths.forms.keys import read_keys
 from autograder.maths.judge import doubts
 from autograder.maths.judge.comparison import EXACT, Factor, Rule, Sampled, agree
+from autograder.maths.judge.conventions import doubt_conventions
 from autograder.maths.judge.equations import require_solutions, same_solutions
 from autograder.maths.judge.evaluation import Misfit, Undecided, Undefined, context
 from autograder.maths.judge.formula import Asked, Formula, Likely
-from autograder.maths.judge.matching import is_any, is_like
+from autograder.maths.judge.matching import in_form_of, is_any, is_like
 from autograder.maths.judge.objectives import same_problem, to_minimise
 from autograder.maths.judge.reasons import Mistakes, difference, slip, why_undefined
 from autograder.maths.judge.sampling import Point
 from autograder.maths.judge.units import is_sure
-from autograder.maths.read.arrays import range_of
-from autograder.maths.read.cursor import dimension
 from autograder.maths.tree import (
-    ONE,
     Node,
-    free_indices,
     walk,
 )
 from autograder.reading import Doubt
@@ -72,9 +69,8 @@ def proportional(
     formula: Formula, *keys: Key, variables: str, mistakes: Mapping[str, str] | None = None
 ) -> Verdict:
     """As `equal`, but for a positive factor that is free of `variables`."""
-    rule = Rule(
-        formula.symbols, variables=frozenset(formula.symbols.variables(variables)), factor="any"
-    )
+    varied = frozenset(formula.symbols.variables(variables))
+    rule = Rule(formula.symbols, variables=varied, factor="any")
     return _judge(formula, keys, _pairs(mistakes), rule)
 
 
@@ -99,7 +95,7 @@ def _judge(
 
     def decide(reading: Node) -> Verdict:
         doubts.require_closed_form(reading, rights)
-        answer = Sampled(_as_a_whole(reading, formula, rights[0]), rule)
+        answer = Sampled(in_form_of(rights[0], reading, formula), rule)
         try:
             if is_any(answer, rights):
                 if not is_exact:
@@ -111,16 +107,20 @@ def _judge(
             hint = next((hint for wrong, hint in known if is_like(answer, wrong)), "")
         except Undefined as failure:
             hint = why_undefined(failure, rights[0], answer)
-            doubts.notation(reading, rights, asked)
+            doubt_conventions(reading, rights, asked.prompt)
+            doubts.shape(answer, rights)
             return Verdict.wrong(hint)
         if is_exact or not hint:
             doubts.rounding(answer, rights, is_exact)
         if not hint:
-            doubts.notation(reading, rights, asked)
+            doubt_conventions(reading, rights, asked.prompt)
+            doubts.whole_number(answer, rights)
+            doubts.shape(answer, rights)
             doubts.kind(answer, rights)
             doubts.scale(answer, rights, asked)
             hint = slip(answer, rights, known)
             doubts.facts(answer, rights, asked, is_slip=bool(hint))
+            doubts.ties(answer, rights, asked, is_slip=bool(hint))
         return Verdict.wrong(hint or difference(answer, rights, known, asked.parts))
 
     def decide_in_proportion(reading: Node) -> Verdict:
@@ -195,21 +195,6 @@ def _keys(key: Key | Node, rule: Rule, asked: Asked) -> list[Sampled]:
         except (Undefined, Undecided) as error:
             raise ValueError(f"the key {key!r} has no value on its domain. {error}") from None
     return keys
-
-
-def _as_a_whole(reading: Node, formula: Formula, key: Sampled) -> Node:
-    """`∂L/∂w_j = …` gives every entry of the gradient, and `H_jk = …` every entry of H."""
-    if not formula.indices or formula.symbols.counts or not key.tree or free_indices(key.tree):
-        return reading
-    shape = key.at(key.first_turns[0]).shape
-    sizes = [range_of(letter, reading, formula.symbols) for letter in formula.indices]
-    if sum(size > 1 for size in shape) != len(sizes) or not all(sizes):
-        return reading
-    if set(formula.indices) != free_indices(reading):
-        return reading
-    for letter, size in zip(formula.indices[::-1], sizes[::-1], strict=True):
-        reading = Node("vector", (reading, ONE, dimension(size)), letter)
-    return reading
 
 
 def _is_printed(tree: Node) -> bool:

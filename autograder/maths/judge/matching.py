@@ -1,10 +1,16 @@
 """Whether an answer is one of several formulas, apart from what is only a way of writing."""
 
+import re
 from functools import lru_cache
 
 from autograder.maths.judge.comparison import Sampled, agree
 from autograder.maths.judge.evaluation import Undecided, Undefined
+from autograder.maths.judge.formula import Formula
+from autograder.maths.read.arrays import range_of
+from autograder.maths.read.cursor import dimension
 from autograder.maths.tree import (
+    ONE,
+    Node,
     apply,
     free_indices,
     has,
@@ -21,7 +27,7 @@ def is_any(answer: Sampled, keys: list[Sampled]) -> bool:
                 row = Sampled(apply("transpose", answer.tree), answer.rule)
                 if agree(row, key):
                     return True
-            if agree(with_index_of(key, answer), key):
+            if agree(_with_index_of(key, answer) if key.rule.symbols.counts else answer, key):
                 return True
         except Undecided as error:
             doubt = error
@@ -38,8 +44,8 @@ def is_like(answer: Sampled, other: Sampled) -> bool:
         return False
 
 
-def with_index_of(key: Sampled, answer: Sampled) -> Sampled:
-    """One free index is as good as another: g_i for g_j."""
+def _with_index_of(key: Sampled, answer: Sampled) -> Sampled:
+    """In a list of numbers, one free index is as good as another: g_i for g_j."""
     if not (key.tree and answer.tree and len(wanted := _free_indices(key.tree)) == 1):
         return answer
     if len(given := free_indices(answer.tree)) != 1 or given == wanted:
@@ -48,3 +54,35 @@ def with_index_of(key: Sampled, answer: Sampled) -> Sampled:
 
 
 _free_indices = lru_cache(maxsize=512)(free_indices)
+
+
+def in_form_of(key: Sampled, reading: Node, formula: Formula) -> Node:
+    """The reading with the key's index; or as a whole, if the key has none."""
+    if not key.tree or not formula.symbols.shapes or formula.symbols.counts:
+        return reading
+    given, wanted = free_indices(reading), _free_indices(key.tree)
+    if given and not wanted and given == set(formula.indices):
+        return _as_a_whole(reading, formula, key)
+    if (
+        len(given) != 1
+        or len(wanted) != 1
+        or not (given | wanted).isdisjoint(formula.symbols.indices)
+    ):
+        return reading
+    # The x_i of a question about ∂z_i/∂W_ij is not its x_j.
+    prompt, [letter] = formula.asked.prompt, given
+    is_unused = prompt and not re.search(rf"[_{{(,ijk ]{letter}(?![a-hl-z])", prompt)
+    return (
+        swapped(reading, letter, *wanted) if is_unused or formula.indices == (letter,) else reading
+    )
+
+
+def _as_a_whole(reading: Node, formula: Formula, key: Sampled) -> Node:
+    """`∂L/∂w_j = …` gives every entry of the gradient, and `H_jk = …` every entry of H."""
+    shape = key.at(key.first_turns[0]).shape
+    sizes = [range_of(letter, reading, formula.symbols) for letter in formula.indices]
+    if sum(size > 1 for size in shape) != len(sizes) or not all(sizes):
+        return reading
+    for letter, size in zip(formula.indices[::-1], sizes[::-1], strict=True):
+        reading = Node("vector", (reading, ONE, dimension(size)), letter)
+    return reading

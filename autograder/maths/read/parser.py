@@ -195,6 +195,8 @@ class _Parser(Calls):
             elif token.text == "%" and not has(value, "symbol") and self.peek().kind != "number":
                 if value.op == "number" and self.peek(-2 - (self.peek(-2).text == "-")).text == "^":
                     break  # It is the power's, and not the exponent's.
+                if self.peek(-2).text == "/" and self.peek(-3).text != "%":
+                    self.fail("may apply to the whole fraction, or to its bottom: add brackets")
                 self.take()
                 value = value if self.suppose() else apply("percent", value)
             elif self.accept("'"):
