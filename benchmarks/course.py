@@ -109,7 +109,7 @@ def time_stages(
                 book.set_mark(Entry(student, proofs[0], versions, "ta", 0, Award(Fraction(1))))
                 assert book.scores(student).card.total
     with timed("export"):
-        export([out], "canvas", root / "gradebook.csv", overwrite=True)
+        export([out], "canvas", root / "gradebook.csv")
     return seconds
 
 

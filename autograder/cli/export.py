@@ -46,11 +46,6 @@ import click
     help="For Autolab: its problems, with commas, in the order of its import page.",
 )
 @click.option("--scale", is_flag=True, help="Convert totals to the gradebook's own maximum.")
-@click.option(
-    "--overwrite",
-    is_flag=True,
-    help="For Canvas or Brightspace: go on with no fresh gradebook, and replace what it has.",
-)
 def export(
     folders: tuple[Path, ...],
     to: str,
@@ -60,7 +55,6 @@ def export(
     columns: tuple[str, ...],
     problems: str,
     scale: bool,
-    overwrite: bool,
 ) -> None:
     """Write a gradebook file, or the feedback to return, from results folders.
 
@@ -74,14 +68,14 @@ def export(
     if to == "feedback":
         from autograder.course.hand_back import export_feedback
 
-        if folders[1:] or drop_lowest or roster or columns or problems or scale or overwrite:
+        if folders[1:] or drop_lowest or roster or columns or problems or scale:
             raise click.UsageError("--to feedback takes one DIR, and no other option but --out.")
         notes = export_feedback(folders[0], out or folders[0] / "feedback.zip", on_wait)
     else:
         from autograder.course.export import export as write_gradebook
 
         content, notes = write_gradebook(
-            folders, to, out, drop_lowest, roster, columns, problems, scale, overwrite, on_wait
+            folders, to, out, drop_lowest, roster, columns, problems, scale, on_wait
         )
         if out is None:
             click.echo(content, nl=False)

@@ -41,7 +41,6 @@ class _Export:
     drop_lowest: int
     problems: str
     scale: bool
-    overwrite: bool
     notes: list[str] = field(default_factory=list)
     named: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     written: int = 0
@@ -70,7 +69,6 @@ def export(
     columns: Sequence[str] = (),
     problems: str = "",
     scale: bool = False,
-    overwrite: bool = False,
     on_wait: Callable[[], None] = lambda: None,
 ) -> tuple[bytes, list[str]]:
     """The file, which is also written to `out` if there is one, and notes for staff."""
@@ -91,7 +89,7 @@ def export(
     path = roster or next(filter(None, (each.grades.roster for each in homeworks)), None)
     people = Roster(path) if path else None
     rows = term_rows(homeworks, people)
-    job = _Export(homeworks, rows, people, bool(roster), drop_lowest, problems, scale, overwrite)
+    job = _Export(homeworks, rows, people, bool(roster), drop_lowest, problems, scale)
     content = csv_bytes(map(as_text, row) for row in WRITERS[to](job))
     notes = list(dict.fromkeys(_notes(job)))
     if out:
@@ -229,13 +227,11 @@ def _headers(job: _Export, title_of: Callable[[str], str]) -> list[str | None]:
     return headers
 
 
-def _require_gradebook(job: _Export, platform: str, is_shown: bool) -> None:
-    """Canvas and Brightspace take whatever a file says, over an excusal too."""
-    if not ((job.is_fresh and is_shown) or job.overwrite):
-        raise StaffError(
-            f"The file would replace any excusal or grade that {platform} has for these students. "
-            "Download its gradebook now, with every column, and give that as --roster. "
-            "If there is nothing there to keep, pass --overwrite."
+def _note_if_unseen(job: _Export, platform: str, is_shown: bool) -> None:
+    if not (job.is_fresh and is_shown):
+        job.notes.append(
+            f"Check the changes in {platform} before you save them. To have its excusals "
+            "left out of the file, give today's gradebook as --roster."
         )
 
 
@@ -284,7 +280,7 @@ def _canvas(job: _Export) -> Rows:
     """Canvas finds an assignment by the id in its header, and takes its maximum from the file."""
     headers = _headers(job, lambda header: re.sub(r"\(\d+\)$", "", header))
     # A homework that Canvas's own gradebook lacks is a new one, with nothing to replace.
-    _require_gradebook(job, "Canvas", all(headers) or bool(job.roster and job.roster.is_canvas))
+    _note_if_unseen(job, "Canvas", all(headers) or bool(job.roster and job.roster.is_canvas))
     columns, maxima = [], []
     for place, (homework, header) in enumerate(zip(job.homeworks, headers, strict=True)):
         theirs = job.roster.points_possible[header] if job.roster and header else ""
@@ -345,7 +341,7 @@ def _brightspace(job: _Export) -> Rows:
         raise StaffError("Brightspace's import cannot exempt. Drop the lowest in a category there.")
     headers = _headers(job, lambda header: header.lower().rpartition(" points grade")[0])
     # Its export has only the items that were ticked, so one that it lacks may still be there.
-    _require_gradebook(job, "Brightspace", all(headers))
+    _note_if_unseen(job, "Brightspace", all(headers))
     columns = []
     for homework, header in zip(job.homeworks, headers, strict=True):
         new = f"{homework.title} Points Grade <Numeric MaxPoints:{shown(homework.maximum)}>"

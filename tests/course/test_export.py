@@ -58,7 +58,7 @@ def test_autolab_gets_scores_before_lateness(graded):
 
 
 def test_canvas_gets_the_ids_that_are_known(graded):
-    assert graded.export("canvas", overwrite=True) == [
+    assert graded.export("canvas") == [
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Homework 1"],
         ["Points Possible", "", "", "", "", "10"],
         ["Student 002", "", "00002", "s002@example.edu", "", "4.5"],
@@ -116,7 +116,7 @@ def test_the_lowest_is_dropped_by_share_and_only_when_all_is_decided(course):
         ["s002", "", "6", "0", "6", "10", "60", "Homework 2"],
         ["s003", "", "", "6", "", "", "", ""],
     ]
-    rows = course.export("canvas", folders, drop_lowest=1, overwrite=True)
+    rows = course.export("canvas", folders, drop_lowest=1)
     assert [row[5:] for row in rows[2:]] == [["4", "EX"]]
 
 
@@ -182,20 +182,15 @@ def test_a_new_maximum_does_not_change_the_worth_of_a_grade_that_stays(on_canvas
 
 def test_no_0_or_blank_is_posted_over_what_we_cannot_see(on_canvas):
     plain = on_canvas.sheet("canvas id\n11\n12\n17\n", "plain.csv")
-    unseen = {"overwrite": True}, {"roster": plain, "overwrite": True}
-    for options in (*unseen, {"roster": gradebook(on_canvas), "columns": ["New"]}):
+    for options in ({}, {"roster": plain}, {"roster": gradebook(on_canvas), "columns": ["New"]}):
         rows, notes = exported(on_canvas, "canvas", **options)
         assert {row[1]: row[-1] for row in rows[2:]} == {"11": "4", "12": "4"}
         assert "--roster: 15, 16, 17." in notes
 
 
-def test_no_total_is_posted_over_what_we_cannot_see_unless_staff_say_so(on_canvas):
-    for to in ("canvas", "brightspace"):
-        for roster in (None, on_canvas.sheet("canvas id\n11\n12\n", "plain.csv")):
-            with pytest.raises(StaffError, match=r"as --roster\. .* --overwrite"):
-                on_canvas.export(to, roster=roster)
+def test_an_excusal_in_an_older_gradebook_is_kept(on_canvas):
     on_canvas.grade(roster=gradebook(on_canvas, "EX", "1.00"))
-    rows = on_canvas.export("canvas", overwrite=True)
+    rows = on_canvas.export("canvas")
     assert {row[1]: row[-1] for row in rows[2:]} == {"12": "4"}
 
 
@@ -233,7 +228,7 @@ def test_a_mistyped_student_number_is_not_exported(course):
     course.hand_in(gradescope((["s001"], ON_TIME, work(proof=""))))
     course.grade()
     roster = course.sheet("email,sid\ns001@example.edu,2\ns002@example.edu,1\n")
-    assert [row[2] for row in course.export("canvas", roster=roster, overwrite=True)[2:]] == ["2"]
+    assert [row[2] for row in course.export("canvas", roster=roster)[2:]] == ["2"]
 
 
 def test_two_canvas_columns_of_one_title(on_canvas):
@@ -299,7 +294,7 @@ def test_brightspace(course):
     course.hand_in({f"{name} - Mar 9, 2027 900 AM": files for name, files in uploads.items()})
     course.grade()
     with pytest.raises(StaffError, match="No id of student 31"):
-        course.export("brightspace", overwrite=True)
+        course.export("brightspace")
     item = "Homework 1 Points Grade <Numeric MaxPoints:10 Weight:5>"
     rows = [f"#0{n},#s00{n},00{n},Student,{cell},#" for n, cell in enumerate(["", "", "8", ""], 1)]
     header = f"OrgDefinedId,Username,Last Name,First Name,{item},End-of-Line Indicator"
@@ -310,7 +305,7 @@ def test_brightspace(course):
         ["#01", "#s001", "6", "#"],
         ["#04", "#s004", "0", "#"],
     ]
-    assert course.export("brightspace", overwrite=True)[1:] == [["#01", "#s001", "6", "#"]]
+    assert course.export("brightspace")[1:] == [["#01", "#s001", "6", "#"]]
 
 
 def test_folders_are_not_joined_by_two_platforms_numbers(course):

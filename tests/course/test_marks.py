@@ -112,7 +112,7 @@ def test_a_student_whose_email_changes_keeps_their_marks(course, is_one_run):
             "s001@example.edu": ("graded", "9"),
             "s002@example.edu": ("review", "6"),
         }
-    assert course.export("canvas", overwrite=True)[2][3] == "a.new.name@example.edu"
+    assert course.export("canvas")[2][3] == "a.new.name@example.edu"
     course.out = course.root / "new"
     assert len(course.grade(first, second)) == 2
 

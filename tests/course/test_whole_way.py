@@ -72,7 +72,7 @@ def test_download_grade_mark_extend_fix_a_grader_regrade_export(tmp_path):
     lost = printed.index("evaluate 3 -> 0: s003@example.edu")
     assert lost < printed.index("evaluate 0 -> 3: s001@example.edu, s002@example.edu")
 
-    assert autograder("export", "results", "--to", "canvas", "--overwrite").splitlines()[1:] == [
+    assert autograder("export", "results", "--to", "canvas").splitlines()[1:] == [
         "Points Possible,,,,,50",
         "Student 001,,00001,s001@example.edu,,26.5",
         "Student 002,,00002,s002@example.edu,,26.5",
