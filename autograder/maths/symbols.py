@@ -106,6 +106,9 @@ class Symbols:
         self.by_spelling = {spelling(name): name for name in self.domains}
         if len(self.by_spelling) < len(self.domains):
             raise ValueError("two of the symbols are spellings of the same name")
+        # P(x) may be typed for P(X), unless both are the question's.
+        lowered = [name.lower() for name in self.by_spelling]
+        self.in_any_case = {n.lower(): n for n in self.by_spelling if lowered.count(n.lower()) == 1}
         self.derivatives = {each: n for n in self.domains for each in derivative_spellings(n)}
         self.lettered = sorted({letter for name in self.domains for letter in letters_in(name)})
         self.stems = self._stems()

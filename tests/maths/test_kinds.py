@@ -407,6 +407,33 @@ CASES = [
     *cases(Number(), "200 ln(20)", staff=["600", "599", "1/2%"], zero=["590"]),
     *cases(Number(), "452957", staff=["453,000"], zero=["452,958"]),
     *cases(asking("Give an eigenvector."), "(1, 2)", staff=["(-2, -4)"], zero=["(2, 1)"]),
+    *cases(
+        Expression(Symbols(shapes={"X": "N D", "mu": "K D", "pi": "K", "S": "D D"}, symmetric="S")),
+        "π_k N(x_n; μ_k, S)",
+        full=[r"r_{ik} = \pi_k \mathcal{N}(x_i \mid \mu_k, S)"],
+        staff=["π_k(x_n)"],
+    ),
+    *cases(
+        Expression(DATA),
+        "y^T X w",
+        full=["Σ_i y_i w^T X_{i,:}^T", r"\sum_{\forall i} Y_i X_{i\cdot} w", "Σ_i y(i) w^T x_i"],
+    ),
+    *cases(
+        Expression(Symbols(small="P(y=1) P(x|y=0)")),
+        "P(x|y=0) (1 - P(y=1))",
+        full=["P(X|Y=0) P(Y=0)"],
+    ),
+    *cases(Expression(Symbols(whole="n k")), "n/k + 1", staff=["floor(n/k) + 1", "1 + c = n/k + 1"]),
+    *cases(LINE, "x > 2", staff=["1 if x > 2", "Predict 1 if x > 2"]),
+    *cases(
+        Objective(Symbols(shapes={"X": "n d", "y alpha": "n"}, positive="C"), "alpha"),
+        "argmax sum_i α_i - ‖X^T (α ⊙ y)‖^2/2 s.t. 0 ≤ α_i ≤ C, α^T y = 0",
+        full=[
+            r"\begin{aligned} \max_\alpha \quad & W(\alpha) = \sum_i \alpha_i - \frac12 \sum_{i,j}"
+            r"y_i y_j \alpha_i \alpha_j \langle x_i, x_j \rangle \\ \text{subject to} \quad &"
+            r"\sum_i \alpha_i y_i = 0 \\ & \alpha_i \in [0, C],\ i = 1, \dots, n \end{aligned}"
+        ],
+    ),
     # What a brace or a space leaves open.
     *cases(Number(), "0.0098", full=[r"9.8\mathrm{e}{-3}", r"0.0098\ldots"]),
     *cases(Number(), "2/15", full=[r"0.1\overline{3}", r"2 \over 15"]),

@@ -13,7 +13,9 @@ from autograder.maths.symbols import Symbols
 from autograder.maths.tree import Node, symbols_in
 from autograder.reading import Unreadable
 
-_AIM = re.compile(r"(?i)\b(min|max)imi[sz](?:es?|ing)\b:?")
+_AIM = re.compile(r"(?i)\b(min|max)imi[sz](?:es?|ing)(?![a-z]):?")
+# An aligned problem has a wide gap after its min or max.
+_GAP = re.compile(r"((?:min|max)(?: *_(?:\w|\{[^{}]*\}))?)[ &]*\n[\s&]*")
 _SUBJECT_TO = re.compile(r"(?i)[,;]?[\s&\\]*\b(?:s\. ?t\b\.?|subject to\b|such that\b):?")
 _FOR_ALL = re.compile(
     r"(?:∀|\bfor (?:all|each|every)\b) ?[ij]\b(?: ?[=∈] ?(?:\[\w\]|\{?1[\s,.…2]+\w\}?))?"
@@ -43,6 +45,8 @@ class Equation(Expression):
         ]
         if statement.has_or and statement.conditions:
             raise Unreadable("It is not clear what “or” joins here.")
+        if statement.conditions and not all(chain.label for chain in statement.chains):
+            raise Unreadable("The answer gives a value on a condition, where only one belongs.")
         claims += [Meanings((condition,)) for condition in statement.conditions]
         try:
             meanings = combined(lambda *tests: self._whole(tests, statement.has_or), claims)
@@ -96,7 +100,8 @@ class Objective(Expression):
         self.constraints = Equation(symbols, unknowns, words=words, prompt=prompt)
 
     def prepare(self, text: str) -> str:
-        return super().prepare(_AIM.sub(lambda aim: f": arg{aim[1].lower()} ", text))
+        text = _AIM.sub(lambda aim: f": arg{aim[1].lower()} ", text)
+        return super().prepare(_GAP.sub(r"\1 ", text))
 
     def formula(self, text: str, working: str = "") -> Formula:
         objective, *rest = _SUBJECT_TO.split(text, maxsplit=1)

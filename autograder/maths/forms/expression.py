@@ -29,7 +29,17 @@ from autograder.maths.read.statement import (
 from autograder.maths.read.tokens import Misread
 from autograder.maths.read.typography import normalise
 from autograder.maths.symbols import Symbols
-from autograder.maths.tree import TWO, Node, apply, has, is_endless, number, symbols_in, walk
+from autograder.maths.tree import (
+    SOME_CONSTANT,
+    TWO,
+    Node,
+    apply,
+    has,
+    is_endless,
+    number,
+    symbols_in,
+    walk,
+)
 from autograder.reading import Reading, Unreadable
 
 _SHOWN_READINGS = 3
@@ -197,7 +207,8 @@ class Expression(TypedForm[Formula]):
         if chain.label or chain.is_proportional or self.question.role not in ("value", "list"):
             return False
         left, *others = (member.fair for member in chain.members)
-        if not others or not has(left[0], "symbol") or is_endless(left[0]):
+        is_open = has(left[0], "symbol") or SOME_CONSTANT in walk(left[0])
+        if not others or not is_open or is_endless(left[0]):
             return False
         return not any(self.are_equal(a, b, rtol="0.01") for a, b in product(left, others[0]))
 
@@ -342,6 +353,8 @@ class Shape(Expression):
     def prepare(self, text: str) -> str:
         text = re.sub(r"\b(?:has|have|is of) (?:the )?(?:shape|size|dimensions?)\b", "is", text)
         text = re.sub(r"(?:∈ *|\bin )?R *\^\{([^{}]*)\}", r": \1", text)
+        if re.fullmatch(r"[^*×,+]*(?:\w+ ?\* ?)+\w+\W*|[^\W\dx](?:x[^\W\dx])+", text):
+            text = re.sub(r"\*|(?<=^\w)x|(?<=x\w)x", " × ", text)
         text = _SIZES.sub(lambda sizes: f"({re.sub(_BY, ', ', sizes[0])})", text)
         return super().prepare(text)
 

@@ -42,6 +42,9 @@ def _of_numbers(reading: Node, key: Sampled) -> Variants:
             )
     if "sum" in ops and (wider := transform(reading, _widened)) != reading:
         yield Sampled(wider, rule), key, "if a sum takes in the terms after it"
+    if key.tree and has(reading, "floor", "ceil") != has(key.tree, "floor", "ceil"):
+        exact = (Sampled(transform(tree, _unrounded), rule) for tree in (reading, key.tree))
+        yield next(exact), next(exact), "but for rounding to a whole number"
     has_no_sign = ops & {"abs", "sqrt"} and key.tree and not has(key.tree, "abs")
     if (
         key.tree
@@ -60,6 +63,8 @@ def _of_arrays(reading: Node, key: Sampled, prompt: str) -> Variants:
     products = [_with_products(reading, op) for op in ("hadamard", "mul")]
     for tree in dict.fromkeys([reading, *products]):
         yield Sampled(tree, rule, "elementwise"), key, "if its products are taken entry by entry"
+    if re.search(r"(?i)row vector|th row", prompt):
+        yield Sampled(transform(reading, _as_a_row), rule), key, "if the rows of a matrix lie flat"
     if has(reading, "kron"):
         yield Sampled(transform(reading, _outer), rule), key, "if ⊗ is the outer product"
 
@@ -90,6 +95,14 @@ def _in_bits(node: Node) -> Node | None:
     if node.op != "log" or node.name:
         return None
     return apply("div", transform(node._replace(name="ln"), _in_bits), Node("log", (TWO,), "ln"))
+
+
+def _unrounded(node: Node) -> Node | None:
+    return node.args[0] if node.op in ("floor", "ceil") else None
+
+
+def _as_a_row(node: Node) -> Node | None:
+    return apply("transpose", node.args[0]) if node.op == "row" else None
 
 
 def _outer(node: Node) -> Node | None:

@@ -277,7 +277,7 @@ class Evaluation:
         scale = _ONE
         stack: list[tuple[Value, bool]] = []
         for arg in node.args:
-            value, is_row = self.value(arg), arg.op == "row"
+            value, is_row = self.value(arg), arg.op in ("row", "list")
             while stack and not isinstance(value, Decimal):
                 left, was_row = stack[-1]
                 if left.shape[1] == value.shape[0]:

@@ -63,6 +63,7 @@ def in_form_of(key: Sampled, reading: Node, formula: Formula) -> Node:
     given, wanted = free_indices(reading), _free_indices(key.tree)
     if given and not wanted and given == set(formula.indices):
         return _as_a_whole(reading, formula, key)
+    given, wanted = given - wanted, wanted - given
     if (
         len(given) != 1
         or len(wanted) != 1
@@ -72,9 +73,8 @@ def in_form_of(key: Sampled, reading: Node, formula: Formula) -> Node:
     # The x_i of a question about ∂z_i/∂W_ij is not its x_j.
     prompt, [letter] = formula.asked.prompt, given
     is_unused = prompt and not re.search(rf"[_{{(,ijk ]{letter}(?![a-hl-z])", prompt)
-    return (
-        swapped(reading, letter, *wanted) if is_unused or formula.indices == (letter,) else reading
-    )
+    is_named = letter in formula.indices and wanted.isdisjoint(formula.indices)
+    return swapped(reading, letter, *wanted) if is_unused or is_named else reading
 
 
 def _as_a_whole(reading: Node, formula: Formula, key: Sampled) -> Node:

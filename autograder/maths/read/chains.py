@@ -67,7 +67,12 @@ class Chains:
             return replace(self.chain(signed[0]), other=self.chain(signed[1]))
         signs, members = _members(tokens)
         if role == "equation":
-            return Chain([self.relation(signs, members)], ["="], "=")
+            return Chain([self.relation(signs, members)], ["="], "=" * bool(members[1:]))
+        if role == "objective" and members[1:] and all(members):
+            aim, name = self.aim(members[0])
+            if aim and is_name(name):  # As in max_w J(w) = …
+                members = [members[0][: -len(name)] + member for member in members[1:]]
+                del signs[1]
         if len(members) > 1 and self.is_note(signs[-1], members[-1]):
             del members[-1], signs[-1]
         chain = Chain(is_proportional=any(sign.text == "∝" for sign in signs))
@@ -213,7 +218,7 @@ class Chains:
             if not place and self.is_unknown(member):
                 links[0] = sign, subject
             elif following.text in "=≈" and (
-                labels.is_step(member) if place else is_label(member, self.question)
+                labels.is_step(member) if place or links[2:] else is_label(member, self.question)
             ):
                 links[place : place + 2] = [(sign, rest)]
         sign, last = links[-1]

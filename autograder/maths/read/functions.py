@@ -17,7 +17,7 @@ DEFINED = {
     "relu": "max(0, x)", "heaviside": "[x > 0]", "clip": "min(max(x, y), z)",
     "softmax": "exp(x)/sum(exp(x))", "logsumexp": "ln(sum(exp(x)))",
     "Φ": "(1 + erf(x/sqrt(2)))/2", "square": "x^2", "log1p": "ln(1 + x)", "expm1": "exp(x) - 1",
-    "B": "gamma(x) gamma(y)/gamma(x + y)",
+    "adj": "det(x) inverse(x)", "B": "gamma(x) gamma(y)/gamma(x + y)",
     "outer": "x transpose(y)", "solve": "inverse(x) @ y", "where": "x ⊙ y + (1 - x) ⊙ z",
 }  # fmt: skip
 

@@ -72,7 +72,9 @@ def derivative_spellings(name: str) -> list[str]:
 
 
 def complement(spelt: str) -> str:
-    """For P(¬A|B), the spelling of P(A|B), and the reverse; otherwise nothing."""
+    """For P(¬A|B), the spelling of P(A|B), and the reverse. For P(y=0), that of P(y=1)."""
+    if match := re.fullmatch(r"P\(([^,|=]+)=(?:0|-1)(\|.*)?\)", spelt):
+        return f"P({match[1]}=1{match[2] or ''})"
     if not (match := re.fullmatch(r"P\((¬?)([^,|=]+)(\|.*)?\)", spelt)):
         return ""
     return f"P({'' if match[1] else '¬'}{match[2]}{match[3] or ''})"

@@ -25,6 +25,7 @@ from autograder.maths.read.tokens import (
     split_at,
 )
 from autograder.maths.tree import (
+    ALL,
     ONE,
     ZERO,
     E,
@@ -233,7 +234,9 @@ class _Parser(Calls):
         if not self.is_array(value):
             raise Misread(token, "transposes something that is not a vector or a matrix here")
         # (1, 2)^T is written to make a column of a list, which is one already.
-        return value if value.op == "list" and self.choose(True) else apply("transpose", value)
+        # So is X[i, :]^T, of a row.
+        is_column = value.op == "list" or (value.op == "row" and value.args[0].args[-1:] == (ALL,))
+        return value if is_column and self.choose(True) else apply("transpose", value)
 
     def exponent(self, base: Node) -> Node:
         """An exponent with no brackets may run on: e^-x/2, x^-1/2, 2^2d."""

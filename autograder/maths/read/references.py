@@ -31,6 +31,7 @@ from autograder.maths.tree import (
     symbol,
 )
 
+_PLAIN_NAME = re.compile(r"[^\W\d][\u0300-\u036f]?(?:_\w|_\{\w+\}|\^\{\(\w\)\})?")
 _LONGEST_DERIVATIVE = 24
 _AFTER_A_NAME = frozenset({*"+-*/·", "**", END.text, *CLOSERS})
 
@@ -43,6 +44,9 @@ class References(Reductions):
         token = self.take()
         if self.token.text in _AFTER_A_NAME and (value := self.meaning(token.text, [])):
             return value
+        is_called = self.token.text == "(" and token.text not in self.definitions
+        if is_called and token.text == "N" and len(split_at(self.group()[1:-1], ",")) > 1:
+            return self.function(token, "N")  # Though N may be a count too.
         options = self.scripts(token.text)
         for parts, end in options:
             self.seek(end)
@@ -60,21 +64,33 @@ class References(Reductions):
     def refuse_unknown_function(self, token: Token, value: Node) -> None:
         """σ(z) is not σ times z, nor MATLAB's x(2) twice x, though σ(1 - z) may be a product."""
         is_count = value.name in self.symbols.dimensions
-        if self.token.text == "(" and not (self.token.spaced or is_count) and value.op == "symbol":
-            inside = self.group()[1:-1]
-            if len(inside) == 1 and inside[0].kind == (
-                "number" if self.is_array(value) else "name"
-            ):
-                raise Misread(token, "is not a function of this question")
+        if self.token.text != "(" or self.token.spaced or is_count:
+            return
+        inside = self.group()[1:-1]
+        is_number = len(inside) == 1 and inside[0].kind == "number"
+        if value.op == "symbol" and self.is_array(value):
+            is_call = is_number
+        else:
+            is_call = value.op in ("symbol", "entry", "row") and bool(
+                _PLAIN_NAME.fullmatch(spelt(inside))
+            )
+        if is_call:
+            raise Misread(token, "is not a function of this question")
 
     def usual_meaning(self, token: Token) -> Node:
         """What a letter means when neither the question nor the student has given it a meaning."""
         name = token.text
         if name in ("e", "π", "const", "inf", "infinity"):
             return {"e": E, "π": PI, "const": SOME_CONSTANT}.get(name, number("∞"))
-        before = self.peek(-2).text
-        is_added = name in ("C", "c") and before == "+" and self.token is END
-        if self.symbols.domains and (is_added or (name == "Z" and before in "/{")):
+        before, rest = self.peek(-2), spelt(self.tokens[self.position :])
+        is_last = before.text == "+" and re.fullmatch(r"(?:_\d|')?", rest)
+        is_added = name in ("C", "c", "K", "cst") and (
+            is_last or (before is END and rest[:1] == "+")
+        )
+        if self.symbols.domains and self.depth == 1 and is_added:
+            self.seek(len(self.tokens) if is_last else self.position)
+            return SOME_CONSTANT
+        if self.symbols.domains and name == "Z" and before.text in "/{":
             return SOME_CONSTANT
         if name == "I":
             return self.indicator() or self.sized("identity")
@@ -114,6 +130,8 @@ class References(Reductions):
                 parts = self.parts(label) + parts
             elif token.spaced:
                 break
+            elif token.text == "(" and self.is_entry_call(stem, parts):
+                parts = self.parts(self.take_group())
             elif token.text == "[" and all(map(self.is_in_subscript, self.group()[1:-1])):
                 parts = parts + [self.counted(stem, p) for p in self.parts(self.take_group())]
             elif (
@@ -130,6 +148,12 @@ class References(Reductions):
                 break
             options.append((parts, self.position))
         return options[::-1]
+
+    def is_entry_call(self, stem: str, parts: list[list[Token]]) -> bool:
+        """Under a sum over i, p(i) is an entry of the vector p."""
+        inside = self.group()[1:-1]
+        is_bound = len(inside) == 1 and self.locals.get(inside[0].text, ONE).op == "index"
+        return is_bound and not parts and stem in self.symbols.shapes
 
     def is_index(self, text: str, letters: str | frozenset[str] = INDEX_LETTERS) -> bool:
         if text in self.locals:
@@ -213,7 +237,8 @@ class References(Reductions):
             plain = names.spelling(f"{token.text}({spelt(group[1:-1])})")
             quantity = quantity if self.is_known(quantity) else plain
         for candidate in (quantity, names.complement(quantity)):
-            if found := self.meaning(candidate, []):
+            other = self.symbols.in_any_case.get(candidate.lower(), "")
+            if found := self.meaning(candidate, []) or self.meaning(other, []):
                 self.seek(start + len(group))
                 return found if candidate == quantity else apply("add", ONE, apply("neg", found))
         return None
@@ -292,6 +317,8 @@ class References(Reductions):
             value = symbol(symbols.by_spelling[name])
         elif indices and name.swapcase() in symbols.shapes:
             value = symbol(name.swapcase())  # x_i is a row of X, and X_i a member of x.
+        elif re.fullmatch(r"X\d|Y", name) and name.lower() in symbols.by_spelling:
+            value = symbol(symbols.by_spelling[name.lower()])
         elif name in ("N", "n") and symbols.domains.get(name.swapcase()) == "whole":
             if indices or (name == "n" and self.allows_indices):
                 return None

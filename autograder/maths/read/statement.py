@@ -240,7 +240,8 @@ class _Reader:
         if name in self.symbols.counts:
             return not definition.letters
         parts = {part.partition("(")[0] for part in self.question.parts}
-        return name not in self.symbols.by_spelling and name not in parts
+        is_own = bool(definition.letters) and name in self.symbols.dimensions  # As N_k is.
+        return is_own or (name not in self.symbols.by_spelling and name not in parts)
 
     def is_gloss(self, clause: list[Token], allowed: str) -> bool:
         """Whether the clause is like "I is the d × d identity matrix"."""

@@ -23,6 +23,7 @@ _COMMANDS = GREEK | {
     "neg": "¬", "lnot": "¬", "forall": "∀", "sqrt": "√", "cdot": "·", "cdotp": "·", "bullet": "·",
     "times": "×", "ast": "*", "star": "*", "div": "/", "odot": "⊙", "circ": "⊙", "otimes": "⊗",
     "ge": "≥", "geq": "≥", "geqslant": "≥", "gtrsim": "≥", "le": "≤", "leq": "≤", "leqslant": "≤",
+    "leqq": "≤", "geqq": "≥",
     "pm": "±", "mp": "∓", "int": "∫", "notin": "∉", "emptyset": "∅", "varnothing": "∅",
     "perp": "⊥", "ddots": "…", "bigtriangledown": "∇", "triangledown": "∇",
     "gg": ">", "ll": "<", "setminus": "∖", "backslash": "∖",
@@ -160,6 +161,9 @@ _LATEX = rewrites([
     (rf"(?s)\\left\s*\\(?:\{{|lbrace)\s*{_ARRAY}\s*\\right\s*\.", r"\\begin{cases}\1\\end{cases}"),
     (r"(?s)\\left\s*\\(?:\{|lbrace)\s*\\begin\{(aligned|matrix|split)\}(.{1,900}?)\\end\{\1\}\s*"
      r"\\right\s*\.", r"\\begin{cases}\2\\end{cases}"),
+    (r"\\p?dv\{([^{}]*)\}\{([^{}]*)\}", r"\\frac{∂\1}{∂\2}"),
+    (r"\\overset\{([^{}]*)\}\s*\{\s*\\underset\{([^{}]*)\}\s*\{\s*(\\sum|\\prod)\s*\}\s*\}",
+     r"\3_{\2}^{\1}"),
     (r"\\xrightarrow\{ ?[dD] ?\}", "∼"), (r"(?<=matrix\*\})\[[lcr]\]", ""),
     (r"\\left\s*<", "⟨"), (r"\\right\s*>", "⟩"),
     (r"\\(?:left|right|middle|[bB]igg?[lrm]?)(?![a-zA-Z])\.?", ""),
