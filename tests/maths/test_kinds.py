@@ -423,7 +423,9 @@ CASES = [
         "P(x|y=0) (1 - P(y=1))",
         full=["P(X|Y=0) P(Y=0)"],
     ),
-    *cases(Expression(Symbols(whole="n k")), "n/k + 1", staff=["floor(n/k) + 1", "1 + c = n/k + 1"]),
+    *cases(
+        Expression(Symbols(whole="n k")), "n/k + 1", staff=["floor(n/k) + 1", "1 + c = n/k + 1"]
+    ),
     *cases(LINE, "x > 2", staff=["1 if x > 2", "Predict 1 if x > 2"]),
     *cases(
         Objective(Symbols(shapes={"X": "n d", "y alpha": "n"}, positive="C"), "alpha"),

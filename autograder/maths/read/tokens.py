@@ -334,7 +334,7 @@ def _kind_of_run(run: str, before: Token | None, after: str, stems: frozenset[st
     if (word := run.lower()) in _ALWAYS_WORDS:
         return "word"
     # "by" is a word in "given by x", and a product in "ax + by".
-    is_beside_word = (before and before.kind == "word") or re.match(" [a-z]{3}", after)
+    is_beside_word: object = (before and before.kind == "word") or re.match(" [a-z]{3}", after)
     # "US" and "At" are products wherever they can be, but at the start of a sentence.
     is_within = before and before.kind != "pause"
     is_beside_word = is_beside_word and (run.islower() or (run.istitle() and not is_within))
