@@ -337,8 +337,8 @@ def _kind_of_run(run: str, before: Token | None, after: str, stems: frozenset[st
     is_beside_word: object = (before and before.kind == "word") or re.match(" [a-z]{3}", after)
     # "US" and "At" are products wherever they can be, but at the start of a sentence.
     is_within = before and before.kind != "pause"
-    is_beside_word = is_beside_word and (run.islower() or (run.istitle() and not is_within))
-    if word in _VOCABULARY and (is_beside_word or not stems.issuperset(run)):
+    is_cased = run.islower() or (run.istitle() and not is_within)
+    if word in _VOCABULARY and ((is_beside_word and is_cased) or not stems.issuperset(run)):
         return "word"
     return ""
 
