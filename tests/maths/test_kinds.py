@@ -426,6 +426,7 @@ CASES = [
     *cases(
         Expression(Symbols(whole="n k")), "n/k + 1", staff=["floor(n/k) + 1", "1 + c = n/k + 1"]
     ),
+    *cases(LINE, "x = 2", full=["x^* = 2", "threshold = 2", "S = {2}"], staff=["y = 2"]),
     *cases(LINE, "x > 2", staff=["1 if x > 2", "Predict 1 if x > 2"]),
     *cases(
         Objective(Symbols(shapes={"X": "n d", "y alpha": "n"}, positive="C"), "alpha"),

@@ -31,6 +31,7 @@ _MOST_PARTS = 16
 _CHANGES = "starts a left side that may change what the answer is"
 _UNREAD = "The left side was not read, so this may be an equation that is still to be solved."
 _MIXED_NUMBER = re.compile(r"(?:(-) )?(\d+) (?:\\frac \{ (\d+) \} \{ (\d+) \}|(\d+) / (\d+))")
+_SETS = ("(", "[", "{", "∅", "span", "R")
 _SPACE = re.compile(r"R(?:\^(?:\w|\{[\w×+]+\}))?")
 _PLUS_OR_MINUS = ({"±": "+", "∓": "-"}, {"±": "-", "∓": "+"})
 # If the question has such words, `n ≥ 600` or `p ≤ 0.1` gives the value that it asks for.
@@ -217,6 +218,8 @@ class Chains:
                 continue
             if not place and self.is_unknown(member):
                 links[0] = sign, subject
+            elif len(links) == 2 and len(spelt(member)) == 1 and rest[0].text not in _SETS:
+                break  # y = 2 says nothing of x.
             elif following.text in "=≈" and (
                 labels.is_step(member) if place or links[2:] else is_label(member, self.question)
             ):
