@@ -1,6 +1,6 @@
 """The tree that every notation is read into."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 # Operations over an index. Their arguments are the term and the first and last values.
@@ -45,15 +45,16 @@ SOME_CONSTANT = Node("constant", name="const")
 ALL = Node("all", name=":")
 
 
-def walk(node: Node) -> Iterator[Node]:
-    pending = [node]
-    while pending:
-        yield (node := pending.pop())
-        pending.extend(node.args)
+def walk(node: Node) -> list[Node]:
+    """The tree's parts, each before its own."""
+    parts = [node]
+    for part in parts:
+        parts += part.args
+    return parts
 
 
 def has(node: Node, *ops: str) -> bool:
-    return any(part.op in ops for part in walk(node))
+    return not {part.op for part in walk(node)}.isdisjoint(ops)
 
 
 def is_endless(node: Node) -> bool:

@@ -371,7 +371,7 @@ CASES = [
     *cases(
         Expression(Symbols(real="a", values={"y": "-1 1"})),
         "argmax_y y a",
-        full=["sign(a)", r"\arg\min_{c \in \{-1, 1\}} (c - a)^2"],
+        full=["sign(a)", "argmax_y 2 y a - y a", r"\arg\min_{c \in \{-1, 1\}} (c - a)^2"],
         zero=["argmin_y y a"],
     ),
     *cases(

@@ -116,7 +116,7 @@ class Expression(TypedForm[Formula]):
         statement = self.statement(text, working)
         with localcontext(context()):
             formula = self.interpreted(statement)
-        if not (unit := unit_of(without_reason(text))):
+        if not (unit := unit_of(text) and unit_of(without_reason(text))):
             return formula
         # The key may be in another unit.
         is_value = not (is_sure(unit, self.asked.units) or self.asked.unknowns)

@@ -33,6 +33,7 @@ _UNREAD = "The left side was not read, so this may be an equation that is still 
 _MIXED_NUMBER = re.compile(r"(?:(-) )?(\d+) (?:\\frac \{ (\d+) \} \{ (\d+) \}|(\d+) / (\d+))")
 _SETS = ("(", "[", "{", "∅", "span", "R")
 _SPACE = re.compile(r"R(?:\^(?:\w|\{[\w×+]+\}))?")
+_BOTH = frozenset("±∓")
 _PLUS_OR_MINUS = ({"±": "+", "∓": "-"}, {"±": "-", "∓": "+"})
 # If the question has such words, `n ≥ 600` or `p ≤ 0.1` gives the value that it asks for.
 _AIM = r"\b.*\b(?:need|suffic|requir|guarantee|ensure|(?:so|such) that|for which)"
@@ -268,7 +269,7 @@ class Chains:
     def gathered(self, chains: list[Chain], first: Token) -> list[Chain]:
         """Several values become a set, a vector, or a tuple of the question's named parts."""
         role, parts = self.question.role, self.question.parts
-        if role == "equation":
+        if role == "equation" or not (chains[1:] or parts or role == "set"):
             return chains
         if len(chains) > max(len(parts), 1) and role != "set":
             chains = self.asked_among(chains)
@@ -303,6 +304,8 @@ def combined(join: Callable[..., Node], members: Sequence[Meanings]) -> Meanings
 
 def _members(tokens: list[Token]) -> tuple[list[Token], list[list[Token]]]:
     """The signs of a chain, with one before its first member, and the members."""
+    if all(token.kind != "relation" for token in tokens):
+        return [EQUALS], [tokens]
     outer = outermost(tokens)
     end = next((at for at in outer if tokens[at].text in CONDITIONAL), len(tokens))
     cuts = [at for at in outer if tokens[at].kind == "relation" and at < end]
@@ -320,7 +323,7 @@ def _is_braced_list(tokens: list[Token]) -> bool:
 
 def _signed(tokens: list[Token]) -> list[list[Token]]:
     """The tokens with the upper sign of each ±, and then with the lower."""
-    if not any(token.text in "±∓" for token in tokens):
+    if _BOTH.isdisjoint([token.text for token in tokens]):
         return [tokens]
     return [
         [replace(token, text=signs.get(token.text, token.text)) for token in tokens]

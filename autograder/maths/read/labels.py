@@ -1,6 +1,7 @@
 """What may stand before the answer in a chain: a name for it, or a step of the working."""
 
 import re
+from functools import lru_cache
 
 from autograder.maths.read import names, words
 from autograder.maths.read.question import Question
@@ -21,6 +22,12 @@ _USUAL = re.compile(
     rf"{_SQUARED}|-?{_LOGARITHM}|{_INVERSE}|\w+'+\(.*\)|‖[^‖]+‖(?:_\S+)?|Δ\w(?:[_^]\S+)?"
     r"|\(.*\)'+|[ΣΠ]|\w\^T|(?:det|tr|Tr)\(?[A-ZΣ]\)?|\|[A-ZΣ]\|"
 )
+# Each group is named for what undoes it.
+_RELATIVES = re.compile(
+    rf"(?P<sqrt>{_SQUARED})|(?P<square>σ\u0302?(?:_\S+)?|(?i:sd|std)(?:[(\[].*)?)"
+    rf"|(?P<inverse>{_INVERSE})|(?P<transpose>\w\^T)|(?P<neg>-{_LOGARITHM}|NLL.*)"
+)
+_POWERS = {"square": TWO, "inverse": apply("neg", ONE)}
 
 
 def is_name(tokens: list[Token]) -> bool:
@@ -45,6 +52,8 @@ def is_label(tokens: list[Token], question: Question) -> bool:
         question.label,
         question.symbols.stems,
     )
+    if len(text) == 1 and tokens[0].kind == "name" and text.isalpha():
+        return True
     text = re.sub(r"^\{([^{}]*)\}", r"\1", text)
     if any(token.kind == "word" and token.text in words.DOUBTS for token in tokens):
         return False
@@ -110,6 +119,7 @@ def variable_of(label: str) -> str:
     return names.spelling(match[1] or match[2]) if match else ""
 
 
+@lru_cache(maxsize=256)
 def indices_of(label: str) -> tuple[str, ...]:
     """The j and k of H_{jk}, or of ∂²f/∂x_j∂x_k."""
     scripts = re.findall(r"_\{?([ijkl](?:,?[ijkl])?)(?![a-z+-])", label)
@@ -118,19 +128,13 @@ def indices_of(label: str) -> tuple[str, ...]:
 
 def undone(label: str, value: Node, symbols: Symbols) -> list[Node]:
     """What the answer would be, if its label names a relative of the quantity that is asked for."""
-    if re.fullmatch(_SQUARED, label):
-        return [apply("sqrt", value)]
-    if re.fullmatch(r"σ\u0302?(?:_\S+)?|(?i:sd|std)(?:[(\[].*)?", label):
-        return [apply("pow", value, TWO)]
-    if re.fullmatch(_INVERSE, label):
-        return [apply("pow", value, apply("neg", ONE))]
-    if re.fullmatch(r"\w\^T", label):
-        return [apply("transpose", value)]
-    if re.fullmatch(f"-{_LOGARITHM}|NLL.*", label):
-        return [apply("neg", value)]
     if label[:1] == "Δ" and (name := symbols.by_spelling.get(names.spelling(label[1:]))):
-        return [apply("add", symbol(name), value), apply("add", symbol(name), apply("neg", value))]
-    return []
+        return [apply("add", symbol(name), step) for step in (value, apply("neg", value))]
+    if not (match := _RELATIVES.fullmatch(label)):
+        return []
+    if match.lastgroup in _POWERS:
+        return [apply("pow", value, _POWERS[match.lastgroup])]
+    return [apply(match.lastgroup or "", value)]
 
 
 def without_step(member: list[Token], label: list[Token]) -> list[Token]:

@@ -275,7 +275,8 @@ class Reductions(Conditions):
             self.seek(start)
         is_subtracted = self.is_subtracted
         terms = [self.nested(self.term)]
-        reach = self.last_use(letter) if op == "sum" else 0
+        reach = self.last_use(letter) if self.token.text in ("+", "-") else 0
+        reach *= op == "sum" or not reach or self.choose(True)
         while self.token.text in ("+", "-") and (
             self.position < reach or (len(terms) > 1 and self.choose(False))
         ):

@@ -126,7 +126,7 @@ _PHRASES = [
         (r"(?<=[-+] )(?:an? |some )?[cC]onst(?:ants?|\.)?(?![a-z])", "const"),
         (r"(?<=[-+])\s*[cC]onstants?\b|\b[cC]onstants?(?= *[-+] )", " const"),
     ])),
-    (re.compile(r"\d(?:[ \u0304…]|\.? bar|[eE]\{)|\\(?:over|choose)"), rewrites([
+    (re.compile(r"\d(?:\u0304| ?…| +[-{.\d]|\.? bar| ?[eE] ?[-+{])|\\over|choose"), rewrites([
         (r"(\d{0,9})\.(\d{0,9}?)(?:(\d)\u0304| bar\((\d{1,9})\))", _recurring),
         (r"(\.\d+) ?…(?![ ,+]*[\w\\])", r"\1"),
         (r"(\.\d+) ?[eE] ?\{?([-+]\d+)(?:\}|(?![\d}]))|(\d) ?[eE]\{([-+]\d+)\}",
@@ -141,7 +141,7 @@ _PHRASES = [
         (r"(?:^|(?<=[=+(-])|(?<=[=+-] ))<([^<>=]*,[^<>=]*)>|<([^<>=]*,[^<>=]*)>(?! *-?[\w\\({.])",
          r"⟨\1\2⟩"),
     ])),
-    (re.compile(r"=.*→.*="), rewrites([(r"→(?![^{}]*\})(?=.*=)", "⇒")])),
+    (re.compile(r"→.*="), rewrites([(r"(=.*)→(?![^{}]*\})(?=.*=)", r"\1⇒")])),
     (re.compile(r"\( ?[αaμ] ?="), rewrites([
         (r"((?:Beta|Γ) ?\() ?[αa] ?=([^=]*), ?[βb] ?=", r"\1\2,"),
         (r"(N ?\() ?μ ?=([^=]*), ?σ\^\{?2\}? ?=", r"\1\2,"),
@@ -153,7 +153,7 @@ _PHRASES = [
     (re.compile(r"[#|]\s*\{"), rewrites([
         (r"(?:#|(\|))\s*\{ ?([a-z]) ?[:|]((?:[^{}]|\{[^{}]*\})+)\}(?(1) ?\|)", r"(∑_{\2: \3} 1)"),
     ])),
-    (re.compile(r"[-+]=|^[^=]{1,20},[^=]{1,40}="), rewrites([
+    (re.compile(r"^[^=]{1,20}(?:[-+]|,[^=]{1,40})="), rewrites([
         (rf"^({_NAME}) *([-+])= *([^,\n]*[^,.\n])", r"\1 ← \1 \2 (\3)"),
         (rf"^({_NAME}(?: ?, ?{_NAME})+) ?= ?((?:[^=,()\[\]{{}}]|\{{[^,=]*\}})+(?:,[^=]+?)+)\.?$",
          r"(\1) = (\2)"),
@@ -394,4 +394,4 @@ def split_at(tokens: list[Token], *separators: str) -> list[list[Token]]:
 
 
 def spelt(tokens: list[Token]) -> str:
-    return "".join(token.text for token in tokens)
+    return "".join([token.text for token in tokens])
