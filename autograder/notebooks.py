@@ -39,23 +39,19 @@ class Cell:
     has_run: bool = field(default=False, compare=False)
 
 
-class _SavedOutput(msgspec.Struct):
-    output_type: object = ""
-
-
 class _SavedCell(msgspec.Struct):
     cell_type: Literal["code", "markdown", "raw"]
     source: str | list[str]
-    outputs: list[_SavedOutput] | None = None
+    outputs: msgspec.Raw = msgspec.Raw()
 
     @property
     def has_run(self) -> bool:
-        kinds = [each.output_type for each in self.outputs or ()]
-        return bool(kinds) and "error" not in kinds
+        kinds = re.findall(rb'"output_type"\s*:\s*"(\w+)"', memoryview(self.outputs))
+        return bool(kinds) and b"error" not in kinds
 
 
 class _SavedNotebook(msgspec.Struct):
-    """The decoder skips every field that is not named here, so outputs take no memory."""
+    """The decoder skips every field that is not named here, and leaves outputs where they lie."""
 
     cells: list[_SavedCell]
 
