@@ -134,7 +134,7 @@ CASES = [
         "w^T x + b = 0",
         full=["x^T w = -b", "σ(w^T x + b) = 1/2", r"\{x : \langle w, x \rangle + b = 0\}"],
         zero=["w^T x = b", "w^T x + b = 1/2"],
-        staff=["w x + b = 0"],
+        staff=["w x + b = 0", "x = (1, 2, 3)"],
     ),
     *cases(
         NORMAL,
@@ -213,6 +213,7 @@ CASES = [
             "â = ±1/σ, b̂ = ∓μ/σ",
         ],
         zero=["a = ±1/σ, b = ±μ/σ", "(a, b) = (-μ/σ, 1/σ)"],
+        staff=["(a, b) = (1/σ,  -μ/σ, 0)", "a = 1/σ or b = -μ/σ"],
     ),
     *cases(
         MOMENTS,

@@ -12,17 +12,18 @@ from itertools import islice
 from autograder.maths.forms.expression import last_digit
 from autograder.maths.judge.assumptions import needed_facts, suspicions
 from autograder.maths.judge.comparison import Rule
-from autograder.maths.judge.evaluation import Misfit, Undecided, Undefined
+from autograder.maths.judge.evaluation import Misfit, Undecided
 from autograder.maths.judge.formula import Asked, Likely
 from autograder.maths.judge.objectives import has_same_comparisons
 from autograder.maths.judge.reasons import slips_in
 from autograder.maths.judge.sampling import FRAMES, MODERATE, POINTS
-from autograder.maths.judge.solutions import TIE, Side, Space, edges, side_of, systems
+from autograder.maths.judge.solutions import TIE, Place, Side, Space, edges, side_of, systems
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import CONDITIONS, ONE, ZERO, Node, free_indices, swapped, symbols_in
 from autograder.verdict import Verdict
 
 _ROUNDED = Decimal("0.05")
+_TURNS = (*range(2 * FRAMES), *range(2 * FRAMES, MODERATE, 2), *range(MODERATE, POINTS, 4))
 _MOST_SLIPS = 60
 
 
@@ -93,37 +94,30 @@ class _Pair:
         self.seen: set[bool] = set()
         self.gaps = 0
 
-    def sides(self) -> Iterator[tuple[Side, Side]]:
-        """What the answer and the key say, at each point where both have a value."""
+    def places(self) -> Iterator[tuple[Space, Place]]:
         has_arrays = not self.symbols.shapes.keys().isdisjoint(self.unknowns)
-        turns = [*range(2 * FRAMES)]
-        turns += (
-            [] if has_arrays else [*range(2 * FRAMES, MODERATE, 2), *range(MODERATE, POINTS, 4)]
-        )
         is_whole = "whole" in map(self.symbols.domains.get, self.unknowns)
         is_whole &= "=" not in _signs(self.key)
-        for turn in turns:
+        for turn in _TURNS[: 2 * FRAMES if has_arrays else None]:
             space = Space(self.symbols, self.unknowns, turn)
-            for claim in (self.answer, None, self.key):
-                found = edges(claim, space, is_whole) if claim else [((), [space.start()])]
-                for tests, places in found:
+            yield space, space.start()
+            for claim in (self.answer, self.key):
+                for tests, places in edges(claim, space, is_whole):
                     self.reached.add(tests)
-                    for place in places:
-                        try:
-                            wanted = side_of(self.key, space, place)
-                        except Misfit:
-                            raise
-                        except (Undefined, Undecided, ArithmeticError):
-                            continue
-                        try:
-                            given = side_of(self.answer, space, place)
-                        except Misfit:
-                            raise
-                        except (Undefined, Undecided, ArithmeticError):
-                            self.gaps += wanted.holds and turn < MODERATE
-                            continue
-                        self.seen.add(given.holds)
-                        yield given, wanted
+                    yield from ((space, place) for place in places)
+
+    def sides(self) -> Iterator[tuple[Side, Side]]:
+        """What the answer and the key say, at each point where both have a value."""
+        try:
+            for space, place in self.places():
+                given, wanted = (side_of(each, space, place) for each in (self.answer, self.key))
+                if given and wanted:
+                    self.seen.add(given.holds)
+                    yield given, wanted
+                elif wanted:
+                    self.gaps += wanted.holds and space.turn < MODERATE
+        except Misfit:
+            raise Undecided("The answer has shapes that do not fit.") from None
 
     def is_same(self, rule: Rule) -> bool:
         if free_indices(self.answer) != free_indices(self.key):
@@ -133,14 +127,11 @@ class _Pair:
         is_rounded = bool(last_digit(self.answer) or last_digit(self.key))
         near = max(rule.rtol, TIE, _ROUNDED * (is_rounded or bool(rule.atol)))
         distances = []
-        try:
-            for given, wanted in self.sides():
-                if given.holds != wanted.holds:
-                    distances.append(max(given.distance, wanted.distance))
-                    if distances[-1] > near and True in self.seen:
-                        return False
-        except Misfit:
-            raise Undecided("The answer has shapes that do not fit.") from None
+        for given, wanted in self.sides():
+            if given.holds != wanted.holds:
+                distances.append(max(given.distance, wanted.distance))
+                if distances[-1] > near and True in self.seen:
+                    return False
         if max(distances, default=0) > near and _signs(self.answer) <= {"="}:
             return False
         if self.seen != {True, False}:

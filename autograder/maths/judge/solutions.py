@@ -125,9 +125,19 @@ class Space:
 
 
 @lru_cache(maxsize=8192)
-def side_of(claim: Node, space: Space, place: Place) -> Side:
+def side_of(claim: Node, space: Space, place: Place) -> Side | None:
+    """None where the claim has no value."""
+    try:
+        return _side_of(claim, space, place)
+    except Misfit:
+        raise
+    except (Undefined, Undecided, ArithmeticError):
+        return None
+
+
+def _side_of(claim: Node, space: Space, place: Place) -> Side:
     if claim.op != "compare":
-        sides = [side_of(test, space, place) for test in claim.args]
+        sides = [_side_of(test, space, place) for test in claim.args]
     else:
         rows, finer = space.slopes((claim,), place), space.gaps((claim,), place, 3 * DIGITS)
         measures = zip((row[-1] for row in rows), finer, _reaches(rows), strict=True)

@@ -362,6 +362,8 @@ def _taken_apart(chain: Chain) -> tuple[list[Chain], list[str]]:
     if any(member.fair[1:] or member.unlikely for member in chain.members):
         chains[0].caveat = "The answer can be read in more than one way."
     given = labels.names_in(tokenise(chain.label, frozenset()))
+    if given and len(given) != len(chains):
+        return [], []
     return chains, [*map(spelt, given)] or [""] * len(chains)
 
 
