@@ -6,6 +6,7 @@ which is quicker; whatever falls short there is tried again in a fresh one.
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import combinations
 
@@ -53,6 +54,8 @@ class CodeGrading:
         self.modules: dict[str, StudentModule | Outcome] = {}
         self.open: StudentModule | None = None
         self.overran: set[str] = set()
+        # By the grader's id: its trial with no stand-in, where that was made ahead of its turn.
+        self.as_written: dict[int, tuple[Trial, Outcome]] = {}
         self.files, self.faults = self._files()
         # The provided modules that the student has changed.
         given = {
@@ -187,9 +190,8 @@ class CodeGrading:
     def _doubt(self, id_: str, outcome: Outcome) -> str:
         """Where the code that failed is not quite what its student ran."""
         module, name = self.settings.questions[id_].module, self.settings.function_of(id_)
-        is_computed = name.partition(".")[0] not in self.reference.functions(module)
         word = name if name in self.reference.names(module) else ""
-        if is_computed and is_under_main(word, self.files[_path_of(module)]):
+        if self._is_variable(id_) and is_under_main(word, self.files[_path_of(module)]):
             return 'What stands under `if __name__ == "__main__":` is not run in grading.'
         if self.replaced and outcome.mistake == STOPPED and not self._is_a_typo(outcome):
             return f"It was run with the course's {self.replaced[0]}, and not with yours."
@@ -204,8 +206,7 @@ class CodeGrading:
     def _search(self, grader: Grader, student: StudentModule) -> Outcome:
         """The first choice of stand-ins with which it passes, or else the most telling failure."""
         id_ = grader.question
-        cases = {hidden: self.reference.cases(grader, hidden) for hidden in self.phases}
-        if not any(cases.values()):
+        if not any(self._cases(grader).values()):
             if HIDDEN in self.phases:
                 raise ValueError(f"{grader.name} has no cases.")
             return UNCHECKED
@@ -215,16 +216,21 @@ class CodeGrading:
         if failed and self.assignment.is_handout:
             # With no reference to stand in, a failure may be either function's.
             if not failed & self.overran:
-                trial, outcome = self._try(grader, student, Ids(), cases)
+                trial, outcome = self._try(grader, student, Ids())
                 if not trial.has_failed:
                     return outcome
             return Outcome("blocked", feedback=f"blocked by {', '.join(sorted(failed))}")
+        if failed and not self.overran and self._is_variable(id_):
+            self._try_variables_as_written(student)
+            trial, outcome = self._try(grader, student, Ids())
+            if not trial.has_failed or self._is_blank(id_):
+                return outcome
         failures: list[tuple[Trial, Outcome]] = []
         for replaced in self._choices(id_, failed):
             # A trial that never called a stand-in would go the same way without it.
             if any(each.used <= replaced <= each.stand_ins.keys() for each, _ in failures):
                 continue
-            trial, outcome = self._try(grader, student, replaced, cases)
+            trial, outcome = self._try(grader, student, replaced)
             if not trial.has_failed:
                 return self._with_note(trial, outcome)
             failures.append((trial, outcome))
@@ -233,7 +239,7 @@ class CodeGrading:
                 break
         # A function that passes its own cases may still spoil the process for its caller.
         for culprit in [] if id_ in self.overran else self._meddlers(id_):
-            trial, outcome = self._try(grader, student, failed | {culprit}, cases)
+            trial, outcome = self._try(grader, student, failed | {culprit})
             if not trial.has_failed and culprit in trial.used:
                 said = f"It changes a library or a global name, and so breaks {id_}."
                 self.outcomes[culprit] = Outcome("graded", feedback=said, mistake=said)
@@ -251,9 +257,25 @@ class CodeGrading:
             found += self._meddlers(each) + [each] * (is_suspect and not self._has_failed(each))
         return list(dict.fromkeys(found))
 
-    def _try(
-        self, grader: Grader, student: StudentModule, replaced: Ids, cases: dict[bool, list[bytes]]
-    ) -> tuple[Trial, Outcome]:
+    def _cases(self, grader: Grader) -> dict[bool, list[bytes]]:
+        return {hidden: self.reference.cases(grader, hidden) for hidden in self.phases}
+
+    def _is_variable(self, id_: str) -> bool:
+        name = self.settings.function_of(id_).partition(".")[0]
+        return name not in self.reference.functions(self.settings.questions[id_].module)
+
+    def _try_variables_as_written(self, student: StudentModule) -> None:
+        """All at once, since their stand-ins make the whole module run again, each time."""
+        for id_, question in self.assignment.questions.items():
+            is_open = id_ not in self.outcomes and question.is_code and not question.is_for_staff
+            if is_open and question.module == student.name and self._is_variable(id_):
+                for grader in self.graders[id_]:
+                    with suppress(Exception):  # It recurs in its turn, and is reported then.
+                        self.as_written[id(grader)] = self._try(grader, student, Ids())
+
+    def _try(self, grader: Grader, student: StudentModule, replaced: Ids) -> tuple[Trial, Outcome]:
+        if not replaced and id(grader) in self.as_written:
+            return self.as_written[id(grader)]
         questions, ids = self.settings.questions, sorted(replaced)
         stand_ins = {
             id_: self.responder.stand_in(
@@ -277,7 +299,7 @@ class CodeGrading:
                 are_secret,
                 lambda: all(map(is_harmless, self.sources)),
             )
-            outcome = grader.run(partial(trial.run, cases=cases))
+            outcome = grader.run(partial(trial.run, cases=self._cases(grader)))
             if not trial.needs_fresh_child or (
                 trial.has_failed and self._is_untouched_stub(grader)
             ):

@@ -34,6 +34,7 @@ MAX_NOTES = 8
 MAX_SKIPPED = 2
 # A first try gets this share of a time limit, where a second try would follow its failure.
 FIRST_TRY = 0.1
+_ONLY_READ = "get", "figures", "pictures", "type_name"
 # Code draws with matplotlib through these too.
 _SIGNS_OF_PLOTTING = b"seaborn", b"pylab", b".plot", b".hist(", b".boxplot("
 
@@ -92,7 +93,7 @@ class StudentModule:
         child = self._child
         if child is None or child.is_over:
             raise Overrun("Its process had already ended.")
-        if request.number or request.action not in ("get", "figures", "pictures"):
+        if request.number or request.action not in _ONLY_READ:
             self._users.add(user)
         self.printed = ""
         child.allow(self._limits.call_seconds * (FIRST_TRY if self.is_shared(user) else 1))
