@@ -34,13 +34,22 @@ def index(letter: str) -> Node:
     return Node("index", (), letter)
 
 
+def dimension(size: str) -> Node:
+    return number(size) if size.isdecimal() else symbol(size)
+
+
 def apply(op: str, *args: Node) -> Node:
     return Node(op, args)
+
+
+def minus(left: Node, right: Node) -> Node:
+    return Node("add", (left, Node("neg", (right,))))
 
 
 ZERO, ONE, TWO = number(0), number(1), number(2)
 E, PI = Node("constant", name="e"), Node("constant", name="π")
 SOME_CONSTANT = Node("constant", name="const")
+MINUS_ONE, LN2 = Node("neg", (ONE,)), Node("log", (TWO,), "ln")
 # The colon of X[:, j].
 ALL = Node("all", name=":")
 

@@ -134,3 +134,14 @@ def test_what_would_take_too_long_goes_to_staff(text):
     except Unreadable:
         credit = None
     assert credit is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\sum_{k=1}^{300} sin(k x1) e^{x2/k} = 1",
+        " or ".join(f"e^x1 + erf(x1 x2) = {k}" for k in range(12)),
+    ],
+)
+def test_a_claim_that_would_take_too_long_goes_to_staff(text):
+    assert equal(test_kinds.PLANE.read(text).value, "x1 = x2").credit is None

@@ -10,7 +10,16 @@ from autograder.maths.judge.formula import Likely
 from autograder.maths.judge.matching import is_like
 from autograder.maths.judge.sampling import FRAMES
 from autograder.maths.read.arrays import whole_families
-from autograder.maths.tree import TWO, Node, apply, free_indices, has, swapped, transform, walk
+from autograder.maths.tree import (
+    LN2,
+    Node,
+    apply,
+    free_indices,
+    has,
+    swapped,
+    transform,
+    walk,
+)
 
 _DERIVATIVE = re.compile(r"(?i)gradient|derivative|jacobian|[∂∇]")
 _DIRECTION = re.compile(r"(?i)eigenvector|principal|singular vector|direction|basis")
@@ -94,7 +103,7 @@ def _of_arrays(reading: Node, key: Sampled, prompt: str) -> Variants:
 def _in_bits(node: Node) -> Node | None:
     if node.op != "log" or node.name:
         return None
-    return apply("div", transform(node._replace(name="ln"), _in_bits), Node("log", (TWO,), "ln"))
+    return apply("div", transform(node._replace(name="ln"), _in_bits), LN2)
 
 
 def _unrounded(node: Node) -> Node | None:

@@ -16,10 +16,7 @@ from autograder.maths.judge.objectives import same_problem, to_minimise
 from autograder.maths.judge.reasons import Mistakes, difference, slip, why_undefined
 from autograder.maths.judge.sampling import Point
 from autograder.maths.judge.units import is_sure
-from autograder.maths.tree import (
-    Node,
-    walk,
-)
+from autograder.maths.tree import Node, walk
 from autograder.reading import Doubt
 from autograder.verdict import Verdict
 

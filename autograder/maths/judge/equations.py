@@ -12,7 +12,7 @@ from itertools import islice
 from autograder.maths.forms.expression import last_digit
 from autograder.maths.judge.assumptions import needed_facts, suspicions
 from autograder.maths.judge.comparison import Rule
-from autograder.maths.judge.evaluation import Misfit, Undecided
+from autograder.maths.judge.evaluation import Misfit, Undecided, cost
 from autograder.maths.judge.formula import Asked, Likely
 from autograder.maths.judge.objectives import has_same_comparisons
 from autograder.maths.judge.reasons import slips_in
@@ -24,6 +24,7 @@ from autograder.verdict import Verdict
 
 _ROUNDED = Decimal("0.05")
 _TURNS = (*range(2 * FRAMES), *range(2 * FRAMES, MODERATE, 2), *range(MODERATE, POINTS, 4))
+_SPARE_WORK = 400
 _MOST_SLIPS = 60
 
 
@@ -124,6 +125,8 @@ class _Pair:
             raise Undecided("The answer and the key do not have the same indices.")
         if (_signs(self.answer) <= {"="}) != (_signs(self.key) <= {"="}):
             raise Undecided("Of the answer and the key, only one is an equation.")
+        if _work(self.answer) > 4 * _work(self.key) + _SPARE_WORK:
+            raise Undecided("The answer is too long to check.")
         is_rounded = bool(last_digit(self.answer) or last_digit(self.key))
         near = max(rule.rtol, TIE, _ROUNDED * (is_rounded or bool(rule.atol)))
         distances = []
@@ -159,7 +162,8 @@ class _Pair:
         return (is_end and bool(domains - {"real"})) or not symbols_in(test)
 
     def difference(self) -> str:
-        extra = {given.holds for given, wanted in self.sides() if given.holds != wanted.holds}
+        differing = (given.holds for given, wanted in self.sides() if given.holds != wanted.holds)
+        extra = set(islice(differing, 2 * FRAMES))
         if len(extra) > 1:
             return "This does not hold at the same points as the right answer."
         return (
@@ -172,6 +176,10 @@ def _is_rescaled(answer: Node, key: Node, symbols: Symbols) -> bool:
     if answer.op != "compare" or key.op != "compare":
         return answer == key
     return has_same_comparisons([answer], [key], symbols)
+
+
+def _work(claim: Node) -> int:
+    return cost(claim) * len(systems(claim))
 
 
 def _is_claim(tree: Node) -> bool:

@@ -79,8 +79,10 @@ def entries(value: Value) -> list[Decimal]:
 class Evaluation:
     """`branches` notes each kink or jump that was met, such as a maximum or a comparison."""
 
-    def __init__(self, point: Point, digits: int = DIGITS, leniency: Leniency = "") -> None:
-        self.point, self.digits, self.leniency = point, digits, leniency
+    def __init__(
+        self, point: Point, digits: int = DIGITS, leniency: Leniency = "", budget: int = _MAX_STEPS
+    ) -> None:
+        self.point, self.digits, self.leniency, self.budget = point, digits, leniency, budget
         self.bound: dict[str, Decimal] = {}
         self.branches: list[Branch] = []
         self.steps = 0
@@ -122,7 +124,7 @@ class Evaluation:
 
     def spend(self, steps: int) -> None:
         self.steps += steps
-        if self.steps > _MAX_STEPS:
+        if self.steps > self.budget:
             raise Undecided("The answer has too many terms to evaluate.")
 
     def computed(self, node: Node) -> Value:
@@ -173,12 +175,12 @@ class Evaluation:
 
     def limit(self, node: Node, low: Value, high: Value) -> Decimal:
         """An integral or an infinite sum. Neither has a kink, if it can be evaluated at all."""
-        outer, branches, cost = self.bound, len(self.branches), _cost(node.args[0])
+        outer, branches = self.bound, len(self.branches)
 
         def term(at: Decimal) -> Decimal:
-            self.steps += cost if node.op == "sum" else _MAX_STEPS // _MAX_NODES
+            self.steps += cost(node.args[0]) if node.op == "sum" else _MAX_STEPS // _MAX_NODES
             self.bound = {**outer, node.name: at}
-            if self.steps > _MAX_STEPS or not isinstance(
+            if self.steps > self.budget or not isinstance(
                 value := self.value(node.args[0]), Decimal
             ):
                 raise Divergent
@@ -208,7 +210,7 @@ class Evaluation:
             isinstance(end, Decimal) and end.is_finite() and not end % 1 for end in (low, high)
         ):
             raise Undecided("The answer has a sum or product whose limits are not whole numbers.")
-        self.spend(int(min(max(high - low, _ZERO), _MAX_STEPS) + 1) * _cost(body))
+        self.spend(int(min(max(high - low, _ZERO), _MAX_STEPS) + 1) * cost(body))
         outer, terms = self.bound, []
         for step in range(int(low), int(high) + 1):
             self.bound = {**outer, node.name: Decimal(step)}
@@ -399,7 +401,7 @@ class Evaluation:
 
 
 @lru_cache(maxsize=256)
-def _cost(node: Node) -> int:
+def cost(node: Node) -> int:
     """About how many additions one evaluation is worth."""
     return sum(1 if part.op in _CHEAP or not part.args else 10 for part in walk(node))
 

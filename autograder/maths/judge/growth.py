@@ -17,6 +17,7 @@ from autograder.maths.tree import (
     apply,
     has,
     index,
+    minus,
     symbols_in,
     walk,
 )
@@ -344,7 +345,7 @@ def _sandwich(series: Node) -> tuple[Node, Node]:
             return last
         if op == "binom" and args[1] == running and last in (args[0], *_factors(args[0])):
             return at_the_end(apply("pow", *args), True) if is_upper else ONE
-        if op == "div" and args[1] == apply("factorial", apply("add", last, apply("neg", running))):
+        if op == "div" and args[1] == apply("factorial", minus(last, running)):
             return at_the_end(args[0], is_upper)
         if op in ("add", "mul", "pow", "factorial") and _is_counting(node):
             return node._replace(args=tuple(at_the_end(arg, is_upper) for arg in args))

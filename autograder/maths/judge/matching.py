@@ -6,10 +6,8 @@ from functools import lru_cache
 from autograder.maths.judge.comparison import Sampled, agree
 from autograder.maths.judge.evaluation import Undecided, Undefined
 from autograder.maths.judge.formula import Formula
-from autograder.maths.read.arrays import range_of
-from autograder.maths.read.cursor import dimension
+from autograder.maths.read.arrays import as_array
 from autograder.maths.tree import (
-    ONE,
     Node,
     apply,
     free_indices,
@@ -62,7 +60,11 @@ def in_form_of(key: Sampled, reading: Node, formula: Formula) -> Node:
         return reading
     given, wanted = free_indices(reading), _free_indices(key.tree)
     if given and not wanted and given == set(formula.indices):
-        return _as_a_whole(reading, formula, key)
+        # ∂L/∂w_j = … gives every entry of the gradient.
+        axes = sum(size > 1 for size in key.at(key.first_turns[0]).shape)
+        return (
+            axes == len(given) and as_array(reading, formula.indices, formula.symbols)
+        ) or reading
     given, wanted = given - wanted, wanted - given
     if (
         len(given) != 1
@@ -75,14 +77,3 @@ def in_form_of(key: Sampled, reading: Node, formula: Formula) -> Node:
     is_unused = prompt and not re.search(rf"[_{{(,ijk ]{letter}(?![a-hl-z])", prompt)
     is_named = letter in formula.indices and wanted.isdisjoint(formula.indices)
     return swapped(reading, letter, *wanted) if is_unused or is_named else reading
-
-
-def _as_a_whole(reading: Node, formula: Formula, key: Sampled) -> Node:
-    """`∂L/∂w_j = …` gives every entry of the gradient, and `H_jk = …` every entry of H."""
-    shape = key.at(key.first_turns[0]).shape
-    sizes = [range_of(letter, reading, formula.symbols) for letter in formula.indices]
-    if sum(size > 1 for size in shape) != len(sizes) or not all(sizes):
-        return reading
-    for letter, size in zip(formula.indices[::-1], sizes[::-1], strict=True):
-        reading = Node("vector", (reading, ONE, dimension(size)), letter)
-    return reading

@@ -8,10 +8,9 @@ from autograder.maths.judge.evaluation import Undecided
 from autograder.maths.judge.formula import Likely
 from autograder.maths.judge.matching import is_like
 from autograder.maths.judge.sampling import FRAMES
-from autograder.maths.read.arrays import range_of
-from autograder.maths.read.cursor import dimension
+from autograder.maths.read.arrays import as_array
 from autograder.maths.symbols import Symbols
-from autograder.maths.tree import ONE, Node, apply, free_indices
+from autograder.maths.tree import Node, apply, free_indices, minus
 from autograder.verdict import Verdict
 
 
@@ -74,9 +73,7 @@ def _slack(test: Node, rule: Rule) -> tuple[str, list[Sampled]]:
     if test.op != "compare":
         raise Undecided("The answer has a constraint with several cases.")
     left, right = test.args[::-1] if test.name in "≤<" else test.args
-    slack = apply("add", left, apply("neg", right))
-    for letter in sorted(free_indices(slack)):
-        if size := range_of(letter, slack, rule.symbols):
-            slack = Node("vector", (slack, ONE, dimension(size)), letter)
+    slack = minus(left, right)
+    slack = as_array(slack, sorted(free_indices(slack)), rule.symbols) or slack
     ways = [slack, apply("neg", slack)] if test.name in "=≠" else [slack]
     return {"≤": "≥", "<": ">"}.get(test.name, test.name), [Sampled(way, rule) for way in ways]

@@ -17,6 +17,7 @@ from autograder.maths.printing import to_text
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
     CONDITIONS,
+    MINUS_ONE,
     ONE,
     REDUCTIONS,
     TWO,
@@ -25,6 +26,7 @@ from autograder.maths.tree import (
     apply,
     has,
     index,
+    minus,
     substitute,
     symbol,
     symbols_in,
@@ -376,7 +378,7 @@ def slips_in(tree: Node, symbols: Symbols) -> Iterator[tuple[Node, str]]:
         yield apply("div", ONE, tree), "The answer is upside down: its reciprocal is needed."
         yield apply("exp", tree), "The logarithm has not been taken."
         yield Node("log", (tree,), "ln"), "The answer is the logarithm of what was asked for."
-        yield apply("add", ONE, apply("neg", tree)), "The answer is 1 minus what was asked for."
+        yield minus(ONE, tree), "The answer is 1 minus what was asked for."
     yield from _anywhere(tree, _local_slips)
     names = sorted(symbols_in(tree) - set(symbols.dimensions))
     for first, second in combinations(names, 2):
@@ -456,7 +458,7 @@ def _local_slips(node: Node) -> Iterator[tuple[Node, str]]:
     if op == "div" and symbols_in(args[1]):
         yield apply("mul", *args), f"A factor {_in(args[1])} multiplies where it should divide."
     if op in ("pow", "inverse") and symbols_in(args[0]):
-        is_inverse = op == "inverse" or args[1] == apply("neg", ONE)
+        is_inverse = op == "inverse" or args[1] == MINUS_ONE
         yield (
             args[0],
             "An inverse is missing." if is_inverse else f"A power {_in(args[0])} is wrong.",
@@ -478,7 +480,7 @@ def _local_slips(node: Node) -> Iterator[tuple[Node, str]]:
         yield node._replace(op="prod"), "The answer takes a product where a sum is needed."
     if op in ("sum", "prod") and not any(part.op == "entry" for part in walk(node)):
         for place in (1, 2):
-            for step in (ONE, apply("neg", ONE)):
+            for step in (ONE, MINUS_ONE):
                 yield _with(node, place, apply("add", args[place], step)), "A limit is off by one."
     if op in ("max", "min"):
         other = "min" if op == "max" else "max"

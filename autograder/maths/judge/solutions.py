@@ -20,7 +20,7 @@ from autograder.maths.judge.evaluation import (
 )
 from autograder.maths.judge.sampling import Point, sample_point
 from autograder.maths.symbols import Symbols
-from autograder.maths.tree import Node, apply
+from autograder.maths.tree import Node, minus
 
 # The unknowns' entries, in a row.
 Place = tuple[Decimal, ...]
@@ -32,6 +32,8 @@ _LEAST_SIZE = Decimal("1e-6")
 # Nearer than this to the end of its domain, an unknown could not be told from the end.
 _MARGIN = Decimal("1e-15")
 _FAR = Decimal("Infinity")
+# A claim is evaluated thousands of times, so its sums must be short.
+_BUDGET = 600
 _MOST_STEPS, _MOST_HALVINGS, _MOST_CASES = 40, 12, 24
 
 
@@ -78,8 +80,8 @@ class Space:
     def gaps(self, tests: tuple[Node, ...], place: Place, digits: int = DIGITS) -> list[Decimal]:
         """By how much each left side exceeds its right side."""
         point = self.point(place)
-        sides = (apply("add", test.args[0], apply("neg", test.args[1])) for test in tests)
-        return [entry for side in sides for entry in entries(Evaluation(point, digits).of(side))]
+        values = (Evaluation(point, digits, budget=_BUDGET).of(minus(*test.args)) for test in tests)
+        return [entry for value in values for entry in entries(value)]
 
     def slopes(self, tests: tuple[Node, ...], place: Place) -> list[list[Decimal]]:
         """For each gap, its change as each unknown grows by its own size; and then the gap."""

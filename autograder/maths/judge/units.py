@@ -2,13 +2,19 @@
 
 import re
 
-from autograder.maths.tree import ONE, TWO, Node, apply, number
+from autograder.maths.tree import (
+    LN2,
+    ONE,
+    PI,
+    Node,
+    apply,
+    number,
+)
 
-_LN2 = Node("log", (TWO,), "ln")
 # The size of each unit, beside the others that measure the same thing.
 _FAMILIES: list[dict[str, Node]] = [
-    {"nat": ONE, "bit": _LN2},
-    {"radian": number(180), "degree": Node("constant", name="π")},
+    {"nat": ONE, "bit": LN2},
+    {"radian": number(180), "degree": PI},
     *(
         {unit: number(size) for unit, size in family.items()}
         for family in (

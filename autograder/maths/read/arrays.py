@@ -1,7 +1,19 @@
 """What can be told of vectors and matrices from a tree alone, before it has a value."""
 
+from collections.abc import Sequence
+
 from autograder.maths.symbols import Symbols
-from autograder.maths.tree import ALL, REDUCTIONS, Node, apply, index, transform, walk
+from autograder.maths.tree import (
+    ALL,
+    ONE,
+    REDUCTIONS,
+    Node,
+    apply,
+    dimension,
+    index,
+    transform,
+    walk,
+)
 
 _TO_A_NUMBER = frozenset(
     {"norm", "bars", "trace", "det", "mean", "entries", "inner", "argmax", "argmin"}
@@ -70,6 +82,14 @@ def range_of(letter: str, node: Node, symbols: Symbols) -> str:
     if not sizes and not any(part == index(letter) for part in walk(node)):
         sizes = set(symbols.counts.values())
     return sizes.pop() if len(sizes) == 1 else ""
+
+
+def as_array(entry: Node, letters: Sequence[str], symbols: Symbols) -> Node | None:
+    """The vector or matrix with this entry, if each letter runs along a dimension."""
+    sizes = [range_of(letter, entry, symbols) for letter in letters]
+    for letter, size in zip(letters[::-1], sizes[::-1], strict=True):
+        entry = Node("vector", (entry, ONE, dimension(size)), letter)
+    return entry if all(sizes) else None
 
 
 def _size(node: Node, axis: int, symbols: Symbols) -> str:

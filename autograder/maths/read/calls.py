@@ -7,15 +7,9 @@ from autograder.maths.read import functions
 from autograder.maths.read.arrays import at_index
 from autograder.maths.read.cursor import END, MAX_FACTORS, Definition
 from autograder.maths.read.references import References
-from autograder.maths.read.tokens import (
-    Misread,
-    Token,
-    group_at,
-    spelt,
-    split_at,
-    tokenise,
-)
+from autograder.maths.read.tokens import Misread, Token, held, spelt, split_at, tokenise
 from autograder.maths.tree import (
+    MINUS_ONE,
     ONE,
     TWO,
     Node,
@@ -50,7 +44,7 @@ class Calls(References):
         if name == "log" and self.accept("_"):
             bases = [self.whole(self.take_group())]
         exponent = self.whole(self.take_group()) if self.accept("^") else None
-        if exponent == apply("neg", ONE):
+        if exponent == MINUS_ONE:
             if name not in functions.INVERSES:
                 raise Misread(token, "has an inverse that is not known")
             name, exponent = functions.INVERSES[name], None
@@ -85,9 +79,8 @@ class Calls(References):
         if self.is_plain and "|" not in separators:
             return [self.nested(self.grouped)]
         inside = self.take_group()
-        is_doubled = spelt(inside[:1]) in ("(", "{") and group_at(inside, 0) == inside
-        if is_doubled and self.peek(-1).text == "}":  # LaTeX's \max{(a, b)}.
-            inside = inside[1:-1]
+        if self.peek(-1).text == "}":  # LaTeX's \max{(a, b)}.
+            inside = held(inside, "({") or inside
         return [
             self.whole(part, self.condition if self.holds_condition([END, *part, END]) else None)
             for part in split_at(inside, *separators)

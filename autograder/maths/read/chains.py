@@ -19,6 +19,7 @@ from autograder.maths.read.tokens import (
     Misread,
     Token,
     group_at,
+    held,
     outermost,
     spelt,
     split_at,
@@ -88,8 +89,8 @@ class Chains:
                 continue
             if not member:
                 raise Misread(sign, "has nothing after it")
-            if is_last and role in ("value", "list") and _is_braced_list(member):
-                member = [Token("sign", "("), *member[1:-1], Token("sign", ")")]
+            if is_last and role in ("value", "list") and split_at(held(member, "{"), ",")[1:]:
+                member = _as_list(member[1:-1])
                 chain.caveat = "The answer is in braces, so its order may not be meant."
             try:
                 chain.members.append(self.after_step(member, label))
@@ -194,14 +195,14 @@ class Chains:
 
     def members_of_set(self, tokens: list[Token]) -> Meanings:
         """What braces list, or the two values of a ±. Anything else is left for `gathered`."""
-        is_braced = tokens[0].text == "{" and group_at(tokens, 0) == tokens
-        if is_braced and any(token.text == "…" for token in tokens):
-            return self.value([Token("sign", "("), *tokens[1:-1], Token("sign", ")")])
-        cells = split_at(tokens[1:-1], ",", ";") if is_braced else [tokens]
+        listed = held(tokens, "{")
+        if any(token.text == "…" for token in listed):
+            return self.value(_as_list(listed))
+        cells = split_at(listed, ",", ";") if listed else [tokens]
         if not all(cells):
             raise Misread(tokens[0], "starts a set with a member missing")
         members = [self.value(each) for cell in cells for each in _signed(cell)]
-        return combined(_set, members) if is_braced or members[1:] else members[0]
+        return combined(_set, members) if listed or members[1:] else members[0]
 
     def relation(self, signs: list[Token], members: list[list[Token]]) -> Meanings:
         """What the run says of the unknowns. A set or a value by itself is what they are."""
@@ -227,7 +228,7 @@ class Chains:
                 links[place : place + 2] = [(sign, rest)]
         sign, last = links[-1]
         is_scalar = not unknowns[1:] and unknowns[0] not in self.symbols.shapes
-        is_pair = group_at(last, 0) == last and len(split_at(last[1:-1], ",")) == 2
+        is_pair = len(split_at(held(last, "([{"), ",")) == 2
         is_listed = is_set(last) and (
             last[0].text != "{" or not self.is_read(last) or not links[1:]
         )
@@ -315,10 +316,8 @@ def _members(tokens: list[Token]) -> tuple[list[Token], list[list[Token]]]:
     return [EQUALS, *(tokens[at] for at in cuts)], members
 
 
-def _is_braced_list(tokens: list[Token]) -> bool:
-    is_braced = tokens[0].text == "{" and group_at(tokens, 0) == tokens
-    is_plain = not any(token.kind == "relation" for token in tokens)
-    return is_braced and is_plain and len(split_at(tokens[1:-1], ",")) > 1
+def _as_list(items: list[Token]) -> list[Token]:
+    return [Token("sign", "["), *items, Token("sign", "]")]
 
 
 def _signed(tokens: list[Token]) -> list[list[Token]]:
@@ -402,4 +401,4 @@ def bracketed_list(tokens: list[Token]) -> list[Token]:
         items += [token] * (not is_gap)
     if not items or items[-1].text == "," or len(split_at(items, ",")) < 2:
         return tokens
-    return [*tokens[:start], Token("sign", "["), *items, Token("sign", "]"), *tokens[end:]]
+    return [*tokens[:start], *_as_list(items), *tokens[end:]]

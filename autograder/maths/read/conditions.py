@@ -4,18 +4,8 @@ from abc import abstractmethod
 
 from autograder.maths.read.cursor import COMPARISONS, CONDITIONAL
 from autograder.maths.read.sets import Sets, joined
-from autograder.maths.read.tokens import (
-    Misread,
-    Token,
-    group_at,
-    outermost,
-    spelt,
-    split_at,
-)
-from autograder.maths.tree import (
-    Node,
-    negated,
-)
+from autograder.maths.read.tokens import Misread, Token, group_at, outermost, spelt, split_at
+from autograder.maths.tree import Node, negated
 
 
 class Conditions(Sets):

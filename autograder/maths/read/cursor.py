@@ -7,18 +7,9 @@ from dataclasses import dataclass, field
 from typing import NoReturn
 
 from autograder.maths.read.arrays import rank
-from autograder.maths.read.tokens import (
-    OPENERS,
-    Misread,
-    Token,
-    group_at,
-)
+from autograder.maths.read.tokens import OPENERS, Misread, Token, group_at
 from autograder.maths.symbols import Symbols
-from autograder.maths.tree import (
-    Node,
-    number,
-    symbol,
-)
+from autograder.maths.tree import Node
 
 _MAX_STEPS = 12_000
 MAX_FACTORS = 30
@@ -166,7 +157,3 @@ class Cursor(ABC):
 
     @abstractmethod
     def formula(self) -> Node: ...
-
-
-def dimension(size: str) -> Node:
-    return number(size) if size.isdecimal() else symbol(size)

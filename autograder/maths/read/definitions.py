@@ -7,14 +7,7 @@ from autograder.maths.read import names
 from autograder.maths.read.cursor import Definition
 from autograder.maths.read.functions import FUNCTIONS
 from autograder.maths.read.question import Question
-from autograder.maths.read.tokens import (
-    Token,
-    outermost,
-    spelt,
-    split_at,
-    to_phrases,
-    tokenise,
-)
+from autograder.maths.read.tokens import Token, outermost, spelt, split_at, to_phrases, tokenise
 from autograder.maths.read.typography import normalise
 from autograder.maths.symbols import Symbols
 

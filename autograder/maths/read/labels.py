@@ -5,10 +5,10 @@ from functools import lru_cache
 
 from autograder.maths.read import names, words
 from autograder.maths.read.question import Question
-from autograder.maths.read.tokens import OPENERS, Token, group_at, outermost, spelt, split_at
+from autograder.maths.read.tokens import OPENERS, Token, group_at, held, outermost, spelt, split_at
 from autograder.maths.read.typography import normalise
 from autograder.maths.symbols import Symbols
-from autograder.maths.tree import ONE, TWO, Node, apply, symbol
+from autograder.maths.tree import MINUS_ONE, TWO, Node, apply, symbol
 
 _DERIVATIVE = re.compile(r"(?:\\frac\{|[(\[])?(?:[∂∇]|d.*(?:/|\}\{)d)|lim|arg(?:min|max)")
 _HAS_DERIVATIVE = re.compile(r"[∂∇]")
@@ -27,7 +27,7 @@ _RELATIVES = re.compile(
     rf"(?P<sqrt>{_SQUARED})|(?P<square>σ\u0302?(?:_\S+)?|(?i:sd|std)(?:[(\[].*)?)"
     rf"|(?P<inverse>{_INVERSE})|(?P<transpose>\w\^T)|(?P<neg>-{_LOGARITHM}|NLL.*)"
 )
-_POWERS = {"square": TWO, "inverse": apply("neg", ONE)}
+_POWERS = {"square": TWO, "inverse": MINUS_ONE}
 
 
 def is_name(tokens: list[Token]) -> bool:
@@ -39,8 +39,7 @@ def is_name(tokens: list[Token]) -> bool:
 
 def names_in(tokens: list[Token]) -> list[list[Token]]:
     """The names of a label such as `(a, b)`, or none."""
-    is_bracketed = len(tokens) > 4 and tokens[0].text in "([⟦" and group_at(tokens, 0) == tokens
-    listed = split_at(tokens[1:-1], ",", "\\\\", "&") if is_bracketed else []
+    listed = split_at(held(tokens, "([⟦"), ",", "\\\\", "&")
     return listed if listed[1:] and all(map(is_name, listed)) else []
 
 

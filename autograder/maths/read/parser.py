@@ -14,23 +14,17 @@ from autograder.maths.read.cursor import (
     MAX_SCRIPTS,
     Meanings,
     Scope,
-    dimension,
 )
-from autograder.maths.read.tokens import (
-    CLOSERS,
-    OPENERS,
-    Misread,
-    Token,
-    spelt,
-    split_at,
-)
+from autograder.maths.read.tokens import CLOSERS, OPENERS, Misread, Token, spelt, split_at
 from autograder.maths.tree import (
     ALL,
+    MINUS_ONE,
     ONE,
     ZERO,
     E,
     Node,
     apply,
+    dimension,
     has,
     number,
     walk,
@@ -246,7 +240,7 @@ class _Parser(Calls):
         value = self.signed_power()
         if is_bracketed:
             return value
-        if value in (ONE, apply("neg", ONE)) and self.token.text == "/" and base != E:
+        if value in (ONE, MINUS_ONE) and self.token.text == "/" and base != E:
             if self.peek().kind == "number" and self.choose(True):
                 self.take()
                 return apply("div", value, self.atom())

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from autograder.maths.read.arrays import at_index, range_of, whole_families
 from autograder.maths.read.conditions import Conditions
-from autograder.maths.read.cursor import COMPARISONS, DOTS, dimension
+from autograder.maths.read.cursor import COMPARISONS, DOTS
 from autograder.maths.read.tokens import (
     CLOSERS,
     INDEX_LETTERS,
@@ -14,6 +14,7 @@ from autograder.maths.read.tokens import (
     Misread,
     Token,
     group_at,
+    held,
     outermost,
     spelt,
     split_at,
@@ -23,9 +24,11 @@ from autograder.maths.tree import (
     ZERO,
     Node,
     apply,
+    dimension,
     free_indices,
     has,
     index,
+    minus,
     number,
     substitute,
     symbol,
@@ -136,7 +139,7 @@ class Reductions(Conditions):
         if not size and len(limits) < 2:
             raise Misread(token, "has no limits, and no indexed symbol to run over")
         low, high = limits[0] if limits else ONE, limits[1] if limits[1:] else dimension(size)
-        last = apply("add", dimension(size), apply("neg", ONE))
+        last = minus(dimension(size), ONE)
         if size and low == ZERO and (high == last or len(limits) == 1):
             body, high = _counted_from_one(body, letter), last
         return Node(op, (body, low, high), letter)
@@ -152,8 +155,7 @@ class Reductions(Conditions):
 
     def spelt_out(self, lower: list[Token], upper: list[Token]) -> tuple[list[Token], list[Token]]:
         """Limits such as `_1^n`, `_{i=1}^{i=n}` and `_{y_i = 1}`, in the usual way."""
-        if lower[0].text == "{" and group_at(lower, 0) == lower and lower[2:]:
-            lower = lower[1:-1]
+        lower = held(lower, "{") or lower
         if spelt(upper[:2]) == f"{lower[0].text}=":
             upper = upper[2:]
         first, *rest = split_at(lower, ",")
@@ -301,8 +303,7 @@ class Reductions(Conditions):
     def generated(self, op: str, token: Token) -> Node:
         """Python's sum(… for i in range(n)), and sum(… for a, b in zip(x, y))."""
         inside = self.take_group()
-        if inside[0].text == "[" and len(group_at(inside, 0)) == len(inside):
-            inside = inside[1:-1]
+        inside = held(inside, "[") or inside
         term, *loops = split_at(inside, "for")
         halves = split_at(loops[0], "in") if len(loops) == 1 else []
         if len(halves) != 2 or not halves[1]:
@@ -377,7 +378,7 @@ class Reductions(Conditions):
 
 
 def _items(tokens: list[Token]) -> list[list[Token]]:
-    return split_at(tokens[1:-1] if tokens and tokens[0].text == "(" else tokens, ",")
+    return split_at(held(tokens, "(") or tokens, ",")
 
 
 def _term(last: Node, count: Node, at: Node, is_inner: bool) -> Node:
@@ -392,7 +393,7 @@ def _term(last: Node, count: Node, at: Node, is_inner: bool) -> Node:
 def _less_one(end: Node) -> Node:
     if end.op == "add" and end.args[1:] == (ONE,):
         return end.args[0]
-    return apply("add", end, apply("neg", ONE))
+    return minus(end, ONE)
 
 
 def _counted_from_one(body: Node, letter: str) -> Node:

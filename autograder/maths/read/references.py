@@ -13,7 +13,7 @@ from autograder.maths.read.tokens import (
     INDEX_LETTERS,
     Misread,
     Token,
-    group_at,
+    held,
     spelt,
     split_at,
 )
@@ -26,6 +26,7 @@ from autograder.maths.tree import (
     Node,
     apply,
     index,
+    minus,
     number,
     substitute,
     symbol,
@@ -170,10 +171,9 @@ class References(Reductions):
     def raised_label(self, stem: str) -> list[Token]:
         """The i of x^{(i)} or x^i, and the 2 of W^{[2]}, which are no powers."""
         group = self.group(1)
-        is_braced = len(group) > 2 and group[0].text == "{"
-        script = group[1:-1] if is_braced else group
-        is_bracketed = len(script) > 2 and script[0].text in "([" and group_at(script, 0) == script
-        label = script[1:-1] if is_bracketed else script
+        script = held(group, "{") or group
+        label = held(script, "([") or script
+        is_braced, is_bracketed = script is not group, label is not script
         if is_bracketed and (is_braced or script[0].text == "["):
             return label
         if not self.is_known(stem) and f"{stem}{spelt(label)}" in self.symbols.by_spelling:
@@ -240,7 +240,7 @@ class References(Reductions):
             other = self.symbols.in_any_case.get(candidate.lower(), "")
             if found := self.meaning(candidate, []) or self.meaning(other, []):
                 self.seek(start + len(group))
-                return found if candidate == quantity else apply("add", ONE, apply("neg", found))
+                return found if candidate == quantity else minus(ONE, found)
         return None
 
     def function_meant(self, stem: str, name: str) -> str:

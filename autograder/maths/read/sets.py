@@ -3,7 +3,7 @@
 from abc import abstractmethod
 
 from autograder.maths.read.cursor import Cursor
-from autograder.maths.read.tokens import Misread, Token, group_at, outermost, spelt, split_at
+from autograder.maths.read.tokens import Misread, Token, group_at, held, outermost, spelt, split_at
 from autograder.maths.tree import ONE, ZERO, Node, apply, negated
 
 _NEVER = Node("compare", (ZERO, ONE), "=")
@@ -79,9 +79,7 @@ class Sets(Cursor):
 
     def spanned(self, value: Node, inside: list[Token]) -> Node:
         """A vector is in the span if it is its own projection."""
-        if inside and inside[0].text == "{" and group_at(inside, 0) == inside:
-            inside = inside[1:-1]
-        vectors = [self.whole(each) for each in split_at(inside, ",")]
+        vectors = [self.whole(each) for each in split_at(held(inside, "{") or inside, ",")]
         if not all(map(self.is_array, vectors)):
             vectors = [apply("list", *vectors)]
         basis = apply("matrix", apply("cells", *vectors))

@@ -377,6 +377,12 @@ def group_at(tokens: list[Token], start: int) -> list[Token]:
     raise Misread(tokens[start], "is never closed")
 
 
+def held(tokens: list[Token], openers: str) -> list[Token]:
+    """What the tokens hold, if all are in one bracket of these kinds; otherwise nothing."""
+    is_whole = tokens[2:] and tokens[0].text in openers and group_at(tokens, 0) == tokens
+    return tokens[1:-1] if is_whole else []
+
+
 def outermost(tokens: list[Token]) -> list[int]:
     """The positions of the tokens that no bracket holds, with the brackets that open there."""
     positions, depth = [], 0
