@@ -4,7 +4,6 @@ A question's mark is what its code earns in a fresh child. Questions share a chi
 which is quicker; whatever falls short there is tried again in a fresh one.
 """
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -18,12 +17,11 @@ from autograder.grading.handles import Session
 from autograder.grading.outcomes import UNCHECKED, combine, our_fault
 from autograder.grading.reference import HIDDEN, PUBLIC, Reference
 from autograder.grading.replay import Replays
-from autograder.grading.sources import is_blank, is_harmless, is_under_main, reaches_out
 from autograder.grading.stand_in import Responder
+from autograder.grading.student_code import StudentCode, path_of
 from autograder.grading.trial import Trial
 from autograder.model import Outcome, Submission, joined
-from autograder.notebooks import as_module
-from autograder.sandbox.module import STOPPED, StudentModule
+from autograder.sandbox.module import StudentModule
 from autograder.sandbox.processes import Sandbox
 from autograder.verdict import Verdict
 
@@ -56,18 +54,7 @@ class CodeGrading:
         self.overran: set[str] = set()
         # By the grader's id: its trial with no stand-in, where that was made ahead of its turn.
         self.as_written: dict[int, tuple[Trial, Outcome]] = {}
-        self.files, self.faults = self._files()
-        # The provided modules that the student has changed.
-        given = {
-            f"{name}.py": text.encode() for name, text in self.assignment.provided_sources.items()
-        }
-        self.replaced = [
-            name
-            for name, content in (given | self.assignment.provided_data).items()
-            if name.endswith(".py")
-            and submission.files.get(name, content).split() != content.split()
-        ]
-        self.sources = [content for name, content in self.files.items() if name.endswith(".py")]
+        self.code = StudentCode(submission, reference)
 
     def grade(self, ids: list[str]) -> dict[str, Outcome]:
         try:
@@ -83,28 +70,14 @@ class CodeGrading:
 
     @property
     def notes(self) -> list[str]:
-        modules = [each for each in self.modules.values() if isinstance(each, StudentModule)]
-        notes = dict.fromkeys(note for each in modules for note in each.notes)
-        return [note for note in notes if not self._is_about_the_template(note)]
-
-    def _is_about_the_template(self, note: str) -> bool:
-        """Everyone's notebook may import what only Jupyter has."""
-        line = note.rpartition("\n")[2].strip().encode()
-        templates = map(self.reference.modules.template_of, self.modules)
-        return "No module named" in note and any(line in e.splitlines() for e in templates)
-
-    def _files(self) -> tuple[dict[str, bytes], dict[str, str]]:
-        """As the child gets them, with notebooks as modules; and why any notebook is left out."""
-        provided = {f"{name}.py" for name in self.assignment.provided_sources}
-        files = {name: data for name, data in self.submission.files.items() if name not in provided}
-        faults = {}
-        for file, module in {q.file: q.module for q in self.settings.questions.values()}.items():
-            if file.endswith(".ipynb") and file in files:
-                try:
-                    files[_path_of(module)] = as_module(files.pop(file), file)
-                except StudentError as error:
-                    faults[file] = error.reason
-        return files | self.assignment.provided_data, faults
+        notes = (
+            note
+            for file, module in self.modules.items()
+            if isinstance(module, StudentModule)
+            for note in module.notes
+            if not self.code.is_about_the_template(note, file)
+        )
+        return list(dict.fromkeys(notes))
 
     def _question(self, id_: str) -> Outcome:
         question = self.settings.questions[id_]
@@ -114,18 +87,18 @@ class CodeGrading:
             return student
         self._switch_to(student)
         if question.is_for_staff and HIDDEN not in self.phases:
-            return NOT_WRITTEN if self._is_blank(id_) else UNCHECKED
+            return NOT_WRITTEN if id_ in self.graders and self.code.is_blank(id_) else UNCHECKED
         if id_ not in self.graders:
             return Outcome("review", pictures=self._drawn_at_import(student))
         parts = [(grader, self._search(grader, student)) for grader in self.graders[id_]]
         outcome = combine(parts)
-        if not outcome.credit and outcome.state != "error" and self._is_blank(id_):
+        if not outcome.credit and outcome.state != "error" and self.code.is_blank(id_):
             doubt = self.submission.doubts_if_blank.get(question.file)
             return Outcome("review", notice=doubt) if doubt else NOT_WRITTEN
         if (
             outcome.state == "graded"
             and not outcome.credit
-            and (doubt := self._doubt(id_, outcome))
+            and (doubt := self.code.doubt(id_, outcome))
         ):
             return replace(
                 outcome, state="review", feedback=f"{outcome.feedback}\n{doubt} Staff will decide."
@@ -141,14 +114,14 @@ class CodeGrading:
         return outcome
 
     def _module(self, file: str, name: str) -> StudentModule | Outcome:
-        if doubt := self.submission.doubts.get(file) or self.faults.get(file):
+        if doubt := self.submission.doubts.get(file) or self.code.faults.get(file):
             return Outcome("review", notice=doubt)
-        if _path_of(name) not in self.files:
+        if path_of(name) not in self.code.files:
             doubt = self.submission.doubts_if_blank.get(file)
             return Outcome("review" if doubt else "graded", notice=doubt or f"There is no {file}.")
-        demos = partial(self.reference.modules.demos.lines_in, name, self.files[_path_of(name)])
+        demos = partial(self.reference.modules.demos.lines_in, name, self.code.files[path_of(name)])
         student = StudentModule(
-            self.sandbox, self.files, self.submission.left_out, name, self.deadline, demos
+            self.sandbox, self.code.files, self.submission.left_out, name, self.deadline, demos
         )
         self._switch_to(student)
         try:
@@ -179,30 +152,6 @@ class CodeGrading:
         except StudentError:
             return ()
 
-    def _is_blank(self, id_: str) -> bool:
-        question = self.settings.questions[id_]
-        template = self.reference.modules.template_of(question.file)
-        source = self.files[_path_of(question.module)]
-        name = self.settings.function_of(id_)
-        is_named = name.partition(".")[0] in self.reference.names(question.module)
-        return is_named and is_blank(name, source, template, self.sources)
-
-    def _doubt(self, id_: str, outcome: Outcome) -> str:
-        """Where the code that failed is not quite what its student ran."""
-        module, name = self.settings.questions[id_].module, self.settings.function_of(id_)
-        word = name if name in self.reference.names(module) else ""
-        if self._is_variable(id_) and is_under_main(word, self.files[_path_of(module)]):
-            return 'What stands under `if __name__ == "__main__":` is not run in grading.'
-        if self.replaced and outcome.mistake == STOPPED and not self._is_a_typo(outcome):
-            return f"It was run with the course's {self.replaced[0]}, and not with yours."
-        return ""
-
-    def _is_a_typo(self, outcome: Outcome) -> bool:
-        """It misses a name that the student's versions of the provided modules lack too."""
-        name = re.search(r"NameError: name '(\w+)'", outcome.feedback + outcome.for_staff)
-        own = b" ".join(self.submission.files[each] for each in self.replaced)
-        return name is not None and not re.search(rb"\b%b\b" % name[1].encode(), own)
-
     def _search(self, grader: Grader, student: StudentModule) -> Outcome:
         """The first choice of stand-ins with which it passes, or else the most telling failure."""
         id_ = grader.question
@@ -220,10 +169,10 @@ class CodeGrading:
                 if not trial.has_failed:
                     return outcome
             return Outcome("blocked", feedback=f"blocked by {', '.join(sorted(failed))}")
-        if failed and not self.overran and self._is_variable(id_):
+        if failed and not self.overran and self.code.is_variable(id_):
             self._try_variables_as_written(student)
             trial, outcome = self._try(grader, student, Ids())
-            if not trial.has_failed or self._is_blank(id_):
+            if not trial.has_failed or self.code.is_blank(id_):
                 return outcome
         failures: list[tuple[Trial, Outcome]] = []
         for replaced in self._choices(id_, failed):
@@ -248,27 +197,22 @@ class CodeGrading:
 
     def _meddlers(self, id_: str) -> list[str]:
         """The sound functions that it depends on, however remotely, that rebind something."""
-        if self.assignment.is_handout or all(map(is_harmless, self.sources)):
+        if self.assignment.is_handout or self.code.is_harmless():
             return []
         found = []
         for each in self.settings.questions[id_].depends_on:
-            source = self.files.get(_path_of(self.settings.questions[each].module), b"")
-            is_suspect = reaches_out(self.settings.function_of(each), source)
+            is_suspect = self.code.reaches_out(each)
             found += self._meddlers(each) + [each] * (is_suspect and not self._has_failed(each))
         return list(dict.fromkeys(found))
 
     def _cases(self, grader: Grader) -> dict[bool, list[bytes]]:
         return {hidden: self.reference.cases(grader, hidden) for hidden in self.phases}
 
-    def _is_variable(self, id_: str) -> bool:
-        name = self.settings.function_of(id_).partition(".")[0]
-        return name not in self.reference.functions(self.settings.questions[id_].module)
-
     def _try_variables_as_written(self, student: StudentModule) -> None:
         """All at once, since their stand-ins make the whole module run again, each time."""
         for id_, question in self.assignment.questions.items():
             is_open = id_ not in self.outcomes and question.is_code and not question.is_for_staff
-            if is_open and question.module == student.name and self._is_variable(id_):
+            if is_open and question.module == student.name and self.code.is_variable(id_):
                 for grader in self.graders[id_]:
                     with suppress(Exception):  # It recurs in its turn, and is reported then.
                         self.as_written[id(grader)] = self._try(grader, student, Ids())
@@ -297,7 +241,7 @@ class CodeGrading:
                 grader,
                 stand_ins,
                 are_secret,
-                lambda: all(map(is_harmless, self.sources)),
+                self.code.is_harmless,
             )
             outcome = grader.run(partial(trial.run, cases=self._cases(grader)))
             if not trial.needs_fresh_child or (
@@ -308,7 +252,7 @@ class CodeGrading:
 
     def _is_untouched_stub(self, grader: Grader) -> bool:
         """It needs no second try, which in self-check may take a new interpreter."""
-        return HIDDEN not in self.phases and self._is_blank(grader.question)
+        return HIDDEN not in self.phases and self.code.is_blank(grader.question)
 
     def _has_failed(self, id_: str) -> bool:
         outcome = self.outcomes[id_]
@@ -343,7 +287,3 @@ class CodeGrading:
         return replace(
             outcome, feedback=joined(outcome.feedback, note), stood_in=tuple(causes), metric=None
         )
-
-
-def _path_of(module: str) -> str:
-    return f"{module.replace('.', '/')}.py"

@@ -6,12 +6,15 @@ They can take minutes, and graders that bring their own cases have no use for th
 import ast
 import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from pathlib import Path
 from types import CodeType
 
 from autograder.assignment.folder import Assignment
+from autograder.errors import StudentError
 from autograder.grading.sources import parsed
+from autograder.notebooks import as_module
 from autograder.sandbox.salvage import names_set_by
 
 _MAX_STATEMENTS = 600
@@ -41,14 +44,19 @@ class _Statement:
 
 class Demos:
     def __init__(self, assignment: Assignment) -> None:
-        self._assignment = assignment
+        self._settings = assignment.settings
+        # Read now, as Autolab's job deletes the staff's files.
+        self._asked = _names_asked_for(assignment.package)
+        self._is_drawing_checked = "figures" in self._asked
+        with suppress(OSError, SyntaxError, ValueError, StudentError):  # A handout has no solution.
+            self._asked &= _names_in_solutions(assignment)
 
     def lines_in(self, module: str, source: bytes) -> set[int]:
         """Where they start. There are none unless every question asks for a function or a class."""
-        settings = self._assignment.settings
+        settings = self._settings
         own = {id_: each for id_, each in settings.questions.items() if each.module == module}
         graded = {settings.function_of(id_).partition(".")[0] for id_ in own}
-        is_seen = any(each.is_for_staff for each in own.values()) or "figures" in self._asked
+        is_seen = any(each.is_for_staff for each in own.values()) or self._is_drawing_checked
         if is_seen or not settings.salvage or _HIDES_NAMES.search(source):
             return set()
         statements = _statements(source)
@@ -66,16 +74,26 @@ class Demos:
         lines = {each.node.lineno for each in demos}
         return lines - {each.node.lineno for each in statements if each not in demos}
 
-    @cached_property
-    def _asked(self) -> set[str]:
-        """Every name that the staff's code might want from a module."""
-        names = set()
-        for path in self._assignment.package.glob("*/**/*.py"):
-            if path.relative_to(self._assignment.package).parts[0] != "variants":
-                text = path.read_text("utf-8", "replace")
-                wanted = re.findall(r"\.\w+|import (?:\([^)]*|.*)", text)
-                names.update(re.findall(r"\w+", text if "getattr" in text else " ".join(wanted)))
-        return names
+
+def _names_asked_for(package: Path) -> set[str]:
+    """Every name that the staff's code might want from a module."""
+    names = set()
+    for folder in ("graders", "cases", "mistakes"):
+        for path in (package / folder).rglob("*.py"):
+            text = path.read_text("utf-8", "replace")
+            wanted = re.findall(r"\.\w+|import (?:\([^)]*|.*)", text)
+            wanted += re.findall(r"\"\w+\"|'\w+'", text) if "getattr" in text else []
+            names.update(re.findall(r"\w+", " ".join(wanted)))
+    return names
+
+
+def _names_in_solutions(assignment: Assignment) -> set[str]:
+    names = set()
+    for file in {each.file for each in assignment.questions.values() if each.is_code}:
+        source = (assignment.package / file).read_bytes()
+        tree = ast.parse(as_module(source, file) if file.endswith(".ipynb") else source)
+        names.update(names_set_by(tree))
+    return names
 
 
 def _statements(source: bytes) -> list[_Statement]:

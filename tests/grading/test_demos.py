@@ -34,7 +34,11 @@ assert mean(X) == 1  # demo
 
 @pytest.mark.parametrize("name", MODULES)
 def test_only_what_no_grader_needs_is_left_out(tmp_path, name):
-    home = write(copy_assignment(tmp_path, BLANK), {"reference/graders/more.py": "student.spread"})
+    more = {
+        "reference/graders/more.py": "student.spread, case.X",
+        "reference/homework.py": "spread = 1",
+    }
+    home = write(copy_assignment(tmp_path, BLANK), more)
     found = Demos(Assignment.load(home)).lines_in("homework", MODULES[name].encode())
     lines = enumerate(MODULES[name].splitlines(), 1)
     assert found == {number for number, line in lines if line.endswith("# demo")}

@@ -1,0 +1,80 @@
+"""A submission's code as the child gets it, and what its text says about each question."""
+
+import re
+
+from autograder.errors import StudentError
+from autograder.grading.reference import Reference
+from autograder.grading.sources import is_blank, is_harmless, is_under_main, reaches_out
+from autograder.model import Outcome, Submission
+from autograder.notebooks import as_module
+from autograder.sandbox.module import STOPPED
+
+
+class StudentCode:
+    def __init__(self, submission: Submission, reference: Reference) -> None:
+        assignment = reference.assignment
+        self.reference, self.settings = reference, assignment.settings
+        given = {f"{name}.py": text.encode() for name, text in assignment.provided_sources.items()}
+        # With notebooks as modules; and why any notebook is left out.
+        self.files = {name: data for name, data in submission.files.items() if name not in given}
+        self.faults: dict[str, str] = {}
+        for file, module in {q.file: q.module for q in self.settings.questions.values()}.items():
+            if file.endswith(".ipynb") and file in self.files:
+                try:
+                    self.files[path_of(module)] = as_module(self.files.pop(file), file)
+                except StudentError as error:
+                    self.faults[file] = error.reason
+        self.files |= assignment.provided_data
+        self._sources = [content for name, content in self.files.items() if name.endswith(".py")]
+        # The student's own versions of provided modules, which grading does not use.
+        self._replaced = {
+            name: submission.files[name]
+            for name, content in (given | assignment.provided_data).items()
+            if name.endswith(".py")
+            and submission.files.get(name, content).split() != content.split()
+        }
+
+    def source_of(self, id_: str) -> bytes:
+        return self.files.get(path_of(self.settings.questions[id_].module), b"")
+
+    def is_harmless(self) -> bool:
+        return all(map(is_harmless, self._sources))
+
+    def reaches_out(self, id_: str) -> bool:
+        return reaches_out(self.settings.function_of(id_), self.source_of(id_))
+
+    def is_variable(self, id_: str) -> bool:
+        name = self.settings.function_of(id_).partition(".")[0]
+        return name not in self.reference.functions(self.settings.questions[id_].module)
+
+    def is_blank(self, id_: str) -> bool:
+        question, name = self.settings.questions[id_], self.settings.function_of(id_)
+        template = self.reference.modules.template_of(question.file)
+        is_named = name.partition(".")[0] in self.reference.names(question.module)
+        return is_named and is_blank(name, self.source_of(id_), template, self._sources)
+
+    def doubt(self, id_: str, failure: Outcome) -> str:
+        """Where the code that failed is not quite what its student ran."""
+        module, name = self.settings.questions[id_].module, self.settings.function_of(id_)
+        word = name if name in self.reference.names(module) else ""
+        if self.is_variable(id_) and is_under_main(word, self.source_of(id_)):
+            return 'What stands under `if __name__ == "__main__":` is not run in grading.'
+        if self._replaced and failure.mistake == STOPPED and not self._is_a_typo(failure):
+            return f"It was run with the course's {next(iter(self._replaced))}, and not with yours."
+        return ""
+
+    def _is_a_typo(self, failure: Outcome) -> bool:
+        """It misses a name that the student's versions of the provided modules lack too."""
+        name = re.search(r"NameError: name '(\w+)'", failure.feedback + failure.for_staff)
+        own = b" ".join(self._replaced.values())
+        return name is not None and not re.search(rb"\b%b\b" % name[1].encode(), own)
+
+    def is_about_the_template(self, note: str, file: str) -> bool:
+        """Everyone's notebook may import what only Jupyter has."""
+        line = note.rpartition("\n")[2].strip().encode()
+        template = self.reference.modules.template_of(file)
+        return "No module named" in note and line in template.splitlines()
+
+
+def path_of(module: str) -> str:
+    return f"{module.replace('.', '/')}.py"
