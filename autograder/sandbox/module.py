@@ -147,8 +147,9 @@ class StudentModule:
                 return
         except Overrun:
             self._demos = self._find_demos()
-            if lines := ", ".join(map(str, sorted(self._demos)[:MAX_NOTES])):
-                self._note(f"{self.path}, line {lines}, which only tries out the functions.")
+            if self._demos:
+                place = f"{self.path}, from line {min(self._demos)}"
+                self._note(f"{place}: slow code that only tries out the functions.")
         child.end()
         self._needs_care = True
 
