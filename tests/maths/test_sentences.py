@@ -83,7 +83,6 @@ PLAIN = [
         For k = 4, the smallest number of neurons that the neural network needs is 6.
         k = 4, n = 6
         Because it is more than 5, and less than 7, it has to be 6.
-        Number of neurons: 6 (gates, carries and sums)
         With k = 4 it takes 6 neurons in total
         6 hidden neurons are sufficient.
         There are 6 neurons in the network
@@ -151,6 +150,7 @@ PLAIN = [
         No, it is concave for small inputs
         No, they're not.
         No: h''(0) = -2
+        So f is not convex
         We conclude that the function h is not convex
         h is non-convex
         So the answer is no.
@@ -160,6 +160,10 @@ PLAIN = [
     """),
     (LARGER, "no", """
         The training error is not larger than the test error.
+    """),
+    (YesOrNo("independent", prompt="Can A and B be independent given C?"), "no", """
+        N
+        A and B cannot be conditionally independent given C
     """),
     (GROWS, "yes", """
         True, the variance of a tree increases with its depth
@@ -184,6 +188,13 @@ PLAIN = [
     (Selection("A B", prompt="Is it A) more than 9 or B) less than 9. Which is it?"), "B", """
         B) Less than 9.
     """),
+    (
+        Selection("lasso ridge", prompt="Is one error lower, or is there not enough to tell?"),
+        "ridge",
+        "Ridge will have the lower error\nSo ** the answer is ridge**.",
+    ),
+    (SPARSE, "lasso, ridge", "Both."),
+    (DEVIATION, "2", "It is greatest when s = 2"),
     (TRADE, "bias: decrease, variance: increase", """
         As the depth increases, the bias decreases whereas the variance increases.
         Bias will decrease, variance will increase
@@ -465,6 +476,13 @@ CHANGED = [
         No, the test error is smaller
         No, the training error is larger
     """),
+    (YesOrNo("convex", prompt="Is the sum of two convex functions not convex?"), """
+        It is not convex
+        No, it has no minimum
+    """),
+    (YesOrNo("convex", prompt="Is the product of two positive functions convex?"), """
+        The two positive functions are convex
+    """),
     (GROWS, """
         False, the variance increases with depth
         False, the variance grows with depth
@@ -639,6 +657,10 @@ def test_what_the_question_gives_is_not_its_answer():
         (DEVIATION, "Both values lie equally far out, so the standard deviation is 2.", "2"),
         (CONVEX, "The chord dips under the graph. Hence h is not convex.", "no"),
         (SPARSE, "Its ball has corners, and we conclude that lasso gives sparser weights", "lasso"),
+        (GROWS, "True -- Deeper trees fit more of the noise.", "yes"),
+        (SLOPE, "The gradient becomes\n\n2(x - a) for some input x", "2·(x - a)"),
+        (Choices("a b", "i ii"), "(a) -> (ii)\n\n(b) -> (i)", "a: ii, b: i"),
+        (GROWS, "True -- Just kidding.", None),
         (DEVIATION, "The standard deviation is 2, so the deviation of X is 4.", None),
         (DEVIATION, "We find 2 for it, so the spread is 4.", None),
         (CONVEX, "Suppose that g is positive. Then h is not convex.", None),
@@ -661,6 +683,10 @@ def test_a_short_word_may_be_a_product():
     form = Expression(Symbols(real="a n U S V"))
     assert reading(form, "This gives US V") == "U·S·V"
     assert reading(form, "The answer is an + V") is None
+
+
+def test_a_mark_that_is_disowned_beforehand_goes_to_staff():
+    assert reading(DEVIATION, "A wrong attempt:\nAnswer: 2") is None
 
 
 def test_a_choice_and_a_value_share_the_credit():

@@ -17,7 +17,7 @@ from autograder.maths.read.marks import (
     without_blank_marks,
 )
 from autograder.maths.read.prompt import Prompt, words_in
-from autograder.maths.read.remarks import objection_in
+from autograder.maths.read.remarks import claims_in, clauses_of, objection_in, result_of
 from autograder.maths.read.typography import normalise
 from autograder.reading import Reading, Unreadable
 
@@ -34,11 +34,6 @@ _REASON = re.compile(
     r"(?i),? \b(?:because|since|unlike|which|with(?= \w+ ?=))\b(?:(?!, and)[^.;\n]|\.\d)*"
 )
 _PLEASE_END = "Put the working first, and the final answer last."
-_SENTENCE_END = re.compile(r"(?<=\S)[.!?]\s+(?=\D)|\n")
-_CLAUSE_END = re.compile(r"[.,;!]\s|\n")
-_CONCLUDING = [[word] for word in words.CONSEQUENCES]
-_DERIVING = words.CONSEQUENCES | {"get", "gives", "giving", "yields", "obtain", "have", "find"}
-_RESULT = re.compile(rf"(?s).*(?:[=≈:]|\b(?:{'|'.join(words.VERBS | words.CONSEQUENCES)})\b)(.+)")
 
 
 class _Contested(Unreadable):
@@ -101,7 +96,7 @@ class TypedForm(ABC, Generic[T]):
             if self.prompt.is_named_in(normalise(conclusion)):
                 with suppress(Unreadable):
                     reading = self._read_one(conclusion, f"{working}\n{argument}")
-                    earlier = self.readable(_CLAUSE_END.split(normalise(argument)), "")
+                    earlier = self.readable(clauses_of(normalise(argument)), "")
                     if not any(self.is_rival(reading, each) for each in earlier):
                         return reading
             raise
@@ -115,25 +110,13 @@ class TypedForm(ABC, Generic[T]):
             is_kept &= word not in words.DOUBTS
             kind = Unreadable if is_kept else _Contested
             raise kind(f"“{word}” comes after the marked answer, and may change it. {_PLEASE_END}")
-        *earlier, last = _SENTENCE_END.split(working.strip(" \n."))
-        on_topic = words.PLAIN | self.prompt.asking.words
-        claims = [
-            each for each in earlier if (said := words_in(each)) and on_topic.issuperset(said)
-        ]
-        claims = _CLAUSE_END.split(working) if self.is_verbal else [*claims, last]
-        said = words_in(last)
-        if said and set(said) <= (words.PLAIN | {"let", "with"}) - words.REFERENCES:
-            claims.append(last[last.lower().rindex(said[-1]) + len(said[-1]) :])  # "Make it 4".
-        short = [claim for claim in claims[::-1] if len(claim) < _SHORT]
-        if any(self.is_rival(marked, later) for later in self.readable(short, "")):
+        claims = (
+            clauses_of(working) if self.is_verbal else claims_in(working, self.prompt.asking.words)
+        )
+        rivals = (self.is_rival(marked, later) for later in self.readable(claims, ""))
+        derived = self.readable(result_of(working, runs_on=not re.match(r"\s*\n\s*\n", typed)), "")
+        if any(rivals) or not all(self.are_same(marked, result) for result in derived):
             raise _Contested("The text ends on another answer than the one that is marked.")
-        # A derivation that runs on from the mark may end in the real answer.
-        runs_on = not re.match(r"\s*\n\s*\n", typed) or words_in(working)[:1] in _CONCLUDING
-        is_derived = not _DERIVING.isdisjoint(said) or "".join(said[:1]).endswith("ing")
-        is_check = "check" in working.lower()
-        ending = _RESULT.match(last[-_SHORT:]) if runs_on and is_derived and not is_check else None
-        if ending and not all(self.are_same(marked, r) for r in self.readable([ending[1]], "")):
-            raise _Contested("The text goes on from the marked answer to another: mark the last.")
 
     def _read_one(self, text: str, working: str) -> Reading[T]:
         if len(text) > MAX_LENGTH:

@@ -7,7 +7,7 @@ from functools import cached_property
 from autograder.maths.forms.choices import any_ending, listed_names
 from autograder.maths.forms.form import TypedForm, without_remarks
 from autograder.maths.read import words as english
-from autograder.maths.read.prompt import WORD, Prompt
+from autograder.maths.read.prompt import WORD, Prompt, words_in
 from autograder.maths.read.remarks import without_reason
 from autograder.maths.read.typography import normalise
 from autograder.reading import Reading, Unreadable
@@ -35,6 +35,8 @@ _UNFAVOURING = english.NEGATIONS | frozenset(
     """false incorrect wrong untrue invalid fail fails except drop dropped remove removed discard
     discarded avoid avoided exclude excluded worst worse""".split()
 )
+# A last alternative, as in "…, or is there not enough information?", turns no question around.
+_LAST_RESORT = re.compile(r"(?i), or [^.?]*")
 
 
 class Selected(frozenset[str]):
@@ -103,6 +105,8 @@ class Selection(TypedForm[Selected]):
         said = re.findall(r"\w+|∅", " ".join(gaps).lower())
         scope = [word for word in said if word in _SCOPES]
         self._check_gaps([_SCOPE.sub("", gap) for gap in gaps], chosen)
+        if len(self.options) == 2 and not chosen and "both" in said:
+            scope.append("all")
         is_list = set(said) <= _LISTING | _SCOPES
         if scope in (["all", "except"], ["all", "but"]) and chosen and is_list and "all" in said[0]:
             chosen = [name for name in self.options if name not in chosen]
@@ -153,10 +157,15 @@ class Selection(TypedForm[Selected]):
                 raise Unreadable(f"“{odd[:25]}” cannot be read. {self._advice()}")
 
     @cached_property
+    def _asked(self) -> list[str]:
+        question = self.prompt.asking.text
+        return words_in(_LAST_RESORT.sub(" ", question[: question.rfind("?") + 1] or question))
+
+    @cached_property
     def _asking_words(self) -> frozenset[str]:
         """The question's words and their synonyms, but for those that it sets against another."""
         question = self.prompt.asking
-        asked = {part for word in question.said for part in (word, *word.split("-"))}
+        asked = {part for word in self._asked for part in (word, *word.split("-"))}
         known = set(question.words) | (asked - english.KEYWORDS - english.DOUBTS - {"than"})
         known |= {other for word in asked for other in english.synonyms(word)}
         known |= _FAVOURING if _UNFAVOURING.isdisjoint(asked) else english.ARTICLES
@@ -174,7 +183,7 @@ class Selection(TypedForm[Selected]):
         beside = said[-1:] if is_before else said[:1]
         is_noun = beside and beside[0] in english.TERMS | english.REFERENCES and ":" not in gap
         odd = set(said[:-1] if is_before else said[1:]) if is_noun else set(said)
-        if not english.NEGATIONS.isdisjoint(self.prompt.asking.said):
+        if not english.NEGATIONS.isdisjoint(self._asked):
             return odd <= _LISTING and not re.search(r"\w", WORD.sub("", gap))
         # Any one letter may name what the question is about.
         formulas = _LABEL.sub(" ", gap)

@@ -25,24 +25,32 @@ _QUALIFIES = re.compile(
     rf"(?i){_LAYOUT}*(?:and|but|if|when|per|in|up to|assuming|provided"
     r"|for(?! (?:any|all|every|example|instance)))\b"
 )
-_NEW_SENTENCE = re.compile(r"[ \t*_(]*(?:\\\w+\{)?(?:[A-Z][a-z]+[*_]*[ ,:]|[AI] [a-z]{2})")
-_SENTENCE_END = re.compile(r"(?<=\S)(?P<stop>[.!])[$*]* +|,? +(?:because|since) ")
-_MORE_RESULTS = re.compile(
-    rf"(?m)[=≈]|\\approx|(?:^|:|\b(?:{'|'.join(words.LINKS)})) *(?:[-+(\[\d$\\α-ω]|\w[^a-z' ])"
+_NEW_SENTENCE = re.compile(
+    r"[ \t*_(]*(?:\\\w+\{)?(?:[A-Z][a-z]+[*_]*[ ,:]|(?:[AI]|L[12]) [A-Za-z][a-z])"
 )
+_SENTENCE_END = re.compile(
+    r"(?<=\S)(?P<stop>[.!][$*]* +"
+    r"|[*}]* ?(?:---?|—|(?<=rue |lse |[yY]es )[-–]|(?<=[nN]o )[-–]) +(?=[A-Z]))"
+    r"|,? +(?:because|since) "
+)
+_MORE_RESULTS = re.compile(
+    rf"(?m)[=≈]|\\approx|(?:^|:|\b(?:{words.any_of(words.LINKS)})) *(?:[-+(\[\d$\\α-ω]|\w[^a-z' ])"
+)
+_UNFINISHED = re.compile(rf"(?:[=:,+-]|\b(?:{words.any_of(words.VERBS)}|by|as|to))[\s$]*$")
+_ITEM = re.compile(r"\s*\(?[a-h]\) *\S")
 _CONCLUDES = re.compile(
     r"(?i)[,;.]\s+(?:and )?(?:so|thus|hence|therefore|then|meaning|which means"
     r"|we (?:can )?conclude)\b(?:,| that\b)?"
 )
 _SUPPOSES = re.compile(
-    rf"(?i)\b(?:if|when|unless|suppos\w+|assum\w+|otherwise|answer|{'|'.join(words.DOUBTS)})\b"
+    rf"(?i)\b(?:if|when|unless|suppos\w+|assum\w+|otherwise|answer|{words.any_of(words.DOUBTS)})\b"
 )
 _DELIMITER = re.compile(r"\$\$|```|\\\[|\\\]|\\begin|\\end|[][{}]")
 _OPENING, _CLOSING = ("\\[", "\\begin", "[", "{"), ("\\]", "\\end", "]", "}")
 _BOUND_TO_IT = re.compile(
     r"(?:[-+*/^_≠√\d]|\\(?:neq?|cdot|times|frac|sqrt|log|ln|exp)[{(]?|[-+*/^_\d][{(]|\}\{)$"
 )
-_DOUBTED = "|".join(words.DOUBTS - {"actually", "instead"})
+_DOUBTED = words.any_of(words.DOUBTS - {"actually", "instead"})
 _DENIED = re.compile(rf"(?:\b(?:is|be) not|isn't|^\W*(?:half|twice|minus)|\b(?:{_DOUBTED}))\b")
 _DISOWNED = re.compile(rf"(?i)\b(?:{_DOUBTED}|first try|old)\b[^.\n]{{0,30}}:\s*$")
 # Neither `d > 2` nor `2d = 2` says that d is 2, so the box is read with such a left side.
@@ -119,8 +127,9 @@ def _end_of_answer(text: str) -> int:
     end = 0
     for line in re.finditer(r"(\s*)(\S.*)", text.rstrip()):
         so_far = text[:end]
-        is_open = not end or _is_open(so_far) or re.search(r"(?:[=:,+-]|\bis)[\s$]*$", so_far[-20:])
+        is_open = not end or _is_open(so_far) or _UNFINISHED.search(so_far[-20:])
         is_new = line[1].count("\n") > 1 or _NEW_SENTENCE.match(line[2])
+        is_open = is_open or (_ITEM.match(text) and _ITEM.match(line[2]))
         if is_new and not is_open and not _CARRIES_ON.match(line[2]):
             break
         end = line.end()

@@ -22,6 +22,7 @@ _AVERAGED = "expected", "average", "mean"
 _PART = re.compile(r"(?:[pP]art )?\(?([a-z]|[ivx]{2,4})\)[.:]?\s+(?=[\w\\])")
 _NUMBERED = re.compile(r"\d{1,2}[.)] +(?=[A-Za-z]{2})")
 _ASKING = "compute|calculate|evaluate|find|expand|give|derive|determine|express|write|what is"
+_ASKS = re.compile(rf"(?i)\?|\b(?:{_ASKING}|whether|which of|true or false)\b")
 _ASKED = re.compile(rf"(?i)\b(?:{_ASKING})(?: the(?: [a-z]{{2,}}){{1,3}})? ")
 _COUNTED = re.compile(r"(?:how many|number of) ((?:[a-z-]+ )??[a-z-]+s)\b")
 _GIVEN_COUNT = re.compile(r"\d (?:[a-z-]+ )??([a-z-]+s)\b")
@@ -37,7 +38,7 @@ _REASON = re.compile(
     r"(?i)(?:since|because|as(?= .{1,20} (?:is|are) )) "
     r"((?:[^:()]|\([^()]*\)){1,200}?)[,:]\s+(?!and|or)"
 )
-_NO_REASON = re.compile(rf"(?i)\b(?:answer|but|if|unless|{'|'.join(words.DOUBTS)})\b|[?;]|\.\s")
+_NO_REASON = re.compile(rf"(?i)\b(?:answer|but|if|unless|{words.any_of(words.DOUBTS)})\b|[?;]|\.\s")
 _CONDITION = re.compile(rf"(?i)(?:when|for|if|given|with|assuming) {_CLAUSE}")
 
 
@@ -90,7 +91,7 @@ class Prompt:
     def asking(self) -> "Prompt":
         """The part that asks. The sentences before it may name other things."""
         sentences = re.split(r"(?<=[.?])\s+(?=[A-Z])", self.text)
-        asks = [at for at, each in enumerate(sentences) if "?" in each or _ASKED.search(each)]
+        asks = [at for at, each in enumerate(sentences) if _ASKS.search(each)]
         return Prompt(" ".join(sentences[asks[0] if asks else -1 :]))
 
     @cached_property

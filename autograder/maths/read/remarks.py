@@ -15,7 +15,7 @@ _KNOWN = (
 )
 _MATTER = (words.TERMS - words.PLAIN) | {"log", "logs", "logarithm", "square", "root"}
 _SECOND_THOUGHT = re.compile(
-    rf"(?i)\b(?:{'|'.join(words.DOUBTS)}|(?:a|my) mistake|not (?:sure|certain|right|correct)"
+    rf"(?i)\b(?:{words.any_of(words.DOUBTS)}|(?:a|my) mistake|not (?:sure|certain|right|correct)"
     r"|never mind|i meant?|should (?:be |have|read)|(?:take|took) (?:\w+ ){1,2}back|forgot|times as"
     r"|made? (?:\w+ )?up|(?:real|true|correct|right|actual) answer)\b(?! of\b)"
     r"|(?:^|[.\n] *)(?:or|no),? (?=[\d$\\]|it|that)|\?"
@@ -58,6 +58,9 @@ _MEASURED = re.compile(
     r"(too(?= \w)|lower|upper|less|more|larger|smaller|higher)\b(?! than +[^a-z ])"
 )
 _ADJUSTING = re.compile(r"(add|subtract|multiply|divide|and) (?:by|one|two|another|it|this|\d)")
+_LEADING_TO_IT = words.CONSEQUENCES.union("get gives giving yields obtain have find".split())
+_RESULT = re.compile(rf".*(?:[=≈:]|\b(?:{words.any_of(words.VERBS | words.CONSEQUENCES)})\b)(.+)")
+_LONGEST_CLAIM = 600
 _VAGUE = words.NEGATIONS | {*"it it's this that that's could may might".split()}
 _PARTS = frozenset("this that it which factor term exponent power numerator denominator".split())
 
@@ -81,6 +84,39 @@ def without_reason(text: str) -> str:
     return text[: start.start()]
 
 
+def clauses_of(text: str) -> list[str]:
+    """The last comes first."""
+    return [part for each in _SENTENCE_END.split(text) for part in re.split(r"[,;]\s", each)][::-1]
+
+
+def claims_in(working: str, asked: frozenset[str]) -> list[str]:
+    """The sentences that may give an answer: the last, and any that is only about the question."""
+    *earlier, last = _SENTENCE_END.split(working.strip(" \n."))
+    known = words.PLAIN | asked
+    claims = [
+        last,
+        *(each for each in earlier[::-1] if _said(each) and known.issuperset(_said(each))),
+    ]
+    said = _said(last)
+    if said and set(said) <= (words.PLAIN | {"let", "with"}) - words.REFERENCES:
+        claims.insert(0, last[last.lower().rindex(said[-1]) + len(said[-1]) :])  # "Make it 4".
+    return [claim for claim in claims if len(claim) < _LONGEST_CLAIM]
+
+
+def result_of(working: str, runs_on: bool) -> list[str]:
+    """What a derivation ends in, if it runs on from the mark or draws a conclusion from it."""
+    last = _SENTENCE_END.split(working.strip(" \n."))[-1][-_LONGEST_CLAIM:]
+    said = _said(last)
+    runs_on |= not words.CONSEQUENCES.isdisjoint(_said(working)[:1])
+    is_derived = not _LEADING_TO_IT.isdisjoint(said) or "".join(said[:1]).endswith("ing")
+    result = _RESULT.match(last) if runs_on and is_derived else None
+    return [result[1]] if result and "check" not in working.lower() else []
+
+
+def _said(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
 def objection_in(working: str, subject_words: Container[str]) -> str:
     """The first words of a normalised text that may be more than working, or nothing."""
     if thought := _SECOND_THOUGHT.search(working):
@@ -96,7 +132,7 @@ def objection_in(working: str, subject_words: Container[str]) -> str:
 
 def _objection(clause: str, subject_words: Container[str], is_first: bool) -> str:
     """The word by which a clause may adjust, limit, disown or judge the answer."""
-    said: list[str] = _WORD.findall(clause)
+    said = _said(clause)
     unknown = [word for word in said if word not in _KNOWN and word not in subject_words]
     asked = {word for word in said if word in subject_words and word not in words.PLAIN}
 

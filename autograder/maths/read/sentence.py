@@ -13,24 +13,28 @@ from autograder.maths.read.tokens import Misread, Token, outermost, spelt, split
 CONDITIONAL = frozenset({"if", "when", "for", "else", "otherwise"})
 _AIMS = {role: words.spellings(role) for role in ("minimise", "maximise")}
 _NOT_PLAIN = "is not part of a plain answer"
+
+# Before the answer.
+_JOINING = frozenset({",", ":", "\n", "and", "with", "when"})
 _NOT_BEFORE_A_MENTION = words.LINKS | {"we", "i", "it", "they", "you"}
 _AFTER_A_SUBJECT = words.COPULAS | {":", "has", "can", "will", "must", "should", "satisfies"}
 _BEFORE_DERIVING = words.CONSEQUENCES | {",", "and", "now", "after"}
 _AFTER_DERIVING = {",", "we", "i", "gives", "yields", "leads", "leaves"}
 _NOT_IN_DERIVING = words.DOUBTS | words.NEGATIONS | {*". ; ? or but if answer mistake".split()}
 _RELATIVE = frozenset("above below under within between from after".split())
-_UNFINISHED = frozenset("now still need compute calculate find determine obtain get".split())
-_OPTIMA = frozenset("minimum maximum optimum minima maxima critical stationary".split())
-_IN_AN_ENDING = words.PLAIN.union(words.AFTER, words.UNITS, words.SETTING, ("average", "when", ":"))
 _NAMING_IT = words.ARTICLES | words.GENERIC | {"following"}
 _NO_VERBS = words.PREPOSITIONS.union(words.ARTICLES, words.SETTING, words.GENERIC, _RELATIVE)
-_JOINING = frozenset({",", ":", "\n", "and", "with", "when"})
-# These start the rest of the sentence, after the answer and what it counts.
+
+# After the answer, and what it counts.
+_UNFINISHED = frozenset("now still need compute calculate find determine obtain get".split())
+_IN_AN_ENDING = words.PLAIN.union(
+    words.AFTER, words.UNITS, words.SETTING, "average when some :".split()
+)
+_BEFORE_A_NAME = words.UNITS.union("for fixed given wrt all of in input".split())
 _CONTINUING = words.COPULAS | frozenset(
     """in for on at to as of under after when which wrt given by using from minimises minimizes
     maximises maximizes solves satisfies""".split()
 )
-
 _OPENING_AN_ASIDE = _CONTINUING.union(
     words.LINKS - words.VERBS, words.ARTICLES, words.AFTER, ("it", "we", "i", "see")
 )
@@ -189,8 +193,6 @@ class Sentence:
         symbols = self.question.symbols
         if before in words.PHRASAL_LINKS.get(last, ()):
             return True
-        if last == "at":
-            return rest[0].has_sign and not _OPTIMA.isdisjoint(said[-4:])
         amounts = words.AMOUNTS | self.prompt.measures
         if last == "of":  # "A total of 3" is 3, but "the gradient of f = x" is not x.
             article = next((word for word in said[:-5:-1] if word in words.ARTICLES), "")
@@ -263,7 +265,7 @@ class Sentence:
         """The 3 of "to 3 decimals", the j of "for fixed j", or a condition of the question."""
         if after and after[0].word in words.ROUNDING:
             return spelt(run.tokens).isdecimal()
-        if before in ("for", "fixed", "given", "wrt", "all", "of", "in") and is_name(run.tokens):
+        if before in _BEFORE_A_NAME and is_name(run.tokens):
             return True
         is_placed = before in ("for", "when", "at", "after", "given") or before in words.SUBJECTS
         if spelt(run.tokens).isdecimal() and after:  # "For 1 toss" is no part of "1 head".

@@ -337,9 +337,6 @@ def _unbracketed(tokens: list[Token]) -> list[Token]:
     end = len(tokens) - (spelt(tokens[-1:]) == ".")
     if spelt(tokens[end - 1 : end]) == ")" and (start := outermost(tokens[:end])[-1]):
         bracket, first = tokens[start], tokens[min(start + 1, end - 1)]
-        inside = tokens[start + 1 : end - 1]
-        if tokens[start - 1].kind == "number" and bracket.spaced and _is_enumeration(inside):
-            return tokens[:start]
         if bracket.spaced and first.kind == "word" and first.text in _REMARKING:
             return [
                 *tokens[:start],
@@ -347,17 +344,6 @@ def _unbracketed(tokens: list[Token]) -> list[Token]:
                 *tokens[start + 1 : end - 1],
             ]
     return tokens
-
-
-def _is_enumeration(tokens: list[Token]) -> bool:
-    """Whether these name what was counted, as in "3 (age, height and income)"."""
-    items = [item for item in split_at(tokens, ",", "and") if item]
-    is_plain = all(
-        token.text == "%" or (token.kind == "word" and token.text not in words.OPERATIVE - {"for"})
-        for item in items
-        for token in item
-    )
-    return is_plain and len(items) > 2 and not any(i[0].text in words.PREPOSITIONS for i in items)
 
 
 def _without_description(clause: list[Token]) -> list[Token]:

@@ -27,6 +27,11 @@ def spellings(word: str) -> set[str]:
     return forms
 
 
+def any_of(words: frozenset[str]) -> str:
+    """A pattern for the words, to go inside a group."""
+    return "|".join(sorted(words, reverse=True))
+
+
 def _verbs(words: str) -> frozenset[str]:
     return frozenset(form for word in words.split() for form in spellings(word))
 
@@ -57,13 +62,16 @@ LINKS = VERBS | CONSEQUENCES | _set("""
     about approximately approx roughly around exactly precisely just simply ie namely equivalently
     now also still always indeed clearly
 """)  # fmt: skip
+_AT_ITS_BEST = _verbs("minimise maximise attain achieve reach occur") | _set("""
+    greatest largest highest maximal smallest lowest minimal
+""")
 # So does a verb with its preposition.
 PHRASAL_LINKS = {
     "to": _verbs("come evaluate converge lead amount reduce simplify out correspond") | {"led"},
     "as": _verbs("out express compute calculate obtain define estimate derive expand")
     | _set("write written rewritten given"),
-    "at": _verbs("arrive look minimise maximise attain achieve reach occur lie") | COPULAS,
-    "when": _verbs("minimise maximise attain achieve reach occur"),
+    "at": _AT_ITS_BEST | _verbs("arrive look lie exist minimum maximum optimum") | COPULAS,
+    "when": _AT_ITS_BEST,
     "in": _verbs("result"),
     "with": _set("left") | _verbs("go"),
 }
