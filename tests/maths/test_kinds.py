@@ -438,9 +438,10 @@ CASES = [
             r"\sum_i \alpha_i y_i = 0 \\ & \alpha_i \in [0, C],\ i = 1, \dots, n \end{aligned}"
         ],
     ),
+    *cases(Expression(Symbols()), "N(1, 4)", full=["N(y_3 | μ = 1, σ^2 = 4)"], staff=["N(1, 2)"]),
     # What a brace or a space leaves open.
     *cases(Number(), "0.0098", full=[r"9.8\mathrm{e}{-3}", r"0.0098\ldots"]),
-    *cases(Number(), "2/15", full=[r"0.1\overline{3}", r"2 \over 15"]),
+    *cases(Number(), "2/15", full=[r"0.1\overline{3}", r"2 \over 15", r"U(s) = 0.1\dot{3}"]),
     *cases(Expression(Symbols()), "[1, -2, 3]", full=[r"(1\ {-2}\ 3)", "<1,-2,3>", "{1,-2,3}"]),
     *cases(Expression(Symbols()), "[1, -2]", staff=["(1 -2)", r"\binom{1}{-2}", "{-2, 1}"]),
     *cases(LINE_VALUE, "ln(x^2)", full=[r"\ln{x}^2"]),

@@ -135,3 +135,18 @@ def test_two_mistakes_in_one_term_are_not_blamed_for_a_third():
     feedback = equal(form.read("a + b + c").value, "a + c", mistakes=mistakes).feedback
     assert feedback != NO_REASON
     assert "Doubled" not in feedback
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "phrase"),
+    [
+        ("(a + 2)^(n - 1)", "(a + 2)^n", "A constant term is missing, in an exponent."),
+        ("a/n!", "a/n", "The factorial is missing."),
+        ("max_i v_i", "min_i v_i", "a minimum for a maximum"),
+        ("a + ‖v‖^2", "a - v^2", "A term in v has the wrong sign."),
+        ("1 - 0.94^n", "1 - 0.97^n", "The number 0.97 is not right"),
+    ],
+)
+def test_the_reason_says_where_the_slip_is(key, text, phrase):
+    form = Expression(Symbols(positive="a", whole="n", shapes={"v": "d"}))
+    assert phrase in equal(form.read(text).value, key).feedback

@@ -44,7 +44,10 @@ _FUNCTIONS = {
     "log": "logarithm",
     "sqrt": "square root",
     "abs": "absolute value",
+    "factorial": "factorial",
 }
+_PAIRS = [("max", "min"), ("largest", "smallest"), ("argmax", "argmin")]
+_OPPOSITES = dict(_PAIRS) | {second: first for first, second in _PAIRS}
 
 Values = list[Decimal]
 # Wrong formulas, each with what is wrong with it.
@@ -79,11 +82,20 @@ def difference(
 def _first(answer: Sampled, keys: list[Sampled], find: Callable[["_Search"], Iterator[str]]) -> str:
     for key in keys:
         try:
-            if found := next(filter(None, find(_Search(answer, key))), ""):
+            if found := next(filter(None, find(_Search(_as_meant(answer, key), key))), ""):
                 return found
         except (Undefined, Undecided, ArithmeticError):
             continue
     return ""
+
+
+def _as_meant(answer: Sampled, key: Sampled) -> Sampled:
+    """A vector that is squared where a number belongs stands for its squared length."""
+    turn = key.first_turns[0]
+    if key.at(turn).shape or not any(answer.at(k).shape for k in answer.defined([turn])):
+        return answer
+    inner = Sampled(answer.source, answer.rule, "inner")
+    return inner if any(not inner.at(k).shape for k in inner.defined([turn])) else answer
 
 
 class _Search:
@@ -413,7 +425,11 @@ def _anywhere(
     places = range(1) if node.op in ("entry", *REDUCTIONS) else range(len(node.args))
     for place in places if node.op not in ("identity", "ones", "member") else ():
         for changed, text in _anywhere(node.args[place], slips):
-            yield _with(node, place, changed), text
+            is_exponent = node.op == "pow" and place == 1
+            yield (
+                _with(node, place, changed),
+                f"{text[:-1]}, in an exponent." if is_exponent else text,
+            )
 
 
 def _replaced(node: Node, old: Node, new: Node) -> Node:
@@ -464,7 +480,7 @@ def _local_slips(node: Node) -> Iterator[tuple[Node, str]]:
             "An inverse is missing." if is_inverse else f"A power {_in(args[0])} is wrong.",
         )
     if op == "symbol":
-        yield apply("pow", node, TWO), f"A power of {node.name} is wrong."
+        yield apply("pow", node, TWO), f"A power in {node.name} is wrong."
     if op == "transpose":
         yield args[0], "A transpose is missing."
     if op == "sum" and args[2].name != "∞":
@@ -482,11 +498,11 @@ def _local_slips(node: Node) -> Iterator[tuple[Node, str]]:
         for place in (1, 2):
             for step in (ONE, MINUS_ONE):
                 yield _with(node, place, apply("add", args[place], step)), "A limit is off by one."
-    if op in ("max", "min"):
-        other = "min" if op == "max" else "max"
-        yield node._replace(op=other), f"The answer has {other} where {op} is needed."
-        if len(args) == 2 and ZERO in args:
-            yield args[args[0] == ZERO], f"The {op} with 0 is missing."
+    if op in _OPPOSITES:
+        other = _OPPOSITES[op]
+        yield node._replace(op=other), "The answer has a minimum for a maximum, or the reverse."
+    if op in ("max", "min") and len(args) == 2 and ZERO in args:
+        yield args[args[0] == ZERO], f"The {op} with 0 is missing."
     if op == "compare" and node.name in "<>≤≥":
         yield node._replace(args=args[::-1]), "A condition is the wrong way round."
         yield ONE, "A condition is missing."

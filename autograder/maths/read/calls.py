@@ -6,6 +6,7 @@ from functools import lru_cache
 from autograder.maths.read import functions
 from autograder.maths.read.arrays import at_index
 from autograder.maths.read.cursor import END, MAX_FACTORS, Definition
+from autograder.maths.read.labels import is_name
 from autograder.maths.read.references import References
 from autograder.maths.read.tokens import Misread, Token, held, spelt, split_at, tokenise
 from autograder.maths.tree import (
@@ -48,7 +49,7 @@ class Calls(References):
             if name not in functions.INVERSES:
                 raise Misread(token, "has an inverse that is not known")
             name, exponent = functions.INVERSES[name], None
-        if name in functions.DISTRIBUTIONS and self.peek(2).text in ("|", ";"):
+        if name in functions.DISTRIBUTIONS and self.token.text == "(":
             self.skip_variate(name)
         if self.token.text in ("(", "[", "{", "⟦"):
             is_braced = self.token.text == "{"
@@ -68,10 +69,14 @@ class Calls(References):
 
     def skip_variate(self, distribution: str) -> None:
         """The θ of Beta(θ | a, b) only says whose distribution it is."""
-        if self.peek().kind == "name" and not (
-            distribution == "N" and self.is_known(self.peek().text)
-        ):
-            self.tokens = self.tokens[: self.position + 1] + self.tokens[self.position + 3 :]
+        variate, *rest = split_at(self.group()[1:-1], "|", ";")
+        if not rest or not is_name(variate):
+            return
+        stem = variate[0].text
+        is_ours = stem in self.symbols.stems or stem.swapcase() in self.symbols.stems
+        if distribution != "N" or not (is_ours or self.is_known(stem)):
+            after = self.position + len(variate) + 2
+            self.tokens = self.tokens[: self.position + 1] + self.tokens[after:]
 
     def arguments(self, *separators: str) -> list[Node]:
         if self.token.text == "⟦":

@@ -20,7 +20,7 @@ _INVERSE = r"[A-ZΣ]\u0302?\^(?:\{-1\}|-1)"
 # Quantities that are known by a formula: a variance, a log likelihood, a norm or an inverse.
 _USUAL = re.compile(
     rf"{_SQUARED}|-?{_LOGARITHM}|{_INVERSE}|\w+'+\(.*\)|‖[^‖]+‖(?:_\S+)?|Δ\w(?:[_^]\S+)?"
-    r"|\(.*\)'+|[ΣΠ]|\w\^T|(?:det|tr|Tr)\(?[A-ZΣ]\)?|\|[A-ZΣ]\|"
+    r"|\(.*\)'+|[ΣΠ]|[BCNUΦ]\([^()]*\)|\w\^T|(?:det|tr|Tr)\(?[A-ZΣ]\)?|\|[A-ZΣ]\|"
 )
 # Each group is named for what undoes it.
 _RELATIVES = re.compile(

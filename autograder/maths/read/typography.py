@@ -165,6 +165,7 @@ _LATEX = rewrites([
     (r"\\p?dv\{([^{}]*)\}\{([^{}]*)\}", r"\\frac{∂\1}{∂\2}"),
     (r"\\overset\{([^{}]*)\}\s*\{\s*\\underset\{([^{}]*)\}\s*\{\s*(\\sum|\\prod)\s*\}\s*\}",
      r"\3_{\2}^{\1}"),
+    (r"(?<=[\d.])\\dot *\{?(\d)\}?", r"\\bar{\1}"),
     (r"\\xrightarrow\{ ?[dD] ?\}", "∼"), (r"(?<=matrix\*\})\[[lcr]\]", ""),
     (r"\\left\s*<", "⟨"), (r"\\right\s*>", "⟩"),
     (r"\\(?:left|right|middle|[bB]igg?[lrm]?)(?![a-zA-Z])\.?", ""),
