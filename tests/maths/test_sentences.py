@@ -592,6 +592,7 @@ WORKING = lines("""
     Marginalising over the draws leaves the variance unchanged.
     Proof: expand the square and use linearity of expectation.
     Note that the mean is 3.
+    This is smaller than the mean.
     One for each direction.
     The minus sign makes no difference.
     This variance is why long runs are unreliable.
@@ -704,6 +705,8 @@ def test_a_choice_and_a_value_share_the_credit():
         (DEVIATION, "It is 2 or 3", None),
         (DEVIATION, "Answer: 2\n\nActually 4.", None),
         (DEVIATION, "The variance is 4. Its root, luckily, is 2.", "2"),
+        (SLOPE, "Expand the square. g = 2(x - a)\n\nIt vanishes when x = a.", "2·(x - a)"),
+        (Expression(Symbols(), role="set"), "Factorise it. The values are 3 and 1.", "{3, 1}"),
         (CONVEX, "Yes. Then h is not convex, as a sketch shows", None),
         (SPARSE, "Lasso zeroes out coefficients", "lasso"),
         (SPARSE, "Lasso doesn't", None),

@@ -293,6 +293,8 @@ class Expression(TypedForm[Formula]):
 
     def best_part(self, text: str, working: str) -> Reading[Formula] | None:
         """The last formula that is about the question, preferring those outside reasons."""
+        if self.question.role in ("set", "list"):  # One member would be no guess at the whole.
+            return super().best_part(text, working)
         text = self.prepare(text)
         try:
             parts = candidates(tokens_of(text, self.question), text, self.question)

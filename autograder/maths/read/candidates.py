@@ -6,7 +6,7 @@ from autograder.maths.read import words
 from autograder.maths.read.question import Question
 from autograder.maths.read.tokens import Token, group_at, outermost, spelt, split_at
 
-_ASIDE = frozenset("because since where with let not no if for unless note check".split())
+_ASIDE = frozenset("because since where with let not no if when for unless note check".split())
 _RESUMING = words.CONSEQUENCES | {".", "we", "gives", "⇒"}
 # Beside one of these, a formula is only part of what is said.
 _BINDING = words.OPERATIVE - words.KEYWORDS - {"each", "every", "but", "without"} | frozenset(

@@ -55,7 +55,7 @@ _JUDGMENT = re.compile(
 _POINTED = re.compile(r"(?:^|\b(?!such)\w+ (?=this))(?:this|that) ([a-z]{3,})")
 _MEASURED = re.compile(
     r"(.{0,40}?)\b(?:is|was|as)(?: \w+){0,2}? "
-    r"(too(?= \w)|lower|upper|less|more|larger|smaller|higher)\b(?! than +[^a-z ])"
+    r"(too(?= \w)|lower|upper|less|more|larger|smaller|higher)\b(?! than (?!this|that))"
 )
 _ADJUSTING = re.compile(r"(add|subtract|multiply|divide|and) (?:by|one|two|another|it|this|\d)")
 _LEADING_TO_IT = words.CONSEQUENCES.union("get gives giving yields obtain have find".split())

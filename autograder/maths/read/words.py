@@ -213,7 +213,7 @@ BEFORE = PLAIN | SUBJECTS | UNITS | ROUNDING | {"rounded", "back", "again"}
 AFTER = ROUNDING | _set("""
     the final answer result total overall altogether suffice suffices sufficient enough required
     needed approximately approx exactly rounded respectively qed trainable learnable distinct free
-    fraction times wide long deep training entrywise elementwise claimed
+    fraction possible times wide long deep training entrywise elementwise claimed
 """)
 
 # These hedge an answer or take it back.
