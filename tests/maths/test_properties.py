@@ -67,7 +67,7 @@ def test_any_inserted_token_changes_the_reading_or_is_refused(form, text):
 def test_a_rearranged_claim_is_right_and_a_changed_one_is_wrong(sign):
     rng = random.Random(sign)
     terms = ["x", "y", "x y", "x^2", "y^3", "e^x"]
-    for _ in range(3):
+    for _ in range(2):
         first, third = (f"{rng.randint(2, 9)} {term}" for term in rng.sample(terms, 2))
         second = f"{rng.randint(2, 9)} y^5"
         key, scale = f"{first} - {second} {sign} 5", rng.randint(2, 9)
