@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from autograder.maths.read.typography import GREEK
-from autograder.maths.tree import ONE, REDUCTIONS, Node, index
+from autograder.maths.tree import FEW, ONE, REDUCTIONS, Node, index
 
 _CONDITION, _SUM, _PRODUCT, _POWER, _ATOM = range(5)
 _BINDING = (
@@ -94,10 +94,11 @@ class _Printer:
             return (f"{{{base}}}" if latex else base) + _AFTER[op][latex]
         if op == "integral":
             sign, gap = (r"\int", r"\,") if latex else ("∫", " ")
-            body, low, high = (self.show(arg, _PRODUCT) for arg in args)
+            body, (low, high) = self.show(args[0], _PRODUCT), map(self.show, args[1:])
             return f"{sign}_{{{low}}}^{{{high}}} {body}{gap}d{self.show(index(name))}"
         if op in REDUCTIONS:
             limits = f"_{{{name}={self.show(args[1])}}}^{{{self.show(args[2])}}}"
+            limits = f"_{{{self.show(index(name))}}}" if args[2] == FEW else limits
             return f"{_REDUCERS[op][latex]}{limits} {self.show(args[0], _PRODUCT)}"
         if op in ("compare", "and", "or"):
             return f"[{self.condition(node)}]"
@@ -136,7 +137,9 @@ class _Printer:
             case "matrix":
                 return "[" + "; ".join(self.listed(row.args) for row in args) + "]"
             case "member":
-                places = [(a, self.show(b)) for a, b in zip(name, args[1:], strict=True)]
+                places = [
+                    (self.show(index(a)), self.show(b)) for a, b in zip(name, args[1:], strict=True)
+                ]
                 renamed = ", ".join(f"{a}={b}" for a, b in places if a != b)
                 return self.show(args[0]) + f"[{renamed}]" * bool(renamed)
             case "problem":

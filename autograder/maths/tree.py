@@ -50,6 +50,8 @@ ZERO, ONE, TWO = number(0), number(1), number(2)
 E, PI = Node("constant", name="e"), Node("constant", name="π")
 SOME_CONSTANT = Node("constant", name="const")
 MINUS_ONE, LN2 = Node("neg", (ONE,)), Node("log", (TWO,), "ln")
+# How many values the y of Σ_y P(y) is tried with. It is spelt unlike any count that is typed.
+FEW = number("03")
 # The colon of X[:, j].
 ALL = Node("all", name=":")
 

@@ -11,6 +11,7 @@ from autograder.maths import Expression, Symbols, equal
 from autograder.maths.judge.evaluation import evaluate
 from autograder.maths.judge.sampling import sample_point
 from autograder.reports.pages.typesetting.formulas import formula as typeset
+from tests.maths import test_kinds
 
 SYMBOLS = Symbols(positive="a w1 sigma", small="delta", whole="d")
 FORM = Expression(SYMBOLS)
@@ -114,3 +115,9 @@ def test_a_key_may_be_computed():
 def test_a_faulty_key_is_the_authors_error(key):
     with pytest.raises(ValueError, match="the key"):
         equal(FORM.read("a").value, key)
+
+
+def test_every_kind_of_reading_can_be_typeset():
+    right = [case.values for case in test_kinds.CASES if case.values[-1] == ["full"]]
+    shown = [form.read(text).latex for form, _, _, text, _ in right]
+    assert [latex for latex in shown if not typeset(latex)] == []

@@ -65,7 +65,7 @@ def is_label(tokens: list[Token], question: Question) -> bool:
     if not label:
         # Two small letters, of which one is a symbol, are a product: cd, but not dw.
         is_product = len(text) == 2 and text.isascii() and text.islower()
-        is_product &= text[text[0] == "d" :] not in stems and not stems.isdisjoint(text)
+        is_product &= text.removeprefix("d") not in stems and not stems.isdisjoint(text)
         is_word = is_name(tokens) and not is_product
         return bool(is_word or is_derivative or names_in(tokens) or _USUAL.fullmatch(text))
     if names.spelling(text) == names.spelling("".join(normalise(label).split())):

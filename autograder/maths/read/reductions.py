@@ -20,6 +20,7 @@ from autograder.maths.read.tokens import (
     split_at,
 )
 from autograder.maths.tree import (
+    FEW,
     ONE,
     ZERO,
     Node,
@@ -150,7 +151,7 @@ class Reductions(Conditions):
         if letter.upper() in counts:
             return letter.upper()
         if letter not in INDEX_LETTERS or not counts:
-            return "3"
+            return FEW.name
         return next((count for count in counts[:-1] if self.choose(True)), counts[-1])
 
     def spelt_out(self, lower: list[Token], upper: list[Token]) -> tuple[list[Token], list[Token]]:
