@@ -14,7 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from autograder import Answer
-from autograder.intake.answers import split_answers
+from autograder.intake.answers import prompts, split_answers
 from autograder.maths.forms import form, matrix
 from autograder.maths.judge import bounds, equality
 from autograder.reading import Unreadable
@@ -26,6 +26,9 @@ RIVAL = "math-verify[antlr4_13_2]==0.9.0"
 RIVAL_FOLDER = ROOT / "build" / "math-verify"
 REPEATS = 20
 GRADERS = {f.question: f for f in vars(test_written).values() if hasattr(f, "question")}
+TEMPLATE = (ROOT / "student_template/answers.md").read_text(encoding="utf-8")
+IDS = [line.split()[1] for line in TEMPLATE.splitlines() if line.startswith("## ")]
+PROMPTS = prompts(TEMPLATE, IDS)
 
 # Whether an answer to a question earns full credit; None if it goes to staff.
 Checker = Callable[[str, str], bool | None]
@@ -36,7 +39,7 @@ def ours(question: str, text: str) -> bool | None:
     for cache in (matrix.read_entry, form._remembered, equality._judge, bounds._rates):
         cache.cache_clear()
     try:
-        verdict = GRADERS[question](Answer(question, {question: text}, {}, is_judged=True), keys)
+        verdict = GRADERS[question](Answer(question, {question: text}, {}, PROMPTS, True), keys)
     except Unreadable:
         return None
     return None if verdict.credit is None else bool(verdict.credit == 1)
@@ -59,10 +62,8 @@ def math_verify(model_answers: dict[str, str]) -> Checker:
 
 
 def model_answers() -> dict[str, str]:
-    template = (ROOT / "student_template/answers.md").read_text(encoding="utf-8")
-    ids = [line.split()[1] for line in template.splitlines() if line.startswith("## ")]
     text = (ROOT / "reference/answers.md").read_text(encoding="utf-8")
-    return split_answers(text, ids, template).answers
+    return split_answers(text, IDS, TEMPLATE).answers
 
 
 def labelled_answers() -> dict[tuple[str, str], bool]:

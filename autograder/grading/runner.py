@@ -19,7 +19,7 @@ from autograder.grading.replay import Replays
 from autograder.grading.staff_modules import StaffModules
 from autograder.grading.stand_in import Responder
 from autograder.grading.written import grade_answer
-from autograder.intake.answers import read_answers
+from autograder.intake.answers import prompts, read_answers
 from autograder.model import Job, Outcome, Result, Submission, joined
 from autograder.sandbox.processes import Sandbox
 
@@ -78,6 +78,10 @@ class Runner:
     def _solution(self) -> Submission:
         return Submission(solution_files(self.assignment))
 
+    @cached_property
+    def _prompts(self) -> dict[str, str]:
+        return prompts(self.assignment.answers_template, list(self.questions))
+
     def grade(self, job: Job) -> Result:
         ids = self.assignment.settings.ids_in(job.sections)
         result = self._grade(job.submission, ids)
@@ -111,8 +115,8 @@ class Runner:
                 answers = read_answers(submission, self.assignment)
                 collaborators = answers.answers.get(COLLABORATORS, "")
                 for id_ in written:
-                    graders = self.graders.get(id_, [])
-                    outcomes[id_] = grade_answer(id_, graders, answers, not self.is_self_check)
+                    graders, is_judged = self.graders.get(id_, []), not self.is_self_check
+                    outcomes[id_] = grade_answer(id_, graders, answers, self._prompts, is_judged)
             except Exception as error:
                 outcomes |= dict.fromkeys(written, our_fault(error))
         return Result({id_: outcomes[id_] for id_ in ids}, tuple(notes), collaborators)

@@ -29,16 +29,22 @@ class Answer:
     """A student's written answer to one question."""
 
     def __init__(
-        self, question: str, texts: Mapping[str, str], doubts: Mapping[str, str], is_judged: bool
+        self,
+        question: str,
+        texts: Mapping[str, str],
+        doubts: Mapping[str, str],
+        prompts: Mapping[str, str],
+        is_judged: bool,
     ) -> None:
         self.text = texts[question]
         self.reading: Reading[Any] | None = None
         # The other answers that the grader has asked for, as they were typed.
         self.others: dict[str, str] = {}
+        self._question, self._prompts = question, prompts
         self._texts, self._doubts, self._is_judged = texts, doubts, is_judged
 
     def read(self, form: Form[T]) -> T:
-        self.reading = reading = form.read(self.text)
+        self.reading = reading = self._for(self._question, form).read(self.text)
         if not self._is_judged:
             raise _ReadOnly
         return reading.value
@@ -48,7 +54,12 @@ class Answer:
         text = self.others[question] = self._texts.get(question, "")
         if question in self._doubts:
             raise Unreadable(self._doubts[question])
-        return form.read(text).value if text else None
+        return self._for(question, form).read(text).value if text else None
+
+    def _for(self, question: str, form: Form[T]) -> Form[T]:
+        """An author's own form need have no more than `read`."""
+        for_question = getattr(form, "for_question", None)
+        return for_question(self._prompts.get(question, "")) if for_question else form
 
 
 class _Guess(Answer):
@@ -73,7 +84,9 @@ class _NoKeys:
         raise _ReadOnly
 
 
-def grade_answer(id_: str, graders: list[Grader], answers: Answers, is_judged: bool) -> Outcome:
+def grade_answer(
+    id_: str, graders: list[Grader], answers: Answers, prompts: Mapping[str, str], is_judged: bool
+) -> Outcome:
     """A question without graders is one for staff."""
     text = answers.answers.get(id_, "")
     if id_ in answers.doubts:
@@ -83,7 +96,7 @@ def grade_answer(id_: str, graders: list[Grader], answers: Answers, is_judged: b
     elif not graders:
         outcome = Outcome("review") if is_judged else UNCHECKED
     else:
-        answer = Answer(id_, answers.answers, answers.doubts, is_judged)
+        answer = Answer(id_, answers.answers, answers.doubts, prompts, is_judged)
         outcome = combine([(each, _run(each, answer, is_judged)) for each in graders])
         if answer.reading:
             outcome = replace(outcome, reading=answer.reading.text, latex=answer.reading.latex)

@@ -120,3 +120,12 @@ def test_verify_names_the_file_that_lacks_a_part_of_a_question(tmp_path):
     printed = autograder("verify", cwd=home).stdout
     assert "slope.why has no solution. Write one in reference/answers.md." in printed
     assert "reference/cases/homework.py needs a function mean(rng, hidden)" in printed
+
+
+def test_a_form_knows_its_prompt_from_the_template(tmp_path):
+    edit = "student_template/answers.md", "respect to x.", "respect to x, to get the steepness."
+    home = copy_assignment(tmp_path / "home", ROOT / "autograder/blank", [edit])
+    texts = {word: f"## slope\nAnswer: The {word} is 2(x - a)." for word in ("steepness", "glow")}
+    work = write_class(tmp_path / "class", {word: {"answers.md": texts[word]} for word in texts})
+    rows = grade(work, tmp_path / "out", "--assignment", home).rows
+    assert (rows["steepness"]["slope"], rows["glow"]["slope"]) == ("1", "")

@@ -5,6 +5,8 @@ from fractions import Fraction
 from pathlib import Path
 
 from autograder import Answer
+from autograder.assignment.folder import Assignment
+from autograder.intake.answers import prompts
 from autograder.reading import Unreadable
 from autograder.verdict import Verdict
 from reference import keys
@@ -18,11 +20,13 @@ GRADERS = {
     for name, grader in vars(test_written).items()
     if name.startswith("test_")
 }
+ASSIGNMENT = Assignment.load(ROOT)
+PROMPTS = prompts(ASSIGNMENT.answers_template, list(ASSIGNMENT.questions))
 _AGREEING = {"part": {"half", "part"}, "notfull": {"zero", "half", "part"}}
 
 
 def typed(question: str, text: str, others: dict[str, str] | None = None) -> Answer:
-    return Answer(question, {**(others or {}), question: text}, {}, is_judged=True)
+    return Answer(question, {**(others or {}), question: text}, {}, PROMPTS, is_judged=True)
 
 
 def mark(question: str, text: str, others: dict[str, str] | None = None) -> Verdict:

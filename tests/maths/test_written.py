@@ -75,7 +75,7 @@ def test_a_repeated_point_is_treated_alike_whatever_the_key():
 )  # fmt: skip
 def test_a_placeholder_is_no_answer(text, is_blank):
     answers = split_answers(f"## q\n{text}\n", ["q"], "## q\n> Why?\n")
-    assert grade_answer("q", [], answers, is_judged=True).is_blank == is_blank
+    assert grade_answer("q", [], answers, {}, is_judged=True).is_blank == is_blank
 
 
 CASES = [case for path in sorted(DATA.glob("blind*.json")) for case in labelled(path.stem)]

@@ -89,6 +89,13 @@ class Choices(TypedForm[tuple[str, ...]]):
         self.subject_words = frozenset(f"{words} {relation}".lower().split())
         self.words, self.prompt = _PLAIN | self.subject_words, Prompt(prompt)
 
+    def without_lead_in(self, text: str) -> str:
+        """In "For A: yes", the question's words are no lead-in, but say which item is meant."""
+        rest = super().without_lead_in(text)
+        found = {each.lastgroup for each in self.pattern.finditer(text.removesuffix(rest))}
+        names_an_item = any(f"n{at}" in found for at in range(len(self.items)))
+        return Prompt().without_lead_in(text, self.letters) if names_an_item else rest
+
     def _unless_asked(self, condition: re.Match[str]) -> str:
         """Nothing for "as the depth increases", if the question says "as depth grows"."""
         asked = _CONDITION.search(self.prompt.asking.text)

@@ -1,5 +1,6 @@
 """What all forms share: the rule for which text is the answer."""
 
+import inspect
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
@@ -50,6 +51,17 @@ class TypedForm(ABC, Generic[T]):
     subject_words: frozenset[str] = frozenset()
     # Whether the answer is a word. Working has many values, but any such word in it is a claim.
     is_verbal = False
+
+    _made_from: tuple[tuple[Any, ...], dict[str, Any]]
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> "TypedForm[T]":
+        form = super().__new__(cls)
+        form._made_from = args, kwargs
+        return form
+
+    def for_question(self, prompt: str) -> "TypedForm[T]":
+        """The form as if it had been given this prompt, unless it was given one."""
+        return self if "prompt" in self._made_from[1] or not prompt else _with_prompt(self, prompt)
 
     def read(self, text: str) -> Reading[T]:
         # Much of a class types a short answer in the same way.
@@ -121,9 +133,12 @@ class TypedForm(ABC, Generic[T]):
     def _read_one(self, text: str, working: str) -> Reading[T]:
         if len(text) > MAX_LENGTH:
             raise Unreadable(f"The answer is too long: keep it under {MAX_LENGTH} characters.")
-        text = self.prompt.without_lead_in(normalise(text), self.letters)
+        text = self.without_lead_in(normalise(text))
         text = text if self.is_verbal else self.prompt.without_quoted(text)
         return self.understand(text, working[-MAX_LENGTH:] if "=" in working else "")
+
+    def without_lead_in(self, text: str) -> str:
+        return self.prompt.without_lead_in(text, self.letters)
 
     @abstractmethod
     def understand(self, text: str, working: str) -> Reading[T]:
@@ -161,6 +176,15 @@ class TypedForm(ABC, Generic[T]):
                 yield self.understand(part.strip(), working if "=" in working else "")
             except Unreadable:
                 continue
+
+
+@lru_cache(maxsize=256)
+def _with_prompt(form: TypedForm[T], prompt: str) -> TypedForm[T]:
+    (args, kwargs), kind = form._made_from, type(form)
+    if "prompt" not in inspect.signature(kind.__init__).parameters:  # An author's own form.
+        return form
+    make: Callable[..., TypedForm[T]] = kind
+    return make(*args, **kwargs, prompt=prompt)
 
 
 @lru_cache(maxsize=4096)

@@ -20,9 +20,9 @@ _LONGEST = 400
 class ChoiceAndValue(TypedForm[tuple[C, V]], Generic[C, V]):
     """An answer that `choice` reads and one that `value` reads, in either order."""
 
-    def __init__(self, choice: TypedForm[C], value: TypedForm[V]) -> None:
-        self.choice, self.value = choice, value
-        self.prompt = value.prompt
+    def __init__(self, choice: TypedForm[C], value: TypedForm[V], *, prompt: str = "") -> None:
+        self.choice, self.value = choice.for_question(prompt), value.for_question(prompt)
+        self.prompt = self.value.prompt
 
     def understand(self, text: str, working: str) -> Reading[tuple[C, V]]:
         found = {}
