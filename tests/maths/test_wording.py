@@ -243,3 +243,24 @@ def test_what_stands_alone_at_the_end_is_suggested(form, text, reading):
     with pytest.raises(Unreadable) as refusal:
         form.read(text)
     assert refusal.value.guess().text == reading
+
+
+@pytest.mark.parametrize(
+    ("form", "text", "reading"),
+    [
+        (Selection("i ii iii iv v"), "Answer: iv", "iv"),
+        (Selection("i ii iii iv v"), "(i), (iv)", "i, iv"),
+        (Selection("a b c d"), "acd", "a, c, d"),
+        (Selection({"a": "abc", "b": "x", "c": "y"}), "abc", "a"),
+        (YesOrNo("convex", prompt="Say whether f is convex. If not, say why."), "Convex.", "yes"),
+        (YesOrNo("convex", prompt="Say whether f is convex or not."), "Not convex.", "no"),
+        (Number(), r"So \framebox[1.1\width]{3}", "3"),
+    ],
+)
+def test_what_a_question_names_is_read_as_it_is_named(form, text, reading):
+    assert form.read(text).text == reading
+
+
+def test_a_negated_question_needs_a_plain_yes_or_no():
+    with pytest.raises(Unreadable):
+        YesOrNo("convex", prompt="True or false: f is not convex.").read("Not convex.")

@@ -147,6 +147,7 @@ class _Reader:
         elif token == r"\ensuremath" or (token in _STYLES and not self.in_maths):
             self.tokens.push(self.tokens.argument())
         elif token in (r"\fbox", r"\framebox"):
+            self.drop("oo")
             self.out.append(r"\boxed")
         elif found := _ENVIRONMENT.match(token):
             self.environment(token, found[1] == "begin", found[2])

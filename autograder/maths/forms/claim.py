@@ -58,6 +58,13 @@ class YesOrNo(TypedForm[Selected]):
         frame = r"(?i)\(?\b(?:true|yes|t)(?: or |/)(?:false|no|f)\b\)?|(?<=\?).*"
         return _content(re.sub(frame, "", self.prompt.asking.text))
 
+    @cached_property
+    def _is_negated(self) -> bool:
+        """With a `claim`, a later sentence such as "If it is not, say why" does not count."""
+        first = re.split(r"(?<=[.?])\s", self.prompt.asking.text)[0].replace(" or not", "")
+        is_about_it = any(_is_in_order(claim, _content(first)) for claim in self.claims)
+        return not english.NEGATIONS.isdisjoint(_content(first) if is_about_it else self.asked)
+
     def understand(self, text: str, working: str) -> Reading[Selected]:
         start = reason_at(text)
         reason = text[start.end() :] if start else ""
@@ -90,7 +97,7 @@ class YesOrNo(TypedForm[Selected]):
             return ""
         if len(rest) == 1 and rest[0] in _VERDICTS and not WORD.sub("", text).strip(" .)"):
             return "yes" if (_VERDICTS[rest[0]] == "yes") != bool(denials) else "no"
-        if not english.NEGATIONS.isdisjoint(self.asked) or "or" in rest:
+        if self._is_negated or "or" in rest:
             return ""
         if "given" in self.asked and "conditionally" in rest:
             rest.remove("conditionally")

@@ -143,7 +143,9 @@ class Selection(TypedForm[Selected]):
         """Letters may run together in their order, as in ACD; "bad" and "be" are words."""
         letters = word.lower()
         is_run = set(letters) <= set(self.by_name) and list(letters) == sorted(set(letters))
-        return ", ".join(word) if is_run and word not in english.PLAIN else word
+        is_lettered = all(len(name) == 1 for name in self.by_name)  # Not so i, ii, iii, iv and v.
+        is_word = word in english.PLAIN or self._pattern.fullmatch(letters)
+        return ", ".join(word) if is_run and is_lettered and not is_word else word
 
     def _check_gaps(self, gaps: list[str], chosen: list[str]) -> None:
         """Only a list's words may part two options. Around them all may be a plain sentence."""

@@ -14,7 +14,7 @@ _ANSWER_LINE = re.compile(
     r"(?P<before>[*_]{1,3}|\}\$?|</\w+>)?[ \t]*(?:[:：]|\.(?=\})|(?=\r?\n))[ \t]*"
     r"(?P<after>(?(open)(?:[*_]{1,3}(?!\S)|\}\$?|</\w+>)?))"
 )
-_BOX = re.compile(r"\\(?:boxed|Aboxed|fbox|framebox)\s*(?=\{)")
+_BOX = re.compile(r"\\(?:boxed|Aboxed|fbox|framebox(?:\[[^]]{0,30}\]){0,2})\s*(?=\{)")
 _LAYOUT = r"(?:\s|[$&`]|\*\*|\\[][()!,;: ]|\\q?quad|\\\\|\\(?:begin|end)\{\w+\*?\}|\\text\w*\{)"
 # What carries an answer on, after a line break or a comma, though it starts like a sentence.
 _CARRIES_ON = re.compile(
