@@ -92,7 +92,9 @@ def picture(figure: Any) -> bytes:
     figure.set_dpi(min(100, _PICTURE_PIXELS / max(figure.get_size_inches())))
     figure.savefig(image := io.BytesIO(), format="png", dpi=figure.dpi)
     if _reaches_out(figure):  # Asked first, as fitting the picture takes twice as long.
-        box = figure.get_tightbbox().padded(0.1)
+        # One stray text far away must not shrink the plot to a dot.
+        near = figure.bbox_inches.expanded(3, 3)
+        box = near.intersection(near, figure.get_tightbbox().padded(0.1))
         dpi = min(figure.dpi, _PICTURE_PIXELS / max(box.size))
         figure.savefig(image := io.BytesIO(), format="png", dpi=dpi, bbox_inches=box)
     return image.getvalue()
@@ -123,7 +125,7 @@ def _plot(axes: Any) -> dict[str, Any]:
     meshes = [each for each in axes.collections if type(each).__name__ == "QuadMesh"]
     bars = [each for each in axes.containers if hasattr(each, "patches")]
     marks = {*lines, *scattered}
-    labels = _labels([each for each in axes.get_children() if each in marks] + bars, legend)
+    labels = _labels([each for each in axes.get_children() if each in marks] + bars, axes, legend)
 
     def series(artist: Any, pairs: Any) -> dict[str, Any]:
         x, y = np.asarray(pairs, dtype=float).reshape(-1, 2).T
@@ -147,14 +149,17 @@ def _plot(axes: Any) -> dict[str, Any]:
     }
 
 
-def _labels(drawn: list[Any], legend: Any) -> dict[int, str]:
+def _labels(drawn: list[Any], axes: Any, legend: Any) -> dict[int, str]:
     """What a reader would call each, by its id: the legend's words for its colour, else its own."""
     labels = {id(each): str(each.get_label() or "") for each in drawn}
     labels = {key: "" if label.startswith("_") else label for key, label in labels.items()}
     entries = zip(legend.legend_handles, legend.get_texts(), strict=False) if legend else ()
     texts_by_colour = defaultdict(list)
+    # Such as a shaded band, which often has the colour of a line.
+    others = {e.get_label() for e in (*axes.collections, *axes.containers) if id(e) not in labels}
     for handle, text in entries:
-        texts_by_colour[_colour(handle)].append(text.get_text())
+        if text.get_text() not in others:
+            texts_by_colour[_colour(handle)].append(text.get_text())
     for colour, texts in texts_by_colour.items():
         alike = [id(each) for each in drawn if colour and _colour(each) == colour]
         if len(alike) == len(texts) and sorted(map(labels.__getitem__, alike)) != sorted(texts):

@@ -57,7 +57,7 @@ def test_a_series_has_the_label_that_the_legend_shows():
     axes = Figure().add_subplot()
     (train,), (test,) = axes.plot([1], "r-", label="train"), axes.plot([2], "r:", label="test")
     axes.plot([3], "g")
-    axes.legend(handles=[test, train])
+    axes.legend(handles=[test, train, axes.fill_between([0, 1], 1, color="g", label="band")])
     lines = figures.described(axes.figure)["plots"][0]["lines"]
     assert [each["label"] for each in lines] == ["train", "test", ""]
 
