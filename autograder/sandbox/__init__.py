@@ -1,6 +1,6 @@
 """Runs student code in other processes.
 
 The trusted side is client, processes, connection and module. The server and its children run
-server, child, importer, salvage and stand_ins, and never hold the reference, a key or a mark. The
-rest is shared, so that the reference runs just as a student's module does.
+server, child, importer, salvage, versions and stand_ins, and never hold the reference, a key or a
+mark. The rest is shared, so that the reference runs just as a student's module does.
 """
