@@ -24,7 +24,10 @@ class ResultsFolder:
         self.students = root / "students"
         self.state = root / STATE_FOLDER
         self.store = self.state / "store.sqlite"
-        self._draft = self.state / "draft"
+
+    @property
+    def _draft(self) -> Path:
+        return self.state / f"draft-{os.getpid()}"
 
     def owns(self, path: Path) -> bool:
         ours = [self.grades, self.marks, self.report, self.store]
@@ -62,7 +65,8 @@ class ResultsFolder:
             try:
                 yield
             finally:
-                self._draft.unlink(missing_ok=True)
+                for draft in self.state.glob("draft*"):
+                    draft.unlink()
 
     def write(self, path: Path, content: bytes) -> None:
         with suppress(FileNotFoundError):
@@ -73,7 +77,7 @@ class ResultsFolder:
     def stream(self, path: Path, pieces: Iterable[bytes]) -> None:
         with self._draft.open("wb") as draft:
             draft.writelines(pieces)
-        self._draft.replace(path)
+        os.replace(draft.name, path)
 
     def swap(self, path: Path, old: str | None, pieces: Iterable[bytes]) -> str | None:
         """For a file that staff edit. Gives its new hash, or None if it is no longer `old`."""

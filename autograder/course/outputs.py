@@ -1,25 +1,28 @@
 """Writes grades.csv and the pages into the results folder."""
 
+import os
 import re
 import sys
 import time
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
 from autograder.assignment.folder import Assignment
 from autograder.course.folder import ResultsFolder, hash_of_file
+from autograder.course.parallel import run_all
 from autograder.course.records import digest_of, hash_of
 from autograder.course.roster import Index
+from autograder.course.rubrics import offered_criteria
 from autograder.course.sheet import Sheet, number_in
 from autograder.course.store import Store
 from autograder.errors import StaffError
-from autograder.model import Score, Scorecard
-from autograder.reports.alike import once_per_card, once_per_score
+from autograder.model import Scorecard
+from autograder.reports.alike import once_per_card
 from autograder.reports.changes import Changes, changes_between
 from autograder.reports.sheets import grades_csv, number_cells
 
@@ -88,65 +91,54 @@ def write_pages(
 ) -> None:
     """Only those that are not already as they should be."""
     setting = digest_of(assignment.fingerprint, assignment.settings, assignment.only)
-    old, stamps = store.stamps(), {}
-    renderer = cache(lambda: _renderer(assignment, store))
     homes = [f"{folder.students.name}/{name}" for name in folder_names(cards)]
-    digest_of_score = once_per_score(lambda score: digest_of(score.outcome, score.mark))
-    digest_of_scores = once_per_card(lambda card: _digest_of_scores(card, digest_of_score))
-    for home, card in zip(homes, cards, strict=True):
-        own = card.student, card.name, (card.in_public or card).key
-        content = digest_of(setting, own, digest_of_scores(card))
-        place = folder.root / home
-        paths = [place / file for file in _STUDENT_FILES]
-        stamps[home] = _stamp(content, paths)
-        if not stamps[home] or stamps[home] != old.get(home):
-            place.mkdir(parents=True, exist_ok=True)
-            for path, text in zip(paths, renderer()(card), strict=True):
-                folder.write(path, text.encode(errors="replace"))
-            stamps[home] = _stamp(content, paths)
-    changes, criteria = store.changes(), defaultdict(list)
-    for item in store.rubric().values():
-        if not item.is_dropped:
-            criteria[item.question].append(item.criterion)
-    content = digest_of(setting, stamps, changes, criteria)
-    if _stamp(content, [folder.report]) != old.get(folder.report.name):
-        from autograder.reports.pages import report_page
+    by_home, report = dict(zip(homes, cards, strict=True)), folder.report.name
+    changes, rubric = store.changes(), store.rubric()
+    contents = {home: digest_of(setting, _parts_of(card)) for home, card in by_home.items()}
+    # The report is first, as it takes longest.
+    contents = {report: digest_of(setting, contents, changes, rubric)} | contents
 
-        links = [f"{quote(home)}/{_FEEDBACK}" for home in homes]
-        pieces = report_page(cards, assignment, links, changes, store, criteria)
-        folder.stream(folder.report, (piece.encode(errors="replace") for piece in pieces))
-    stamps[folder.report.name] = _stamp(content, [folder.report])
+    def stamp_of(name: str) -> str:
+        """The files' times are in it, as a stopped run may have rewritten them since."""
+        paths = [name] if name == report else [f"{name}/{file}" for file in _STUDENT_FILES]
+        with suppress(FileNotFoundError):
+            found = [os.stat(f"{folder.root}/{path}") for path in paths]
+            return digest_of(contents[name], [(each.st_mtime_ns, each.st_size) for each in found])
+        return "missing"
+
+    old, stamps = store.stamps(), {name: stamp_of(name) for name in contents}
+    if due := [name for name in contents if stamps[name] != old.get(name)]:
+        # Loading these would be much of a run in which nothing has changed.
+        from autograder.reports.gradescope import results_json
+        from autograder.reports.pages import FeedbackPages, report_page
+
+        results = once_per_card(lambda card: results_json(card, assignment))
+        feedback = FeedbackPages(assignment, store)
+
+        def write(name: str) -> None:
+            if name == report:
+                links = [f"{quote(home)}/{_FEEDBACK}" for home in homes]
+                criteria = offered_criteria(rubric)
+                pieces = report_page(cards, assignment, links, changes, store, criteria)
+                folder.stream(folder.report, (piece.encode(errors="replace") for piece in pieces))
+                return
+            (home := folder.root / name).mkdir(parents=True, exist_ok=True)
+            for file, render in zip(_STUDENT_FILES, (results, feedback.of), strict=True):
+                folder.write(home / file, render(by_home[name]).encode(errors="replace"))
+
+        run_all([partial(write, name) for name in due], store)
     gone = [name for name in old.keys() - stamps.keys() if "/" in name]
-    for home in gone:
-        _remove_pages(folder.root / home)
-    store.set_stamps(stamps, gone)
+    for name in gone:
+        _remove_pages(folder.root / name)
+    store.set_stamps({name: stamp_of(name) for name in due}, gone)
 
 
-def _renderer(assignment: Assignment, store: Store) -> Callable[[Scorecard], tuple[str, str]]:
-    """Gives a student's files. Loading it would be much of a run in which nothing has changed."""
-    from autograder.reports.gradescope import results_json
-    from autograder.reports.pages import FeedbackPages
-
-    results = once_per_card(lambda card: results_json(card, assignment))
-    feedback = FeedbackPages(assignment, store)
-    return lambda card: (results(card), feedback.of(card))
-
-
-def _digest_of_scores(card: Scorecard, digest_of_score: Callable[[Score], str]) -> str:
-    """Of all but whose card it is, and their files."""
-    about = card.penalty, card.late_comment, card.notes, card.collaborators, card.is_missing
-    in_public = card.in_public and _digest_of_scores(card.in_public, digest_of_score)
-    return digest_of(about, list(map(digest_of_score, card.scores)), in_public)
-
-
-def _stamp(content: str, paths: Sequence[Path]) -> str:
-    """The files' times are in it, as a stopped run may have rewritten them since."""
-    try:
-        return digest_of(
-            content, [(each.st_mtime_ns, each.st_size) for each in map(Path.stat, paths)]
-        )
-    except FileNotFoundError:
-        return ""
+def _parts_of(card: Scorecard) -> object:
+    """All that the pages show of it."""
+    own = card.student, card.name, card.key, card.notes, card.collaborators, card.is_missing
+    scores = [(score.outcome, score.mark) for score in card.scores]
+    in_public = card.in_public and _parts_of(card.in_public)
+    return own, card.penalty, card.late_comment, scores, in_public
 
 
 def folder_names(cards: Sequence[Scorecard]) -> list[str]:

@@ -32,6 +32,15 @@ def adopt_rubrics(store: Store, questions: Mapping[str, Question]) -> None:
                     store.set_rubric_item(replace(item, is_dropped=True), SETTINGS_FILE, number)
 
 
+def offered_criteria(rubric: Mapping[int, RubricItem]) -> dict[str, list[Criterion]]:
+    """By question."""
+    criteria: dict[str, list[Criterion]] = {}
+    for item in rubric.values():
+        if not item.is_dropped:
+            criteria.setdefault(item.question, []).append(item.criterion)
+    return criteria
+
+
 def _matched(criteria: tuple[Criterion, ...], items: Mapping[int, RubricItem]) -> dict[int, int]:
     """By a criterion's place, the item that came from it."""
     numbers: dict[int, int] = {}

@@ -5,9 +5,9 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path, PurePath
 
 from msgspec.structs import replace
@@ -41,7 +41,7 @@ from autograder.intake.matching import match_files
 from autograder.model import Engine, Job, Result, Scorecard, Submission
 from autograder.reports.changes import Changes
 
-_MAX_UNSAVED_SECONDS = 0.1
+_MAX_UNSAVED_SECONDS = 1
 _MAX_UNSAVED_BYTES = 16 * 2**20
 
 
@@ -161,14 +161,9 @@ class _Run:
                 store.expire_results()
 
     def grade(self, expected: Expected, engine: Engine) -> None:
-        skipped = 0
-
-        def report_progress() -> None:
-            self.options.on_progress(skipped + saver.saved, len(self.attempts))
+        done, keys = count(1), set()
 
         def jobs() -> Iterator[Job]:
-            nonlocal skipped
-            keys = set()
             for attempt in self.attempts:
                 submission = match_files(attempt.root, expected)
                 key = self._add(attempt, submission, expected)
@@ -177,17 +172,17 @@ class _Run:
                     # The notes belong to one student, and the result to all with these files.
                     yield Job(key, replace(submission, notes=()), sections)
                 else:
-                    skipped += 1
-                    report_progress()
+                    self.options.on_progress(next(done), len(self.attempts))
 
-        saver = _Saver(self.store, self.assignment, report_progress)
+        def take(job: Job, result: Result) -> None:
+            saver.add(job, result)
+            self.options.on_progress(next(done), len(self.attempts))
+
         waiting = jobs()
         if first := next(waiting, None):
-            try:
-                engine(chain([first], waiting), saver.add)
-            finally:
-                saver.save()
-        self.summary.graded = saver.saved
+            with closing(_Saver(self.store, self.assignment)) as saver:
+                engine(chain([first], waiting), take)
+        self.summary.graded = len(keys)
 
     def finish(self) -> None:
         folder, store, summary = self.folder, self.store, self.summary
@@ -268,18 +263,15 @@ class _Run:
 
 
 class _Saver:
-    """Stores each result as it comes. Those that come close together share a commit.
+    """Stores the first result at once. Those that follow within a second share a commit."""
 
-    Workers get no new job while this process waits for the disk.
-    """
-
-    def __init__(self, store: Store, assignment: Assignment, on_saved: Callable[[], None]) -> None:
-        self.store, self.assignment, self.on_saved = store, assignment, on_saved
-        self.saved = 0
+    def __init__(self, store: Store, assignment: Assignment) -> None:
+        self.store, self.assignment = store, assignment
         self._waiting: list[tuple[Job, Result]] = []
         self._bytes = 0
         self._not_before = 0.0
         self._lock = threading.Lock()
+        self._timer: threading.Timer | None = None
 
     def add(self, job: Job, result: Result) -> None:
         with self._lock:
@@ -289,32 +281,32 @@ class _Saver:
             if pause <= 0 or self._bytes > _MAX_UNSAVED_BYTES:
                 self._save()
             elif len(self._waiting) == 1:  # The next result may be long in coming.
-                threading.Timer(pause, self._save_late).start()
+                self._timer = threading.Timer(pause, self._save_late)
+                self._timer.start()
 
-    def save(self) -> None:
+    def close(self) -> None:
         with self._lock:
             self._save()
+        if self._timer:
+            self._timer.join()
 
     def _save_late(self) -> None:
-        with suppress(sqlite3.Error):  # The next save meets it too, and reports it.
-            self.save()
+        with self._lock, suppress(sqlite3.Error):  # The next save meets it too, and reports it.
+            self._save()
 
     def _save(self) -> None:
-        if not self._waiting:
-            return
-        start, store = time.monotonic(), self.store
-        with store.transaction():
-            store.set_unfinished(True)
+        if self._timer:
+            self._timer.cancel()
+        with self.store.transaction():
             for job, result in self._waiting:
-                store.add_files(job.key, job.submission.files)
+                self.store.set_unfinished(True)
+                self.store.add_files(job.key, job.submission.files)
                 for name in job.sections:
                     ids = self.assignment.sections[name].questions
                     part = replace(result, outcomes={id_: result.outcomes[id_] for id_ in ids})
-                    store.add_result(job.key, name, self.assignment.fingerprint, part)
-        self.saved += len(self._waiting)
+                    self.store.add_result(job.key, name, self.assignment.fingerprint, part)
         self._waiting, self._bytes = [], 0
-        self._not_before = start + min(20 * (time.monotonic() - start), _MAX_UNSAVED_SECONDS)
-        self.on_saved()
+        self._not_before = time.monotonic() + _MAX_UNSAVED_SECONDS
 
 
 def _identity(attempt: StoredAttempt) -> tuple[object, ...]:

@@ -4,7 +4,7 @@ import sqlite3
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -69,18 +69,11 @@ class Store:
 
     def __init__(self, path: Path, *, in_memory: bool = False) -> None:
         """`in_memory` works on a copy, for a folder that cannot be written to."""
-        self._db = sqlite3.connect(
-            ":memory:" if in_memory else path,
-            _SECONDS_TO_WAIT,
-            isolation_level=None,
-            check_same_thread=False,
-        )
+        self._path = ":memory:" if in_memory else path
+        self._connect()
         if in_memory and path.exists():
-            original = sqlite3.connect(path, _SECONDS_TO_WAIT)
-            original.backup(self._db)
-            original.close()
-        self._db.execute("PRAGMA journal_mode = TRUNCATE")
-        self._db.execute("PRAGMA synchronous = FULL")
+            with closing(sqlite3.connect(path, _SECONDS_TO_WAIT)) as original:
+                original.backup(self._db)
         found = self._one("PRAGMA user_version")
         if found > FORMAT:
             raise StaffError(f"{path} is in format {found}, from a later autograder. Upgrade.")
@@ -90,6 +83,13 @@ class Store:
 
     def close(self) -> None:
         self._db.close()
+
+    @contextmanager
+    def closed(self) -> Iterator[None]:
+        """For a fork, which no connection may cross. Each process then has its own."""
+        self.close()
+        yield
+        self._connect()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -187,12 +187,7 @@ class Store:
     def answer(self, held: str) -> str:
         if not is_long(held):
             return held
-        if (text := self._answers.get(held)) is None:
-            text = self.content(held.split()[-1]).decode()
-            if len(text) <= self._room:  # Each of several outputs asks for every answer.
-                self._answers[held] = text
-                self._room -= len(text)
-        return text
+        return self._answers.get(held) or self._keep(held, self.content(held.split()[-1]).decode())
 
     def picture(self, held: bytes) -> bytes:
         return self.content(held.decode())
@@ -293,6 +288,13 @@ class Store:
             kept = {name: each for name, each in self._pairs("outputs") if name not in gone}
             self._replace_all("outputs", kept | dict(stamps))
 
+    def _connect(self) -> None:
+        self._db = sqlite3.connect(
+            self._path, _SECONDS_TO_WAIT, isolation_level=None, check_same_thread=False
+        )
+        self._db.execute("PRAGMA journal_mode = TRUNCATE")
+        self._db.execute("PRAGMA synchronous = FULL")
+
     def _one(self, query: str, *values: object) -> Any:
         rows = self._db.execute(query, values).fetchall()
         return rows[0][0] if rows else None
@@ -321,8 +323,16 @@ class Store:
         text = outcome.answer
         if is_long(text) or (outcome.state == "review" and len(text) > _MAX_HELD_CHARACTERS):
             pointer = f"{_POINTER} {digest_of(text.split())} {self._add_content(text.encode())}"
+            self._keep(pointer, text)
             return replace(outcome, answer=pointer)
         return outcome
+
+    def _keep(self, pointer: str, text: str) -> str:
+        """Each of several outputs asks for every answer."""
+        if len(text) <= self._room and pointer not in self._answers:
+            self._answers[pointer] = text
+            self._room -= len(text)
+        return text
 
 
 def is_long(held: str) -> bool:

@@ -1,6 +1,5 @@
 """A class for the terminal: how it did, and what a regrade changed."""
 
-import statistics
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ from rich.text import Text
 
 from autograder.model import Scorecard, Status, shown
 from autograder.reports.changes import Changes
-from autograder.reports.overview import Column, by_question, mistakes, rates
+from autograder.reports.overview import Column, by_question, distribution, mistakes, rates
 from autograder.reports.sheets import points_cell
 from autograder.reports.terminal import plain
 
@@ -47,8 +46,8 @@ def class_summary(cards: Sequence[Scorecard], title: str) -> Iterator[Text | Tab
     statuses = Counter(card.status for card in cards)
     counts = ", ".join(f"{statuses[status]} {status}" for status in _STYLES if statuses[status])
     yield line(f"{len(cards)} students: {counts}.", "bold")
-    if totals := [card.total for card in handed_in if card.status != "error"]:
-        mean, median = shown(statistics.mean(totals)), shown(statistics.median(totals))
+    if totals := distribution(cards):
+        mean, median = shown(totals.mean), shown(totals.median)
         so_far = " so far" if statuses["review"] else ""
         yield line(f"Mean {mean} and median {median}{so_far}, out of {shown(cards[0].maximum)}.")
     if late := [card for card in handed_in if card.total < card.earned]:

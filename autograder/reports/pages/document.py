@@ -8,6 +8,7 @@ from functools import cache
 from html import escape
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import jinja2
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
@@ -40,6 +41,11 @@ TEMPLATES.filters.update(
     prose=lambda text: Markup(prose(text)),
     formula=lambda latex: Markup(formula(latex)),
 )
+
+
+@cache
+def macros_of(template: str) -> Any:
+    return TEMPLATES.get_template(template).module
 
 
 def shared_style() -> str:

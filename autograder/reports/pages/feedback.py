@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from typing import Any, NamedTuple
 
@@ -12,12 +12,13 @@ from autograder.assignment.folder import Assignment
 from autograder.assignment.rubric import Criterion
 from autograder.model import Score, Scorecard, maximum_of, rounded, shown, sum_of
 from autograder.reports.alike import once_per_card, once_per_score
-from autograder.reports.pages.document import TEMPLATES, framed
+from autograder.reports.pages.document import framed, macros_of
 from autograder.reports.pages.work import Stored, code_of, prompts_of
 from autograder.reports.standing import standing_of
 from autograder.reports.visibility import safe_notice, without_secrets
 from autograder.reports.wording import notice_of, reason_of
 
+_MAX_PIECES_HELD = 2048
 _WITHOUT_POINTS = {"waiting": "Waiting for staff", "error": "Not graded yet: a fault on our side"}
 
 
@@ -52,9 +53,12 @@ class FeedbackPages:
         self._hidden = {
             id_ for id_, each in questions.items() if self._settings.visibility_of(each) == "hidden"
         }
-        self._macros: Any = TEMPLATES.get_template("feedback.html").module
-        prompts = prompts_of(assignment)
-        self._prompt = cache(lambda id_: self._macros.prompt(prompts.get(id_, "")))
+        self._macros = macros_of("feedback.html")
+        self._prompts = prompts_of(assignment)
+        # Different answers mostly get the same words, and Jinja is slow.
+        self._asked = cache(self._asked_of)
+        self._read_as = lru_cache(_MAX_PIECES_HELD)(self._macros.read_as)
+        self._remarks = lru_cache(_MAX_PIECES_HELD)(self._macros.remarks)
         self._possible = cache(self._possible_in)
         self._article = once_per_score(self._article_of)
         self._body = once_per_card(self._body_of)
@@ -113,20 +117,19 @@ class FeedbackPages:
             verdict = _Verdict(safe_notice(outcome))
         else:
             verdict = _verdict(without_secrets(score, self._settings))
-        html = self._macros.question(
-            score.id,
-            question.title,
-            shown(question.points),
-            question.extra_credit,
-            self._prompt(score.id),
-            score.answer,
-            outcome.reading,
-            verdict.marked or outcome.latex,
-            verdict,
-        )
+        pieces: list[str | Score] = [f'<article class="{verdict.standing}">\n']
+        pieces.append(self._asked(score.id, verdict.label, verdict.points))
+        if (answer := score.answer) and answer != outcome.reading:
+            pieces.append(self._macros.answer(answer))
+        pieces.append(self._read_as(outcome.reading, outcome.latex, verdict.marked))
+        pieces.append(self._remarks(verdict))
         falls_short = verdict.standing in ("zero", "partial", "waiting") and not outcome.is_blank
         code = [score] if question.is_code and falls_short else []
-        return [f'<article class="{verdict.standing}">\n', html, *code, "</article>\n"]
+        return [*pieces, *code, "</article>\n"]
+
+    def _asked_of(self, id_: str, label: str, points: str) -> Any:
+        question = self._settings.questions[id_]
+        return self._macros.asked(id_, question, self._prompts.get(id_), label, points)
 
 
 def _verdict(score: Score) -> _Verdict:

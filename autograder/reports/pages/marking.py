@@ -5,11 +5,10 @@ import zlib
 from base64 import b64encode
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from autograder.model import Score, rounded
 from autograder.reports.overview import Column
-from autograder.reports.pages.document import TEMPLATES
+from autograder.reports.pages.document import macros_of
 from autograder.reports.pages.excerpts import Excerpt
 from autograder.reports.pages.typesetting.prose import prose
 from autograder.reports.staff_wording import flag_of, suggestion_of
@@ -65,7 +64,7 @@ def _is_waiting(score: Score) -> bool:
 
 
 def _answer(student: int, score: Score, code: Excerpt | None) -> dict[str, object]:
-    parts: Any = TEMPLATES.get_template("parts.html").module
+    parts = macros_of("parts.html")
     outcome, mark, text = score.outcome, score.mark, score.answer
     suggestion = suggestion_of(outcome, score.question)
     return {

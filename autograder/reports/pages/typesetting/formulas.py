@@ -62,7 +62,8 @@ def formula(latex: str, is_display: bool = False) -> str:
 
 def _prepared(latex: str) -> str:
     for pattern, replacement in _REWRITES:
-        latex = pattern.sub(replacement, latex)
+        if pattern.search(latex):  # Few formulas need any, and `sub` is slow to start.
+            latex = pattern.sub(replacement, latex)
     # Lines typed with no environment around them would be refused, or run together.
     outside = _ENVIRONMENT.sub("", latex).replace(r"\&", "")
     if "&" in outside or "\\\\" in outside:
