@@ -38,12 +38,12 @@ class Recording:
     assignment_digest: str = ""
 
     def dumps(self) -> bytes:
-        class Pickler(pickle.Pickler):
+        class Pickler(libraries.TensorPickler):
             def reducer_override(self, value: Any) -> Any:
                 """These libraries' own pickles may not open in an older version."""
                 if libraries.kind_of(value) in ("frame", "series"):
                     return _unpacked, values.pack(value, pickle.dumps, keeps_scalars=True)
-                return libraries.with_gradient(value)
+                return super().reducer_override(value)
 
         file = io.BytesIO()
         Pickler(file, protocol=4).dump(self)

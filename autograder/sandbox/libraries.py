@@ -3,6 +3,7 @@
 None of these is imported until such a value turns up.
 """
 
+import pickle
 import re
 import sys
 from importlib import import_module
@@ -68,11 +69,12 @@ def type_name(value: Any) -> str | None:
     return str(value) if "dtype" in type(value).__name__.lower() else None
 
 
-def with_gradient(tensor: Any) -> Any:
-    """How to pickle a tensor. By itself, pickle would drop its `grad`."""
-    if kind_of(tensor) == "tensor" and tensor.is_leaf and tensor.grad is not None:
-        return *tensor.__reduce_ex__(4)[:2], tensor.grad, None, None, _set_gradient
-    return NotImplemented
+class TensorPickler(pickle.Pickler):
+    def reducer_override(self, part: Any) -> Any:
+        """By itself, pickle would drop a tensor's `grad`."""
+        if kind_of(part) == "tensor" and part.is_leaf and part.grad is not None:
+            return *part.__reduce_ex__(4)[:2], part.grad, None, None, _set_gradient
+        return NotImplemented
 
 
 def _set_gradient(tensor: Any, gradient: Any) -> None:

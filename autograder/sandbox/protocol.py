@@ -128,12 +128,9 @@ def pickled(value: object) -> bytes:
     """With protocol 5, a read-only array would stay read-only."""
     if "torch" not in sys.modules:
         return pickle.dumps(value, protocol=4)
-    from autograder.sandbox.libraries import with_gradient
+    from autograder.sandbox.libraries import TensorPickler  # It loads NumPy.
 
-    class Pickler(pickle.Pickler):
-        reducer_override = staticmethod(with_gradient)
-
-    Pickler(file := io.BytesIO(), protocol=4).dump(value)
+    TensorPickler(file := io.BytesIO(), protocol=4).dump(value)
     return file.getvalue()
 
 
