@@ -125,14 +125,17 @@ class Responder:
         vars(instance).update(state)
         if layers := networks.is_module(instance) and state.get(LAYERS):
             vars(instance)[LAYERS] = networks.build_layers(layers, solution)
-        before = {key: digest(value) for key, value in state.items()}
+
+        def attributes() -> dict[str, Any]:
+            """Layers that have changed cannot go back, so the child learns only that they have."""
+            return vars(instance) | (
+                {LAYERS: digest(networks.state_of(instance))} if layers else {}
+            )
+
+        before = {key: digest(value) for key, value in attributes().items()}
         function = self._function(stand_in.module, name).__get__(instance)
         value = hooks.call(name, function, args, kwargs, [vars(solution)])[0]
-        changed = {
-            key: now
-            for key, now in vars(instance).items()
-            if not (layers and key == LAYERS) and digest(now) != before.get(key)
-        }
+        changed = {key: now for key, now in attributes().items() if digest(now) != before.get(key)}
         return ... if value is instance else value, changed
 
     def _remember(self, key: bytes, known: tuple[Told, float]) -> None:

@@ -175,15 +175,24 @@ class StandIns:
         plain = self._plain_attributes(instance)
         if networks.is_module(instance) and state.get(networks.LAYERS):
             plain[networks.LAYERS] = networks.take_layers_apart(instance, self._plain_attributes)
-            self.importer.doubt = f"The reference's {name} used its layers, but cannot train them."
+            self._doubt_gradients(name)
         classes = [each.__name__ for each in type(instance).__mro__]
         value, changed = self._send(index, args, kwargs, [classes, plain])
+        if networks.LAYERS in plain and changed.pop(networks.LAYERS, None):
+            self.importer.doubt = f"A correct {name} changes its layers, which cannot come back."
         state.update(changed)
         read = _attributes(_other_methods(type(instance), name.rpartition(".")[2]), "LOAD_")
         is_lacking = (_attributes([own], "STORE_ATTR") - changed.keys()) & read
         if is_lacking or (changed and read.isdisjoint(changed)):
             self.importer.doubt = f"It keeps other attributes than a correct {name} sets."
         return instance if value is Ellipsis else value
+
+    def _doubt_gradients(self, name: str) -> None:
+        def tell() -> None:
+            if self.current:
+                self.importer.doubt = f"No gradient can flow through the reference's {name}."
+
+        networks.on_backward(tell)
 
     def _plain_attributes(self, instance: Any) -> dict[str, Any]:
         return {key: value for key, value in vars(instance).items() if self._can_cross(value)}
@@ -215,7 +224,7 @@ class StandIns:
 
         given = [*args, *kwargs.values()]
         if any(kind_of(each) == "tensor" and each.requires_grad for each in given):
-            self.importer.doubt = f"No gradient can flow through the reference's {name}."
+            self._doubt_gradients(name)
         if (told := ask(None)).needs_generators:
             told = ask(swap_generators())
         if told.error:

@@ -44,7 +44,7 @@ sections:
       predict: {points: 1, file: hw.py, depends_on: forward}
       train: {points: 1, file: hw.py, depends_on: forward}
 """,
-    "student_template/hw.py": "import torch",
+    "student_template/hw.py": "# def attention, class Net, def forward, def predict, def train",
     "reference/hw.py": SOLUTION,
     "reference/cases/hw.py": """
 import torch
@@ -91,6 +91,11 @@ CLASS = {
     "keeps_gradients": ({"optimiser.zero_grad()": "pass"}, ["1", "1", "0"]),
     # No gradient can flow through a stand-in, so `train` cannot be judged apart from `forward`.
     "wrong_forward": ({"self.layers(X).sq": "-self.layers(X).sq"}, ["1", "0", ""]),
+    # But `predict` takes no gradient.
+    "both_wrong": (
+        {"self.layers(X).sq": "-self.layers(X).sq", "(X) * 2": "(X) * 3"},
+        ["1", "0", ""],
+    ),
 }
 
 
@@ -101,10 +106,11 @@ def test_tensors_modules_and_loaders(tmp_path):
         work[name] = {"hw.py": SOLUTION}
         for old, new in edits.items():
             assert old in SOLUTION
-            work[name] = {"hw.py": SOLUTION.replace(old, new)}
+            work[name] = {"hw.py": work[name]["hw.py"].replace(old, new)}
     rows = grade(write_class(tmp_path / "class", work), tmp_path / "out", *options).rows
     marks = {name: [rows[name][id_] for id_ in ("attention", "forward", "train")] for name in rows}
     assert marks == {name: due for name, (_, due) in CLASS.items()}
+    assert rows.pop("both_wrong")["predict"] == "0"
     assert {row["predict"] for row in rows.values()} == {"1"}
     done = autograder("build", "handout", *options, "--out", tmp_path / "handout.zip")
     assert done.returncode == 0, done.stdout + done.stderr
