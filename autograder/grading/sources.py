@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -54,9 +55,43 @@ def is_blank(name: str, source: bytes, template: bytes, helpers: Iterable[bytes]
 def is_under_main(name: str, source: bytes) -> bool:
     """Whether the part that runs only as a script sets the name, or is there at all for no name."""
     tree = parsed(source)
-    guards = [e for e in tree.body if isinstance(e, ast.If)] if tree else []
-    mains = [each for each in guards if "__main__" in ast.unparse(each.test)]
+    mains = filter(is_main_guard, tree.body if tree else ())
     return any(not name or name in names_set_by(each) for each in mains)
+
+
+def is_main_guard(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.If) and "__main__" in ast.dump(statement.test)
+
+
+def may_differ_with(name: str, sources: Iterable[bytes], theirs: bytes, ours: bytes) -> bool:
+    """Whether a name of `sources` rests on anything in which two versions of a module differ."""
+    try:
+        own, given, *rest = (_by_name(each) for each in (theirs, ours, *sources))
+    except (ValueError, RecursionError):
+        return True
+    changed = {each for each in own.keys() | given.keys() if own[each] != given[each]}
+    if "*" in changed:
+        return True
+    reached, waiting = set(), {name}
+    while waiting:
+        reached |= waiting
+        texts = (text for each in (own, *rest) for word in waiting for text in each[word])
+        waiting = set(re.findall(r"\w+", " ".join(texts))) - reached
+    return not reached.isdisjoint(changed)
+
+
+def _by_name(source: bytes) -> dict[str, list[str]]:
+    """The statements that set each name, without comments. Under `*`, those that may set any."""
+    if (tree := parsed(source)) is None:
+        raise ValueError("faulty, or too long to compare")
+    found = defaultdict(list)
+    for each in tree.body:
+        if not (_is_docstring(each) or is_main_guard(each)):
+            names = names_set_by(each)
+            # A bare call, such as `np.seterr(...)`, may change anything.
+            for name in names + ["*"] * (isinstance(each, ast.Expr) or not names):
+                found[name].append(ast.unparse(each))
+    return found
 
 
 @lru_cache(maxsize=32)  # The template is asked about for every student.

@@ -1,10 +1,14 @@
 """A submission's code as the child gets it, and what its text says about each question."""
 
-import re
-
 from autograder.errors import StudentError
 from autograder.grading.reference import Reference
-from autograder.grading.sources import is_blank, is_harmless, is_under_main, reaches_out
+from autograder.grading.sources import (
+    is_blank,
+    is_harmless,
+    is_under_main,
+    may_differ_with,
+    reaches_out,
+)
 from autograder.model import Outcome, Submission
 from autograder.notebooks import as_module
 from autograder.sandbox.module import STOPPED
@@ -26,9 +30,9 @@ class StudentCode:
                     self.faults[file] = error.reason
         self.files |= assignment.provided_data
         self._sources = [content for name, content in self.files.items() if name.endswith(".py")]
-        # The student's own versions of provided modules, which grading does not use.
+        # The student's own versions of provided modules, which grading does not use, and ours.
         self._replaced = {
-            name: submission.files[name]
+            name: (submission.files[name], content)
             for name, content in (given | assignment.provided_data).items()
             if name.endswith(".py")
             and submission.files.get(name, content).split() != content.split()
@@ -59,15 +63,10 @@ class StudentCode:
         word = name if name in self.reference.names(module) else ""
         if self.is_variable(id_) and is_under_main(word, self.source_of(id_)):
             return 'What stands under `if __name__ == "__main__":` is not run in grading.'
-        if self._replaced and failure.mistake == STOPPED and not self._is_a_typo(failure):
-            return f"It was run with the course's {next(iter(self._replaced))}, and not with yours."
+        for file, versions in self._replaced.items() if failure.mistake == STOPPED else ():
+            if may_differ_with(name.partition(".")[0], self._sources, *versions):
+                return f"It was run with the course's {file}, and not with yours."
         return ""
-
-    def _is_a_typo(self, failure: Outcome) -> bool:
-        """It misses a name that the student's versions of the provided modules lack too."""
-        name = re.search(r"NameError: name '(\w+)'", failure.feedback + failure.for_staff)
-        own = b" ".join(self._replaced.values())
-        return name is not None and not re.search(rb"\b%b\b" % name[1].encode(), own)
 
     def is_about_the_template(self, note: str, file: str) -> bool:
         """Everyone's notebook may import what only Jupyter has."""

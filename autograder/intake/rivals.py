@@ -2,10 +2,9 @@
 
 import ast
 import re
-import warnings
 from collections import defaultdict
-from collections.abc import Iterator
 
+from autograder.grading.sources import is_main_guard, parsed
 from autograder.intake.answers import split_answers
 from autograder.intake.contents import Item
 from autograder.intake.downloads import letters
@@ -86,7 +85,7 @@ def _code_differs(code: bytes, chosen: bytes, wanted: ExpectedFile) -> bool:
     try:
         given = set(map(ast.dump, _statements(template)))
         other, own = (_work_in(each, given) for each in (code, chosen))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except (ValueError, RecursionError):
         return wanted.is_notebook or bool(wanted.content_pattern.search(code))
     if not any(_ways(other[name]) & _ways(own[name]) for name in wanted.asked):
         return False
@@ -112,13 +111,8 @@ def _dumps(statements: list[ast.stmt]) -> list[str]:
     return list(map(ast.dump, statements))
 
 
-def _statements(source: bytes) -> Iterator[ast.stmt]:
+def _statements(source: bytes) -> list[ast.stmt]:
     """Without comments, layout or the part that runs only as a script."""
-    if len(source) > _MAX_COMPARED_BYTES:
-        raise ValueError("too long to compare")
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        tree = ast.parse(source.decode("utf-8-sig", "replace"))
-    for statement in tree.body:
-        if not (isinstance(statement, ast.If) and "__main__" in ast.dump(statement.test)):
-            yield statement
+    if (tree := parsed(source)) is None:
+        raise ValueError("faulty, or too long to compare")
+    return [each for each in tree.body if not is_main_guard(each)]
