@@ -23,6 +23,10 @@ _INDEX_BYTES_PER_MEMBER = 150
 _Member = tuple[str, Callable[[str], Node] | None]
 
 
+class Damaged(Refusal):
+    """The archive's members cannot be listed."""
+
+
 def unpack(archive: File, stack: ExitStack, max_members: int = MAX_MEMBERS) -> Folder:
     """The archive's content, which can be read until `stack` closes."""
     try:
@@ -33,7 +37,7 @@ def unpack(archive: File, stack: ExitStack, max_members: int = MAX_MEMBERS) -> F
     except Refusal as refusal:
         raise Refusal(f"{archive.name} {refusal}") from None
     except Exception as error:  # Each format and decompressor has errors of its own.
-        raise unreadable(archive.name, error) from None
+        raise Damaged(str(unreadable(archive.name, error))) from None
 
 
 class _Rationed(io.BufferedReader):

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from autograder import notebooks
 from autograder.assignment.folder import CHECKS
-from autograder.intake.archives import MAX_ARCHIVE_BYTES, MB, unpack
+from autograder.intake.archives import MAX_ARCHIVE_BYTES, MB, Damaged, unpack
 from autograder.intake.expected import is_prose
 from autograder.intake.tree import File, Folder, Hazard, Node, Refusal
 
@@ -71,6 +71,8 @@ class Contents:
         self.hidden: list[Item] = []
         self.archives: list[Item] = []
         self.hidden_work: list[Item] = []
+        # Why each of these archives could not be opened.
+        self.damaged: dict[Parts, str] = {}
         # Jupyter's copies, which matter only if the file itself holds no work.
         self.checkpoints: list[Item] = []
         self.folders: list[Parts] = []
@@ -102,9 +104,14 @@ class Contents:
             self._archive_size += node.size
             if self._archive_size > MAX_ARCHIVE_BYTES:
                 raise Refusal(f"The submission's archives pass {MAX_ARCHIVE_BYTES // MB} MB.")
+            try:
+                folder = unpack(node, self._stack)
+            except Damaged as error:
+                self.damaged[inside] = str(error)
+                return
             if parent is not None:
                 self.archives.append(Item(parent, node))
-            self._visit_folder(unpack(node, self._stack), inside, nesting + 1, is_archive=True)
+            self._visit_folder(folder, inside, nesting + 1, is_archive=True)
         else:
             self._add_size(node)
             self.items.append(Item(parent or (), node))

@@ -27,16 +27,17 @@ _MADE_BY_LATEX = (".log", ".aux", ".out", ".toc", ".fls", ".fdb_latexmk", ".sync
 _PEEK_BYTES = 4096
 _WORDS = re.compile(rb"[a-zA-Z]{2} [a-zA-Z]{2,} [a-zA-Z]{2}")
 # What a file is when it has been renamed or saved wrongly, by how it starts.
-_DISGUISES = {
+_SIGNATURES = {
     "a PDF": rb"%PDF-",
     "rich text": rb"\{\\rtf",
+    "a picture": rb"\x89PNG|\xff\xd8\xff(?s:...)(?:JFIF|Exif)",
     "a Word file or a zip": rb"PK\x03\x04",
     "a web page": rb"\s*<(?i:!doctype html|html)",
     "a notebook": rb'\s*\{\s*"(?:cells|nbformat|metadata)"',
     "a Git LFS pointer": rb"version https://git-lfs",
 }
-_DISGUISE = re.compile(b"|".join(b"(%b)" % start for start in _DISGUISES.values()))
-_DOCUMENT = re.compile(rb"%PDF-|\{\\rtf|\x89PNG|\xff\xd8\xff.{3}(?:JFIF|Exif)", re.DOTALL)
+# Those that no data file starts like.
+_DOCUMENTS = "a PDF", "rich text", "a picture"
 _NO_MENTIONS = Mentions([])
 
 
@@ -81,6 +82,8 @@ class _Matcher:
 
     def submission(self) -> Submission:
         worked = {each.name for each in self.expected.files if self.find(each)}
+        if self.contents.damaged and not worked:
+            raise Refusal(" ".join(self.contents.damaged.values()))
         taken = {each.name: self.take(each) for each in self.expected.files}
         graded = {name: item for name, item in taken.items() if item}
         contents = self.contents
@@ -93,6 +96,7 @@ class _Matcher:
         companions = Companions(graded, self.homes(), self.mentions)
         companions.add(self.to_bring(graded), contents)
         unread = self.unread()
+        self.notes += contents.damaged.values()
         for each in self.expected.files:
             if (item := graded.get(each.name)) and not _is_in_package(item, each):
                 beside = [i for i in self.items if i.folder == item.folder]
@@ -105,7 +109,7 @@ class _Matcher:
             companions.files if has_work else {},
             self.doubts,
             self.doubts_if_blank,
-            tuple(companions.left_out),
+            (*companions.left_out, *map(companions.path_of, contents.damaged)),
             (*self.notes, *companions.notes),
         )
 
@@ -200,8 +204,7 @@ class _Matcher:
                 return None
             if item.file.size > MAX_FILE_BYTES:
                 item = self.chosen[name] = item.holding(notebooks.without_outputs(cells))
-        elif disguise := _DISGUISE.match(item.content):
-            kind = list(_DISGUISES)[disguise.groups().index(disguise[0])]
+        elif kind := _kind_of(item.content):
             self.doubts[name] = f"{item} is {kind}, and not the plain text of {name}."
         if item.file.size > MAX_FILE_BYTES:
             self.doubts[name] = f"{item} is larger than {MAX_FILE_BYTES // MB} MB."
@@ -287,7 +290,7 @@ class _Matcher:
             and not (read and others.path_of(item.parts) in read)
             and self.may_hold(item, wanted)
         ]
-        suspects += sorted(map("/".join, self.contents.unlisted))
+        suspects += sorted(map("/".join, {*self.contents.unlisted, *self.contents.damaged}))
         if not (has_work or read):
             suspects += [each for each in self.contents.checkpoints if _keeps_work(each, wanted)]
         if not (suspects or self.chosen or any(map(is_source, others.files))):
@@ -314,7 +317,7 @@ class _Matcher:
         elif (
             is_document(file.name)
             or file.suffix in (".rar", ".7z", ".icloud")
-            or (not is_text and _DOCUMENT.match(file.read(_PEEK_BYTES)))
+            or (not is_text and _kind_of(file.read(_PEEK_BYTES)) in _DOCUMENTS)
         ):
             could = True
         elif self.is_data(item):
@@ -347,6 +350,10 @@ class _Matcher:
         is_imported = is_imported or file.name == "__init__.py"
         is_given = self.expected.is_ours(file) or self.expected.has_other_use(item.path, wanted)
         return is_imported or is_given or self.expected.names(file)
+
+
+def _kind_of(content: bytes) -> str:
+    return next((kind for kind, start in _SIGNATURES.items() if re.match(start, content)), "")
 
 
 def _is_in_package(item: Item, wanted: ExpectedFile) -> bool:

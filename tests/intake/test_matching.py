@@ -198,7 +198,6 @@ def test_work_in_a_form_that_cannot_be_graded_goes_to_staff(read, tree, in_doubt
     [
         ("MAX_FILES", {f"{n}.txt": "" for n in range(200)}, "more than 100 files"),
         ("MAX_BYTES", {"big.bin": bytes(200)}, "larger than"),
-        ("MAX_FILES", {"a.zip": b"PK and then nothing"}, "a.zip cannot be read"),
         ("MAX_FILES", {"a.zip": zipped({"../x.py": ""})}, "leads outside"),
         ("MAX_FILES", {"a.zip": zipped({"/etc/x.py": ""})}, "leads outside"),
         ("MAX_FILES", {"a/" * 30 + "x.py": ""}, "too deeply"),
@@ -210,6 +209,17 @@ def test_a_refusal_sends_every_file_to_staff(read, monkeypatch, limit, tree, rea
     assert submission.files == {}
     assert list(submission.doubts) == ["model.py", "answers.md"]
     assert reason in submission.doubts["model.py"]
+
+
+def test_a_damaged_archive_leaves_the_work_beside_it(read):
+    damaged = {"a.zip": b"PK and then nothing"}
+    submission = read({"model.py": RIGHT} | damaged)
+    assert submission.files == {"model.py": RIGHT.encode()}
+    assert "a.zip" in submission.doubts["answers.md"]
+    assert "a.zip" in submission.doubts_if_blank["model.py"]
+    assert "model.py" not in submission.doubts
+    assert "a.zip cannot be read" in submission.notes[0]
+    assert "a.zip cannot be read" in read({"model.py": STUB} | damaged).doubts["model.py"]
 
 
 def test_a_vast_index_is_refused_unread(course, monkeypatch):
