@@ -1,6 +1,7 @@
 """Submissions made from the staff's files, each with the marks that are due to it."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -38,6 +39,7 @@ class Probe:
 def all_probes(reference: "Reference") -> Iterator[Probe]:
     assignment = reference.assignment
     _require_files(assignment)
+    _require_stubs(reference)
     questions = assignment.questions
     full = {id_: ("staff" if each.is_for_staff else "full", "") for id_, each in questions.items()}
     solution = solution_files(assignment)
@@ -61,6 +63,21 @@ def _require_files(assignment: Assignment) -> None:
         raise StaffError(
             f"{assignment.template / assignment.answers_file} has no heading for {unasked[0]}."
         )
+
+
+def _require_stubs(reference: "Reference") -> None:
+    """A name that students are not given would cost them all the question."""
+    assignment = reference.assignment
+    for id_, question in assignment.questions.items():
+        parts = assignment.settings.function_of(id_).split(".")
+        if question.is_code and parts[0] in reference.functions(question.module):
+            template = reference.modules.template_of(question.file).decode(errors="replace")
+            stubs = (rf"\b(def|class) +{part}\b|\b{part} *=(?!=)" for part in parts)
+            if not all(re.search(stub, template) for stub in stubs):
+                raise StaffError(
+                    f"{assignment.template / question.file} has no stub for {'.'.join(parts)}. "
+                    f"Add one, or at least a comment such as `# def {parts[-1]}(...)`."
+                )
 
 
 def solution_files(assignment: Assignment) -> dict[str, bytes]:
