@@ -1,5 +1,6 @@
 """A student's module, as the trusted process uses it. A child that is lost is replaced."""
 
+import re
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
@@ -37,6 +38,8 @@ FIRST_TRY = 0.1
 _ONLY_READ = "get", "figures", "pictures", "type_name"
 # Code draws with matplotlib through these too.
 _SIGNS_OF_PLOTTING = b"seaborn", b"pylab", b".plot", b".hist(", b".boxplot("
+# What follows `from`, `import`, `__import__` or `import_module` on its line.
+_IMPORTED = re.compile(rb"(?:from|import)(?:\\\r?\n|.)*")
 
 Answerer = Callable[[Ask, StandIn, Connection], Told]
 
@@ -55,9 +58,7 @@ class StudentModule:
         self._sandbox, self._files, self._left_out = sandbox, files, left_out
         self._deadline, self._limits = deadline, sandbox.plan.limits
         self.name, self.path = name, f"{name.replace('.', '/')}.py"
-        sources = b"\n".join(content for path, content in files.items() if path.endswith(".py"))
-        sources += b" matplotlib" * any(sign in sources for sign in _SIGNS_OF_PLOTTING)
-        self._packages = [each for each in sandbox.plan.packages if each.encode() in sources]
+        self._packages = _likely_imports(files).intersection(sandbox.plan.packages)
         self._child: Connection | None = None
         self._loaded_with: tuple[StandIn, ...] = ()
         self._needs_care = files[self.path].startswith(b"# %% ")
@@ -242,6 +243,15 @@ class StudentModule:
             ]
             name, number = cell[:200], number - start - 1
         return f"{name}, line {number}: {error}\n    {line.strip()[:200]}"
+
+
+def _likely_imports(files: dict[str, bytes]) -> set[str]:
+    """A package that a comment only mentions must not cost its import."""
+    text = b"\n".join(content for path, content in files.items() if path.endswith(".py"))
+    names = set(re.findall(rb"\w+", b" ".join(_IMPORTED.findall(text))))
+    if any(sign in text for sign in _SIGNS_OF_PLOTTING):
+        names.add(b"matplotlib")
+    return {name.decode() for name in names}
 
 
 def _cut(text: str) -> str:
