@@ -80,26 +80,38 @@ def _secret_code(assignment: Assignment) -> Iterator[tuple[str, str]]:
 def _definitions(file: str, content: bytes) -> Iterator[tuple[str, type[ast.AST], str]]:
     """The code of each function, class, method and variable, by the name that a question uses."""
     for source in python_in(file, content):
+        lines = source.encode().splitlines()
         with suppress(SyntaxError):
-            tree = ast.parse(source)
-            for node in ast.walk(tree):
-                if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
-                    yield node.name, type(node), _body(source, node)
-                if isinstance(node, ast.ClassDef):
-                    for method in node.body:
-                        if isinstance(method, ast.FunctionDef):
-                            yield f"{node.name}.{method.name}", type(method), _body(source, method)
-            for statement in tree.body:
-                if isinstance(statement, (ast.Assign, ast.AnnAssign)):
-                    code = _squeezed(ast.get_source_segment(source, statement) or "")
-                    for part in ast.walk(statement):
-                        if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
-                            yield part.id, type(statement), code
+            for name, node, body in _named_parts(ast.parse(source)):
+                # A copy may keep the comments between its statements, or drop them.
+                spans = [_text(lines, each, each) for each in body]
+                for code in spans and {"".join(spans), _text(lines, body[0], body[-1])}:
+                    yield name, type(node), code
 
 
-def _body(source: str, node: ast.FunctionDef | ast.ClassDef) -> str:
-    body = node.body[1:] if ast.get_docstring(node) else node.body
-    return _squeezed("\n".join(ast.get_source_segment(source, each) or "" for each in body))
+def _named_parts(tree: ast.Module) -> Iterator[tuple[str, ast.stmt, list[ast.stmt]]]:
+    for node in ast.walk(tree):
+        if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
+            yield node.name, node, _body(node)
+        if isinstance(node, ast.ClassDef):
+            for method in node.body:
+                if isinstance(method, ast.FunctionDef):
+                    yield f"{node.name}.{method.name}", method, _body(method)
+    for statement in tree.body:
+        if isinstance(statement, (ast.Assign, ast.AnnAssign)):
+            for part in ast.walk(statement):
+                if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
+                    yield part.id, statement, [statement]
+
+
+def _body(node: ast.FunctionDef | ast.ClassDef) -> list[ast.stmt]:
+    return node.body[1:] if ast.get_docstring(node) else node.body
+
+
+def _text(lines: list[bytes], first: ast.stmt, last: ast.stmt) -> str:
+    """`ast.get_source_segment` would split the whole file again for each statement."""
+    *above, end = lines[first.lineno - 1 : last.end_lineno]
+    return _squeezed(b"".join([*above, end[: last.end_col_offset]])[first.col_offset :].decode())
 
 
 def _with_wheels_opened(files: dict[str, bytes]) -> Iterator[tuple[str, bytes]]:
