@@ -75,6 +75,12 @@ def _start_server(
     return server
 
 
+def _cache() -> dict[str, str]:
+    """matplotlib keeps its list of fonts there, which takes up to seconds to make."""
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return {"XDG_CACHE_HOME": f"{home}/autograder"} if os.access(home, os.W_OK) else {}
+
+
 class ForkServer:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
@@ -83,7 +89,7 @@ class ForkServer:
             # In a session of its own, it outlives a Ctrl-C or a kill long enough to clear up.
             self._server = _start_server(
                 plan,
-                {name: os.environ[name] for name in _INHERITED if name in os.environ},
+                {name: os.environ[name] for name in _INHERITED if name in os.environ} | _cache(),
                 "serve_forks",
                 str(theirs.fileno()),
                 pass_fds=[theirs.fileno()],

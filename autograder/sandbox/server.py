@@ -155,6 +155,8 @@ def _supervise(
         worker.send(msgpack.encode(Offer(problem=str(error))))
         return
     _move_into(str(scratch))
+    for name in ("LD_LIBRARY_PATH", "PYTHONHOME", "XDG_CACHE_HOME"):  # Needed only to start.
+        os.environ.pop(name, None)
     loaded = tuple(package for package in plan.packages if package in sys.modules)
     _discard_output()
     gc.freeze()  # A collection would touch, and so copy, every page that the children share.
@@ -199,8 +201,6 @@ def _move_into(folder: str) -> None:
     os.chdir(folder)
     os.environ.update(HOME=folder, TMPDIR=folder)
     tempfile.tempdir = folder
-    for name in ("LD_LIBRARY_PATH", "PYTHONHOME"):  # Needed only to start.
-        os.environ.pop(name, None)
 
 
 def _discard_output() -> None:
