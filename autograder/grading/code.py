@@ -6,7 +6,7 @@ which is quicker; whatever falls short there is tried again in a fresh one.
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import combinations
 
 from msgspec.structs import replace
@@ -41,6 +41,7 @@ class CodeGrading:
         sandbox: Sandbox,
         phases: tuple[bool, ...],
         deadline: float,
+        is_staffs: bool,
     ) -> None:
         self.submission, self.graders, self.phases = submission, graders, phases
         self.reference, self.responder, self.replays = reference, responder, replays
@@ -55,6 +56,8 @@ class CodeGrading:
         # By the grader's id: its trial with no stand-in, where that was made ahead of its turn.
         self.as_written: dict[int, tuple[Trial, Outcome]] = {}
         self.code = StudentCode(submission, reference)
+        # The staff's code rebinds names only to swap a known mistake in.
+        self.is_harmless = cache(lambda: is_staffs or self.code.is_harmless())
 
     def grade(self, ids: list[str]) -> dict[str, Outcome]:
         try:
@@ -197,7 +200,7 @@ class CodeGrading:
 
     def _meddlers(self, id_: str) -> list[str]:
         """The sound functions that it depends on, however remotely, that rebind something."""
-        if self.assignment.is_handout or self.code.is_harmless():
+        if self.assignment.is_handout or self.is_harmless():
             return []
         found = []
         for each in self.settings.questions[id_].depends_on:
@@ -241,7 +244,7 @@ class CodeGrading:
                 grader,
                 stand_ins,
                 are_secret,
-                self.code.is_harmless,
+                self.is_harmless,
             )
             outcome = grader.run(partial(trial.run, cases=self._cases(grader)))
             if not trial.needs_fresh_child or (

@@ -43,8 +43,7 @@ class Runner:
         self.reference = Reference(assignment, self.modules)
         self.responder = Responder(self.reference)
         self.replays = Replays(assignment)
-        # Whether points are taken off only by graders that the reference is known to pass.
-        self.checks_graders = not (is_self_check or self.reference.is_verified)
+        self.is_verifying = False
         self._on_reference: dict[str, Outcome] = {}
 
     @property
@@ -85,7 +84,8 @@ class Runner:
     def grade(self, job: Job) -> Result:
         ids = self.assignment.settings.ids_in(job.sections)
         result = self._grade(job.submission, ids)
-        if self.checks_graders:
+        # Points are taken off only by graders that the reference is known to pass.
+        if not (self.is_self_check or self.is_verifying or self.reference.is_verified):
             outcomes = result.outcomes
             short = [i for i in ids if outcomes[i].state == "graded" and outcomes[i].credit < 1]
             short = [id_ for id_ in short if not outcomes[id_].is_blank]
@@ -107,6 +107,7 @@ class Runner:
                 self.sandbox,
                 self.phases,
                 self.deadline,
+                is_staffs=self.is_verifying,
             )
             outcomes |= grading.grade(code)
             notes += grading.notes

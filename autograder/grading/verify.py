@@ -37,7 +37,7 @@ def verify_assignment(
 def _run(runner: "Runner", say: Callable[[bool, str], None]) -> bool:
     from autograder.grading.probes import all_probes
 
-    runner.checks_graders = False  # That is the first probe.
+    runner.is_verifying = True
     probes = list(all_probes(runner.reference))
     sections = runner.assignment.sections
     passed: Counter[str] = Counter()
