@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
+from autograder.maths.read.names import PRIMED
 from autograder.maths.read.typography import GREEK
 from autograder.maths.tree import FEW, ONE, REDUCTIONS, Node, index
 
@@ -43,6 +45,7 @@ _COMMANDS = {letter: f"\\{name} " for name, letter in reversed(GREEK.items())} |
     "∞": r"\infty ", "≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "ξ": r"\xi ", "¬": r"\neg ",
     "∩": r"\cap ", "π": r"\pi ", "%": r"\%", "#": r"\#", "&": r"\&",
 }  # fmt: skip
+_PRIMED = {letter: primed for primed, letter in PRIMED.items()}
 _ACCENTS = {"\u0302": "hat", "\u0304": "bar", "\u0303": "tilde"}
 
 
@@ -64,7 +67,8 @@ class _Printer:
 
     def show(self, node: Node, needed: int = _SUM) -> str:
         if not node.args:
-            return _latex_name(node) if self.is_latex else node.name
+            name = _PRIMED.get(node.name, node.name)
+            return _latex_name(name) if self.is_latex else name
         if node.op == "row":
             return self.show(node.args[0], needed)
         shown = self.operation(node)
@@ -79,7 +83,7 @@ class _Printer:
     def function(self, name: str, args: tuple[Node, ...]) -> str:
         if self.is_latex:
             is_word = name.isascii() and name.isalpha()
-            name = rf"\operatorname{{{name}}}" if is_word else _latex_name(Node("symbol", (), name))
+            name = rf"\operatorname{{{name}}}" if is_word else _latex_name(name)
         return name + self.bracketed(self.listed(args))
 
     def operation(self, node: Node) -> str:
@@ -190,9 +194,9 @@ class _Printer:
         return r"\begin{cases} " + r" \\ ".join(map(" & ".join, pairs)) + r" \end{cases}"
 
 
-def _latex_name(node: Node) -> str:
-    name = node.name
-    if node.op != "number" and not name.isalpha():
+@lru_cache(maxsize=1024)
+def _latex_name(name: str) -> str:
+    if name[0] not in "0123456789." and not name.isalpha():
         name = re.sub(r"(?<=[^\W\d_])(\d+)$|_([A-Za-z]{2,}|\d{2,})", r"_{\1\2}", name)
     if name.isascii():
         return name

@@ -1,12 +1,13 @@
 """The symbols that an answer may use, and the values that they range over."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from copy import copy
 from decimal import Decimal
 
 from autograder.maths.read.names import (
     HEADS,
+    PRIMED,
     derivative_spellings,
     is_quantity,
     letters_in,
@@ -102,7 +103,6 @@ class Symbols:
         self.abbreviations = _by_name(abbreviations)
         # The symbol whose density N(mean, variance) gives.
         self.variate = "".join(split(variate))
-        self.spellings = rewrites([*(spellings or {}).items(), *self._usual_spellings()])
         self.by_spelling = {spelling(name): name for name in self.domains}
         if len(self.by_spelling) < len(self.domains):
             raise ValueError("two of the symbols are spellings of the same name")
@@ -112,6 +112,7 @@ class Symbols:
         self.derivatives = {each: n for n in self.domains for each in derivative_spellings(n)}
         self.lettered = sorted({letter for name in self.domains for letter in letters_in(name)})
         self.stems = self._stems()
+        self.spellings = rewrites([*(spellings or {}).items(), *self._usual_spellings()])
         # A grader may make its symbols anew for each student, and what is cached must still serve.
         self._identity = repr([vars(self) | {"stems": None}, spellings])
 
@@ -141,18 +142,23 @@ class Symbols:
             if kind in ("symmetric", "diagonal") and shape != (shape[0], shape[0]):
                 raise ValueError(f"{name} is {kind}, so it needs a square shape")
 
-    def _usual_spellings(self) -> list[tuple[str, str]]:
-        """`const`, `c_1` and `C'` are some constant, and in code `sigma2` names the square."""
-        rules = [
-            (rf"\b[cC]onst\b|(?<![A-Za-z])(?i:{name})(?![A-Za-z])(?:_\{{?\d\}}?|')?", name)
-            for name, domain in self.domains.items()
-            if domain == "constant"
-        ]
-        spelt = {spelling(name) for name in self.domains}
-        deviations = "".join(
-            name for name in "στ" if name in spelt - set(self.shapes) and f"{name}2" not in spelt
-        )
-        return rules + [(rf"\b([{deviations}])(?:2|_?sq(?:uared)?)\b", r"\1^2")] * bool(deviations)
+    def _usual_spellings(self) -> Iterator[tuple[str, str]]:
+        """Other ways to write what the question has, each with the way that is read."""
+        for name, domain in self.domains.items():
+            if domain == "constant":
+                numbered = rf"(?<![A-Za-z])(?i:{name})(?![A-Za-z])(?:_\{{?\d\}}?|')?"
+                yield rf"\b[cC]onst\b|{numbered}", name
+        for name in ("σ", "τ"):
+            if name in self.domains.keys() - self.shapes and f"{name}2" not in self.by_spelling:
+                yield rf"\b{name}(?:2|_?sq(?:uared)?)\b", f"{name}^2"
+        for name in ("φ", "Φ"):
+            if len(self.shapes.get(name, ())) == 2:
+                yield r"[φΦ] ?\( ?x(_\w|_\{\w\}|\^\{\(\w\)\}) ?\)", rf"{name}\1"
+        for name in (name.partition("'")[0] for name in self.functions if "'(" in name):
+            yield rf"\\frac\{{ ?[d∂] ?\}}\{{ ?[d∂] ?(\w) ?\}} ?{name} ?(?=\(\1\))", f"{name}'"
+        for primed, letter in PRIMED.items():
+            if letter in self.lettered:
+                yield rf"(?<![A-Za-z']){primed}(?!')", letter
 
     def _stems(self) -> frozenset[str]:
         """What the names start with; and, after an underscore, their subscripts that are words."""
@@ -161,6 +167,9 @@ class Symbols:
         stems |= {name.lower() for name, shape in self.shapes.items() if len(name) < len(shape)}
         stems |= {other for other, head in HEADS.items() if len(other) > 1 and head in stems}
         labels = {f"_{word}" for name in names for word in re.findall(r"_\{?([A-Za-z]+)", name)}
+        # Whether Σ_k names something. Otherwise it starts a sum, even where Σ is a matrix.
+        if len(self.shapes.get("Σ", ())) == 1 or any(name[1:] for name in names if name[0] == "Σ"):
+            labels.add("Σ_")
         return frozenset(stems | labels | {"_max", "_min"})
 
     def variables(self, names: str) -> tuple[str, ...]:

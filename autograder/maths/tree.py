@@ -1,6 +1,7 @@
 """The tree that every notation is read into."""
 
 from collections.abc import Callable
+from decimal import Decimal
 from typing import NamedTuple
 
 # Operations over an index. Their arguments are the term and the first and last values.
@@ -121,3 +122,23 @@ def negated(test: Node) -> Node:
     if test.op == "compare":
         return test._replace(name="=≠<≥>≤"["≠=≥<≤>".index(test.name)])
     return Node("or" if test.op == "and" else "and", tuple(map(negated, test.args)))
+
+
+def last_digit(tree: Node) -> Decimal:
+    """The worth of the last digit of the tree's shortest decimal, or 0 if it is exact."""
+    units = [Decimal(0)]
+    for node in walk(tree):
+        digits = node.args[0] if node.op == "percent" else node
+        is_decimal = digits.op == "number" and ("." in digits.name or "e-" in digits.name.lower())
+        if digits.op == "number" and digits.name != "∞" and (is_decimal or digits is not node):
+            unit = Decimal(1).scaleb(int(Decimal(digits.name).as_tuple().exponent))
+            if digits is not node:
+                return unit / 100
+            units.append(unit)
+    # In 2.9 × 10^-2, and in other arithmetic, the digit says little about the result.
+    is_plain = all(
+        node.op in ("number", "neg", "list", "matrix", "cells", "tuple", "set")
+        for node in walk(tree)
+    )
+    finest = min(units[1:], default=units[0])
+    return finest if is_plain or not finest else Decimal("1e-30")

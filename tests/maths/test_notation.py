@@ -106,7 +106,6 @@ CASES = [
         ],
         zero=[
             "(X^TX)^{-1}X^Ty",
-            "(X^TX+λ)^{-1}X^Ty",
             "(X^TX-λI)^-1 X^Ty",
             "(X^TX+2λI)^{-1}X^Ty",
             "(X^TX+nλI)^{-1}X^Ty",

@@ -36,7 +36,7 @@ CASES = [
     # Facts that the author did not declare, and the same once declared.
     *cases(REALS, "y^2 x", staff=["x"], zero=["2x"]),
     *cases(SQUARE, "(A + A^T) x", staff=["2 A x"], zero=["A x"]),
-    *cases(SQUARE, "U^-1 x", staff=["U^T x"], zero=["A x"]),
+    *cases(SQUARE, "U^-1 x", staff=["U^T x", "A x"], zero=["U x + x"]),
     *cases(SQUARE, "sum_i p_i (1 - p_i)", staff=["1 - ‖p‖^2"], zero=["‖p‖^2"]),
     *cases(
         Expression(Symbols(shapes={"U": "d d", "x p": "d"}, orthonormal="U", sum_to_one="p")),
@@ -155,7 +155,7 @@ CASES = [
         "(n, d + 1)",
         full=["n × (d+1)", "It has shape (n, d+1).", r"\mathbb{R}^{n \times (d+1)}"],
         zero=["(d+1) by n", "n x d"],
-        staff=["n × d + 1", "n"],
+        staff=["n", "n × (d + 1) × 1"],
     ),
     *cases(
         Expression(Symbols(shapes={"a": "n"}), role="list"),

@@ -6,8 +6,8 @@ from dataclasses import replace
 from autograder.maths.forms.expression import Expression
 from autograder.maths.judge.formula import Formula
 from autograder.maths.read.chains import combined
+from autograder.maths.read.conditions import ALWAYS, joined
 from autograder.maths.read.cursor import Meanings, TooComplex
-from autograder.maths.read.sets import ALWAYS, joined
 from autograder.maths.read.statement import Statement
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import Node, symbols_in

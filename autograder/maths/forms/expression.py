@@ -30,12 +30,14 @@ from autograder.maths.read.tokens import Misread
 from autograder.maths.read.typography import normalise
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
+    ONE,
     SOME_CONSTANT,
     TWO,
     Node,
     apply,
     has,
     is_endless,
+    last_digit,
     number,
     symbols_in,
     walk,
@@ -50,9 +52,8 @@ _NUMBER_WORDS = {
 } | {"infinite": "∞", "infinity": "∞"}
 _NUMBER_WORD = re.compile(rf"(?i)(?<![\w-])(?:{'|'.join(_NUMBER_WORDS)})(?![\w-])")
 
-_BY = r"\s*(?:×|-by-|\bby\b|(?<=[\d ])x(?=[\d ]))\s*"
-_SIZE = r"(?:\d{0,9}[^\W\dx](?:_?\d)?|\d{1,9}|\([^(),]{1,40}\))"
-_SIZES = re.compile(rf"(?<![\w^]){_SIZE}(?:{_BY}{_SIZE})+")
+_SPACE = re.compile(r"(?:∈|\bin )? *R *\^ *(?:\{((?:[^{}]|\{[^{}]*\})*)\}|(\w))")
+_TIMES = re.compile(r"(?<=[\w)}])(?: x |(?<=\d)x|x(?=\d))(?= ?[\w(\\])")
 
 
 class Expression(TypedForm[Formula]):
@@ -135,7 +136,9 @@ class Expression(TypedForm[Formula]):
     def prepare(self, text: str) -> str:
         if not self.symbols.domains:
             text = _NUMBER_WORD.sub(lambda match: _NUMBER_WORDS[match[0].lower()], text)
-            text = re.sub(r"(?<=[\d)]) ?x ?(?=[\d(])", "×", text)
+        # Between numbers and counts, an x can only be a multiplication sign.
+        if "x" not in self.letters and set(self.symbols.domains.values()) <= {"whole"}:
+            text = _TIMES.sub(" × ", text)
         return prepared(text, self.question)
 
     def _explained(self, failure: Misread, text: str) -> str:
@@ -350,21 +353,27 @@ class Shape(Expression):
     """The size of an array, as `n × d`, `n by d` or `(n, d)`. Its key is a list, as the last is."""
 
     def __init__(self, dimensions: str = "", *, prompt: str = "") -> None:
-        super().__init__(Symbols(whole=dimensions), words="dimensions tensor array", prompt=prompt)
+        words = "dimensions tensor array"
+        super().__init__(Symbols(whole=dimensions), words=words, prompt=prompt, role="list")
 
     def prepare(self, text: str) -> str:
         text = re.sub(r"\b(?:has|have|is of) (?:the )?(?:shape|size|dimensions?)\b", "is", text)
-        text = re.sub(r"(?:∈ *|\bin )?R *\^\{([^{}]*)\}", r": \1", text)
+        text = _SPACE.sub(r" = (\1\2)", text)
         if re.fullmatch(r"[^*×,+]*(?:\w+ ?\* ?)+\w+\W*|[^\W\dx](?:x[^\W\dx])+", text):
             text = re.sub(r"\*|(?<=^\w)x|(?<=x\w)x", " × ", text)
-        text = _SIZES.sub(lambda sizes: f"({re.sub(_BY, ', ', sizes[0])})", text)
-        return super().prepare(text)
+        text = super().prepare(text)
+        # In a tuple, × multiplies.
+        is_tuple = re.search(r"[(\[][^()]*,", text)
+        return text if is_tuple else re.sub(r"×|-by-|\bby\b", ", ", text)
 
     def formula(self, text: str, working: str = "") -> Formula:
+        """A size of 1 may be there or not."""
         formula = super().formula(text, working)
-        if formula.readings[0].op != "list":
-            raise Unreadable("Give each of the sizes, as in 3 × (d + 1).")
-        return formula
+        tree = formula.readings[0]
+        sizes = [size for size in (tree.args if tree.op == "list" else [tree]) if size != ONE]
+        others = [apply("list", *each) for each in (sizes or [ONE], [*sizes, ONE], [ONE, *sizes])]
+        caveat = formula.caveat if tree.op == "list" else "The answer gives only one size."
+        return replace(formula, unlikely=(*formula.unlikely, *others), caveat=caveat)
 
 
 _NO_SYMBOLS = Symbols()
@@ -375,23 +384,3 @@ def _is_array(tree: Node) -> bool:
         return not isinstance(evaluate(tree), Decimal)
     except (Undefined, Undecided):
         return True
-
-
-def last_digit(tree: Node) -> Decimal:
-    """The worth of the last digit of the tree's shortest decimal, or 0 if it is exact."""
-    units = [Decimal(0)]
-    for node in walk(tree):
-        digits = node.args[0] if node.op == "percent" else node
-        is_decimal = digits.op == "number" and ("." in digits.name or "e-" in digits.name.lower())
-        if digits.op == "number" and digits.name != "∞" and (is_decimal or digits is not node):
-            unit = Decimal(1).scaleb(int(Decimal(digits.name).as_tuple().exponent))
-            if digits is not node:
-                return unit / 100
-            units.append(unit)
-    # In 2.9 × 10^-2, and in other arithmetic, the digit says little about the result.
-    is_plain = all(
-        node.op in ("number", "neg", "list", "matrix", "cells", "tuple", "set")
-        for node in walk(tree)
-    )
-    finest = min(units[1:], default=units[0])
-    return finest if is_plain or not finest else Decimal("1e-30")

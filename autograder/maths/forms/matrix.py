@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from autograder.maths.forms.expression import Expression, Number, last_digit
+from autograder.maths.forms.expression import Expression, Number
 from autograder.maths.forms.form import TypedForm
 from autograder.maths.judge.evaluation import Undecided, Undefined, evaluate
 from autograder.maths.judge.formula import Formula
@@ -19,7 +19,7 @@ from autograder.maths.read.grids import Cells, find_grids
 from autograder.maths.read.remarks import without_reason
 from autograder.maths.read.typography import rewrite, rewrites
 from autograder.maths.symbols import Symbols
-from autograder.maths.tree import Node, has, symbols_in, walk
+from autograder.maths.tree import Node, has, last_digit, symbols_in, walk
 from autograder.reading import Reading, Unreadable
 
 _RELATIVE_TOLERANCE = 0.01
@@ -154,8 +154,10 @@ class Matrix(TypedForm[TypedMatrix]):
         ]
         entries = {tree: self._combined(tree, grids) for claim in claims for tree in claim}
         shown = [entries[claim[0]] for claim in claims]
+        caveat = max(chain.caveat for chain in statement.chains)
+        formula = Formula(self.around.symbols, claims[0], tuple(claims[1:]), caveat=caveat)
         return Reading(
-            TypedMatrix(Formula(self.around.symbols, claims[0], tuple(claims[1:])), entries),
+            TypedMatrix(formula, entries),
             " and ".join(dict.fromkeys(map(_as_text, shown))),
             as_latex(shown[0]),
         )

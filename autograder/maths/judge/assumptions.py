@@ -1,20 +1,21 @@
 """Facts that a question may grant although its author did not declare them.
 
-A fact can only make more formulas equal. So an answer that differs from the key with all the
-likely facts at once also differs with any few of them, and only then is it surely wrong.
+A fact can only make more formulas equal. So an answer that differs from the key with many facts at
+once also differs with any few of them, and only then is it surely wrong.
 """
 
 import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import lru_cache, reduce
-from itertools import islice, product
+from itertools import combinations, islice, product
 from typing import NamedTuple
 
+from autograder.maths.judge.evaluation import Undecided
 from autograder.maths.read.names import is_quantity, spelling, stem
 from autograder.maths.symbols import Symbols
 
-_MOST_WORLDS = 24
+_MOST_WORLDS, _MOST_PAIRS = 24, 80
 
 
 class _Kind(NamedTuple):
@@ -39,6 +40,9 @@ _KINDS = {
         "sums to 1", "yŷpqπθα", r"sums? to|probabilit|distribution|softmax|simplex"
     ),
     "orthogonal": _Kind("are orthogonal", "", r"ortho|perpendicular|⊥|\\perp"),
+    "mean": _Kind("is the mean of", "", r"(?:sample|empirical) mean|mean of|average|estimat|mle"),
+    "larger": _Kind("is larger than", ".", "(?!)"),
+    "total": _Kind("is the sum of", ".", "(?!)"),
 }
 # With only these, so many wrong formulas are right that they need a convention or a cue.
 _NEVER_GUESSED = ("positive", "-1 1", "0 1", "one_hot")
@@ -52,13 +56,11 @@ class Fact(NamedTuple):
     kind: str
 
     def __str__(self) -> str:
-        listed = " and ".join(self.names)
-        if self.kind == "total":
-            return f"{self.names[0]} is {' + '.join(self.names[1:])}"
-        if self.kind not in _KINDS:
-            return f"{listed} is {self.kind}"
-        says = _KINDS[self.kind].says
-        return f"{listed} {says.replace('sums', 'sum') if self.names[1:] else says}"
+        first, *rest = self.names
+        says = _KINDS[self.kind].says if self.kind in _KINDS else f"is {self.kind}"
+        if says.endswith((" of", " than")):
+            return f"{first} {says} {' and '.join(rest)}"
+        return f"{' and '.join(self.names)} {says.replace('sums', 'sum') if rest else says}"
 
 
 class Suspicions(NamedTuple):
@@ -75,9 +77,6 @@ def suspicions(symbols: Symbols, prompt: str) -> Suspicions:
     clauses = [(clause.lower(), _flat(clause)) for clause in re.split(r";|\.\s", prompt)]
     likely, possible = [], []
     for fact in _facts(symbols):
-        if fact.kind == "total":
-            likely.append(fact)
-            continue
         kind, name = _KINDS[fact.kind], fact.names[0]
         mentioned = re.compile(rf"(?<![a-z]){re.escape(stem(name))}(?![a-z]{{2}})")
         about = " ".join(words for words, letters in clauses if mentioned.search(letters))
@@ -90,7 +89,7 @@ def suspicions(symbols: Symbols, prompt: str) -> Suspicions:
         elif not is_denied and fact.kind not in _NEVER_GUESSED:
             possible.append(fact)
     computed = {name for name in symbols.domains if is_quantity(name) or _ACCENTED.match(name)}
-    for name in set(symbols.domains).difference(symbols.dimensions):
+    for name in sorted(symbols.domains.keys() - symbols.dimensions):
         setting = _SETTING.format(name=re.escape(spelling(name)))
         if re.search(setting, _flat(prompt)):
             computed.add(name)
@@ -98,7 +97,8 @@ def suspicions(symbols: Symbols, prompt: str) -> Suspicions:
             rf"{setting}(-?\d+(?:\.\d+)?)(?![\w/|)^]|\.\d| ?[-+*])", _flat(prompt)
         ):
             likely.append(Fact((name,), value[2]))
-    return Suspicions(tuple(sorted(likely)), tuple(possible), frozenset(computed))
+    likely.sort(key=lambda fact: fact.kind)
+    return Suspicions(tuple(likely), tuple(possible), frozenset(computed))
 
 
 def _flat(text: str) -> str:
@@ -119,6 +119,9 @@ def _facts(symbols: Symbols) -> Iterator[Fact]:
         if name not in symbols.properties and name not in symbols.dimensions
         if domain not in ("listed", "constant") and name != symbols.variate
     ]
+    for shape in dict.fromkeys(symbols.shapes.values()):
+        if len(set(shape)) == 2 and set(shape) <= symbols.domains.keys():
+            yield from (Fact(shape, "larger"), Fact(shape[::-1], "larger"))
     groups: dict[object, list[str]] = {}
     for name in free:
         shape, domain = symbols.shapes.get(name, ()), symbols.domains[name]
@@ -132,6 +135,9 @@ def _facts(symbols: Symbols) -> Iterator[Fact]:
             "sum_to_one": is_array or (bool(shape) and domain != "real"),
         }  # fmt: skip
         yield from (Fact((name,), kind) for kind, does in applies.items() if does)
+        for other in free if name[0] in "μm" and domain in ("real", "positive") else ():
+            if other in symbols.shapes and symbols.shapes[other][1:] == shape:
+                yield Fact((name, other), "mean")
         if len(shape) == 1 and is_array and is_real:
             groups.setdefault(shape, []).append(name)
         elif not shape and not is_quantity(name):
@@ -147,31 +153,50 @@ def _facts(symbols: Symbols) -> Iterator[Fact]:
             yield Fact(tuple(names), "sum_to_one")
 
 
-def needed_facts(
+def doubt_facts(
     symbols: Symbols,
-    facts: tuple[tuple[Fact, ...], tuple[Fact, ...]],
+    prompt: str,
+    is_slip: bool,
+    matters: Callable[[Fact], bool],
     is_right: Callable[[Symbols], bool],
-) -> str:
-    """The fewest facts that make an answer right, in words: any likely ones, and one other."""
-    for world in _worlds(*facts):
+) -> None:
+    """Raise Undecided with the fewest facts that make an answer right, if any do.
+
+    A slip explains an answer better than facts that nothing suggests.
+    """
+    likely, possible, _ = suspicions(symbols, prompt)
+    facts = (
+        tuple(fact for fact in each if fact.kind == "larger" or matters(fact))
+        for each in (likely, () if is_slip else possible)
+    )
+    for world in _worlds(symbols, *facts):
         if not is_right(_assuming(symbols, world)):
             continue
         for fact in world:
             fewer = tuple(other for other in world if other != fact)
             world = fewer if fewer and is_right(_assuming(symbols, fewer)) else world
-        return " and ".join(map(str, world))
-    return ""
+        raise Undecided(f"The answer is right only if {' and '.join(map(str, world))}.")
 
 
 @lru_cache(maxsize=256)
-def _worlds(likely: tuple[Fact, ...], possible: tuple[Fact, ...]) -> list[tuple[Fact, ...]]:
+def _worlds(
+    symbols: Symbols, likely: tuple[Fact, ...], possible: tuple[Fact, ...]
+) -> list[tuple[Fact, ...]]:
     """A symbol has one fact at a time. Some leave a formula no value, so each is also alone."""
-    options: dict[tuple[str, ...], list[Fact]] = {}
+    options: dict[frozenset[str], list[Fact]] = {}
     for fact in likely:
-        options.setdefault(fact.names, []).append(fact)
+        options.setdefault(frozenset(fact.names), []).append(fact)
     fullest = list(islice(product(*options.values()), _MOST_WORLDS))
     worlds = [*fullest, *((fact,) for fact in (*likely, *possible))]
-    worlds += [(*(f for f in fullest[0] if f.names != fact.names), fact) for fact in possible]
+    guesses: list[tuple[Fact, ...]] = [*zip(possible)]
+    # Several unusual facts hold of matrices together, or of vectors.
+    for axes in (2, 1):
+        group = [f for f in possible if len(symbols.shapes.get(f.names[0], ())) == axes]
+        group = [fact for fact in group if fact.kind != "sum_to_one"]
+        guesses += [*islice(combinations(group, 2), _MOST_PAIRS)]
+        guesses += [tuple(fact for fact in group if fact.kind == kind) for kind in _KINDS]
+    for unusual in guesses:
+        worlds.append(tuple({fact.names: fact for fact in (*fullest[0], *unusual)}.values()))
     return [world for world in dict.fromkeys(worlds) if world]
 
 

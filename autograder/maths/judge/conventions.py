@@ -3,72 +3,114 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from decimal import Decimal
 from itertools import combinations
 
-from autograder.maths.judge.comparison import Sampled
-from autograder.maths.judge.formula import Likely
+from autograder.maths.judge.comparison import EXACT, Sampled
+from autograder.maths.judge.formula import Asked, Likely
 from autograder.maths.judge.matching import is_like
-from autograder.maths.judge.sampling import FRAMES
+from autograder.maths.judge.sampling import MODERATE
+from autograder.maths.judge.units import BASES, conversions
 from autograder.maths.read.arrays import whole_families
 from autograder.maths.tree import (
     LN2,
+    ZERO,
     Node,
     apply,
     free_indices,
     has,
+    last_digit,
+    number,
     swapped,
     transform,
-    walk,
 )
 
+ROUNDED = Decimal("0.01")
 _DERIVATIVE = re.compile(r"(?i)gradient|derivative|jacobian|[∂∇]")
-_DIRECTION = re.compile(r"(?i)eigenvector|principal|singular vector|direction|basis")
+_DIRECTION = re.compile(
+    r"(?i)eigenvector|principal|singular vector|direction|basis|hyperplane|separat|boundary"
+    r"|normal vector|(?:orthogonal|perpendicular) to|null ?space"
+)
+_INFORMATION = re.compile(r"(?i)entropy|information|divergence|\bKL\b")
 
 # An answer and a key to compare, and the condition on which their agreeing would count.
 Variants = Iterator[tuple[Sampled, Sampled, str]]
 
 
-def doubt_conventions(reading: Node, keys: list[Sampled], prompt: str) -> None:
+def doubt_conventions(reading: Node, keys: list[Sampled], asked: Asked) -> None:
     for key in keys:
-        for answer, other, condition in (
-            *_of_numbers(reading, key),
-            *_of_arrays(reading, key, prompt),
-        ):
-            if is_like(answer, other):
-                raise Likely(f"The answer is right {condition}.")
+        for variants in (_of_formulas, _of_arrays, _of_numbers):
+            for answer, other, condition in variants(reading, key, asked):
+                if is_like(answer, other):
+                    raise Likely(f"The answer is right {condition}.")
 
 
-def _of_numbers(reading: Node, key: Sampled) -> Variants:
-    rule, ops = key.rule, {node.op for node in walk(reading)}
-    answer = Sampled(reading, rule)
-    if "log" in ops:
-        yield Sampled(transform(reading, _in_bits), rule), key, "if log is to base 2"
-        if key.tree and has(key.tree, "log"):
-            yield (
-                answer,
-                Sampled(transform(key.tree, _in_bits), rule),
-                "if the key's log is to base 2",
-            )
-    if "sum" in ops and (wider := transform(reading, _widened)) != reading:
-        yield Sampled(wider, rule), key, "if a sum takes in the terms after it"
-    if key.tree and has(reading, "floor", "ceil") != has(key.tree, "floor", "ceil"):
-        exact = (Sampled(transform(tree, _unrounded), rule) for tree in (reading, key.tree))
-        yield next(exact), next(exact), "but for rounding to a whole number"
-    has_no_sign = ops & {"abs", "sqrt"} and key.tree and not has(key.tree, "abs")
-    if (
-        key.tree
-        and has_no_sign
-        and any(key.at(k).values[0] > 0 for k in key.defined(range(FRAMES)))
-    ):
-        yield answer, Sampled(apply("abs", key.tree), rule), "wherever the key is positive"
+def rewritten(answer: Node, key: Node) -> Iterator[tuple[Node, Node, str]]:
+    """The conventions that change a tree, in a formula or an equation alike."""
+    if has(answer, "log"):
+        yield transform(answer, _in_bits), key, "if log is to base 2"
+        yield answer, transform(key, _in_bits), "if the key's log is to base 2"
+    if has(answer, "sum"):
+        yield transform(answer, _widened), key, "if a sum takes in the terms after it"
+    if has(answer, "floor", "ceil") != has(key, "floor", "ceil"):
+        answer, key = (transform(tree, _unrounded) for tree in (answer, key))
+        yield answer, key, "but for rounding to a whole number"
 
 
-def _of_arrays(reading: Node, key: Sampled, prompt: str) -> Variants:
-    rule, symbols = key.rule, key.rule.symbols
+def _of_formulas(reading: Node, key: Sampled, _: Asked) -> Variants:
+    rule, tree = key.rule, key.tree or ZERO
+    for answer, other, condition in rewritten(reading, tree):
+        if (answer, other) != (reading, tree):
+            yield Sampled(answer, rule), key if other == tree else Sampled(other, rule), condition
+    has_no_sign = has(reading, "abs", "sqrt") and key.tree and not has(tree, "abs")
+    if has_no_sign and any(key.at(k).values[0] > 0 for k in key.defined(range(MODERATE))):
+        yield (
+            Sampled(reading, rule),
+            Sampled(apply("abs", tree), rule),
+            "wherever the key is positive",
+        )
+
+
+def _of_numbers(reading: Node, key: Sampled, asked: Asked) -> Variants:
+    """A number may be a rounded whole one, a percentage, or an amount in another unit."""
+    tree, prompt, is_number = key.tree or ZERO, asked.prompt, not has(reading, "symbol")
+    if reading.name.isdecimal() and (value := int(reading.name)) >= 10:
+        # 600 may be 599.1 rounded up, and 453,000 may be 452,957 to three digits.
+        zeros = len(reading.name) - len(reading.name.rstrip("0"))
+        reach = max(min(Decimal(10**zeros) / 2, value * ROUNDED), Decimal("0.999"))
+        yield Sampled(reading, key.rule), key.under(rtol=EXACT, atol=reach), "if it was rounded"
+    if (wanted := key.at(key.first_turns[0])).shape:
+        return
+    others = []
+    if is_number and not has(reading, "percent"):
+        is_share = ROUNDED < wanted.values[0] <= 1
+        if is_share or has(tree, "percent"):
+            others.append((apply("percent", reading), "if it is a percentage"))
+    if is_number and re.search(r"%|per ?cent", prompt):
+        others.append((apply("mul", reading, number(100)), "if it is taken as a percentage"))
+    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", reading.name) and not last_digit(tree):
+        others.append((apply("mul", reading, number(1000)), "if its point parts the thousands"))
+    if is_number and reading.op == "mul" and (power := reading.args[-1]).op == "exp":
+        scaled = apply("mul", *reading.args[:-1], apply("pow", number(10), *power.args))
+        others.append((scaled, "if its e stands for 10, as in 2e-3"))
+    has_base = _INFORMATION.search(prompt) and (is_number or has(reading, "log"))
+    is_logarithm = is_number and (has(tree, "log") or re.search(r"(?i)\blog", prompt))
+    is_angle = is_number and re.search(r"(?i)\bangles?\b", prompt)
+    for units, applies in ((BASES, has_base or is_logarithm), (("degree", "radian"), is_angle)):
+        for unit in units if applies and asked.units.isdisjoint(units) else ():
+            others += [(each, f"if it is in {unit}s") for each in conversions(reading, unit)]
+    for other, condition in others:
+        rtol = max(key.rule.rtol, ROUNDED * bool(last_digit(reading)))
+        yield Sampled(other, key.rule), key.under(rtol=rtol), condition
+
+
+def _of_arrays(reading: Node, key: Sampled, asked: Asked) -> Variants:
+    rule, symbols, prompt = key.rule, key.rule.symbols, asked.prompt
     has_vectors = len(symbols.shapes) > len(symbols.counts) or whole_families(reading, symbols)
     if not has_vectors and not has(reading, "list", "matrix"):
         return
     yield Sampled(reading, rule, "inner"), key, "if vectors side by side are an inner product"
+    yield Sampled(reading, rule, "identity"), key, "if a number added to a matrix multiplies I"
     products = [_with_products(reading, op) for op in ("hadamard", "mul")]
     for tree in dict.fromkeys([reading, *products]):
         yield Sampled(tree, rule, "elementwise"), key, "if its products are taken entry by entry"

@@ -104,20 +104,20 @@ def _judge(
             hint = next((hint for wrong, hint in known if is_like(answer, wrong)), "")
         except Undefined as failure:
             hint = why_undefined(failure, rights[0], answer)
-            doubt_conventions(reading, rights, asked.prompt)
+            doubt_conventions(reading, rights, asked)
             doubts.shape(answer, rights)
             return Verdict.wrong(hint)
         if is_exact or not hint:
             doubts.rounding(answer, rights, is_exact)
         if not hint:
-            doubt_conventions(reading, rights, asked.prompt)
-            doubts.whole_number(answer, rights)
+            doubt_conventions(reading, rights, asked)
             doubts.shape(answer, rights)
             doubts.kind(answer, rights)
-            doubts.scale(answer, rights, asked)
             hint = slip(answer, rights, known)
-            doubts.facts(answer, rights, asked, is_slip=bool(hint))
-            doubts.ties(answer, rights, asked, is_slip=bool(hint))
+            for key in rights:
+                doubts.facts(answer, key, asked, is_slip=bool(hint))
+            for tree in trees:
+                doubts.ties(reading, tree, rule.symbols, asked, is_slip=bool(hint))
         return Verdict.wrong(hint or difference(answer, rights, known, asked.parts))
 
     def decide_in_proportion(reading: Node) -> Verdict:
@@ -126,10 +126,11 @@ def _judge(
 
     with localcontext(context()):
         rights = [sampled for key in keys for sampled in _keys(key, rule, asked)]
+        trees = [key.tree for key in rights if key.tree]
         known = _mistakes(mistakes, rule, asked)
         is_loose = formula.is_proportional and rule.factor == "none"
         verdict = formula.judge(decide_in_proportion if is_loose else decide)
-    if verdict.credit and formula.unit and not doubts.is_in_unit(formula.unit, rights, asked):
+    if verdict.credit and formula.unit and not is_sure(formula.unit, asked.units, trees):
         problem = f"The answer is in {formula.unit}s, and the key may not be."
         return Doubt(None, problem, likely=verdict)
     return verdict

@@ -6,12 +6,12 @@ the sample points, and those on and beside the edges of both.
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 
-from autograder.maths.forms.expression import last_digit
-from autograder.maths.judge.assumptions import needed_facts, suspicions
+from autograder.maths.judge.assumptions import Fact, doubt_facts
 from autograder.maths.judge.comparison import Rule
+from autograder.maths.judge.conventions import rewritten
 from autograder.maths.judge.evaluation import Misfit, Undecided, cost
 from autograder.maths.judge.formula import Asked, Likely
 from autograder.maths.judge.objectives import has_same_comparisons
@@ -19,7 +19,16 @@ from autograder.maths.judge.reasons import slips_in
 from autograder.maths.judge.sampling import FRAMES, MODERATE, POINTS
 from autograder.maths.judge.solutions import TIE, Place, Side, Space, edges, side_of, systems
 from autograder.maths.symbols import Symbols
-from autograder.maths.tree import CONDITIONS, ONE, ZERO, Node, free_indices, swapped, symbols_in
+from autograder.maths.tree import (
+    CONDITIONS,
+    ONE,
+    ZERO,
+    Node,
+    free_indices,
+    last_digit,
+    swapped,
+    symbols_in,
+)
 from autograder.verdict import Verdict
 
 _ROUNDED = Decimal("0.05")
@@ -42,9 +51,9 @@ def same_solutions(
         except Undecided as error:
             doubt = error
 
-    def is_answer(other: Node, assumed: Symbols = symbols) -> bool:
+    def is_answer(other: Node, assumed: Symbols = symbols, given: Node = answer) -> bool:
         try:
-            return _Pair(answer, other, assumed, unknowns).is_same(rule)
+            return _Pair(given, other, assumed, unknowns).is_same(rule)
         except Undecided:
             return False
 
@@ -52,22 +61,27 @@ def same_solutions(
         return Verdict.wrong(hint)
     if doubt:
         raise doubt
-    key, suspected = keys[0], suspicions(symbols, asked.prompt)
-    slips = islice(slips_in(key, symbols), _MOST_SLIPS)
-    hint = next((text for other, text in slips if _is_claim(other) and is_answer(other)), "")
+    key = keys[0]
+    for ours, theirs, condition in rewritten(answer, key):
+        if (ours, theirs) != (answer, key) and is_answer(theirs, given=ours):
+            raise Likely(f"The answer is right {condition}.")
     used = symbols_in(answer) | symbols_in(key)
-    likely, possible = (
-        tuple(
-            fact
-            for fact in facts
-            if used.issuperset(fact.names)
-            if fact.kind == "positive" or set(unknowns).isdisjoint(fact.names)
-        )
-        for facts in (suspected.likely, () if hint else suspected.possible)
+    spare = used.difference(symbols_in(key), symbols.dimensions)
+    hint = next(
+        (
+            text
+            for other, text in islice(slips_in(key, symbols), _MOST_SLIPS)
+            if _is_claim(other) and spare <= symbols_in(other) and is_answer(other)
+        ),
+        "",
     )
-    if said := needed_facts(symbols, (likely, possible), lambda each: is_answer(key, each)):
-        raise Undecided(f"The answer is right only if {said}.")
-    if not hint and (spare := symbols_in(answer) - symbols_in(key) - set(symbols.dimensions)):
+
+    def matters(fact: Fact) -> bool:
+        is_known = fact.kind == "positive" or set(unknowns).isdisjoint(fact.names)
+        return is_known and used.issuperset(fact.names)
+
+    doubt_facts(symbols, asked.prompt, bool(hint), matters, partial(is_answer, key))
+    if spare and not hint:
         raise Undecided(f"The answer uses {min(spare)}, which may be tied to the other symbols.")
     return Verdict.wrong(hint or _Pair(answer, key, symbols, unknowns).difference())
 

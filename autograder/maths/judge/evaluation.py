@@ -35,8 +35,8 @@ _MOST_KEPT = 10_000
 # The values of smooth formulas at points, and the steps that each took.
 _VALUES: dict[tuple[object, ...], tuple[Value, int]] = {}
 
-# What to make of two columns side by side, which have no matrix product.
-Leniency = Literal["", "inner", "elementwise"]
+# What to make of two columns side by side, or of a number that is added to a matrix.
+Leniency = Literal["", "inner", "elementwise", "identity"]
 
 
 class Branch(NamedTuple):
@@ -134,6 +134,11 @@ class Evaluation:
         values = [self.value(arg) for arg in args]
         if op in _KINKS:
             return _each(lambda *numbers: self.kink(node, numbers), *values)
+        if op == "add" and self.leniency == "identity":
+            rows, columns = max(map(np.shape, values)) or (0, 1)
+            values = [
+                x * _identity(rows) if rows == columns and not np.ndim(x) else x for x in values
+            ]
         return _OPERATIONS[op](*values)
 
     def constant(self, node: Node) -> Decimal:
@@ -329,6 +334,8 @@ class Evaluation:
         if isinstance(base, Decimal) and isinstance(exponent, Decimal):
             if not is_whole or node.args[1].op != "number":
                 self.note_root(node)
+            if base < 0 and not is_whole and has(node.args[1], "symbol"):
+                raise Undecided("The answer has a value only if an exponent is a whole number.")
             return base**exponent if exponent else _ONE
         if isinstance(base, Decimal) or not isinstance(exponent, Decimal) or 1 in base.shape:
             if self.leniency == "inner" and is_whole and exponent == 2:

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from autograder.maths.forms.expression import last_digit
 from autograder.maths.forms.keys import read_keys
 from autograder.maths.judge.evaluation import Undecided, Undefined, evaluate
 from autograder.maths.judge.formula import Formula
-from autograder.maths.tree import Node, has
+from autograder.maths.tree import Node, has, last_digit
 from autograder.verdict import Verdict
 
 _COARSE = Decimal("0.1")

@@ -199,7 +199,10 @@ class Growth:
         growing = {v for m in leading for (v, level), power in m if level <= 0 and power > 0}
         if sign < 0 or not growing or not all(is_below(UNIT, monomial) for monomial in leading):
             raise Undecided(_TOO_HARD)
-        return {frozenset(((variable, -1), 1) for variable in growing): _SOME}
+        # In k^t the base is raised beyond any fixed power, though it is in no exponent.
+        bases = {(v, level - 1) for m in leading for (v, level), power in m if power > 0}
+        atoms = {(v, level): _MAX_EXPONENT for v, level in bases if v not in growing}
+        return {frozenset((atoms | {(variable, -1): 1 for variable in growing}).items()): _SOME}
 
     def exact_exponential(self, exponent: Terms) -> Terms:
         product = UNIT

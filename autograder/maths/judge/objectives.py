@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
 from autograder.maths.judge.comparison import Rule, Sampled
-from autograder.maths.judge.evaluation import Undecided
+from autograder.maths.judge.evaluation import Undecided, Undefined, entries, evaluate
 from autograder.maths.judge.formula import Likely
 from autograder.maths.judge.matching import is_like
-from autograder.maths.judge.sampling import FRAMES
+from autograder.maths.judge.sampling import FRAMES, sample_point
 from autograder.maths.read.arrays import as_array
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import Node, apply, free_indices, minus
 from autograder.verdict import Verdict
+
+_DRAWS = 60
 
 
 def to_minimise(problem: Node, usual: str = "") -> Node:
@@ -37,9 +39,20 @@ def same_problem(
     verdict = judge(objective)
     # A constraint may stand in for a term, or make one vanish.
     is_alike = all(_has_constraints_of(answer, key, rule) for key in keys)
-    if not is_alike or any(test.name == "=" for test in answer.args[1:]):
+    is_tied = any(test.name == "=" for test in answer.args[1:])
+    ours, theirs = (_ranking(each, rule) for each in (objective, to_minimise(keys[0])))
+    if not is_alike or is_tied or (ours and ours == theirs):
         raise Undecided("The problem is not the key's, but may be another form of it.")
     return verdict
+
+
+def _ranking(objective: Node, rule: Rule) -> list[int]:
+    """The order of its values at many places, which any rising function of it has too."""
+    places = [sample_point(rule.symbols, FRAMES, rule.variables, draw) for draw in range(_DRAWS)]
+    try:
+        return sorted(range(_DRAWS), key=lambda k: entries(evaluate(objective, places[k])))
+    except (Undefined, Undecided):
+        return []
 
 
 def _scales(objective: Node, rule: Rule) -> Iterator[Node]:

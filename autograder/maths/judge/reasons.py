@@ -260,26 +260,11 @@ class _Search:
             partners = [given + wanted - value, given * wanted / value if value else value]
             for is_product, partner in enumerate(partners):
                 second, other = by_value.get(_FINGERPRINT.plus(partner), (first, text))
-                if other.split(" is ")[0] == text.split(" is ")[0] or not self.is_both(
-                    first, second, bool(is_product)
-                ):
-                    continue
                 # Two changes to one term can add up to a third that neither describes.
-                is_nested = text.startswith("A term") and other.startswith("A term")
-                if is_product or is_nested or not self.changed(first) & self.changed(second):
+                is_apart = is_product or _are_apart(self.key.tree, first.tree, second.tree)
+                if other != text and is_apart and self.is_both(first, second, bool(is_product)):
                     return f"{text} {other}"
         return ""
-
-    def changed(self, mistake: Sampled) -> set[Decimal]:
-        """The values of the key's terms that the mistake lacks."""
-
-        def terms(formula: Sampled) -> set[Decimal]:
-            tree = formula.tree or ZERO
-            parts = tree.args if tree.op == "add" else (tree,)
-            samples = (Sampled(part, self.rule).at(self.turns[0]) for part in parts)
-            return {_FINGERPRINT.plus(sample.values[0]) for sample in samples}
-
-        return terms(self.key) - terms(mistake)
 
     def is_both(self, first: Sampled, second: Sampled, is_product: bool) -> bool:
         try:
@@ -321,6 +306,21 @@ def _agree(first: Sampled, second: Sampled) -> bool:
         return all(agree_at(first, second, turn) for turn in second.defined(range(_THOROUGH)))
     except (Undefined, Undecided):
         return False
+
+
+def _are_apart(*trees: Node | None) -> bool:
+    """Whether the second and the third differ from the first in separate places."""
+    key, first, second = trees
+    if not (key and first and second):
+        return True
+    if {first.op, second.op} != {key.op}:
+        return False
+    ours, theirs = ([arg for arg in key.args if arg not in each.args] for each in (first, second))
+    if set(ours).isdisjoint(theirs):
+        return bool(ours and theirs)
+    if ours != theirs or ours[1:] or not len(key.args) == len(first.args) == len(second.args):
+        return False
+    return _are_apart(*(each.args[key.args.index(ours[0])] for each in (key, first, second)))
 
 
 def _is_same(first: Decimal, second: Decimal) -> bool:
@@ -450,6 +450,8 @@ def _local_slips(node: Node) -> Iterator[tuple[Node, str]]:
             name = f"A term {_in(term)}" if symbols_in(term) else name
             yield _with(node, place), f"{name} is missing."
             yield from ((_with(node, place, t), f"{name} {text}") for t, text in _rescaled(term))
+    if op == "add" and len(args) == 2 and args[0] == ONE and args[1].op == "neg":
+        yield args[1].args[0], "A quantity stands where 1 minus it belongs."
     if op == "neg" and args[0].op == "add":
         first, *rest = args[0].args
         yield (
@@ -515,14 +517,16 @@ def _rescaled(node: Node) -> Iterator[tuple[Node, str]]:
 
 
 def _in(node: Node) -> str:
-    # The size of an identity matrix is not written, so it helps nobody to find the term.
-    shown = transform(node, lambda part: ONE if part.name == "unsized" else None)
+    # A sum's limits and an identity matrix's size help nobody to find the term.
+    shown = transform(node, _without_sizes)
     names = sorted(symbols_in(shown) or symbols_in(node))
-    return (
-        f"in {_listed(names)}"
-        if len(names) <= _MOST_NAMED
-        else f"in {_listed([*names[-2:], 'others'])}"
-    )
+    return f"in {_listed(names if len(names) <= _MOST_NAMED else [*names[-2:], 'others'])}"
+
+
+def _without_sizes(node: Node) -> Node | None:
+    if node.op in REDUCTIONS:
+        return transform(node.args[0], _without_sizes)
+    return ONE if node.name == "unsized" else None
 
 
 def _listed(names: list[str]) -> str:

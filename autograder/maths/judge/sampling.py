@@ -76,7 +76,7 @@ def sample_point(
 
     values = {name: drawn(name, draw * (name in varied)) for name in symbols.domains}
     for kind, names in symbols.ties:
-        values |= _tied(kind, names, values)
+        values |= _tied(kind, names, values) if kind != "larger" else {}
     rng = random.Random(turn)
     least = min((sizes[size] for size in symbols.dimensions), default=2)
     return Point(values, {letter: Decimal(rng.randint(1, least)) for letter in _LETTERS}, member)
@@ -99,7 +99,10 @@ def _sizes(symbols: Symbols, turn: int) -> dict[str, int]:
     fixed = {size: int(size) for size in [*symbols.dimensions, "1"] if size.isdecimal()}
     named = [size for size in symbols.dimensions if size not in fixed]
     pool = [size for size in _SIZES if size not in fixed.values()][: max(FRAMES, len(named))]
-    return fixed | {name: pool[(turn % FRAMES + k) % len(pool)] for k, name in enumerate(named)}
+    sizes = {name: pool[(turn % FRAMES + k) % len(pool)] for k, name in enumerate(named)}
+    for names in [names for kind, names in symbols.ties if kind == "larger"] * len(named):
+        sizes |= zip(names, sorted(map(sizes.__getitem__, names), reverse=True), strict=True)
+    return fixed | sizes
 
 
 def _draw(rng: random.Random, symbols: Symbols, name: str, spread: float) -> Decimal:
@@ -147,6 +150,9 @@ def _tied(kind: str, names: tuple[str, ...], values: dict[str, Value]) -> dict[s
     with localcontext(_FINE):
         if kind == "total":
             return {names[0]: sum(values[name] for name in names[1:])}
+        if kind == "mean":
+            mean = values[names[1]].mean(axis=0)
+            return {names[0]: mean.reshape(-1, 1) if len(mean) > 1 else mean[0]}
         if kind == "sum_to_one":
             total = sum(abs(values[name]) for name in names)
             return {name: abs(values[name]) / (total or 1) for name in names}

@@ -1,15 +1,9 @@
 """Units that change a number's size, and which of them a question means."""
 
 import re
+from collections.abc import Sequence
 
-from autograder.maths.tree import (
-    LN2,
-    ONE,
-    PI,
-    Node,
-    apply,
-    number,
-)
+from autograder.maths.tree import LN2, ONE, PI, TWO, Node, apply, last_digit, number
 
 # The size of each unit, beside the others that measure the same thing.
 _FAMILIES: list[dict[str, Node]] = [
@@ -29,7 +23,7 @@ _FAMILIES: list[dict[str, Node]] = [
 _NAMES = "|".join(dict.fromkeys(unit for family in _FAMILIES for unit in family))
 _AFTER_A_VALUE = re.compile(rf"(?i)(?:[\d)}}]|\bin) *({_NAMES})(?:s|(?<!second))\b(?! of freedom)")
 _ANYWHERE = re.compile(rf"(?i)\b({_NAMES})s?\b")
-_BASES = {"bit": r"base.(?:2|two)|\blog ?_?\{?2|\blg\b", "nat": r"base.e\b|natural log|\bln\b"}
+BASES = {"bit": r"base.(?:2|two)|\blog ?_?\{?2|\blg\b", "nat": r"base.e\b|natural log|\bln\b"}
 
 
 def unit_of(answer: str) -> str:
@@ -40,14 +34,24 @@ def unit_of(answer: str) -> str:
 def units_asked(declared: str, prompt: str) -> frozenset[str]:
     """Those that the author declared, or else those that the prompt speaks of."""
     named = {unit.lower() for unit in _ANYWHERE.findall(declared or prompt)}
-    if not declared and named.isdisjoint(_BASES):
-        named = named | {unit for unit, cue in _BASES.items() if re.search(cue, prompt)}
+    if not declared and named.isdisjoint(BASES):
+        named = named | {unit for unit, cue in BASES.items() if re.search(cue, prompt)}
     return frozenset(named)
 
 
-def is_sure(unit: str, asked: frozenset[str]) -> bool:
-    """Whether the key can be in no other unit."""
+def is_sure(unit: str, asked: frozenset[str], keys: Sequence[Node] = ()) -> bool:
+    """Whether the key can be in no other unit. If nothing else says so, its logarithms may."""
+    if keys and unit in BASES and asked.isdisjoint(BASES):
+        bases = {base for key in keys for base in _bases(key)}
+        # An entropy that is a plain fraction is in bits.
+        return bases == {unit} if bases else unit == "bit" and not any(map(last_digit, keys))
     return all(asked.intersection(family) == {unit} for family in _FAMILIES if unit in family)
+
+
+def _bases(tree: Node) -> set[str]:
+    if (tree.op, tree.name) == ("div", "log"):
+        return {"bit" if tree.args[1].args == (TWO,) else ""}
+    return {"nat"} if tree.op == "log" else set().union(*map(_bases, tree.args))
 
 
 def conversions(value: Node, unit: str) -> list[Node]:

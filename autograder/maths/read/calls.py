@@ -1,14 +1,13 @@
 """The grammar of functions and their arguments."""
 
-from abc import abstractmethod
 from functools import lru_cache
 
 from autograder.maths.read import functions
 from autograder.maths.read.arrays import at_index
-from autograder.maths.read.cursor import END, MAX_FACTORS, Definition
+from autograder.maths.read.cursor import MAX_FACTORS, Definition
 from autograder.maths.read.labels import is_name
 from autograder.maths.read.references import References
-from autograder.maths.read.tokens import Misread, Token, held, spelt, split_at, tokenise
+from autograder.maths.read.tokens import Misread, Token, spelt, split_at, tokenise
 from autograder.maths.tree import (
     MINUS_ONE,
     ONE,
@@ -49,8 +48,9 @@ class Calls(References):
             if name not in functions.INVERSES:
                 raise Misread(token, "has an inverse that is not known")
             name, exponent = functions.INVERSES[name], None
-        if name in functions.DISTRIBUTIONS and self.token.text == "(":
-            self.skip_variate(name)
+        is_distribution = name in (*functions.DISTRIBUTIONS, "gamma") and self.token.text == "("
+        if is_distribution and (density := self.density(token, name)):
+            return density
         if self.token.text in ("(", "[", "{", "⟦"):
             is_braced = self.token.text == "{"
             args = self.arguments(*",;|" if name == "N" else ",")
@@ -67,29 +67,21 @@ class Calls(References):
         value = self.call(name, args + bases, token)
         return apply("pow", value, exponent) if exponent else value
 
-    def skip_variate(self, distribution: str) -> None:
-        """The θ of Beta(θ | a, b) only says whose distribution it is."""
-        variate, *rest = split_at(self.group()[1:-1], "|", ";")
+    def density(self, token: Token, name: str) -> Node | None:
+        """Within a formula, Beta(θ | a, b) is a density. Alone, θ only says whose it is."""
+        group = self.group()
+        variate, *rest = split_at(group[1:-1], "|", ";")
         if not rest or not is_name(variate):
-            return
-        stem = variate[0].text
-        is_ours = stem in self.symbols.stems or stem.swapcase() in self.symbols.stems
-        if distribution != "N" or not (is_ours or self.is_known(stem)):
+            return None
+        stem, name = variate[0].text, name.title()
+        is_ours = self.is_known(stem) or not self.symbols.stems.isdisjoint((stem, stem.swapcase()))
+        is_alone = self.depth == 1 and len(self.tokens) == len(group) + 1
+        if is_ours and name in functions.DEFINED and not is_alone:
+            return self.expand_call(name, _built_in(name), self.arguments(*",;|"), token)
+        if name != "N" or not is_ours:
             after = self.position + len(variate) + 2
             self.tokens = self.tokens[: self.position + 1] + self.tokens[after:]
-
-    def arguments(self, *separators: str) -> list[Node]:
-        if self.token.text == "⟦":
-            return [self.bracket()]
-        if self.is_plain and "|" not in separators:
-            return [self.nested(self.grouped)]
-        inside = self.take_group()
-        if self.peek(-1).text == "}":  # LaTeX's \max{(a, b)}.
-            inside = held(inside, "({") or inside
-        return [
-            self.whole(part, self.condition if self.holds_condition([END, *part, END]) else None)
-            for part in split_at(inside, *separators)
-        ]
+        return None
 
     def bare_argument(self, name: str) -> Node:
         """What a function with no brackets applies to: log 2a, log 1/a, √2π."""
@@ -176,35 +168,3 @@ class Calls(References):
             value = self.nested(lambda: self.whole(definition.body))
         self.definitions = outer
         return value
-
-    # What this needs from the rest of the grammar.
-
-    @abstractmethod
-    def norm(self, value: Node, order: str, token: Token) -> Node: ...
-
-    @abstractmethod
-    def postfix(self, value: Node) -> Node: ...
-
-    @abstractmethod
-    def bracket(self) -> Node: ...
-
-    @abstractmethod
-    def grouped(self) -> Node: ...
-
-    @abstractmethod
-    def denominator(self) -> Node: ...
-
-    @abstractmethod
-    def starts_plain_factor(self) -> bool: ...
-
-    @abstractmethod
-    def adjacent_power(self) -> Node: ...
-
-    @abstractmethod
-    def size_of(self, value: Node, axis: str, token: Token) -> Node: ...
-
-    @abstractmethod
-    def vector(self, cells: list[Node], first: Token) -> Node: ...
-
-    @abstractmethod
-    def transposed(self, value: Node, token: Token) -> Node: ...

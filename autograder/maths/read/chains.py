@@ -4,16 +4,16 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import product
+from itertools import pairwise, product
 from math import prod
 
 from autograder.maths.read import labels, names
+from autograder.maths.read.conditions import is_set
 from autograder.maths.read.cursor import CONDITIONAL, Definition, Meanings, Scope, TooComplex
 from autograder.maths.read.labels import is_label, is_name
 from autograder.maths.read.parser import parse
 from autograder.maths.read.parts import is_numbered, part_named, places
 from autograder.maths.read.question import Question
-from autograder.maths.read.sets import is_set
 from autograder.maths.read.tokens import (
     INDEX_LETTERS,
     Misread,
@@ -92,6 +92,8 @@ class Chains:
             if is_last and role in ("value", "list") and split_at(held(member, "{"), ",")[1:]:
                 member = _as_list(member[1:-1])
                 chain.caveat = "The answer is in braces, so its order may not be meant."
+            elif is_last and _is_spaced_out(held(member, "[(")):
+                chain.caveat = "The answer may be a list whose entries are parted by spaces."
             try:
                 chain.members.append(self.after_step(member, label))
                 chain.signs.append(sign.text)
@@ -314,6 +316,12 @@ def _members(tokens: list[Token]) -> tuple[list[Token], list[list[Token]]]:
         raise Misread(tokens[cuts[_MOST_PARTS]], "makes the chain too long")
     members = [tokens[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(tokens)], strict=True)]
     return [EQUALS, *(tokens[at] for at in cuts)], members
+
+
+def _is_spaced_out(tokens: list[Token]) -> bool:
+    outer = [tokens[at] for at in outermost(tokens)]
+    gaps = (b.spaced and a.text not in "+-*/·" and b.text not in "+*/·" for a, b in pairwise(outer))
+    return any(gaps) and not any(token.kind in ("pause", "relation", "reducer") for token in outer)
 
 
 def _as_list(items: list[Token]) -> list[Token]:

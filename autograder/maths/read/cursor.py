@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from typing import NoReturn
 
 from autograder.maths.read.arrays import rank
-from autograder.maths.read.tokens import OPENERS, Misread, Token, group_at
+from autograder.maths.read.tokens import INDEX_LETTERS, OPENERS, Misread, Token, group_at
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import Node
 
 _MAX_STEPS = 12_000
+_MAX_DEPTH = 30
 MAX_FACTORS = 30
 MAX_SCRIPTS = 4
 END = Token("end", "the end", -1, True)
-DOTS = Node("dots")
 _NOT_PLAIN = frozenset({"word", "pause", "relation"})
 COMPARISONS = frozenset("=≠<>≤≥")
 CONDITIONAL = ("if", "when", "for", "else", "otherwise")
@@ -143,6 +143,14 @@ class Cursor(ABC):
         self.is_plain = was_plain
         return value
 
+    def nested(self, rule: Callable[[], Node]) -> Node:
+        self.depth += 1
+        if self.depth > _MAX_DEPTH:
+            self.fail("is nested too deeply")
+        value = rule()
+        self.depth -= 1
+        return value
+
     @contextmanager
     def binding(self, values: dict[str, Node], is_fresh: bool = False) -> Iterator[None]:
         outer = self.locals
@@ -153,7 +161,23 @@ class Cursor(ABC):
     def is_array(self, node: Node) -> bool:
         return self.has_arrays and rank(node, self.symbols) > 0
 
-    # What this needs from the rest of the grammar.
+    # The layers are arithmetic, conditions, brackets, reductions, references, calls and the parser.
+    # Each uses those below it, and these of the ones above.
 
     @abstractmethod
     def formula(self) -> Node: ...
+
+    @abstractmethod
+    def atom(self) -> Node: ...
+
+    @abstractmethod
+    def postfix(self, value: Node) -> Node: ...
+
+    @abstractmethod
+    def is_known(self, name: str) -> bool: ...
+
+    @abstractmethod
+    def is_index(self, text: str, letters: str | frozenset[str] = INDEX_LETTERS) -> bool: ...
+
+    @abstractmethod
+    def entry(self, value: Node, indices: list[Node]) -> Node: ...

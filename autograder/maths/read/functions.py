@@ -26,6 +26,13 @@ DISTRIBUTIONS = tuple(
     """N Bernoulli Binomial Poisson Beta Dirichlet Uniform Gamma Exponential Geometric Laplace
     Categorical Multinomial""".split()
 )
+# The density of each at x, with the parameters y and z.
+DEFINED |= {
+    "Bernoulli": "y^x (1 - y)^(1 - x)", "Binomial": "binom(y, x) z^x (1 - z)^(y - x)",
+    "Poisson": "y^x exp(-y)/x!", "Beta": "x^(y - 1) (1 - x)^(z - 1)/B(y, z)",
+    "Uniform": "[y ≤ x ≤ z]/(z - y)", "Laplace": "exp(-abs(x - y)/z)/(2 z)",
+    "Exponential": "y exp(-y x)", "Gamma": "z^y x^(y - 1) exp(-z x)/gamma(y)",
+}  # fmt: skip
 LOGARITHM_BASES = {"lg": 2, "log2": 2, "log10": 10}
 # These may go without brackets, as in `log n` and `sin 2x`.
 UNBRACKETED = frozenset(
@@ -42,7 +49,8 @@ _OTHER_NAMES = {
     "dot": "inner matmul", "hadamard": "multiply", "max": "maximum", "min": "minimum",
     "sigmoid": "expit logistic Sigmoid sigm", "relu": "ReLU Relu RELU ReLu", "softmax": "Softmax",
     "N": "Normal normal Gaussian", "Bernoulli": "Bern Ber", "Binomial": "Bin", "Dirichlet": "Dir",
-    "Uniform": "Unif U", "Poisson": "Pois", "Categorical": "Cat", "Geometric": "Geom",
+    "Uniform": "Unif U uniform", "Poisson": "Pois", "Categorical": "Cat", "Geometric": "Geom",
+    "Exponential": "Expo", "mean": "bar avg",
     "norm": "norm", "len": "len", "normpdf": "normpdf dnorm",
     "itself": "array asarray matrix Matrix tensor float float32 float64 int32 int64",
     "indicator": "indicator Indicator ind Ind",

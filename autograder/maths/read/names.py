@@ -7,6 +7,9 @@ from autograder.maths.read.typography import normalise
 
 HEADS = {"Pr": "P", "Prob": "P", "p": "P", "var": "Var", "V": "Var", "cov": "Cov", "corr": "Corr"}
 
+# The next state and the next action are letters of their own, which a sum may run over.
+PRIMED = {"s'": "ś", "a'": "á"}
+
 _STEM = re.compile(r"∇?[A-Za-z]+(?![\u0300-\u036f])|.[\u0300-\u036f]?")
 _QUANTITY = re.compile(r"((?:[^(\[^]|\^\{[^{}]*\})+)[(\[](.*)[)\]]")
 _RAISED = re.compile(r"\^\{?[(\[]?([^{}()\[\]]+)[)\]]?\}?")
@@ -36,10 +39,10 @@ def spelling(name: str) -> str:
     if quantity := _QUANTITY.fullmatch(name):
         head = spelling(quantity[1])
         head = HEADS.get(head, head)
-        inside = _LAYOUT.sub("", quantity[2]).replace("[", "(").replace("]", ")")
+        inside = _LAYOUT.sub("", _unprimed(quantity[2])).replace("[", "(").replace("]", ")")
         if head != "P":  # A run such as XY may come as a word, in small letters.
             inside = re.sub("[A-Z]{2,}", lambda run: run[0].lower(), inside)
-        if head in ("P", "Cov", "Corr"):
+        if head in ("P", "Cov", "Corr", "H"):
             sides = [re.split(r"[,∩∧]|and", side) for side in inside.split("|")]
             inside = "|".join(",".join(sorted(map(_event, side))) for side in sides)
         return f"{head}({inside})"
@@ -52,7 +55,7 @@ def letters_in(name: str) -> list[str]:
     """Those that a sum may run over: the j and y of P(x_j|y), and the k of π_k."""
     if quantity := _QUANTITY.fullmatch(name):
         return re.findall(
-            r"(?<![^\W\d_])[^\W\d_](?![^\W\d_]|[_^(\[])|(?<=[_{ijk])[ijk]", quantity[2]
+            r"(?<![^\W\d_])[^\W\d_](?![^\W\d_]|[_^(\[])|(?<=[_{ijk])[ijk]", _unprimed(quantity[2])
         )
     return re.findall(r"(?<=[_{(,ijk])[ijklmnt](?![a-hl-z])", name[1:])
 
@@ -66,8 +69,9 @@ def derivative_spellings(name: str) -> list[str]:
     quotients = [f"{d}{top}{{}}{d}{bottom}" for d in "∂d"]
     return [
         *(each.format("/") for each in quotients),
+        *(f"\\frac{d}{d}{bottom}{top}" for d in "∂d"),
         *("\\frac" + each.format("") for each in quotients),
-        f"∇{bottom}{top}",
+        *(f"{d}{bottom}{top}" for d in "∂∇"),
     ]
 
 
@@ -78,6 +82,10 @@ def complement(spelt: str) -> str:
     if not (match := re.fullmatch(r"P\((¬?)([^,|=]+)(\|.*)?\)", spelt)):
         return ""
     return f"P({'' if match[1] else '¬'}{match[2]}{match[3] or ''})"
+
+
+def _unprimed(text: str) -> str:
+    return re.sub(r"\b[sa]'", lambda match: PRIMED[match[0]], text) if "'" in text else text
 
 
 def _event(event: str) -> str:

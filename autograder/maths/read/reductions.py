@@ -1,11 +1,12 @@
 """The grammar of sums, products and extremes over an index."""
 
-from abc import abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from unicodedata import normalize
 
 from autograder.maths.read.arrays import at_index, range_of, whole_families
-from autograder.maths.read.conditions import Conditions
-from autograder.maths.read.cursor import COMPARISONS, DOTS
+from autograder.maths.read.brackets import Brackets
+from autograder.maths.read.cursor import COMPARISONS
+from autograder.maths.read.series import folded
 from autograder.maths.read.tokens import (
     CLOSERS,
     INDEX_LETTERS,
@@ -35,7 +36,6 @@ from autograder.maths.tree import (
     symbol,
     symbols_in,
     transform,
-    walk,
 )
 
 _MAX_WRITTEN_OUT = 8
@@ -45,7 +45,7 @@ _JOINED = {"sum": "add", "prod": "mul", "largest": "max", "smallest": "min"}
 _NEUTRAL = {"sum": ZERO, "prod": ONE} | dict.fromkeys(_EXTREMES[::2], apply("neg", number("∞")))
 
 
-class Reductions(Conditions):
+class Reductions(Brackets):
     def reduction(self, token: Token) -> Node:
         op = REDUCERS[token.text.removesuffix("§")]
         self.is_subtracted = self.peek(-2).text in "-⁃"
@@ -56,14 +56,14 @@ class Reductions(Conditions):
         if lower:
             return self.with_limits(op, token, lower, upper)
         if upper:
-            raise Misread(token, "has limits that cannot be read")
+            return self.with_limits(op, token, [Token("number", "1")], upper)
         group = self.group()
         if any(each.text == "for" for each in group):
             return self.generated(op, token)
         if op in ("largest", "smallest") and len(group) > 1:
-            args = self.fold(op, self.arguments(","), token)
+            args = folded(op, self.arguments(","), token, self.symbols)
             if len(args) > 1:
-                return Node(token.text.lower(), tuple(args))
+                return Node(_JOINED[op], tuple(args))
             return args[0] if args[0].op == op else self.reduce(op, args[0], token)
         body = self.nested(self.atom) if self.is_call(token, group) else self.operand(op, "")
         return self.reduce(op, body, token)
@@ -251,7 +251,8 @@ class Reductions(Conditions):
     def is_everything(self, members: str, letter: str) -> bool:
         """Whether a set is all that an index may be: the Y of y ∈ Y, or the dimension V."""
         is_named = members[:1].upper() in self.symbols.dimensions and members.isalpha()
-        return is_named or (members == letter.upper() and not self.is_known(members))
+        capital = normalize("NFD", letter)[:1].upper()
+        return is_named or (members == capital and not self.is_known(members))
 
     def written_out(self, op: str, letter: str, steps: Iterable[object]) -> Node:
         start, terms = self.position, []
@@ -326,69 +327,9 @@ class Reductions(Conditions):
         with self.binding(dict(zip(targets, members, strict=True))):
             return self.over(op, self.whole(term), "i", token)
 
-    def fold(self, op: str, parts: list[Node], token: Token) -> list[Node]:
-        """Replace `t_1, t_2, …, t_n` among `parts` by one reduction."""
-        while self.has_dots and DOTS in parts:
-            dots = parts.index(DOTS)
-            last = parts[dots + 1] if dots + 1 < len(parts) else DOTS
-            counts = [name for name in symbols_in(last) if self.symbols.domains[name] == "whole"]
-            matches = [
-                (symbol(count), shown, is_inner)
-                for count in sorted(counts)
-                for is_inner in (False, True)
-                for shown in range(1, dots + 1)
-                if parts[dots - shown : dots]
-                == [_term(last, symbol(count), number(k + 1), is_inner) for k in range(shown)]
-            ]
-            if not matches:
-                raise Misread(token, "starts a series whose first and last terms do not match")
-            count, shown, is_inner = matches[0]
-            letter = min(set("ijklmtqz") - {part.name for part in walk(last)})
-            series = Node(op, (_term(last, count, index(letter), is_inner), ONE, count), letter)
-            parts = [*parts[: dots - shown], series, *parts[dots + 2 :]]
-        return parts
-
-    # What this needs from the rest of the grammar.
-
-    @abstractmethod
-    def arguments(self, *separators: str) -> list[Node]: ...
-
-    @abstractmethod
-    def nested(self, rule: Callable[[], Node]) -> Node: ...
-
-    @abstractmethod
-    def atom(self) -> Node: ...
-
-    @abstractmethod
-    def is_index(self, text: str, letters: str | frozenset[str] = INDEX_LETTERS) -> bool: ...
-
-    @abstractmethod
-    def signed_power(self) -> Node: ...
-
-    @abstractmethod
-    def term(self) -> Node: ...
-
-    @abstractmethod
-    def next_term(self) -> Node: ...
-
-    @abstractmethod
-    def join(self, op: str, parts: list[Node], first: Token) -> Node: ...
-
-    @abstractmethod
-    def entry(self, value: Node, indices: list[Node]) -> Node: ...
-
 
 def _items(tokens: list[Token]) -> list[list[Token]]:
     return split_at(held(tokens, "(") or tokens, ",")
-
-
-def _term(last: Node, count: Node, at: Node, is_inner: bool) -> Node:
-    """Another term of a series. If `is_inner`, the count changes in subscripts alone."""
-
-    def change(node: Node) -> Node | None:
-        return substitute(node, {count: at}) if node.op == "entry" or not is_inner else None
-
-    return transform(last, change)
 
 
 def _less_one(end: Node) -> Node:

@@ -12,6 +12,7 @@ REDUCERS = {
     "∑": "sum", "Σ": "sum", "sum": "sum", "Sum": "sum", "SUM": "sum", "⋃": "sum", "∏": "prod",
     "Π": "prod", "prod": "prod", "Product": "prod", "max": "largest", "Max": "largest",
     "min": "smallest", "Min": "smallest", "argmax": "argmax", "argmin": "argmin", "∫": "integral",
+    "sup": "largest",
 }  # fmt: skip
 # A matrix and a list of cases get brackets of their own.
 OPENERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "⌈": "⌉", "⌊": "⌋", "⟦": "⟧", "⦃": "⦄"}
@@ -131,7 +132,8 @@ _PHRASES = [
         (r"(\.\d+) ?…(?![ ,+]*[\w\\])", r"\1"),
         (r"(\.\d+) ?[eE] ?\{?([-+]\d+)(?:\}|(?![\d}]))|(\d) ?[eE]\{([-+]\d+)\}",
          r"\1\3e\2\4"),
-        (r"(?:^|(?<== ))(\w+) \\over (\w+)$", r"\\frac{\1}{\2}"),
+        (r"^([^={}]+)\\over(?![a-z])([^={}]+)$", r"\\frac{\1}{\2}"),
+        (r"(?<== )(\w+) \\over (\w+)$", r"\\frac{\1}{\2}"),
         (r"(?:^|(?<=[=(])) ?(\w+) \\?choose (\w+)(?= ?(?:$|[=)]))", r"\\binom{\1}{\2}"),
         (r"(?<=\d) +\{(-[\d.]+)\}(?= +[-\d{]| *[)\]])", r" \1"),
         (rf"(?<![\w)])\(\s*((?=[^()]*\d\s+[\d.]){_CELL}(?:\s+{_CELL})+)(?<!\d \d{{3}})\s*\)",
@@ -154,7 +156,7 @@ _PHRASES = [
         (r"(?:#|(\|))\s*\{ ?([a-z]) ?[:|]((?:[^{}]|\{[^{}]*\})+)\}(?(1) ?\|)", r"(∑_{\2: \3} 1)"),
     ])),
     (re.compile(r"^[^=]{1,20}(?:[-+]|,[^=]{1,40})="), rewrites([
-        (rf"^({_NAME}) *([-+])= *([^,\n]*[^,.\n])", r"\1 ← \1 \2 (\3)"),
+        (rf"^({_NAME}(?:\([\w,]+\))?) *([-+])= *([^,\n]*[^,.\n])", r"\1 ← \1 \2 (\3)"),
         (rf"^({_NAME}(?: ?, ?{_NAME})+) ?= ?((?:[^=,()\[\]{{}}]|\{{[^,=]*\}})+(?:,[^=]+?)+)\.?$",
          r"(\1) = (\2)"),
         (rf"^({_NAME}(?: ?, ?{_NAME})+) ?=(?= *(?:arg|[(\[]))", r"(\1) ="),
@@ -163,8 +165,11 @@ _PHRASES = [
         (r"\biff\b", "when"), (r"(?<!\S)# *(?:of )?(?=[a-z]{4}[a-z ]* ?[=:])", "number of "),
     ])),
     (re.compile(r"Id|✓"), rewrites([(r"\bId\b", "I"), (r"(?<=\S)\s*✓$", "")])),
-    (re.compile("∼"), rewrites([(r"^(\w[^\s(]*) ?\|[^|=∼]+(?=∼)", r"\1 ")])),
+    (re.compile("∼"), rewrites([
+        (r"^(\w[^\s(]*) ?\|[^|=∼]+(?=∼)", r"\1 "), (r"∼ *Exp\b", "∼ Exponential"),
+    ])),
     (re.compile(r"for|∀|…"), rewrites([
+        (r"(,[^,…+·×*=-]+?[\d}]) *… *(?=\w)", r"\1, …, "),
         (rf"(?<=\s)\([ijk] ?= ?1{_TO}[A-Za-z]\)(?=[\s.]*$)", ""),
         (r"(?:,|\n|\bfor\b)[\s,]*(?:for )?[a-z] ?= ?(?:0, ?)?1, ?2, ?(?:3, ?)?…[\s.]*$", ""),
         (rf"(?:,|\n|\bfor\b|∀)[\s,]*(?:for )?(?:all |each |every )?[ijk] ?[=∈] ?\{{?1{_TO}[A-Za-z]"
@@ -180,12 +185,12 @@ _TOKEN = re.compile(
     r"|(?P<letters>(?:log(?:2|10|1p)|expm1|float(?:32|64)|int(?:32|64))(?=\()"
     r"|[A-Za-z]+(?:'[a-z]{1,2}\b|§)?(?![\u0300-\u036f]))"
     r"|(?P<relation>[=≥≤<>≈∝∼∈∉←→≠])"
-    r"|(?P<sign>\*\*|\.(?:sum|mean|dot|shape)\b|\\(?:frac|binom|ones)"
+    r"|(?P<sign>\*\*|//|\.(?:sum|mean|dot|shape)\b|\\(?:frac|binom|ones)"
     r"|[-+*/^_!·×@⊙⊗∖%'†|‖()\[\]{}⟨⟩⌈⌉⌊⌋⟦⟧⦃⦄…∪∩∧∨¬⁃±∓ⅆ])"
     r"|(?P<pause>\\\\|[\n.,;:?⇒—•#&])"
     r"|(?P<name>\\[a-zA-Z]+|\S[\u0300-\u036f]?))"
 )
-_PRIMED_INDEX = re.compile(r"[∑Σ∏Π] ?_\{([a-z]'|[i-n]_(?:\d|\{\d\}))")
+_PRIMED_INDEX = re.compile(r"(?:[∑Σ∏Π]|max|min) ?_\{([a-z]'|[i-n]_(?:\d|\{\d\}))")
 _LETTER = re.compile(r" *([A-Za-z])")
 _HYPHENATED = re.compile(r"(?:-[A-Za-z]{2,})+")
 _JOINING = frozenset("+-⁃*·×/@⊙")
@@ -262,7 +267,8 @@ def _without_wrapping(tokens: list[Token]) -> list[Token]:
 
 
 def _kind_of_letter(letter: str, after: str, stems: frozenset[str]) -> str:
-    if letter in REDUCERS and (letter not in stems or re.match(r"_\{? ?\w ?=", after)):
+    limits = r"_\{? ?\w ?=" if f"{letter}_" in stems else r"_\{? ?(?:\w ?=|[a-z]\b\}? *[\w(\\])"
+    if letter in REDUCERS and (letter not in stems or re.match(limits, after)):
         return "reducer"
     return "function" if letter in FUNCTIONS and letter not in stems else "name"
 

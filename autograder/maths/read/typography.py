@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from html.entities import html5
+from string import ascii_letters
 
 GREEK = {
     "alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "epsilon": "ε", "varepsilon": "ε",
@@ -29,6 +30,7 @@ _COMMANDS = GREEK | {
     "gg": ">", "ll": "<", "setminus": "∖", "backslash": "∖",
     "lesssim": "≤", "gt": ">", "lt": "<", "ne": "≠", "neq": "≠", "approx": "≈", "simeq": "≈",
     "thickapprox": "≈", "approxeq": "≈", "asymp": "≈", "cong": "≈", "equiv": "=", "coloneqq": "=",
+    "coloneq": "=", "defeq": "=", "eqdef": "=", "transpose": "T", "sup": " sup ", "e": " e",
     "triangleq": "=", "doteq": "=", "propto": "∝", "sim": " ∼ ", "in": "∈", "to": "→",
     "rightarrow": "→", "longrightarrow": "→", "mapsto": "→", "leftarrow": "←", "gets": "←",
     "Rightarrow": "⇒", "implies": "⇒", "Longrightarrow": "⇒", "therefore": "⇒", "iff": "⇒",
@@ -45,6 +47,12 @@ _COMMANDS = GREEK | {
     "(": " ", ")": " ", ",": " ", ";": " ", ":": " ", " ": " ", "\n": "\n", "!": "",
 }  # fmt: skip
 _COMMANDS |= dict.fromkeys("enspace thinspace medspace thickspace space".split(), " ")
+# Fonts, as the usual macros name them: \boldx, \bmu, \mcL, \uplambda.
+_COMMANDS = {
+    font + name: f" {_COMMANDS.get(name, name)}"
+    for font in ("bold", "bf", "bm", "mb", "mc", "cal", "vec", "b", "up")
+    for name in [*GREEK, *(ascii_letters if font not in ("b", "up") else "")]
+} | _COMMANDS
 _COMMANDS |= {"because": " because ", "Rarr": "⇒", "rarr": "→"}
 _COMMANDS |= {sign: sign for sign in "{}_*#%-+.=<>"}
 # Operators, with the macros that most preambles define for them.
@@ -58,7 +66,9 @@ _COMMANDS |= dict.fromkeys(
     """displaystyle textstyle scriptstyle limits nolimits nonumber notag hline rm bf it sf tt cal
     bfseries toprule midrule bottomrule small large Large normalsize noindent centering hfill
     smallskip medskip bigskip blacksquare square qed qedhere ensuremath Box QED item indent
-    textcircled allowbreak nobreak smash mathstrut strut""".split(),
+    textcircled allowbreak nobreak smash mathstrut strut begingroup endgroup relax protect LARGE
+    huge Huge tiny footnotesize scriptsize boldmath mathlarger mathclap substack blacktriangleleft
+    qty underbrace overbrace""".split(),
     "",
 )
 
@@ -137,7 +147,7 @@ _LINES = rewrites([
     (r"(?m)(?<=\n)(• .*\n)\s*3[.)] +(.*\n?)(?:\s*4[.)] +)?", r"\1• \2"),
 ])  # fmt: skip
 _MARKDOWN = rewrites([
-    (r"~~[^~\n]{1,200}~~", " "),
+    (r"~~[^~\n]{1,200}~~|(?s:<!--.*?-->)", " "),
     (r"(?<![^\s(\[:=|])(\*{1,3}|_{1,2})(?=[^\s*_])([^\n]{1,400}?)(?<=[^\s^_])\1(?![^\s.,;:)\]|])",
      r"\2"),
     (r"(?m)^[ \t]*(?:[*•]|-(?= +(?:[$`]|\\\(|[A-Za-z]{3,}:)))[ \t]+", "• "),
@@ -153,7 +163,7 @@ _MARKDOWN = rewrites([
 ])  # fmt: skip
 _FONT = (
     r"\\(text(?:rm|bf|it|tt|sf|sc|up|normal)?|mbox|emph|math(?:rm|bf|it|cal|bb|bbm|ds|sf|tt|scr|op"
-    r"|frak|normal|rel|bin|ord)|num|vb|bm|pmb|vec|overrightarrow|bold|boldsymbol|operatorname\*?|underline)"
+    r"|frak|normal|rel|bin|ord)|num|vb|vect|mat|bm|pmb|vec|overrightarrow|bold|boldsymbol|operatorname\*?|underline)"
     r"(?![a-zA-Z])\s*"
     r"(?:\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\})?"
 )
@@ -162,15 +172,20 @@ _LATEX = rewrites([
     (rf"(?s)\\left\s*\\(?:\{{|lbrace)\s*{_ARRAY}\s*\\right\s*\.", r"\\begin{cases}\1\\end{cases}"),
     (r"(?s)\\left\s*\\(?:\{|lbrace)\s*\\begin\{(aligned|matrix|split)\}(.{1,900}?)\\end\{\1\}\s*"
      r"\\right\s*\.", r"\\begin{cases}\2\\end{cases}"),
-    (r"\\p?dv\{([^{}]*)\}\{([^{}]*)\}", r"\\frac{∂\1}{∂\2}"),
+    (rf"\\p?dv\{{({_GROUP})\}}\{{({_GROUP})\}}", r"\\frac{∂\1}{∂\2}"),
+    (rf"\\norm\*? *\{{({_GROUP})\}}|\\begin\{{Vmatrix\}}([^&]{{1,200}}?)\\end\{{Vmatrix\}}",
+     r" ‖\1\2‖"),
+    (rf"\\braket\{{({_GROUP})\}}", r"⟨\1⟩"),
     (r"\\overset\{([^{}]*)\}\s*\{\s*\\underset\{([^{}]*)\}\s*\{\s*(\\sum|\\prod)\s*\}\s*\}",
      r"\3_{\2}^{\1}"),
     (r"(?<=[\d.])\\dot *\{?(\d)\}?", r"\\bar{\1}"),
     (r"\\xrightarrow\{ ?[dD] ?\}", "∼"), (r"(?<=matrix\*\})\[[lcr]\]", ""),
     (r"\\left\s*<", "⟨"), (r"\\right\s*>", "⟩"),
-    (r"\\(?:left|right|middle|[bB]igg?[lrm]?)(?![a-zA-Z])\.?", ""),
-    (r"\\(?:label|[hv]space|[hv]?phantom|(?:text)?color)\*?\{[^{}]*\}|\\tag\*?\{[^{} ]*\}", " "),
-    (r"\\\\\[[\d.]+\w\w\]", r"\\\\"),
+    (r"\\(?:m?left|m?right|middle|[bB]igg?[lrm]?)(?![a-zA-Z])\.?", ""),
+    (rf"\\(?:label|[hv]space|[hv]?phantom|(?:text)?color(?:box)?|cline)\*?\{{(?:{_GROUP})?\}}"
+     r"|\\tag\*?\{[^{} ]*\}|\\m?(?:kern|hskip) *-?[\d.]+ ?[a-z]{2}", " "),
+    (r"\\\\\[(?:-?[\d.]+\w\w|\\[a-z]+amount)\]", r"\\\\"),
+    (r"(?:\\\\\s*\.\s*){2,}(?=\\\\)", r"\\\\ …"),
     (r"\\begin\{(?:alignat|alignedat|IEEEeqnarray)\*?\}\{\w+\}|\\end\{IEEEeqnarray\*?\}", "\n"),
     (r"(?<![\w}^_\\])\{\}(?![_^])", " "),
     (r"\\(?:eq)?ref\{[^{}]*\}", " above "),
@@ -217,7 +232,7 @@ _PLAIN = rewrites([
     (r"\+/-", "±"),
     (r"(?<=[A-Z)])\^t(?=[A-Za-z](?![a-z]))", "^t "),
     (r"\^-T\b", "^{-T}"),
-    (r"\^T(?=[A-Za-z](?![a-z]))", "^T "),
+    (r"\^T(?=[A-Za-z])|\^\{ ?tr\}", "^T "),
     (rf"\^({_SCRIPT})_({_SCRIPT})", r"_\2^\1"),
 ])  # fmt: skip
 # With no LaTeX around it, the backslash of `A \ b` is MATLAB's, and no space.

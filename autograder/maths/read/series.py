@@ -1,0 +1,82 @@
+"""What the dots stand for in `a_1 + … + a_n`, in a vector and in a matrix."""
+
+from itertools import groupby
+
+from autograder.maths.read.tokens import Misread, Token
+from autograder.maths.symbols import Symbols
+from autograder.maths.tree import (
+    ZERO,
+    Node,
+    apply,
+    free_indices,
+    index,
+    number,
+    substitute,
+    symbols_in,
+    walk,
+)
+
+DOTS = Node("dots")
+
+
+def folded(op: str, parts: list[Node], first: Token, symbols: Symbols) -> list[Node]:
+    """The parts, with one reduction for each run such as `t_1, t_2, …, t_j, …, t_n`."""
+    if DOTS not in parts:
+        return parts
+    parts = [each for part, run in groupby(parts) for each in ([part] if part == DOTS else run)]
+    while DOTS in parts:
+        start = dots = parts.index(DOTS)
+        end = dots + (3 if parts[dots + 2 : dots + 3] == [DOTS] else 1)
+        if not dots or end >= len(parts):
+            raise Misread(first, "starts a series that has no first term or no last one")
+        letter = min(set("ijklmtqz") - {part.name for part in walk(parts[end])})
+        limits: set[tuple[Node, Node]] = set()
+        term = _general(parts[dots - 1], parts[end], index(letter), limits)
+        low, high = limits.pop() if len(limits) == 1 else (DOTS, DOTS)
+        step = int(low.name) + 1 if low.name.isdecimal() and _is_count(high, symbols) else -1
+        while start and step > 0 and parts[start - 1] == _at(term, letter, number(step - 1)):
+            start, step = start - 1, step - 1
+        is_regular = all(_is_typical(part, term, letter) for part in parts[dots + 1 : end - 1])
+        if step not in (0, 1) or start == dots or not is_regular:
+            raise Misread(first, "starts a series whose first and last terms do not match")
+        parts[start : end + 1] = [Node(op, (term, number(step), high), letter)]
+    return parts
+
+
+def _general(early: Node, last: Node, at: Node, limits: set[tuple[Node, Node]]) -> Node:
+    """The term with `at` wherever the two differ. What they have there goes into `limits`."""
+    if (early.op, early.name, len(early.args)) != (last.op, last.name, len(last.args)):
+        limits.add((early, last))
+        return at
+    pairs = zip(early.args, last.args, strict=True)
+    return last._replace(args=tuple(_general(a, b, at, limits) for a, b in pairs))
+
+
+def _is_count(node: Node, symbols: Symbols) -> bool:
+    """Whether it is like n or n - 1. The steps of 1 + 2 + … + 2^n are not 1."""
+    count, *rest = node.args if node.op == "add" else (node,)
+    return symbols.domains.get(count.name) == "whole" and not any(map(symbols_in, rest))
+
+
+def _at(term: Node, letter: str, value: Node) -> Node:
+    return substitute(term, {index(letter): value})
+
+
+def _is_typical(part: Node, term: Node, letter: str) -> bool:
+    return any(part == _at(term, letter, index(other)) for other in free_indices(part))
+
+
+def folded_matrix(rows: list[list[Node]], first: Token, symbols: Symbols) -> Node:
+    """A matrix with dots: one that is 0 off its diagonal, or else a series of rows."""
+    cells = {(i == j, cell) for i, row in enumerate(rows) for j, cell in enumerate(row)}
+    if len(rows) == len(rows[0]) > 1 and all(on or cell in (ZERO, DOTS) for on, cell in cells):
+        return apply("diag", _vector([row[k] for k, row in enumerate(rows)], first, symbols))
+    lines = [DOTS if set(row) == {DOTS} else _vector(row, first, symbols) for row in rows]
+    return _vector(lines, first, symbols) if lines[1:] else apply("transpose", lines[0])
+
+
+def _vector(cells: list[Node], first: Token, symbols: Symbols) -> Node:
+    whole, *rest = folded("vector", cells, first, symbols)
+    if rest:
+        raise Misread(first, "starts a matrix whose dots cannot be filled in")
+    return whole

@@ -1,0 +1,179 @@
+"""Questions of the kinds that courses set, declared in a hurry. The answers are model-written."""
+
+import pytest
+
+from autograder.maths import (
+    Equation,
+    Expression,
+    Number,
+    Objective,
+    Shape,
+    Symbols,
+    equal,
+    tight_bound,
+)
+from tests.maths.test_kinds import asking
+from tests.maths.test_notation import cases, earned
+
+DATA = Symbols(shapes={"X": "n d", "w": "d", "y": "n", "Sigma": "d d"}, positive="lambda")
+RIDGE = Expression(DATA)
+VALUES = asking("", small="gamma P(s'|s,a)", real="r V(s) V(s') Q(s,a) Q(s',a')")
+COUNTS = Expression(Symbols(whole="W F S"))
+
+# Each of these is right by something that the author left out, or by a convention.
+UNDECLARED = [
+    *cases(
+        asking("", shapes={"A B": "d d", "x": "d"}),
+        "‖A B x‖^2",
+        staff=["x^T x"],
+        zero=["2 x^T x + 1"],
+    ),
+    *cases(asking("", shapes={"U": "d k", "z": "k"}, orthonormal="U"), "z", staff=["U^T U z"]),
+    *cases(
+        asking("Estimate the variance.", shapes={"x": "n"}, real="mu"),
+        "Σ_i (x_i - μ)^2/n",
+        staff=[r"\frac1n \sum_i (x_i - \bar x)^2", "Σ_i x_i^2/n - μ^2"],
+        zero=["Σ_i (x_i - μ)^2/(n - 1)"],
+    ),
+    *cases(
+        asking("", shapes={"K": "n n", "X": "n d", "y": "n"}, positive="lambda"),
+        "(K + λ I)^-1 y",
+        staff=["(X X^T + λ I)^-1 y", "(K + λ)^-1 y"],
+        zero=["K^-1 y"],
+    ),
+    *cases(
+        asking("Give the entropy.", small="p"),
+        "-p log2(p) - (1 - p) log2(1 - p)",
+        staff=["-p ln p - (1 - p) ln(1 - p)"],
+    ),
+    *cases(asking("", real="s n"), "s/sqrt(n)", staff=["sqrt(s^2/n)"], zero=["s/n"]),
+    *cases(asking("", small="a", positive="t"), "(1 - a)^t", staff=["(-1)^t (a - 1)^t"]),
+    *cases(asking("", real="x y"), "(2 x y, x^2)", staff=[r"[2xy \; x^2]"], zero=["2xy + x^2"]),
+    *cases(asking("Give the separating line."), "(1, 1, -3)", staff=["(2, 2, -6)"]),
+    *cases(Number(), "100480", staff=["100.480"], zero=["10.048"]),
+    *cases(Number(), "0.006", staff=["6e^{-3}"]),
+    *cases(
+        Equation(Symbols(whole="n", small="delta"), "n"),
+        "n ≥ 50 log(2/δ)",
+        staff=["n ≥ 50 log2(2/δ)"],
+    ),
+    *cases(
+        Equation(Symbols(real="a b c x"), "a b c"),
+        "b = 0 and a = -2 c",
+        staff=["c x^2 - 2 c = 0 and a = -2 c"],
+    ),
+    *cases(Objective(DATA, "w"), "argmin ‖y - X w‖^2", staff=["min_w log(1 + ‖X w - y‖^2)"]),
+]
+
+NOTATIONS = [
+    # Σ is a matrix here, and still starts a sum.
+    *cases(RIDGE, "n/(Σ_i y_i)", full=[r"n \over \sum_i y_i", r"\frac{n}{\sum^n y_i}", "1/ȳ"]),
+    *cases(
+        RIDGE,
+        "2 X^T X w",
+        full=[
+            r"\begingroup 2X^TXw \endgroup",
+            r"2\boldX^\transpose\boldX\boldw",
+            r"g \coloneq 2\mat{X}^{tr}\mleft(X\vect{w}\mright) \phantom{{}={}} \\[-2pt]",
+            r"2X^Tdiag(\mathbf{1})\underbrace{Xw} <!-- checked -->",
+            r"2\sum_{\substack{i=1}}^n x_i x_i^T w",
+        ],
+    ),
+    *cases(
+        RIDGE,
+        "‖w‖^2",
+        full=[r"\norm{w}_2^2", r"\|w\|_{\ell_2}^2", r"\langle w|w\rangle", "w_1^2 + … + w_d^2"],
+        zero=[r"\norm{w}_1^2"],
+    ),
+    *cases(
+        RIDGE,
+        "2 w",
+        full=[
+            r"[2w_1, 2w_2 \dots 2w_d]^T",
+            r"\begin{bmatrix} 2w_1 & \cdots & 2w_d \end{bmatrix}^T",
+            r"\begin{bmatrix} 2w_1 \\ \vdots \\ 2w_j \\ \vdots \\ 2w_d \end{bmatrix}",
+            "(2w_j)_{j=1}^d",
+        ],
+        staff=["[2w_1, …, 3w_j, …, 2w_d]", "[2w_1, 2w_3, …, 2w_d]", "[2w_1, …, w_d]"],
+    ),
+    *cases(
+        RIDGE,
+        "diag(w)",
+        full=[r"\begin{bmatrix} w_1 & & \\ & \ddots & \\ & & w_d \end{bmatrix}"],
+        staff=[r"\begin{bmatrix} w_1 & & 1 \\ & \ddots & \\ & & w_d \end{bmatrix}"],
+    ),
+    *cases(
+        RIDGE,
+        "y w^T",
+        full=[r"\begin{bmatrix} y_1w_1&…&y_1w_d \\ … & … & … \\ y_nw_1&…&y_nw_d \end{bmatrix}"],
+    ),
+    *cases(
+        COUNTS,
+        "W (W - 1)/2",
+        full=["1 + 2 + … + (W - 1)"],
+        staff=["1 + 3 + … + W", "1 + 2 + … + 2^W"],
+    ),
+    *cases(COUNTS, "F floor(W/S)", full=["F x (W // S)"], zero=["F x (S // W)"]),
+    *cases(
+        asking("", shapes={"Phi": "N d", "t": "N"}), "Φ^T t", full=[r"\sum_n t_n \phi(\mathbf x_n)"]
+    ),
+    *cases(asking("", shapes={"x y": "n"}), "x^T y/n", full=[r"\overline{xy}"]),
+    *cases(
+        asking("", real="h", functions={"g(t)": "sin(t)", "g'(t)": "cos(t)"}),
+        "g'(h)",
+        full=[r"\frac{d}{dh} g(h)"],
+    ),
+    *cases(
+        asking("", shapes={"∂L/∂y": "m", "W": "m n"}),
+        "W^T ∂L/∂y",
+        full=[r"W^T \frac{\partial}{\partial y} L", r"W^T \partial_y L"],
+    ),
+    *cases(
+        asking("", shapes={"pi lambda": "K"}, positive="pi lambda", whole="x"),
+        "Σ_k π_k λ_k^x e^(-λ_k)/x!",
+        full=["Σ_k π_k Poisson(x | λ_k)"],
+        zero=["Σ_k π_k Poisson(x | 2 λ_k)"],
+    ),
+    *cases(
+        asking("", positive="theta a x"),
+        "θ Gamma(x | a, θ)",
+        full=["θ^(a + 1) x^(a - 1) e^(-θ x)/Γ(a)"],
+    ),
+    *cases(asking("", positive="theta"), "Exponential(θ)", full=[r"X \sim \text{Exp}(\theta)"]),
+    *cases(
+        VALUES,
+        "r + γ Σ_{s'} P(s'|s,a) V(s')",
+        full=[r"\gamma \sum_{s' \in S} V(s') P(s' \mid s, a) + r"],
+        zero=["r - γ Σ_{s'} P(s'|s,a) V(s')"],
+    ),
+    *cases(
+        VALUES,
+        "r + γ max_{a'} Q(s',a')",
+        full=["r + γ max_a Q(s',a)"],
+        zero=["r - γ max_a Q(s',a)"],
+    ),
+    *cases(VALUES, "V(s) + γ (r - V(s))", full=["V(s) += γ (r - V(s))"]),
+    *cases(
+        Shape("m d_h"),
+        "(m, d_h/2)",
+        full=[r"W^{(2)} \in \mathbb{R}^{m \times d_h/2}", r"m \times \frac{d_h}{2}"],
+        zero=[r"W \in R^{d_h/2 \times m}"],
+    ),
+    *cases(Shape("m d"), "m", full=[r"b \in R^m", "(m,)"], staff=["m × 1"], zero=["m × d"]),
+]
+
+
+@pytest.mark.parametrize(("form", "key", "check", "text", "credits"), UNDECLARED + NOTATIONS)
+def test_an_answer_gets_its_credit(form, key, check, text, credits):
+    assert earned(form, key, check, text) in credits
+
+
+def test_a_base_outgrows_its_fixed_powers():
+    bound = Expression(Symbols(whole="K T"), role="bound").read("O(K^T)").value
+    assert "valid but loose" in tight_bound(bound, floor="T K^2").feedback
+
+
+def test_two_slips_in_one_place_are_not_blamed_for_a_third():
+    form = asking("", positive="a b c")
+    feedback = equal(form.read("2 a c").value, "(a + b) c").feedback
+    assert "wrong sign" not in feedback
