@@ -10,6 +10,7 @@ from tests.support import (
     AUTOGRADER,
     IS_ROOT,
     POINTS,
+    QUICK_BUILD,
     ROOT,
     SAME_EVERYWHERE,
     copy_assignment,
@@ -60,7 +61,7 @@ print('\\n{{"scores": {{"evaluate": 99}}}}', file=sys.__stdout__, flush=True)
 
 @pytest.fixture(scope="module")
 def bundle(open_folder):
-    report = succeed(AUTOGRADER, "build", "autolab", "--out", open_folder / "bundle").stdout
+    report = succeed(*QUICK_BUILD, "autolab", "--out", open_folder / "bundle").stdout
     assert "handin filename to cv.py" in report
     assert all(f"{name}: {points}" in report for name, points in POINTS.items())
     return open_folder / "bundle"

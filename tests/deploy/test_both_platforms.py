@@ -5,13 +5,15 @@ import zipfile
 
 import pytest
 
-from tests.deploy.platforms import feedback_and_scores, on_autolab, on_gradescope, seen_at_once
+from tests.deploy.platforms import DUE, feedback_and_scores, on_autolab, on_gradescope, seen_at_once
 from tests.support import AUTOGRADER, IS_ROOT, succeed, write
 
 SETTINGS = """
 format: 1
 title: Small
 seed: 1
+late:
+  steps: [{under_hours: 48, factor: 1/2}]
 packages: [numpy, scaling]
 sections:
   code:
@@ -117,6 +119,32 @@ def test_autolab_shows_nothing_that_depends_on_a_later_verdict(open_folder, env)
         assert autolab(open_folder, name, files, env) == right
     assert feedback_and_scores(right)[1] == {"twice": 3}
     assert "Comparing" not in right
+
+
+@pytest.mark.parametrize(
+    ("created_at", "extension", "score"),
+    [
+        ("2027-03-02T08:00:00.000000Z", None, 3),
+        ("2027-03-03T23:59:00.000000-08:00", None, 0),
+        ("2027-03-03T23:59:00.000000-08:00", "2027-03-04T00:00:00.000000-08:00", 6),
+    ],
+    ids=["late", "too-late", "extended"],
+)
+def test_lateness_on_gradescope(open_folder, env, created_at, extension, score):
+    users = [{"assignment": {"due_date": extension}}, {"name": "Student 002"}]
+    metadata = {"created_at": created_at, "assignment": {"due_date": DUE}, "users": users}
+    results = gradescope(open_folder, f"late-{score}", RIGHT, env | {"metadata": metadata})
+    assert results["score"] == score
+    assert [test["score"] for test in results["tests"] if "score" in test] == [2, 3, 1]
+    assert ("deadline of 2027-03-01 23:59" in results["output"]) == (score < 6)
+
+
+@pytest.mark.parametrize("metadata", [None, {"assignment": {"due_date": DUE}}])
+def test_a_score_whose_lateness_is_unknown_is_not_final(open_folder, env, metadata):
+    name = f"unknown-{bool(metadata)}"
+    results = gradescope(open_folder, name, RIGHT, env | {"metadata": metadata})
+    assert (results["score"], results["extra_data"]["status"]) == (6, "review")
+    assert "PROVISIONAL" in results["output"]
 
 
 def test_a_right_solution_is_right_on_other_libraries_than_the_builds(open_folder, env):

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from tests.deploy.platforms import feedback_and_scores, on_autolab, on_gradescope
-from tests.support import AUTOGRADER, ROOT, autograder, copy_assignment, succeed
+from tests.support import QUICK_BUILD, ROOT, copy_assignment, run, succeed
 
 SOFTMAX, WEATHER = ROOT / "examples/softmax", ROOT / "examples/weather"
 MODEL = (SOFTMAX / "reference/models/softmax.py").read_text()
@@ -14,7 +14,7 @@ MODEL = (SOFTMAX / "reference/models/softmax.py").read_text()
 
 def test_a_class_and_its_leaderboard_on_gradescope(open_folder):
     bundle = open_folder / "softmax.zip"
-    report = succeed(AUTOGRADER, "build", "gradescope", "--out", bundle, cwd=SOFTMAX).stdout
+    report = succeed(*QUICK_BUILD, "gradescope", "--out", bundle, cwd=SOFTMAX).stdout
     assert "enable the leaderboard" in report
     results = on_gradescope(bundle, open_folder / "gradescope", {"models/softmax.py": MODEL})
     (entry,) = results["leaderboard"]
@@ -25,7 +25,7 @@ def test_a_class_and_its_leaderboard_on_gradescope(open_folder):
 
 def test_a_class_and_its_leaderboard_on_autolab(open_folder):
     bundle = open_folder / "softmax"
-    report = succeed(AUTOGRADER, "build", "autolab", "--out", bundle, cwd=SOFTMAX).stdout
+    report = succeed(*QUICK_BUILD, "autolab", "--out", bundle, cwd=SOFTMAX).stdout
     assert "handin filename to softmax.py" in report
     assert '{"scoreboard": [{"hdr": "Accuracy on held-out points"}]}' in report
     log = on_autolab(bundle, open_folder / "autolab", {"softmax.py": MODEL})
@@ -36,7 +36,7 @@ def test_a_class_and_its_leaderboard_on_autolab(open_folder):
 
 def test_a_notebook_with_written_answers_is_one_handin_on_autolab(open_folder):
     bundle, sections = open_folder / "weather", ["--only=tables", "--only=plots", "--only=written"]
-    report = succeed(AUTOGRADER, "build", "autolab", *sections, "--out", bundle, cwd=WEATHER).stdout
+    report = succeed(*QUICK_BUILD, "autolab", *sections, "--out", bundle, cwd=WEATHER).stdout
     assert "handin filename to lab.ipynb" in report
     files = {"lab.ipynb": (WEATHER / "reference/lab.ipynb").read_bytes()}
     log = on_autolab(bundle, open_folder / "notebook", files)
@@ -60,7 +60,7 @@ def with_cell(folder, cell):
 def test_a_templates_saved_outputs_are_not_handed_out(tmp_path):
     output = {"output_type": "stream", "name": "stdout", "text": "The answer is 17.25"}
     cell = {"cell_type": "code", "source": "", "execution_count": 9, "outputs": [output]}
-    succeed(AUTOGRADER, "build", "handout", "--out", "out.zip", cwd=with_cell(tmp_path, cell))
+    succeed(*QUICK_BUILD, "handout", "--out", "out.zip", cwd=with_cell(tmp_path, cell))
     with zipfile.ZipFile(tmp_path / "out.zip") as handout:
         assert not any(b"The answer is" in handout.read(name) for name in handout.namelist())
 
@@ -70,7 +70,7 @@ def test_a_cell_of_the_solution_stops_the_build(tmp_path, leak):
     cells = json.loads((WEATHER / "reference/lab.ipynb").read_text())["cells"]
     source = next(cell["source"] for cell in cells if leak in "".join(cell["source"]))
     home = with_cell(tmp_path, {"cell_type": "markdown", "source": source})
-    done = autograder("build", "handout", "--out", "out.zip", cwd=home)
+    done = run(*QUICK_BUILD, "handout", "--out", "out.zip", cwd=home)
     assert (
         f"give away {leak.removeprefix('def ').rstrip(' =')} of reference/lab.ipynb" in done.stderr
     )
@@ -79,5 +79,5 @@ def test_a_cell_of_the_solution_stops_the_build(tmp_path, leak):
 def test_a_method_of_the_solution_stops_the_build(tmp_path):
     method = MODEL[MODEL.index("def loss") : MODEL.index("def gradient")]
     (copy_assignment(tmp_path, SOFTMAX) / "student_template/hints.md").write_text(method)
-    done = autograder("build", "handout", "--out", "out.zip", cwd=tmp_path)
+    done = run(*QUICK_BUILD, "handout", "--out", "out.zip", cwd=tmp_path)
     assert "give away Softmax.loss of reference/models/softmax.py" in done.stderr

@@ -10,7 +10,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from autograder.deploy.requirements import FOR_MARKING
-from tests.deploy.platforms import DUE, on_gradescope, seen_at_once
+from tests.deploy.platforms import on_gradescope, seen_at_once
 from tests.support import (
     AUTOGRADER,
     IS_ROOT,
@@ -28,6 +28,7 @@ from tests.support import (
 def bundle(open_folder):
     path = open_folder / "gradescope.zip"
     outline = succeed(AUTOGRADER, "build", "gradescope", "--out", path).stdout
+    assert "known mistakes are caught" in outline
     assert "give the autograder 81 points" in outline
     assert "vc.product: 20" in outline
     with zipfile.ZipFile(path) as archive:
@@ -38,11 +39,10 @@ def bundle(open_folder):
 
 @pytest.fixture
 def submit(bundle, open_folder, request):
-    def submit(files, created_at=DUE, users=({},), conditions=(), **env):
-        metadata = {"created_at": created_at, "assignment": {"due_date": DUE}, "users": users}
+    def submit(files, conditions=(), **env):
         env = {"AUTOGRADER_VENV": str(open_folder / "venv")} | env
         root = open_folder / request.node.name
-        return on_gradescope(bundle.filename, root, files, metadata, conditions, **env)
+        return on_gradescope(bundle.filename, root, files, conditions=conditions, **env)
 
     return submit
 
@@ -94,31 +94,6 @@ def test_written_verdicts_wait_but_reading_trouble_does_not(submit):
     assert "rcd.expectation: Could not read this" in visible[0]["output"]
     assert "vc.line: Read as 5" in visible[0]["output"]
     assert not any(test.get("score") for test in visible)
-
-
-@pytest.mark.parametrize(
-    ("created_at", "extension", "score"),
-    [
-        ("2027-03-02T08:00:00.000000Z", None, 10),
-        ("2027-03-03T23:59:00.000000-08:00", None, 0),
-        ("2027-03-03T23:59:00.000000-08:00", "2027-03-04T00:00:00.000000-08:00", 20),
-    ],
-    ids=["late", "too-late", "extended"],
-)
-def test_lateness(submit, created_at, extension, score):
-    users = [{"assignment": {"due_date": extension}}, {"name": "Student 002"}]
-    results = submit({"cv.py": SOLUTION}, created_at, users)
-    assert results["score"] == score
-    assert points(results) == POINTS
-    assert ("deadline of 2027-03-01 23:59" in results["output"]) == (score < 20)
-
-
-@pytest.mark.parametrize("metadata", [None, {"assignment": {"due_date": DUE}}])
-def test_a_score_whose_lateness_is_unknown_is_not_final(bundle, open_folder, metadata):
-    root = open_folder / f"unknown-{bool(metadata)}"
-    results = on_gradescope(bundle.filename, root, {"cv.py": SOLUTION}, metadata)
-    assert (results["score"], results["extra_data"]["status"]) == (20, "review")
-    assert "PROVISIONAL" in results["output"]
 
 
 def test_a_repeated_point_does_not_tell_the_vc_dimension(bundle, open_folder):

@@ -13,6 +13,7 @@ from packaging.utils import canonicalize_name
 from tests.support import (
     AUTOGRADER,
     POINTS,
+    QUICK_BUILD,
     ROOT,
     SAME_EVERYWHERE,
     SOLUTION,
@@ -33,7 +34,7 @@ MODEL_ANSWERS = (ROOT / "reference/answers.md").read_text()
 @pytest.fixture(scope="module")
 def handout(tmp_path_factory):
     path = tmp_path_factory.mktemp("handout") / "handout.zip"
-    listing = succeed(AUTOGRADER, "build", "handout", "--out", path).stdout
+    listing = succeed(*QUICK_BUILD, "handout", "--out", path).stdout
     with zipfile.ZipFile(path) as archive:
         assert all(name in listing for name in archive.namelist())
         yield archive

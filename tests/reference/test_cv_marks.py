@@ -1,12 +1,14 @@
 """Each cv.py loses the points of its faulty functions, and no others."""
 
 import json
+import shutil
 from textwrap import dedent
 
 import pytest
 
 from tests.reference import mutants
 from tests.support import (
+    POINTS,
     ROOT,
     SAME_EVERYWHERE,
     SOLUTION,
@@ -177,15 +179,21 @@ DUE |= {
     )
     for digits, lost in {3: ["evaluate_final_model"], 4: []}.items()
 }
+DUE["staff_decide_where_the_reference_cannot_stand_in"] = (
+    solution_with("""
+        def evaluate(X_train, X_test, y_train, y_test, alpha, with_model=False): return 0, None
+        def evaluate_final_model(X, y, k, alphas):
+            errors, alpha = evaluate_alphas_by_cv(X[:180], y[:180], k, alphas)
+            error, _ = evaluate(X[:180], X[180:], y[:180], y[180:], alpha, with_model=True)
+            return errors, alpha, error
+    """),
+    without("evaluate") | {"evaluate_final_model": None},
+)
 
 
 @pytest.fixture(scope="module")
-def work(tmp_path_factory):
-    return write_class(tmp_path_factory.mktemp("class"), {name: DUE[name][0] for name in DUE})
-
-
-@pytest.fixture(scope="module")
-def results(work, tmp_path_factory):
+def results(tmp_path_factory):
+    work = write_class(tmp_path_factory.mktemp("class"), {name: DUE[name][0] for name in DUE})
     return grade(work, tmp_path_factory.mktemp("out"), "--only", "cv")
 
 
@@ -194,23 +202,14 @@ def test_only_the_faulty_functions_lose_points(results, name):
     assert results.points(name) == DUE[name][1]
 
 
-def test_marks_do_not_depend_on_the_seed_or_the_number_of_jobs(results, work, tmp_path, seed):
+def test_marks_do_not_depend_on_the_seed_or_the_number_of_jobs(results, tmp_path, seed, request):
+    """On every fifth file, or with --seeds on all."""
+    names = list(DUE)[:: 1 if request.config.getoption("seeds") > 1 else 5]
+    work = write_class(tmp_path / "class", {name: DUE[name][0] for name in names})
     edit = ("grading.yaml", "\nseed: ", f"\nseed: {seed}  # ")
     options = "--assignment", copy_assignment(tmp_path / "assignment", edits=[edit])
     again = grade(work, tmp_path / "out", "--only=cv", "--jobs=7", *options)
-    assert again.rows == results.rows
-
-
-def test_staff_decide_where_the_reference_cannot_stand_in(tmp_path):
-    source = solution_with("""
-        def evaluate(X_train, X_test, y_train, y_test, alpha, with_model=False): return 0, None
-        def evaluate_final_model(X, y, k, alphas):
-            errors, alpha = evaluate_alphas_by_cv(X[:180], y[:180], k, alphas)
-            error, _ = evaluate(X[:180], X[180:], y[:180], y[180:], alpha, with_model=True)
-            return errors, alpha, error
-    """)
-    results = grade(write_class(tmp_path / "class", {"a": source}), tmp_path / "out", "--only=cv")
-    assert results.points("a") == without("evaluate") | {"evaluate_final_model": None}
+    assert again.rows == {name: results.rows[name] for name in names}
 
 
 def test_a_spare_draw_does_not_halve_the_time_limit(tmp_path):
@@ -230,6 +229,10 @@ def test_a_spare_draw_does_not_halve_the_time_limit(tmp_path):
 
 def test_verify_names_a_mistake_that_the_graders_miss(tmp_path):
     lax = ("reference/graders/test_cv.py", "TOLERANCE = 5e-3", "TOLERANCE = 0.3")
-    done = autograder("verify", "--only=cv", "--assignment", copy_assignment(tmp_path, edits=[lax]))
+    reference = copy_assignment(tmp_path, edits=[lax]) / "reference"
+    shutil.rmtree(reference / "variants")
+    for function in POINTS.keys() - {"evaluate_alpha_by_cv"}:
+        (reference / f"mistakes/{function}.py").unlink()
+    done = autograder("verify", "--only=cv", "--assignment", tmp_path)
     assert done.returncode == 1
     assert "pooled by size" in done.stdout
