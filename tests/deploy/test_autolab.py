@@ -114,7 +114,7 @@ def test_provided_data_outlives_the_staffs_files(open_folder, home):
     solution = "def mean(values): return values.mean() * int(open('one.txt').read())"
     cases = (folder / "reference/cases/homework.py").read_text()
     files = {"cv.py": solution, "cases/cv.py": cases, "../student_template/one.txt": "1"}
-    write(folder / "reference", files)
+    write(folder / "reference", files | {"../student_template/cv.py": "def mean(values): ..."})
     succeed(AUTOGRADER, "build", "autolab", "--out", folder / "bundle", cwd=folder)
     # Wrong on hidden cases alone, where the mistake's output has to be computed.
     source = "def mean(values): return values.mean() if len(values) in (3, 10) else sum(values)"

@@ -95,7 +95,7 @@ def test_versions_are_capped_only_where_they_have_wheels(handout, later_by):
 
 
 def test_a_library_that_only_a_grader_imports_is_asked_for(tmp_path):
-    edit = "reference/graders/test_homework.py", "@grades", "import scipy.stats\n@grades"
+    edit = "reference/graders/test_homework.py", "@grades", "import scipy.constants\n@grades"
     home = copy_assignment(tmp_path / "assignment", ROOT / "autograder/blank", [edit])
     succeed(AUTOGRADER, "build", "handout", "--out", tmp_path / "out.zip", cwd=home)
     with zipfile.ZipFile(tmp_path / "out.zip") as archive:
