@@ -8,7 +8,7 @@ from typing import Literal
 import msgspec
 
 from autograder.errors import StudentError
-from autograder.sandbox.protocol import RAN
+from autograder.sandbox.protocol import MAX_SHOWN, RAN
 
 SUFFIX = ".ipynb"
 
@@ -35,19 +35,43 @@ class Cell:
     # "markdown", "code" or "raw".
     kind: str
     source: str
-    # It was saved with an output, and no error.
-    has_run: bool = field(default=False, compare=False)
+    outputs: msgspec.Raw = field(default_factory=msgspec.Raw, compare=False)
+
+    @property
+    def has_run(self) -> bool:
+        """Whether it was saved with an output, and no error."""
+        kinds = re.findall(rb'"output_type"\s*:\s*"(\w+)"', memoryview(self.outputs))
+        return bool(kinds) and b"error" not in kinds
+
+    def texts(self) -> list["Output"]:
+        """Its saved output, but for pictures, warnings and errors. Nothing, if that is long."""
+        try:
+            outputs = msgspec.json.decode(self.outputs, type=list[Output])
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            return []
+        outputs = [each for each in outputs if each.name != "stderr" and each.shown]
+        return outputs if sum(len(each.shown) for each in outputs) <= MAX_SHOWN else []
+
+
+class _Data(msgspec.Struct):
+    plain: str | list[str] = msgspec.field(default="", name="text/plain")
+
+
+class Output(msgspec.Struct):
+    output_type: str
+    name: str = ""
+    text: str | list[str] = ""
+    data: _Data = msgspec.field(default_factory=_Data)
+
+    @property
+    def shown(self) -> str:
+        return "".join(self.text or self.data.plain)
 
 
 class _SavedCell(msgspec.Struct):
     cell_type: Literal["code", "markdown", "raw"]
     source: str | list[str]
     outputs: msgspec.Raw = msgspec.Raw()
-
-    @property
-    def has_run(self) -> bool:
-        kinds = re.findall(rb'"output_type"\s*:\s*"(\w+)"', memoryview(self.outputs))
-        return bool(kinds) and b"error" not in kinds
 
 
 class _SavedNotebook(msgspec.Struct):
@@ -66,7 +90,7 @@ def read_cells(name: str, content: bytes) -> list[Cell]:
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InvalidNotebook(f"{name} is not valid JSON in UTF-8: {error}.") from None
     return [
-        Cell(number, cell.cell_type, "".join(cell.source), cell.has_run)
+        Cell(number, cell.cell_type, "".join(cell.source), cell.outputs)
         for number, cell in enumerate(saved.cells, 1)
     ]
 
@@ -82,11 +106,12 @@ def as_module(content: bytes, name: str) -> bytes:
         if cell.kind == "code":
             if "\0" in cell.source:
                 raise InvalidNotebook(f"{name}, cell {cell.number}, holds a zero byte.")
-            lines += [
-                f"# %% {name}, cell {cell.number}{RAN * cell.has_run}",
-                *_as_python(cell.source),
-            ]
+            lines += [heading_of(cell, name), *_as_python(cell.source)]
     return "".join(f"{line}\n" for line in lines).encode()
+
+
+def heading_of(cell: Cell, name: str) -> str:
+    return f"# %% {name}, cell {cell.number}{RAN * cell.has_run}"
 
 
 def _as_python(source: str) -> list[str]:
@@ -129,11 +154,12 @@ def _left_open(line: str, quote: str, depth: int) -> tuple[str, int]:
 
 
 def without_outputs(cells: list[Cell]) -> bytes:
-    """A notebook that holds these cells and nothing else."""
-    blank = {"output_type": "stream", "name": "stdout", "text": ""}
+    """A notebook that holds these cells, and of their outputs only the short texts."""
+    blank = Output("stream", "stdout")
     saved: list[dict[str, object]] = []
     for cell in cells:
         saved.append({"cell_type": cell.kind, "source": cell.source, "metadata": {}})
         if cell.kind == "code":
-            saved[-1].update(outputs=[blank] * cell.has_run, execution_count=None)
+            outputs = (cell.texts() or [blank]) if cell.has_run else []
+            saved[-1].update(outputs=outputs, execution_count=None)
     return msgspec.json.encode({"cells": saved, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})

@@ -10,10 +10,15 @@ from autograder.assignment.parsing import dump_settings
 from autograder.assignment.settings import ANSWERS_FILE, Question, Settings
 from autograder.deploy.archives import as_zip, engine_wheel, lines, stock_file
 from autograder.deploy.leaks import assert_no_secrets, assert_self_check_works
-from autograder.deploy.requirements import engine_requirements, handout_requirements
+from autograder.deploy.requirements import (
+    engine_requirements,
+    handout_requirements,
+    package_versions,
+)
 from autograder.grading.recording import RECORDING_FILE
 from autograder.grading.reference import PUBLIC
 from autograder.grading.runner import Runner
+from autograder.grading.self_check import VERSIONS_FILE
 from autograder.intake.answers.tex_writer import TEX_FILE, tex_template
 
 
@@ -30,6 +35,7 @@ def build(runner: Runner, out: Path) -> list[str]:
         "test_homework.py": stock_file("test_homework.py"),
         "conftest.py": b'collect_ignore = ["graders"]  # test_homework.py runs them.\n',
         RECORDING_FILE: runner.record((PUBLIC,)),
+        VERSIONS_FILE: package_versions(assignment),
     }
     if settings.prepare:
         checks[settings.prepare] = assignment.prepare_source.encode()

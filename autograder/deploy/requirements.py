@@ -28,19 +28,26 @@ def engine_requirements(*, for_staff: bool) -> list[str]:
 
 
 def handout_requirements(assignment: Assignment, files: dict[str, bytes]) -> list[str]:
-    """No newer than the staff's own, so that code which passes the check runs in grading too.
+    """The staff's own major versions, and none newer than theirs, so that code runs alike for both.
 
-    Those versions have no wheels for a later Python than this one, which so gets the newest.
+    Those versions may have no wheels for a later Python than this one, nor for an earlier one.
     """
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
     return [
         requirement
         for name, version in _libraries(assignment, files).items()
+        for major in version.split(".")[:1]
         for requirement in (
-            f'{name}<={version}; python_version <= "{python}"',
-            f'{name}; python_version > "{python}"',
+            f'{name}<={version}; python_version < "{python}"',
+            f'{name}>={major},<={version}; python_version == "{python}"',
+            f'{name}>={major}; python_version > "{python}"',
         )
     ]
+
+
+def package_versions(assignment: Assignment) -> bytes:
+    """Of the libraries that students' code may use, for `check` to compare with theirs."""
+    return lines([" ".join(each) for each in _libraries(assignment, {}).items()])
 
 
 def platform_requirements(assignment: Assignment) -> bytes:

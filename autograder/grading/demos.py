@@ -9,11 +9,10 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from types import CodeType
 
 from autograder.assignment.folder import Assignment
 from autograder.errors import StudentError
-from autograder.grading.sources import parsed
+from autograder.grading.sources import names_used_by, parsed
 from autograder.notebooks import as_module
 from autograder.sandbox.salvage import names_set_by
 
@@ -121,16 +120,10 @@ def _statements(source: bytes) -> list[_Statement]:
 
 
 def _statement(node: ast.stmt) -> _Statement:
-    names = _names_in(compile(ast.Module([node], []), "", "exec", dont_inherit=True))
+    names = names_used_by(node)
     uses = names & {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
     attributes = set() if isinstance(node, _IMPORTS) else names - uses
     return _Statement(node, set(names_set_by(node)), uses, attributes)
-
-
-def _names_in(code: CodeType) -> set[str]:
-    """Of globals and attributes, but not of a function's own variables."""
-    inner = (each for each in code.co_consts if isinstance(each, CodeType))
-    return set(code.co_names).union(*map(_names_in, inner))
 
 
 def _needed(statements: list[_Statement], names: set[str]) -> set[_Statement]:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from autograder.assignment.folder import REFERENCE, Assignment
 from autograder.errors import StaffError
 from autograder.grading.graders import Grader
-from autograder.model import Job, Outcome, Result, State
+from autograder.model import Job, Outcome, Result, State, joined
 
 # The first of these that any grader reports is the question's state.
 _PRECEDENCE: tuple[State, ...] = ("error", "review", "blocked", "graded", "unchecked")
@@ -24,6 +24,11 @@ def our_fault(error: BaseException) -> Outcome:
         notice="The grader failed on this question. That is not your fault; staff will look at it.",
         for_staff=explained(error),
     )
+
+
+def for_staff(outcome: Outcome, doubt: str) -> Outcome:
+    feedback = joined(outcome.feedback, f"{doubt} Staff will decide.")
+    return replace(outcome, state="review", feedback=feedback)
 
 
 def explained(error: BaseException) -> str:

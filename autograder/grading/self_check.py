@@ -1,8 +1,11 @@
 """The student's own check: public cases, and how each answer is read."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
+
+from msgspec.structs import replace
 
 from autograder.assignment.folder import Assignment
 from autograder.grading.engine import whole, with_runner
@@ -11,6 +14,8 @@ from autograder.sandbox.client import open_sandbox, own_code_confinement
 
 if TYPE_CHECKING:
     from autograder.grading.runner import Runner
+
+VERSIONS_FILE = "versions.txt"
 
 T = TypeVar("T")
 Checker = Callable[[Path], Scorecard]
@@ -22,12 +27,33 @@ def with_checker(assignment: Assignment, use: Callable[[Checker], T]) -> T:
 
         def check(work: Path) -> Scorecard:
             result = runner.grade(whole(assignment, read_submission(work, assignment)))
+            result = replace(result, notes=(*_note_on_versions(assignment), *result.notes))
             return Scorecard.of(result, assignment.questions)
 
         return use(check)
 
     with open_sandbox(assignment, own_code_confinement()) as sandbox:
         return with_runner(assignment, sandbox, start, is_self_check=True)
+
+
+def _note_on_versions(assignment: Assignment) -> list[str]:
+    """A release that only mends bugs is as good as the same."""
+    from importlib import metadata
+
+    from autograder.grading.saved_output import OTHER_VERSIONS
+
+    path, others, pins = assignment.package / VERSIONS_FILE, [], []
+    is_known = assignment.is_handout and path.exists()
+    for name, version in map(str.split, path.read_text().splitlines() if is_known else ()):
+        with suppress(metadata.PackageNotFoundError):
+            if (own := metadata.version(name)).split(".")[:2] != version.split(".")[:2]:
+                others.append(f"you have {name} {own}, and it has {version}")
+                pins.append(f"{name}=={version}")
+    note = (
+        f"{OTHER_VERSIONS}: {'; '.join(others)}.\nCode that passes here may give another value in "
+        f"grading. To be sure, run `pip install {' '.join(pins)}` and check again."
+    )
+    return [note] if others else []
 
 
 def saves(work: Path) -> Iterator[None]:

@@ -6,6 +6,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
+from types import CodeType
 
 from autograder.sandbox.salvage import names_set_by
 
@@ -67,31 +68,40 @@ def may_differ_with(name: str, sources: Iterable[bytes], theirs: bytes, ours: by
     """Whether a name of `sources` rests on anything in which two versions of a module differ."""
     try:
         own, given, *rest = (_by_name(each) for each in (theirs, ours, *sources))
-    except (ValueError, RecursionError):
+        changed = {
+            e for e in {*own, *given} if [*map(ast.dump, own[e])] != [*map(ast.dump, given[e])]
+        }
+        reached, waiting = set[str](), {name}
+        while waiting:
+            reached |= waiting
+            statements = [s for module in (own, *rest) for each in waiting for s in module[each]]
+            waiting = set[str]().union(*map(names_used_by, statements)) - reached
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
         return True
-    changed = {each for each in own.keys() | given.keys() if own[each] != given[each]}
-    if "*" in changed:
-        return True
-    reached, waiting = set(), {name}
-    while waiting:
-        reached |= waiting
-        texts = (text for each in (own, *rest) for word in waiting for text in each[word])
-        waiting = set(re.findall(r"\w+", " ".join(texts))) - reached
-    return not reached.isdisjoint(changed)
+    return not changed.isdisjoint(reached | {"*"})
 
 
-def _by_name(source: bytes) -> dict[str, list[str]]:
-    """The statements that set each name, without comments. Under `*`, those that may set any."""
+def _by_name(source: bytes) -> dict[str, list[ast.stmt]]:
+    """The statements that set each name. Under `*`, those that may change anything."""
     if (tree := parsed(source)) is None:
         raise ValueError("faulty, or too long to compare")
     found = defaultdict(list)
     for each in tree.body:
         if not (_is_docstring(each) or is_main_guard(each)):
             names = names_set_by(each)
-            # A bare call, such as `np.seterr(...)`, may change anything.
             for name in names + ["*"] * (isinstance(each, ast.Expr) or not names):
-                found[name].append(ast.unparse(each))
+                found[name].append(each)
     return found
+
+
+def names_used_by(statement: ast.stmt) -> set[str]:
+    """Of globals and attributes, but not of a function's own variables."""
+
+    def names_in(code: CodeType) -> set[str]:
+        inner = (each for each in code.co_consts if isinstance(each, CodeType))
+        return set(code.co_names).union(*map(names_in, inner))
+
+    return names_in(compile(ast.Module([statement], []), "", "exec", dont_inherit=True))
 
 
 @lru_cache(maxsize=32)  # The template is asked about for every student.

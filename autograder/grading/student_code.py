@@ -51,16 +51,20 @@ class StudentCode:
         name = self.settings.function_of(id_).partition(".")[0]
         return name not in self.reference.functions(self.settings.questions[id_].module)
 
+    def is_named(self, id_: str) -> bool:
+        """A question on what the file draws names nothing in it."""
+        name = self.settings.function_of(id_).partition(".")[0]
+        return name in self.reference.names(self.settings.questions[id_].module)
+
     def is_blank(self, id_: str) -> bool:
         question, name = self.settings.questions[id_], self.settings.function_of(id_)
         template = self.reference.modules.template_of(question.file)
-        is_named = name.partition(".")[0] in self.reference.names(question.module)
-        return is_named and is_blank(name, self.source_of(id_), template, self._sources)
+        return self.is_named(id_) and is_blank(name, self.source_of(id_), template, self._sources)
 
     def doubt(self, id_: str, failure: Outcome) -> str:
         """Where the code that failed is not quite what its student ran."""
-        module, name = self.settings.questions[id_].module, self.settings.function_of(id_)
-        word = name if name in self.reference.names(module) else ""
+        name = self.settings.function_of(id_)
+        word = name if self.is_named(id_) else ""
         if self.is_variable(id_) and is_under_main(word, self.source_of(id_)):
             return 'What stands under `if __name__ == "__main__":` is not run in grading.'
         for file, versions in self._replaced.items() if failure.mistake == STOPPED else ():

@@ -6,12 +6,13 @@ import ast
 import builtins
 import errno
 import importlib
+import io
 import os
 import re
 import sys
 import traceback
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from contextlib import redirect_stdout, suppress
 from importlib.machinery import FileFinder, SourceFileLoader
 from importlib.util import decode_source
 from types import CodeType, FrameType, ModuleType
@@ -21,6 +22,7 @@ from autograder.sandbox import figures, salvage, versions
 from autograder.sandbox.hooks import NOTEBOOK_NAMES, Namespace, keeping_builtins
 from autograder.sandbox.protocol import (
     CELL,
+    MAX_SHOWN,
     MAX_TEXT,
     RAN,
     Load,
@@ -29,12 +31,14 @@ from autograder.sandbox.protocol import (
     Plan,
     Raised,
     Running,
+    Shown,
 )
 
 MAX_PROBLEMS = 100
 
 _FLAGS = "__compiler_flags__"  # Those that a module's statements so far have asked for.
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
+_NOT_OF_VERSIONS = NameError, ImportError, OSError, SyntaxError, NotImplementedError
 
 
 class NotUnicode(BaseException):
@@ -46,7 +50,9 @@ class _Lacking(ImportError):
 
 
 class Importer:
-    def __init__(self, plan: Plan, request: Load, announce: Callable[[Running], None]) -> None:
+    def __init__(
+        self, plan: Plan, request: Load, announce: Callable[[Running | Shown], None]
+    ) -> None:
         self.plan, self.request, self.announce = plan, request, announce
         self.namespaces: list[Namespace] = []
         self.loaded = Loaded([], {})
@@ -85,6 +91,8 @@ class Importer:
         vars(builtins)["__import__"] = self.import_if_allowed
         self.unshadow(self.request.module.partition(".")[0])
         versions.on_silent_change(self.doubt_versions)
+        if self.request.as_before:
+            versions.restore_defaults(self.request.files)
         try:
             return importlib.import_module(self.request.module)
         finally:
@@ -140,27 +148,51 @@ class Importer:
             keeping_builtins(exec, compile(source, path, "exec", dont_inherit=True), namespace)
             self.did_without = self.did_without or self.doubt
             return
-        too_early = []
-        marks = [mark[0] for mark in CELL.finditer(source)] if is_notebook else [""]
-        for mark, cell in zip(marks, salvage.cells(source, path), strict=True):
+        too_early: list[tuple[ast.stmt, Any]] = []
+
+        def run_cell(heading: str, cell: Iterable[ast.stmt | salvage.Broken]) -> list[Any]:
+            errors: list[BaseException] = []
             for statement in cell:
                 if isinstance(statement, salvage.Broken):
                     self.doubt = statement.doubt
                     self.leave_out(statement.error, statement.names, namespace)
+                    errors.append(statement.error)
                 elif error := self.execute(statement, namespace, path):
+                    errors.append(error)
                     if is_notebook and type(error) is NameError:
                         too_early.append((statement, error))
-                    else:
-                        # Its student's version of the library may have allowed it.
-                        if mark.endswith(RAN) and not self.is_own(_innermost(error).f_code):
-                            self.doubt = self.doubt or "The notebook shows that this cell once ran."
-                        self.leave_out(error, salvage.names_set_by(statement), namespace)
+                        continue
+                    # Its student's version of the library may have allowed it.
+                    if heading.endswith(RAN) and not self.is_own(_innermost(error).f_code):
+                        self.doubt = self.doubt or "The notebook shows that this cell once ran."
+                    self.leave_out(error, salvage.names_set_by(statement), namespace)
+            return errors
+
+        headings = [each[0] for each in CELL.finditer(source)] if is_notebook else [""]
+        for heading, cell in zip(headings, salvage.cells(source, path), strict=True):
+            if heading in self.request.watched:
+                self.watch(heading, list(cell), run_cell)
+            else:
+                run_cell(heading, cell)
             self.drawn += figures.take() if is_notebook else []
         # A notebook's cells may have been run in another order than they stand in.
         for statement, error in too_early:
             self.doubt = ""
             if error.name not in namespace or (error := self.execute(statement, namespace, path)):
                 self.leave_out(error, salvage.names_set_by(statement), namespace)
+
+    def watch(self, heading: str, cell: list[Any], run: Callable[[str, Any], list[Any]]) -> None:
+        """Runs a cell, and reports what Jupyter would show under it."""
+        if pandas := sys.modules.get("pandas"):
+            pandas.options.display.max_columns = 20
+        if self.request.watched[heading] and cell and isinstance(last := cell[-1], ast.Expr):
+            shown: Any = ast.parse("__import__('sys').displayhook()", mode="eval").body
+            shown.args, last.value = [last.value], shown
+        with redirect_stdout(io.StringIO()) as printed:
+            errors = run(heading, cell)
+        is_lacking = any(isinstance(each, _NOT_OF_VERSIONS) for each in errors)
+        text = printed.getvalue()[: 2 * MAX_SHOWN].encode(errors="replace").decode()
+        self.announce(Shown(heading, None if is_lacking else text))
 
     def execute(self, statement: ast.stmt, namespace: Namespace, path: str) -> Any:
         """The exception, if it raises one."""

@@ -5,6 +5,8 @@ import shutil
 from collections.abc import Callable
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from autograder.errors import NotText, Overrun, StudentError, also
 from autograder.sandbox.connection import WROTE_TOO_MUCH, Connection
 from autograder.sandbox.processes import Sandbox, SandboxError
@@ -23,6 +25,7 @@ from autograder.sandbox.protocol import (
     Request,
     Returned,
     Running,
+    Shown,
     StandIn,
     Told,
     Undecodable,
@@ -53,9 +56,11 @@ class StudentModule:
         name: str,
         deadline: float,
         find_demos: Callable[[], set[int]],
+        as_before: bool = False,
     ) -> None:
         """`find_demos` gives the lines that no grader needs, for a module that may be slow."""
-        self._sandbox, self._files, self._left_out = sandbox, files, left_out
+        self._sandbox, self._files = sandbox, files
+        self._load = Load(files, name, left_out, as_before=as_before)
         self._deadline, self._limits = deadline, sandbox.plan.limits
         self.name, self.path = name, f"{name.replace('.', '/')}.py"
         self._packages = _likely_imports(files).intersection(sandbox.plan.packages)
@@ -122,6 +127,24 @@ class StudentModule:
                 raise also(error, "AttributeError", reply.name[:MAX_TEXT])
         raise self._unexpected(child, reply)
 
+    def shown_by(
+        self, watched: dict[str, bool], stand_ins: tuple[StandIn, ...], answer: Answerer
+    ) -> dict[str, str | None]:
+        """Runs a notebook afresh, as far as time allows, for what these cells show. See `Load`."""
+        self.close()
+        skip, shown = frozenset(self._skipped), dict[str, str | None]()
+        load = replace(self._load, is_careful=True, skip=skip, stand_ins=stand_ins, watched=watched)
+        share = 2 * FIRST_TRY if self._demos else 1
+        child = self._start(load, self._limits.import_seconds * share)
+        with suppress(Overrun):
+            while len(shown) < len(watched):
+                if isinstance(reply := self._reply(child, stand_ins, answer), Shown):
+                    shown[reply.heading] = reply.text
+                elif not isinstance(reply, Running):
+                    break
+        child.end()
+        return shown
+
     def check_machine(self) -> None:
         """Before a failure is blamed on the student, who may have caught the machine's error."""
         if self._child and not self._sandbox.plan.can_mount:
@@ -141,8 +164,7 @@ class StudentModule:
 
     def _import_plainly(self) -> None:
         """Most files import at once. For the rest, the careful import finds out what is wrong."""
-        load = Load(self._files, self.name, self._left_out)
-        child = self._start(load, self._limits.import_seconds * FIRST_TRY)
+        child = self._start(self._load, self._limits.import_seconds * FIRST_TRY)
         try:
             if isinstance(child.receive(), Loaded):
                 return
@@ -157,7 +179,13 @@ class StudentModule:
     def _import_carefully(self, answer: Answerer | None) -> None:
         skip = frozenset(self._skipped | {(self.path, line) for line in self._demos})
         stand_ins, has_had_enough = self._loaded_with, len(self._skipped) >= MAX_SKIPPED
-        load = Load(self._files, self.name, self._left_out, True, skip, has_had_enough, stand_ins)
+        load = replace(
+            self._load,
+            is_careful=True,
+            skip=skip,
+            definitions_only=has_had_enough,
+            stand_ins=stand_ins,
+        )
         child = self._start(load, self._limits.import_seconds)
         place = None
         try:

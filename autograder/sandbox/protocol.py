@@ -17,6 +17,7 @@ from autograder.assignment.settings import Limits
 
 MB = 2**20
 MAX_TEXT = 2000
+MAX_SHOWN = 10_000  # Characters of one cell's output.
 MAX_THREADS = 64
 MAX_WRITTEN_BYTES = 64 * MB
 MAX_WRITTEN_FILES = 2000
@@ -92,6 +93,10 @@ class Load(Struct):
     skip: frozenset[Place] = frozenset()
     definitions_only: bool = False
     stand_ins: tuple[StandIn, ...] = ()
+    # The headings of the cells whose output is wanted, and whether with their last line's value.
+    watched: dict[str, bool] = {}
+    # With the defaults that the libraries had until lately. See versions.py.
+    as_before: bool = False
 
 
 class Request(Struct, frozen=True):
@@ -144,6 +149,13 @@ class Running(Struct, tag=True):
     """Sent before a top-level statement, so that we know which one never ended."""
 
     place: Place
+
+
+class Shown(Struct, tag=True):
+    """What a watched cell printed and showed. None if it lacked something that it needs."""
+
+    heading: str
+    text: str | None
 
 
 class Raised(Struct, tag=True):
@@ -200,7 +212,9 @@ class Returned(Packed, tag=True):
     doubt: str = ""
 
 
-Reply = Ready | Running | Raised | OutOfMemory | Loaded | Undecodable | Missing | Ask | Returned
+Reply = (
+    Ready | Running | Shown | Raised | OutOfMemory | Loaded | Undecodable | Missing | Ask | Returned
+)
 
 HEADER = struct.Struct("!II")
 _encode = msgpack.Encoder().encode

@@ -1,11 +1,19 @@
-"""Knows the failures that may mean only that a student has an older version of a library."""
+"""Knows the failures that may mean only that a student has another version of a library."""
 
+import inspect
+import pkgutil
 import re
 import sys
 import traceback
+import warnings
 from collections.abc import Callable
+from contextlib import suppress
+from types import SimpleNamespace
+from typing import Any
 
-DOUBT = "It does something that only older versions of a library allow."
+import numpy as np
+
+DOUBT = "It does something that depends on the version of a library."
 
 # An error that holds the word on the left and one on the right is about something that has gone.
 _TABLE = """
@@ -39,8 +47,29 @@ max_features: auto
 _PHRASES = (
     r"(was|has been) removed|was a deprecated alias|is no longer supported|Invalid frequency"
     r"|only 0-dimensional arrays can be converted|Invalid value .* for dtype|is read-only"
-    r"|'seaborn[\w-]*' is not a valid package style"
+    r"|'seaborn[\w-]*' is not a valid package style|Python integer .* out of bounds for"
 )
+_WARNS_OF_A_CHANGE = (
+    r"(?i)behaviou?r|chained assignment|backwards? compatib|(will|has|have) (be |been )?changed?\b"
+)
+_CATEGORIES = rb"[cC]ategor(y[\"']|ical)|\.q?cut\("
+# What has changed without a word: a sign of it in code, a function and its parameter (or else an
+# option of pandas), and the value that it had.
+_DEFAULTS = [
+    (rb"\bobject\b|[\"']O[\"']|is_object|astype\([\"']?str", "future.infer_string", "", False),
+    (_CATEGORIES, "pandas:DataFrame.groupby", "observed", False),
+    (_CATEGORIES, "pandas:Series.groupby", "observed", False),
+    (_CATEGORIES, "pandas:DataFrame.pivot_table", "observed", False),
+    (_CATEGORIES, "pandas:pivot_table", "observed", False),
+    (rb"\.stack\(\)", "pandas:DataFrame.stack", "future_stack", False),
+    (rb"get_dummies", "pandas:get_dummies", "dtype", "uint8"),
+    (rb"\.str\.replace", "pandas:Series.str.replace", "regex", True),
+    (rb"\bKMeans\(", "sklearn.cluster:KMeans.__init__", "n_init", 10),
+    (rb"MiniBatchKMeans\(", "sklearn.cluster:MiniBatchKMeans.__init__", "n_init", 3),
+    (rb"LinearSVC\(", "sklearn.svm:LinearSVC.__init__", "dual", True),
+    (rb"FastICA\(", "sklearn.decomposition:FastICA.__init__", "whiten", "arbitrary-variance"),
+]
+_NUMPYS = np.ndarray, np.int8, np.uint8, np.int16, np.uint16, np.int32, np.uint32
 
 
 def is_outdated(error: BaseException, message: str) -> bool:
@@ -65,8 +94,54 @@ def _is_position_for_label(error: BaseException) -> bool:
     return False
 
 
+def changed_defaults(files: dict[str, bytes]) -> list[tuple[str, str, Any]]:
+    """Those that this code shows a sign of resting on."""
+    sources = b"\n".join(content for name, content in files.items() if name.endswith(".py"))
+    used = (
+        row for row in _DEFAULTS if (b"sklearn" if "sklearn" in row[1] else b"pandas") in sources
+    )
+    return [row[1:] for row in used if re.search(row[0], sources)]
+
+
+def restore_defaults(files: dict[str, bytes]) -> None:
+    for place, parameter, old in changed_defaults(files):
+        with suppress(ImportError, AttributeError, LookupError):  # This version has no such thing.
+            if parameter:
+                _set_default(inspect.unwrap(pkgutil.resolve_name(place)), parameter, old)
+            else:
+                sys.modules["pandas"].set_option(place, old)
+
+
+def _set_default(function: Any, parameter: str, value: Any) -> None:
+    if parameter in (function.__kwdefaults__ or ()):
+        function.__kwdefaults__[parameter] = value
+        return
+    names = function.__code__.co_varnames[: function.__code__.co_argcount]
+    pairs = zip(names[::-1], (function.__defaults__ or ())[::-1], strict=False)
+    function.__defaults__ = tuple(value if name == parameter else now for name, now in pairs)[::-1]
+
+
 def on_silent_change(tell: Callable[[], None]) -> None:
-    """Since pandas 3, `table["a"][0] = 1` does nothing, with a warning that notebooks turn off."""
-    pandas = sys.modules.get("pandas")
-    if pandas and int(pandas.__version__.partition(".")[0]) >= 3:
-        pandas.errors.ChainedAssignmentError.__init__ = lambda *_: tell()
+    """Calls `tell` for each warning of changed behaviour, even if warnings are turned off."""
+    warn, filters = warnings.warn, warnings.filters
+
+    def listen(
+        message: Any, category: Any = None, stacklevel: int = 1, *rest: Any, **more: Any
+    ) -> None:
+        # Under `catch_warnings`, it is nearly always a library that hides one from its users.
+        is_shown = warnings.filters is filters or "chained assignment" in str(message)
+        if is_shown and re.search(_WARNS_OF_A_CHANGE, str(message)):
+            tell()
+        warn(message, category, max(stacklevel, 1) + 1, *rest, **more)
+
+    def on_overflow(line: str) -> None:
+        """Until NumPy 2, a small integer such as a pixel was widened when it met a Python `int`."""
+        near = sys._getframe(1).f_locals.values() if "in scalar" in line else ()
+        kinds = (each.dtype for each in near if type(each) in _NUMPYS)
+        if any(each.kind in "iu" and each.itemsize < 8 for each in kinds):
+            tell()
+        warn(line.removeprefix("Warning: ").strip(), RuntimeWarning, 2)
+
+    vars(warnings)["warn"] = listen
+    np.seterrcall(SimpleNamespace(write=on_overflow))
+    np.seterr(over="log")

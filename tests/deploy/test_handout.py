@@ -85,13 +85,20 @@ def test_students_install_none_of_the_staffs_libraries(scripts):
         assert "ModuleNotFoundError" in run(scripts / "python", "-c", f"import {module}").stderr
 
 
-@pytest.mark.parametrize("later_by", [0, 1, 10])
+@pytest.mark.parametrize("later_by", [-1, 0, 1, 10])
 def test_versions_are_capped_only_where_they_have_wheels(handout, later_by):
     python = {"python_version": f"3.{sys.version_info.minor + later_by}"}
     needs = map(Requirement, libraries_of(handout))
     needs = [each for each in needs if not each.marker or each.marker.evaluate(python)]
     assert {"numpy", "scikit-learn"} <= {each.name for each in needs}
-    assert {bool(each.specifier) for each in needs} == {not later_by}
+    bounds = {frozenset(bound.operator for bound in each.specifier) for each in needs}
+    assert bounds == {frozenset({-1: ["<="], 0: [">=", "<="]}.get(later_by, [">="]))}
+
+
+def test_the_check_says_when_a_library_has_another_version(home):
+    assert "libraries differ" not in run(AUTOGRADER, "check", "--only=pac", cwd=home).stdout
+    write(home, {"checks/versions.txt": "numpy 1.20.3\n"})
+    assert "`pip install numpy==1.20.3`" in run(AUTOGRADER, "check", "--only=pac", cwd=home).stdout
 
 
 def test_a_library_that_only_a_grader_imports_is_asked_for(tmp_path):

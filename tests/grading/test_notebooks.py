@@ -4,8 +4,10 @@ import json
 import shutil
 import sys
 
+import pandas as pd
 import pytest
 
+from autograder.grading.saved_output import OTHER_VERSIONS
 from tests.support import ROOT, autograder, copy_assignment, grade, succeed, write, write_class
 
 WEATHER = ROOT / "examples/weather"
@@ -26,7 +28,18 @@ def notebook(*edits, first=(), order=None, output=""):
     return json.dumps(SOLUTION | {"cells": added + cells})
 
 
+def showing_means(change, saved, source="means"):
+    """Its last cell was saved by a pandas that lays a Series out otherwise."""
+    text = str(saved).replace("station\n", "").replace("rain_mm", "mean")
+    output = {"output_type": "execute_result", "data": {"text/plain": text}}
+    changed = json.loads(notebook('["rain_mm"].mean()', f'["rain_mm"].mean(){change}'))
+    changed["cells"].append({"cell_type": "code", "source": source, "outputs": [output]})
+    return json.dumps(changed)
+
+
 DROP = 'readings.dropna(subset=["celsius"])'
+READINGS = pd.read_csv(next((WEATHER / "student_template").rglob("*.csv"))).dropna(subset="celsius")
+RIGHT_MEANS = READINGS.groupby("station")["rain_mm"].mean()
 DISPLAY = "from IPython.display import display"
 CLASS = {
     "right": (notebook(), {}, ""),
@@ -97,12 +110,20 @@ CLASS = {
             "table['rain_mm'][:] = clean['rain_mm']\nmeans = table",
         ),
         {"means": STAFF},
-        "older versions",
+        "version of a library",
     ),
     "position_for_a_label": (
         notebook('["rain_mm"].mean()', '["rain_mm"].mean() + 0 * clean.station.value_counts()[0]'),
         {"means": STAFF},
-        "older versions",
+        "version of a library",
+    ),
+    # Its cell shows the right value, which it does not give here.
+    "right_for_its_student": (showing_means(" * 2", RIGHT_MEANS), {"means": STAFF}, "other libr"),
+    "wrong_for_its_student_too": (showing_means(" * 2", RIGHT_MEANS * 2), {"means": 0}, ""),
+    "passed_with_other_versions": (
+        showing_means(" * 2", f"{OTHER_VERSIONS}: pandas\n  pass  means\n", "# check()"),
+        {"means": STAFF},
+        "other libraries",
     ),
     "ran_for_its_student": (
         notebook(DROP, DROP + ".drop(columns='gone')", output="a table"),

@@ -8,7 +8,12 @@ def scale(x): return shift(x) * 2
 def shift(x): return x + 1
 def show(x): print(x)
 """
-WORK = b"from tools import *\ndef fit(x): return helper(x)\ndef helper(x): return scale(x) + Wl\n"
+WORK = b"""
+from tools import *
+def fit(x): return helper(x)
+def helper(x): return scale(x) + Wl
+x = show(1)
+"""
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,12 @@
+import inspect
+import pkgutil
+
+import numpy as np
+import pandas as pd
 import pytest
 
-from autograder.sandbox.versions import is_outdated
+from autograder.sandbox.versions import _DEFAULTS, is_outdated
+from tests.support import grade, write, write_class
 
 SETUP = """
 import numpy as np, pandas as pd, scipy.sparse
@@ -9,6 +15,7 @@ table = pd.DataFrame({"a": [1, 2], "b": ["x", "y"]})
 """
 ONCE_RIGHT = [
     "np.NAN",
+    "np.ones(2, 'uint8') * 256",
     "np.ones(2).ptp()",
     "table.fillna(method='ffill')",
     "table.b.value_counts()[0]",
@@ -42,3 +49,48 @@ def test_what_a_library_has_dropped_is_told_from_a_mistake(code):
         assert is_outdated(error, str(error)) == (code in ONCE_RIGHT)
     else:
         pytest.skip("The installed version allows it.")
+
+
+HEAD = """
+import warnings, numpy as np, pandas as pd
+warnings.filterwarnings("ignore")
+table = pd.DataFrame({"a": [1, 2], "b": ["x", None]})
+def two():
+"""
+KINDS = "pd.Categorical(['x', 'x'], ['x', 'y'])"
+# Each gave 2 before NumPy 2 or pandas 3, and now silently gives something else.
+WAS_TWO = {
+    "promotion": "pixel = np.uint8(200); return (pixel + 200) / 200",
+    "text_type": "return 1 + int(table.b.dtype == object)",
+    "missing_text": "return table.b.astype(str).count()",
+    "observed": f"return len(table.groupby({KINDS}).size())",
+    "chained": "with warnings.catch_warnings():\n        warnings.simplefilter('ignore')\n"
+    "        table['a'][0] = 2\n    return table.a[0]",
+}
+NEVER_TWO = {
+    "overflow": "return np.float64(1e300) * 1e300",
+    "groups": f"return len(table.groupby({KINDS}).size()) + 5",
+}
+
+
+@pytest.mark.skipif(pd.__version__ < "3" or np.__version__ < "2", reason="They still give 2.")
+def test_a_value_that_has_silently_changed_goes_to_staff(tmp_path):
+    assignment = {
+        "grading.yaml": "format: 1\ntitle: T\nseed: 5\npackages: [numpy, pandas]\n"
+        "sections: {code: {questions: {two: {points: 1, file: hw.py}}}}",
+        "student_template/hw.py": "def two(): pass",
+        "reference/hw.py": "def two(): return 2",
+        "reference/graders/test_hw.py": "from autograder import grades\n"
+        "@grades('two')\ndef test_two(student): assert student.two() == 2",
+    }
+    work = {name: {"hw.py": f"{HEAD}    {body}"} for name, body in (WAS_TWO | NEVER_TWO).items()}
+    options = "--assignment", write(tmp_path / "assignment", assignment)
+    rows = grade(write_class(tmp_path / "class", work), tmp_path / "out", *options).rows
+    due = dict.fromkeys(WAS_TWO, "") | dict.fromkeys(NEVER_TWO, "0")
+    assert {name: row["two"] for name, row in rows.items()} == due
+
+
+@pytest.mark.parametrize(("place", "parameter"), [row[1:3] for row in _DEFAULTS if row[2]])
+def test_each_older_default_names_a_parameter(place, parameter):
+    code = inspect.unwrap(pkgutil.resolve_name(place)).__code__
+    assert parameter in code.co_varnames
