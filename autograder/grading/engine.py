@@ -72,7 +72,7 @@ def grade_all(
     from autograder.sandbox.protocol import Load
 
     try:
-        Connection(runner.sandbox.start([]), runner.sandbox.plan, Load({}, ""), math.inf).end()
+        Connection(runner.sandbox.start(set()), runner.sandbox.plan, Load({}, ""), math.inf).end()
     except SandboxError as error:
         raise StaffError(f"The sandbox cannot be set up: {error}. {WAYS_ON}") from None
     grade_in_parallel(runner, jobs, on_result, workers or len(os.sched_getaffinity(0)))

@@ -1,7 +1,6 @@
 """Starts the sandbox. It imports little, so the server warms up while the graders do."""
 
 import os
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from autograder.assignment.folder import ENGINE, Assignment
 from autograder.errors import StaffError
+from autograder.sandbox.preloading import template_imports
 from autograder.sandbox.processes import ForkServer, Sandbox, Spawner
 from autograder.sandbox.protocol import Confinement, Plan
 
@@ -17,9 +17,6 @@ WAYS_ON = (
     "Grade in Docker (`autograder build gradescope` writes the Dockerfile; see "
     "docs/platforms.md), or pass --allow-unconfined if you trust every submission."
 )
-
-# At the margin of a module, or of a line of a notebook's cell.
-_IMPORT = re.compile(r'(?m)(?:^|"|\\n)(?:import ([\w.]+)|from ([\w.]+) import (\w+))')
 
 
 def can_fork() -> bool:
@@ -92,7 +89,7 @@ def open_sandbox(
         confinement != "shared" and can_mount(),
         tuple(str(path.resolve()) for path in (assignment.root, ENGINE / "bundled", *secrets)),
         settings.packages,
-        _imports_of([assignment.template / name for name in modules], settings.packages),
+        template_imports([assignment.template / name for name in modules], settings.packages),
         assignment.provided_sources,
         tuple(map(len, assignment.provided_data.values())),
         assignment.prepare_source,
@@ -104,9 +101,3 @@ def open_sandbox(
     sandbox: Sandbox = ForkServer(plan) if can_fork() else Spawner(plan, spares)
     with closing(sandbox):
         yield sandbox
-
-
-def _imports_of(paths: Sequence[Path], packages: Sequence[str]) -> tuple[str, ...]:
-    text = "\n".join(path.read_text("utf-8", "replace") for path in paths if path.is_file())
-    names = {plain or f"{home}.{name}" for plain, home, name in _IMPORT.findall(text)}
-    return tuple(sorted(name for name in names if name.partition(".")[0] in packages))

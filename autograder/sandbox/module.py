@@ -1,6 +1,5 @@
 """A student's module, as the trusted process uses it. A child that is lost is replaced."""
 
-import re
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +8,7 @@ from msgspec.structs import replace
 
 from autograder.errors import NotText, Overrun, StudentError, also
 from autograder.sandbox.connection import WROTE_TOO_MUCH, Connection
+from autograder.sandbox.preloading import likely_imports
 from autograder.sandbox.processes import Sandbox, SandboxError
 from autograder.sandbox.protocol import (
     CELL,
@@ -39,10 +39,6 @@ MAX_SKIPPED = 2
 # A first try gets this share of a time limit, where a second try would follow its failure.
 FIRST_TRY = 0.1
 _ONLY_READ = "get", "figures", "pictures", "type_name"
-# Code draws with matplotlib through these too.
-_SIGNS_OF_PLOTTING = b"seaborn", b"pylab", b".plot", b".hist(", b".boxplot("
-# What follows `from`, `import`, `__import__` or `import_module` on its line.
-_IMPORTED = re.compile(rb"(?:from|import)(?:\\\r?\n|.)*")
 
 Answerer = Callable[[Ask, StandIn, Connection], Told]
 
@@ -63,7 +59,7 @@ class StudentModule:
         self._load = Load(files, name, left_out, as_before=as_before)
         self._deadline, self._limits = deadline, sandbox.plan.limits
         self.name, self.path = name, f"{name.replace('.', '/')}.py"
-        self._packages = _likely_imports(files).intersection(sandbox.plan.packages)
+        self._imports = likely_imports(files, sandbox.plan.packages)
         self._child: Connection | None = None
         self._loaded_with: tuple[StandIn, ...] = ()
         self._needs_care = files[self.path].startswith(b"# %% ")
@@ -157,7 +153,7 @@ class StudentModule:
             self._child.end()
 
     def _start(self, load: Load, seconds: float) -> Connection:
-        process = self._sandbox.start(self._packages)
+        process = self._sandbox.start(self._imports)
         self._child = Connection(process, self._sandbox.plan, load, self._deadline)
         self._child.allow(seconds)
         return self._child
@@ -271,15 +267,6 @@ class StudentModule:
             ]
             name, number = cell[:200], number - start - 1
         return f"{name}, line {number}: {error}\n    {line.strip()[:200]}"
-
-
-def _likely_imports(files: dict[str, bytes]) -> set[str]:
-    """A package that a comment only mentions must not cost its import."""
-    text = b"\n".join(content for path, content in files.items() if path.endswith(".py"))
-    names = set(re.findall(rb"\w+", b" ".join(_IMPORTED.findall(text))))
-    if any(sign in text for sign in _SIGNS_OF_PLOTTING):
-        names.add(b"matplotlib")
-    return {name.decode() for name in names}
 
 
 def _cut(text: str) -> str:

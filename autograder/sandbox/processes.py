@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Sequence, Set
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol
@@ -15,7 +15,7 @@ from typing import Any, Protocol
 from msgspec import msgpack
 
 from autograder.assignment.folder import ENGINE
-from autograder.sandbox.protocol import Offer, Plan
+from autograder.sandbox.protocol import MAX_MESSAGE, Offer, Plan
 
 _INHERITED = ("LD_LIBRARY_PATH", "PYTHONHOME", "TMPDIR")
 _ENVIRONMENT = {
@@ -47,8 +47,8 @@ class Process(Protocol):
 class Sandbox(Protocol):
     plan: Plan
 
-    def start(self, packages: Collection[str]) -> Process:
-        """A fresh child, which is likely to import `packages`."""
+    def start(self, imports: Set[str]) -> Process:
+        """A fresh child, which is likely to import the packages and parts named in `imports`."""
 
     def close(self) -> None: ...
 
@@ -99,10 +99,15 @@ class ForkServer:
             )
         self._supervisors: dict[tuple[int, frozenset[str]], _Supervisor] = {}
 
-    def start(self, packages: Collection[str]) -> Process:
+    def start(self, imports: Set[str]) -> Process:
+        packages = frozenset(self.plan.packages).intersection(imports)
         # A heavy package gets a supervisor of its own, so that it slows no one else's fork.
-        lacking = frozenset(packages).difference(self._supervisor(frozenset()).offer().loaded)
-        return _Forked(self._supervisor(lacking))
+        lacking = packages.difference(self._supervisor(frozenset()).offer().loaded)
+        supervisor = self._supervisor(lacking)
+        lazy = supervisor.offer().loaded
+        if parts := [(each, part) for each in packages for part in lazy[each] if part in imports]:
+            supervisor.replace_child(parts)
+        return _Forked(supervisor)
 
     def _supervisor(self, packages: frozenset[str]) -> "_Supervisor":
         key = os.getpid(), packages  # Each forked worker needs its own.
@@ -133,7 +138,7 @@ class _Supervisor:
         if self._offer is None:
             message, handles = b"", list[int]()
             with suppress(ConnectionError):
-                message, handles, *_ = socket.recv_fds(self._control, 65536, 1)
+                message, handles, *_ = socket.recv_fds(self._control, MAX_MESSAGE, 1)
             stopped = Offer(problem="the fork server has stopped")
             self._offer = msgpack.decode(message, type=Offer) if message else stopped
             self.channel = socket.socket(fileno=handles[0]) if handles else None
@@ -142,12 +147,13 @@ class _Supervisor:
             raise SandboxError(self._offer.problem)
         return self._offer
 
-    def replace_child(self) -> None:
+    def replace_child(self, parts: Sequence[tuple[str, str]] = ()) -> None:
+        """The supervisor first loads these parts of its packages."""
         assert self.channel
         self.channel.close()
         self._offer = None
         with suppress(ConnectionError):  # The next offer reports it.
-            self._control.send(b"\n")
+            self._control.send(msgpack.encode(parts))
 
     def close(self) -> None:
         if self.channel:
@@ -187,7 +193,7 @@ class Spawner:
         self.plan = plan
         self._waiting = [_Spawned(plan) for _ in range(spares)]
 
-    def start(self, packages: Collection[str]) -> Process:
+    def start(self, imports: Set[str]) -> Process:
         self._waiting.append(_Spawned(self.plan))
         return self._waiting.pop(0)
 

@@ -18,6 +18,7 @@ from autograder.assignment.settings import Limits
 MB = 2**20
 MAX_TEXT = 2000
 MAX_SHOWN = 10_000  # Characters of one cell's output.
+MAX_MESSAGE = 2**16  # Bytes, between a worker and its supervisor.
 MAX_THREADS = 64
 MAX_WRITTEN_BYTES = 64 * MB
 MAX_WRITTEN_FILES = 2000
@@ -67,7 +68,8 @@ class Offer(Struct, frozen=True):
     pid: int = 0
     last_exit_code: int = 0
     scratch: str = ""
-    loaded: tuple[str, ...] = ()
+    # The packages that it has loaded, each with the parts that it has not.
+    loaded: dict[str, tuple[str, ...]] = {}
     problem: str = ""
 
 

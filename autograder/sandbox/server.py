@@ -27,12 +27,22 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from msgspec import msgpack
+from msgspec.structs import replace
 
 import autograder
 from autograder.sandbox import figures
 from autograder.sandbox.child import Child
 from autograder.sandbox.hooks import Hooks, keep_loaders_in_process
-from autograder.sandbox.protocol import Offer, Plan, Request, frame, max_reply_bytes, pickled
+from autograder.sandbox.preloading import lazy_parts, load_parts
+from autograder.sandbox.protocol import (
+    MAX_MESSAGE,
+    Offer,
+    Plan,
+    Request,
+    frame,
+    max_reply_bytes,
+    pickled,
+)
 from autograder.sandbox.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -150,30 +160,34 @@ def _supervise(
         scratch = Path(tempfile.mkdtemp())
         jail = Jail(plan, view, scratch)  # First, since only a lone thread can get a namespace.
         _warm_up(plan, hooks, packages)
-        jail.measure_memory()
     except Exception as error:
         worker.send(msgpack.encode(Offer(problem=str(error))))
         return
     _move_into(str(scratch))
     for name in ("LD_LIBRARY_PATH", "PYTHONHOME", "XDG_CACHE_HOME"):  # Needed only to start.
         os.environ.pop(name, None)
-    loaded = tuple(package for package in plan.packages if package in sys.modules)
     _discard_output()
-    gc.freeze()  # A collection would touch, and so copy, every page that the children share.
-    exit_code = 0
-    wanted = True
-    while wanted:
+    offer = Offer(scratch=str(scratch))
+    parts: list[tuple[str, str]] = []
+    while True:
+        if parts or not offer.pid:
+            load_parts(parts)
+            offer = replace(offer, loaded=lazy_parts(plan.packages))
+            jail.measure_memory()
+            gc.freeze()  # A collection would touch, and so copy, every page that children share.
         ours, theirs = socket.socketpair()
-        pid = _fork(_run_child, theirs.fileno(), jail, hooks)
+        offer = replace(offer, pid=_fork(_run_child, theirs.fileno(), jail, hooks))
         try:
             with ours, theirs:
-                offer = msgpack.encode(Offer(pid, exit_code, str(scratch), loaded))
-                socket.send_fds(worker, [offer], [ours.fileno()])
-            wanted = bool(worker.recv(1))
+                socket.send_fds(worker, [msgpack.encode(offer)], [ours.fileno()])
+            wish = worker.recv(MAX_MESSAGE)
         finally:
-            os.kill(pid, signal.SIGKILL)
-            exit_code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+            os.kill(offer.pid, signal.SIGKILL)
+            exit_code = os.waitstatus_to_exitcode(os.waitpid(offer.pid, 0)[1])
             _empty(scratch)
+        if not wish:
+            return
+        offer, parts = replace(offer, last_exit_code=exit_code), msgpack.decode(wish)
 
 
 def _run_child(channel: int, jail: "Jail", hooks: Hooks) -> None:

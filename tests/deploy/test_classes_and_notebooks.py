@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from autograder.deploy.leaks import _definitions
 from tests.deploy.platforms import feedback_and_scores, on_autolab, on_gradescope
 from tests.support import QUICK_BUILD, ROOT, copy_assignment, run, succeed
 
@@ -81,3 +82,9 @@ def test_a_method_of_the_solution_stops_the_build(tmp_path):
     (copy_assignment(tmp_path, SOFTMAX) / "student_template/hints.md").write_text(method)
     done = run(*QUICK_BUILD, "handout", "--out", "out.zip", cwd=tmp_path)
     assert "give away Softmax.loss of reference/models/softmax.py" in done.stderr
+
+
+def test_a_solution_is_found_with_its_comments_or_without():
+    source = b"def f(x):\n    y = x + 1  # one\n    # two\n    return y\n"
+    found = {code for _, _, code in _definitions("a.py", source)}
+    assert found == {"y=x+1returny", "y=x+1onetworeturny"}
