@@ -4,7 +4,7 @@ import inspect
 import io
 import sys
 from collections import defaultdict
-from functools import wraps
+from functools import partial, wraps
 from importlib import import_module
 from itertools import count
 from typing import Any
@@ -90,13 +90,14 @@ def _open_figures() -> list[Any]:
 def picture(figure: Any) -> bytes:
     """With whatever reaches past the figure's edge, as Jupyter shows it."""
     figure.set_dpi(min(100, _PICTURE_PIXELS / max(figure.get_size_inches())))
-    figure.savefig(image := io.BytesIO(), format="png", dpi=figure.dpi)
+    save = partial(figure.savefig, format="png", pil_kwargs={"compress_level": 3})
+    save(image := io.BytesIO(), dpi=figure.dpi)
     if _reaches_out(figure):  # Asked first, as fitting the picture takes twice as long.
         # One stray text far away must not shrink the plot to a dot.
         near = figure.bbox_inches.expanded(3, 3)
         box = near.intersection(near, figure.get_tightbbox().padded(0.1))
         dpi = min(figure.dpi, _PICTURE_PIXELS / max(box.size))
-        figure.savefig(image := io.BytesIO(), format="png", dpi=dpi, bbox_inches=box)
+        save(image := io.BytesIO(), dpi=dpi, bbox_inches=box)
     return image.getvalue()
 
 
