@@ -12,6 +12,7 @@ import pickle
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
+from functools import cache
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -258,15 +259,19 @@ def _other_methods(kind: type, but: str) -> Iterator[Any]:
 
 def _attributes(functions: Any, operation: str) -> set[str]:
     """The names that instructions of this kind use, in the functions and those inside them."""
-    waiting = [each.__code__ for each in functions if type(each) is FunctionType]
-    names = set()
-    while waiting:
-        code = waiting.pop()
-        waiting += [each for each in code.co_consts if type(each) is CodeType]
-        for step in dis.get_instructions(code):
-            if step.opname.startswith(operation) and step.opname.endswith(("ATTR", "METHOD")):
-                names.add(step.argval)
-    return names
+    codes = (each.__code__ for each in functions if type(each) is FunctionType)
+    return set().union(*(_attributes_in(code, operation) for code in codes))
+
+
+@cache  # A training loop asks at each step, about every method of torch's Module too.
+def _attributes_in(code: CodeType, operation: str) -> set[str]:
+    names = {
+        step.argval
+        for step in dis.get_instructions(code)
+        if step.opname.startswith(operation) and step.opname.endswith(("ATTR", "METHOD"))
+    }
+    inner = (each for each in code.co_consts if type(each) is CodeType)
+    return names.union(*(_attributes_in(each, operation) for each in inner))
 
 
 def _recast(value: Any, like: Any) -> Any:
