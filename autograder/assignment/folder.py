@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import msgspec
@@ -160,6 +160,7 @@ class Assignment:
         return _digest([self.digest, engine_digest()])
 
 
+@cache
 def engine_files() -> dict[str, bytes]:
     """The package without the assignments that it carries."""
     return contents(ENGINE, leave_out=("bundled", "blank"))
