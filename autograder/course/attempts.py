@@ -13,7 +13,7 @@ from autograder.course.migration import unchanged_files
 from autograder.course.records import HOURS_LATE, StoredAttempt, Student, digest_of, hash_of
 from autograder.course.scores import Gradebook
 from autograder.course.store import Store
-from autograder.intake.attempt import Attempt
+from autograder.intake.downloads import Attempt
 from autograder.intake.expected import Expected
 from autograder.model import Submission
 

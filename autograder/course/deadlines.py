@@ -1,6 +1,5 @@
 """The extensions sheet, and the penalty on each attempt."""
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
@@ -23,38 +22,28 @@ _SPELLINGS = ID_SPELLINGS | {
 _AMOUNTS = ("due", "hours", "days")
 
 
-@dataclass(frozen=True)
-class Extension:
-    length: timedelta
-    # As staff wrote it, if they gave a date.
-    due: datetime | None = None
-
-
-_NO_EXTENSION = Extension(timedelta(0))
-
-
-@dataclass(frozen=True)
 class Deadlines:
-    policy: LatePolicy
-    extensions: dict[str, Extension]
+    def __init__(self, policy: LatePolicy) -> None:
+        self.policy = policy
+        # By student: how much longer they have, and the date, if that is what staff wrote.
+        self._lengths: dict[str, timedelta] = {}
+        self._dates: dict[str, datetime] = {}
 
     def is_unknown(self, attempt: StoredAttempt) -> bool:
         return attempt.may_be_late and bool(self.policy.due or self.policy.steps)
 
     def due(self, student: str) -> datetime | None:
-        extension = self.extensions.get(student, _NO_EXTENSION)
-        return extension.due or (self.policy.due and self.policy.due + extension.length)
+        length = self._lengths.get(student, timedelta(0))
+        return self._dates.get(student) or (self.policy.due and self.policy.due + length)
 
     def described(self, student: str) -> str:
         """For staff who enter how late the work was."""
         due = self.policy.due
         text = f"That deadline is {time_shown(due)}." if due else ""
-        if extension := self.extensions.get(student):
+        if (length := self._lengths.get(student)) is not None:
             own = self.due(student)
-            hours = f"of {extension.length / timedelta(hours=1):g} h"
-            text += (
-                f" Their extension {f'to {time_shown(own)}' if own else hours} is then allowed for."
-            )
+            size = f"to {time_shown(own)}" if own else f"of {length / timedelta(hours=1):g} h"
+            text += f" Their extension {size} is then allowed for."
         return text.strip()
 
     def penalty(self, student: str, attempt: StoredAttempt, hours_late: Mark) -> Penalty:
@@ -68,64 +57,52 @@ class Deadlines:
             late_by = datetime.fromtimestamp(attempt.submitted_at, timezone.utc) - due
         else:
             return unknown_lateness(own) if self.is_unknown(attempt) else Penalty()
-        extension = self.extensions.get(student, _NO_EXTENSION).length
+        extension = self._lengths.get(student, timedelta(0))
         if own and timedelta(0) < late_by <= extension:
             return Penalty(note=f"On time for the extended deadline of {time_shown(own)}.")
         return penalty_for(self.policy, late_by - extension, own)
 
-
-def extensions_sheet(path: Path) -> Sheet:
-    sheet = Sheet(path, _SPELLINGS, ID_COLUMNS)
-    if not set(_AMOUNTS) & set(sheet.columns):
-        raise StaffError(f"{path} needs a column `due`, `hours` or `days`.")
-    return sheet
-
-
-def read_extensions(
-    sheet: Sheet, policy: LatePolicy, directory: Directory
-) -> tuple[dict[str, Extension], list[str]]:
-    """The extensions by student, and the ids that are nobody's yet."""
-    extensions: dict[str, Extension] = {}
-    first_rows: dict[str, int] = {}
-    unknown = []
-    for row in sheet.rows():
-        columns = [column for column in ID_COLUMNS if row[column]]
-        ids = [row[column] for column in columns]
-        student = next(filter(None, map(directory.find, ids, columns)), None)
-        try:
-            extension = _extension(row, policy)
-            if extension is None:
+    def read_extensions(self, path: Path, directory: Directory) -> list[str]:
+        """Gives the ids that are nobody's yet."""
+        sheet = Sheet(path, _SPELLINGS, ID_COLUMNS)
+        if not set(_AMOUNTS) & set(sheet.columns):
+            raise StaffError(f"{path} needs a column `due`, `hours` or `days`.")
+        first_rows: dict[str, int] = {}
+        unknown = []
+        for row in (row for row in sheet.rows() if any(row[each] for each in _AMOUNTS)):
+            columns = [column for column in ID_COLUMNS if row[column]]
+            ids = [row[column] for column in columns]
+            student = next(filter(None, map(directory.find, ids, columns)), None)
+            try:
+                length = self._length_in(row)
+                if not ids:
+                    raise ValueError("this extension has no student")
+                if (first := first_rows.setdefault(student or ids[0], row.number)) < row.number:
+                    raise ValueError(f"{ids[0]} is already in row {first}")
+            except ValueError as error:
+                sheet.refuse(row.number, f"{error}.")
                 continue
-            if not ids:
-                raise ValueError("this extension has no student")
-            if (first := first_rows.setdefault(student or ids[0], row.number)) < row.number:
-                raise ValueError(f"{ids[0]} is already in row {first}")
-        except ValueError as error:
-            sheet.refuse(row.number, f"{error}.")
-            continue
-        if student:
-            extensions[student] = extension
-        else:
-            unknown.append(f"{ids[0]} (row {row.number})")
-    sheet.check()
-    return extensions, unknown
+            if not student:
+                unknown.append(f"{ids[0]} (row {row.number})")
+                continue
+            self._lengths[student] = length
+            if row["due"]:
+                self._dates[student] = Moment.parse(row["due"])
+        sheet.check()
+        return unknown
 
-
-def _extension(row: Row, policy: LatePolicy) -> Extension | None:
-    given = [column for column in _AMOUNTS if row[column]]
-    if not given:
-        return None
-    if len(given) > 1:
-        raise ValueError(f"give only one of {' and '.join(given)}")
-    if row["due"]:
-        due = Moment.parse(row["due"])
-        if policy.due is None:
-            raise ValueError("a new due date needs `late: due:` in grading.yaml")
-        if due < policy.due:
-            raise ValueError(f"{row['due']} is before the class's deadline, {policy.due}")
-        return Extension(due - policy.due, due)
-    unit = given[0]
-    amount = number_in(row[unit])
-    if amount is None or amount > MAX_HOURS:
-        raise ValueError(f"expected a number of {unit}, such as 2 or 1.5, but found {row[unit]!r}")
-    return Extension(timedelta(**{unit: float(amount)}))
+    def _length_in(self, row: Row) -> timedelta:
+        unit, *others = [column for column in _AMOUNTS if row[column]]
+        cell, due = row[unit], self.policy.due
+        if others:
+            raise ValueError(f"give only one of {' and '.join([unit, *others])}")
+        if unit == "due":
+            own = Moment.parse(cell)
+            if due is None:
+                raise ValueError("a new due date needs `late: due:` in grading.yaml")
+            if own < due:
+                raise ValueError(f"{cell} is before the class's deadline, {due}")
+            return own - due
+        if (amount := number_in(cell)) is None or amount > MAX_HOURS:
+            raise ValueError(f"expected a number of {unit}, such as 2 or 1.5, but found {cell!r}")
+        return timedelta(**{unit: float(amount)})

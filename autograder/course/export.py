@@ -12,11 +12,12 @@ from fractions import Fraction
 from pathlib import Path
 
 from autograder.course.folder import ResultsFolder
+from autograder.course.grades import Homework
 from autograder.course.outputs import write_export
 from autograder.course.records import Student
 from autograder.course.roster import Roster, platform_number
 from autograder.course.sheet import number_in, plain_header
-from autograder.course.term import Homework, TermRow, lowest, read_homeworks, term_rows
+from autograder.course.term import TermRow, lowest, read_homeworks, term_rows
 from autograder.errors import StaffError
 from autograder.intake.downloads import letters
 from autograder.intake.listing import listed
@@ -78,15 +79,16 @@ def export(
         raise StaffError(f"--drop-lowest {drop_lowest} needs more than {drop_lowest} folders.")
     if columns and len(columns) != len(folders):
         raise StaffError("Give --column once for each results folder, or not at all.")
-    if out and any(ResultsFolder(each).owns(out) for each in folders):
-        raise StaffError(f"{out} belongs to the results. Choose another --out.")
+    if out:
+        for folder in folders:
+            ResultsFolder(folder).refuse_as_out(out)
     if out and roster and out.resolve() == roster.resolve():
         raise StaffError(f"{out} is the roster. Choose another --out.")
     homeworks = read_homeworks(folders, on_wait)
     for homework, column in zip(homeworks, columns, strict=False):
         homework.title = column
     # One folder's roster may be all that ties its ids to another's.
-    path = roster or next(filter(None, (each.grades.roster for each in homeworks)), None)
+    path = roster or next(filter(None, (each.book.roster for each in homeworks)), None)
     people = Roster(path) if path else None
     rows = term_rows(homeworks, people)
     job = _Export(homeworks, rows, people, bool(roster), drop_lowest, problems, scale)
@@ -100,9 +102,9 @@ def export(
 
 def _notes(job: _Export) -> Iterator[str]:
     for homework in job.homeworks:
-        yield from homework.grades.warnings
+        yield from homework.warnings
         if homework.is_partial:
-            sections = ", ".join(homework.grades.sections)
+            sections = ", ".join(homework.book.snapshot.sections)
             yield f"{homework.root} covers only {sections}, not the whole."
     if (roster := job.roster) and job.is_fresh:
         yield from roster.warnings
@@ -196,7 +198,7 @@ def _doubt_of_absence(job: _Export, place: int) -> str:
         if not (platform_number(student) in kinds and student.id.isdigit()):
             return f"the work of {student.id}, who is not in the gradebook, may be theirs"
     # Canvas has one file for a group, under the group's name and one member's id.
-    students = job.homeworks[place].grades.students.values()
+    students = job.homeworks[place].book.students.values()
     labels = {s.id: s.attempts[0].label for s in students if s.attempts and "canvas" in s.ids}
     cards = [(row.cards[place], row.student) for row in with_work]
     named = [(labels[card.student], s) for card, s in cards if card and card.student in labels]
@@ -429,7 +431,7 @@ def _autolab_order(job: _Export) -> list[str]:
     """The problems, from their names or from the whole line that Autolab's import page shows."""
     names = [name.strip().removesuffix(" Score/Feedback") for name in job.problems.split(",")]
     order = names[1:-1] if (names[0], names[-1]) == ("Email", "Grade Type") else names
-    questions = job.homeworks[0].grades.questions
+    questions = job.homeworks[0].book.questions
     if faulty := [id_ for id_ in questions if order.count(id_) != 1]:
         raise StaffError(
             "Autolab takes scores by position, in an order of its own. Copy the line `Email, ..., "

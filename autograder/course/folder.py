@@ -24,15 +24,23 @@ class ResultsFolder:
         self.students = root / "students"
         self.state = root / STATE_FOLDER
         self.store = self.state / "store.sqlite"
+        # What format 1 has in place of a store.
+        self.ledger = self.state / "ledger.json"
 
     @property
     def _draft(self) -> Path:
         return self.state / f"draft-{os.getpid()}"
 
-    def owns(self, path: Path) -> bool:
+    @property
+    def is_writable(self) -> bool:
+        paths = self.root, self.state, self.store
+        return all(os.access(each, os.W_OK) for each in paths if each.exists())
+
+    def refuse_as_out(self, path: Path) -> None:
         ours = [self.grades, self.marks, self.report, self.store]
         ours += [*self._places_for(ROSTER), *self._places_for(EXTENSIONS)]
-        return path.resolve() in map(Path.resolve, ours)
+        if path.resolve() in map(Path.resolve, ours):
+            raise StaffError(f"{path} belongs to the results. Choose another --out.")
 
     def kept(self, sheet: str) -> Path | None:
         """The copy of the roster, or of the extensions."""
@@ -40,6 +48,9 @@ class ResultsFolder:
         if len(found) > 1:
             raise StaffError(f"Only one of {found[0]} and {found[1]} can count. Delete the other.")
         return found[0] if found else None
+
+    def kept_sheets(self) -> tuple[Path | None, Path | None]:
+        return self.kept(ROSTER), self.kept(EXTENSIONS)
 
     def keep(self, sheet: str, original: Path) -> None:
         places = self._places_for(sheet)

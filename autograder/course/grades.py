@@ -1,70 +1,69 @@
-"""Opens a results folder for export: today's marks, points and late policy on stored results."""
+"""Today's marks, points and late policy on the stored results, for export and for marking."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from autograder.assignment.folder import Assignment, contents, engine_digest
-from autograder.assignment.settings import Question, Settings
-from autograder.course.folder import EXTENSIONS, ROSTER, ResultsFolder, hash_of_file
+from autograder.assignment.settings import Settings
+from autograder.course.folder import ResultsFolder, hash_of_file
 from autograder.course.marks_csv.reading import read_marks_in
 from autograder.course.marks_csv.writing import refresh_sheet, unused_marks
-from autograder.course.opening import is_writable, no_results, open_store, require_results
+from autograder.course.opening import no_results, open_store, require_results
 from autograder.course.outputs import refuse_typed_scores
-from autograder.course.records import Snapshot, Student, digest_of, hash_of
+from autograder.course.records import Snapshot, digest_of, hash_of
 from autograder.course.rubrics import adopt_rubrics
 from autograder.course.scores import Gradebook
 from autograder.course.store import Store
 from autograder.errors import StaffError
 from autograder.intake.listing import listed
-from autograder.model import Scorecard
+from autograder.model import Scorecard, maximum_of
 
 # What may change in grading.yaml without a regrade. `graders_digest` watches the seed.
 _FREE_IN_SETTINGS = {"title", "only", "visibility", "late", "seed"}
 _FREE_IN_QUESTION = {"points", "title", "extra_credit", "visibility", "leaderboard"}
 
 
-@dataclass(frozen=True)
-class Grades:
-    # The assignment's folder.
-    home: Path
-    settings: Settings
-    # The sections that runs into the folder have covered, and their questions.
-    sections: tuple[str, ...]
-    questions: dict[str, Question]
-    # Both by student id, in order, with everyone on the roster. Long answers need the store open.
-    students: dict[str, Student]
+@dataclass
+class Homework:
+    """A results folder, as a column of the gradebook."""
+
+    root: Path
+    title: str
+    book: Gradebook
+    # By student id, in order, with everyone on the roster. Long answers need the store open.
     cards: dict[str, Scorecard]
-    # The copy that is kept in the folder.
-    roster: Path | None
     warnings: list[str]
 
+    @property
+    def maximum(self) -> Fraction:
+        return maximum_of(list(self.book.questions.values()))
 
-def read_grades(root: Path, on_wait: Callable[[], None] = lambda: None) -> Grades:
-    with open_grades(root, on_wait) as (grades, _):
-        return grades
+    @property
+    def is_partial(self) -> bool:
+        settings = self.book.settings
+        return not set(self.book.snapshot.sections).issuperset(settings.only or settings.sections)
+
+
+def read_grades(root: Path, on_wait: Callable[[], None] = lambda: None) -> Homework:
+    with open_grades(root, on_wait) as homework:
+        return homework
 
 
 @contextmanager
-def open_grades(root: Path, on_wait: Callable[[], None]) -> Iterator[tuple[Grades, Store]]:
+def open_grades(root: Path, on_wait: Callable[[], None]) -> Iterator[Homework]:
     """Edits to marks.csv are read in first. `on_wait` is called if a run holds the folder."""
     folder = ResultsFolder(root)
     require_results(folder)
-    can_write = is_writable(folder)
-    with open_store(folder, on_wait, as_copy=not can_write) as (store, warnings):
+    with open_store(folder, on_wait, as_copy=not folder.is_writable) as (store, warnings):
         if store.is_unfinished():
             raise StaffError(f"The last run into {root} has not finished. Grade it again first.")
-        if (snapshot := store.snapshot()) is None:
-            raise no_results(folder)
-        as_graded = snapshot.settings
-        snapshot = replace(snapshot, settings=settings_today(snapshot, root, warnings.append))
-        adopt_rubrics(store, snapshot.questions)
-        roster = folder.kept(ROSTER)
-        book = Gradebook(store, snapshot, store.students(), roster, folder.kept(EXTENSIONS))
+        book = open_gradebook(folder, store, warnings.append, is_strict=True)
         if unequal := book.graded_unequally():
             raise StaffError(
                 f"In {root}, some students were graded on {listed(unequal)} before the "
@@ -72,13 +71,33 @@ def open_grades(root: Path, on_wait: Callable[[], None]) -> Iterator[tuple[Grade
             )
         warnings += book.warnings
         refuse_typed_scores(folder, store, book.students)
-        # A sheet that is written afresh shows any new flags, and its next edit replaces this one.
-        is_edited = hash_of_file(folder.marks) != store.stamp(folder.marks.name)
-        refresh = can_write and (is_edited or snapshot.settings != as_graded)
-        cards = _cards(folder, book, refresh, warnings)
-        by_id = {card.student: card for card in cards}
-        about = snapshot.home, snapshot.settings, snapshot.sections, book.questions
-        yield Grades(*about, book.students, by_id, roster, warnings), store
+        cards = {card.student: card for card in _cards(folder, book, warnings)}
+        yield Homework(root, book.settings.title, book, cards, warnings)
+
+
+def open_gradebook(
+    folder: ResultsFolder, store: Store, warn: Callable[[str], None], *, is_strict: bool = False
+) -> Gradebook:
+    """With today's points and rubrics. Marks outlast a regrade, so marking need not be strict."""
+    if (snapshot := store.snapshot()) is None:
+        raise no_results(folder)
+    try:
+        snapshot = replace(snapshot, settings=_settings_today(snapshot, folder.root, warn))
+    except StaffError as error:
+        if is_strict:
+            raise
+        warn(str(error))
+    else:
+        adopt_rubrics(store, snapshot.questions)
+    return Gradebook(store, snapshot, store.students(), *folder.kept_sheets())
+
+
+def assignment_of(book: Gradebook) -> Assignment | None:
+    """If it is still there."""
+    try:
+        return book.snapshot.applied_to(Assignment.load(book.snapshot.home))
+    except StaffError:
+        return None
 
 
 def graders_digest(assignment: Assignment) -> str:
@@ -88,10 +107,10 @@ def graders_digest(assignment: Assignment) -> str:
     return digest_of(str(assignment.settings.seed), hashes)
 
 
-def _cards(
-    folder: ResultsFolder, book: Gradebook, refresh: bool, warnings: list[str]
-) -> list[Scorecard]:
-    if refresh:
+def _cards(folder: ResultsFolder, book: Gradebook, warnings: list[str]) -> list[Scorecard]:
+    # A sheet that is written afresh shows any new flags, and its next edit replaces this one.
+    is_edited = hash_of_file(folder.marks) != book.store.stamp(folder.marks.name)
+    if folder.is_writable and (is_edited or book.snapshot != book.store.snapshot()):
         try:
             cards, more = refresh_sheet(folder, book)
         except PermissionError:  # On Windows, a spreadsheet locks the file that it has open.
@@ -105,7 +124,7 @@ def _cards(
     return [each.card for each in book.all_scores(log)]
 
 
-def settings_today(snapshot: Snapshot, root: Path, warn: Callable[[str], None]) -> Settings:
+def _settings_today(snapshot: Snapshot, root: Path, warn: Callable[[str], None]) -> Settings:
     stored = snapshot.settings
     as_graded = f"so {root} has the points and the late policy that it was graded with."
     if not snapshot.assignment and snapshot.engine != engine_digest():

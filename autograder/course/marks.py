@@ -56,6 +56,9 @@ class CurrentMark:
         return Mark(self.points, comment, bool(self.flag), self.items, self.missed)
 
 
+UNMARKED = CurrentMark(())
+
+
 def answer_versions(
     attempt: StoredAttempt, id_: str, question: Question, outcome: Outcome
 ) -> frozenset[str]:

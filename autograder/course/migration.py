@@ -11,16 +11,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from autograder.assignment.settings import ANSWERS_FILE, Settings
-from autograder.course.folder import EXTENSIONS, ROSTER, ResultsFolder, hash_of_file
+from autograder.course.folder import ResultsFolder, hash_of_file
 from autograder.course.marks_csv.reading import MarksSheet, note_as_read, with_versions
-from autograder.course.marks_csv.seen import LEDGER
 from autograder.course.records import (
     Award,
     Entry,
     Snapshot,
     StoredAttempt,
     Student,
-    decode_text,
+    decode,
     digest_of,
     hash_of,
 )
@@ -59,7 +58,7 @@ def migrate(folder: ResultsFolder, store: Store) -> list[str]:
 
     Call it in the transaction that makes the tables, so that a kill leaves no half of it.
     """
-    book = _read_class(folder, store) if (folder.state / LEDGER).exists() else None
+    book = _read_class(folder, store) if folder.ledger.exists() else None
     states = sorted((folder.state / "marks").glob("[0-9]" * 5 + ".csv"))
     if book and (content := hash_of_file(folder.marks)):
         states.append(folder.marks)
@@ -126,9 +125,9 @@ def _suspects(doubt: str, submission: Submission) -> Iterator[str | None]:
 
 
 def _read_class(folder: ResultsFolder, store: Store) -> Gradebook:
-    path = folder.state / LEDGER
+    path = folder.ledger
     try:
-        ledger = msgspec.json.decode(path.read_bytes(), type=_Ledger, dec_hook=decode_text)
+        ledger = decode(path.read_bytes(), _Ledger)
     except msgspec.DecodeError:
         raise StaffError(
             f"{path} is damaged. Delete it and grade the whole class again; marks are kept."
@@ -139,13 +138,12 @@ def _read_class(folder: ResultsFolder, store: Store) -> Gradebook:
     store.set_unfinished((folder.state / "unfinished").exists())
     store.add_run({}, ledger.cells, Changes(path.stat().st_mtime))
     store.set_stamps({f"{folder.students.name}/{name}": "" for name in ledger.stamps if name})
-    decode = msgspec.json.Decoder(_JournalLine, dec_hook=decode_text).decode
     with suppress(FileNotFoundError), (folder.state / "results.jsonl").open("rb") as lines:
         for line in lines:
             with suppress(msgspec.DecodeError, ValueError):  # It was torn by a kill.
-                each = decode(line)
+                each = decode(line, _JournalLine)
                 store.add_result(each.digest, each.section, each.fingerprint, each.result)
-    return Gradebook(store, snapshot, students, folder.kept(ROSTER), folder.kept(EXTENSIONS))
+    return Gradebook(store, snapshot, students, *folder.kept_sheets())
 
 
 def _student(record: dict[str, Any]) -> Student:

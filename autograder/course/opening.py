@@ -1,12 +1,10 @@
 """Opens a results folder: its lock and its store, which is made or migrated if need be."""
 
-import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from autograder.course.folder import ResultsFolder
-from autograder.course.marks_csv.seen import LEDGER
 from autograder.course.migration import migrate
 from autograder.course.store import Store
 from autograder.errors import StaffError
@@ -41,14 +39,9 @@ def open_store(
 
 
 def require_results(folder: ResultsFolder) -> None:
-    if not (folder.store.exists() or (folder.state / LEDGER).exists()):
+    if not (folder.store.exists() or folder.ledger.exists()):
         raise no_results(folder)
 
 
 def no_results(folder: ResultsFolder) -> StaffError:
     return StaffError(f"{folder.root} holds no results. Name the --out of `autograder grade`.")
-
-
-def is_writable(folder: ResultsFolder) -> bool:
-    paths = folder.root, folder.state, folder.store
-    return all(os.access(each, os.W_OK) for each in paths if each.exists())

@@ -18,6 +18,7 @@ from autograder.course.parallel import run_all
 from autograder.course.records import digest_of, hash_of
 from autograder.course.roster import Index
 from autograder.course.rubrics import offered_criteria
+from autograder.course.scores import Gradebook
 from autograder.course.sheet import Sheet, number_in
 from autograder.course.store import Store
 from autograder.errors import StaffError
@@ -35,12 +36,13 @@ _MAX_FOLDER_NAME = 60
 
 
 def write_grades(
-    folder: ResultsFolder, store: Store, cards: Sequence[Scorecard], questions: Sequence[str]
+    folder: ResultsFolder, book: Gradebook, cards: Sequence[Scorecard], *, is_run: bool = True
 ) -> Changes | None:
     """Keeps the scores, and gives what has changed since the last run, if there was one."""
+    store = book.store
     before, after = store.last_scores(), {card.student: number_cells(card) for card in cards}
-    changes = changes_between(before, after, time.time())
-    content = grades_csv(cards, after, questions)
+    changes = changes_between(before, after, time.time()) if is_run else None
+    content = grades_csv(cards, after, book.questions)
     with store.transaction():  # First, so that grades.csv never has a score that the store lacks.
         if before != after:
             store.add_run(before, after, changes)
@@ -107,6 +109,9 @@ def write_pages(
         return "missing"
 
     old, stamps = store.stamps(), {name: stamp_of(name) for name in contents}
+    gone = [name for name in old.keys() - stamps.keys() if "/" in name]
+    for name in gone:  # First, since s001 and S001 may be one folder.
+        _remove_pages(folder.root / name)
     if due := [name for name in contents if stamps[name] != old.get(name)]:
         # Loading these would be much of a run in which nothing has changed.
         from autograder.reports.gradescope import results_json
@@ -127,9 +132,6 @@ def write_pages(
                 folder.write(home / file, render(by_home[name]).encode(errors="replace"))
 
         run_all([partial(write, name) for name in due], store)
-    gone = [name for name in old.keys() - stamps.keys() if "/" in name]
-    for name in gone:
-        _remove_pages(folder.root / name)
     store.set_stamps({name: stamp_of(name) for name in due}, gone)
 
 

@@ -4,12 +4,12 @@ import hashlib
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 
-from autograder.assignment.folder import bundled_root
+from autograder.assignment.folder import Assignment, bundled_root
 from autograder.assignment.rubric import Criterion
 from autograder.assignment.settings import Question, Settings
 from autograder.assignment.times import Moment
@@ -18,6 +18,8 @@ from autograder.assignment.times import Moment
 HOURS_LATE = "hours late"
 # Stands for the marker of a row in marks.csv that names none.
 UNNAMED_MARKER = "marks.csv"
+
+T = TypeVar("T")
 
 
 class StoredAttempt(Struct, frozen=True, omit_defaults=True):
@@ -75,6 +77,12 @@ class Snapshot(Struct, frozen=True):
     @property
     def questions(self) -> dict[str, Question]:
         return {id_: self.settings.questions[id_] for id_ in self.settings.ids_in(self.sections)}
+
+    def applied_to(self, assignment: Assignment) -> Assignment:
+        """The assignment's files, with these settings and sections."""
+        settings = msgspec.structs.replace(self.settings, seed=assignment.settings.seed)
+        is_whole = len(self.sections) == len(settings.sections)
+        return Assignment(assignment.root, settings, () if is_whole else self.sections)
 
 
 class RubricItem(Struct, frozen=True, omit_defaults=True):
@@ -138,6 +146,10 @@ def digest_of(*parts: object) -> str:
 
 def hash_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
+
+
+def decode(record: bytes, kind: type[T]) -> T:
+    return msgspec.json.decode(record, type=kind, dec_hook=decode_text)
 
 
 def decode_text(kind: type, text: Any) -> object:

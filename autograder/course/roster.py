@@ -227,11 +227,8 @@ def _known_cells(row: Row) -> dict[str, str]:
 def _is_canvas(sheet: Sheet) -> bool:
     """Whether `ID` is Canvas's. Columns may have been moved, and not all staff see SIS ids."""
     columns = sheet.columns
-    is_in_order = columns[:2] == ["student", "id"] or columns[:3] == [
-        "last name",
-        "first name",
-        "id",
-    ]
+    starts = ["student", "id"], ["last name", "first name", "id"]
+    is_in_order = any(columns[: len(start)] == start for start in starts)
     has_sis = any(cell.strip().upper().startswith("SIS ") for cell in sheet.header)
     return {"id", "section"} <= set(columns) and (is_in_order or has_sis)
 

@@ -1,6 +1,5 @@
 """One run of `autograder grade`: only what has changed is graded, and all is written."""
 
-import dataclasses
 import sqlite3
 import threading
 import time
@@ -33,7 +32,7 @@ from autograder.course.rubrics import adopt_rubrics
 from autograder.course.scores import Gradebook
 from autograder.course.store import Store
 from autograder.errors import StaffError
-from autograder.intake.attempt import Attempt
+from autograder.intake.downloads import Attempt
 from autograder.intake.expected import Expected
 from autograder.intake.layout import ReadAs, find_attempts, place_of
 from autograder.intake.listing import listed
@@ -119,8 +118,7 @@ class _Run:
         self.snapshot = self._snapshot()
         self.attempts, renamed = with_known_ids(attempts, self.earlier)
         self.students = class_of(self.attempts, places, {} if options.afresh else self.earlier)
-        is_whole = len(self.snapshot.sections) == len(assignment.settings.sections)
-        covered = dataclasses.replace(assignment, only=() if is_whole else self.snapshot.sections)
+        covered = self.snapshot.applied_to(assignment)
         in_run = {each.student for each in self.attempts}
         self.summary = RunSummary(covered, students=in_run, found=len(attempts))
         if renamed:
@@ -186,8 +184,7 @@ class _Run:
 
     def finish(self) -> None:
         folder, store, summary = self.folder, self.store, self.summary
-        sheets = folder.kept(ROSTER), folder.kept(EXTENSIONS)
-        book = Gradebook(store, self.snapshot, self.students, *sheets)
+        book = Gradebook(store, self.snapshot, self.students, *folder.kept_sheets())
         summary.warnings += [*self._warnings(book), *book.warnings]
         with store.transaction():
             summary.warnings += read_marks_in(folder, book, self.earlier)
@@ -195,7 +192,7 @@ class _Run:
             adopt_rubrics(store, self.snapshot.questions)
         summary.cards, warnings = refresh_sheet(folder, book)
         summary.warnings += warnings
-        summary.changes = write_grades(folder, store, summary.cards, list(book.questions))
+        summary.changes = write_grades(folder, book, summary.cards)
         write_pages(folder, store, summary.cards, summary.assignment)
         store.set_unfinished(False)
 

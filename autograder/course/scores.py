@@ -9,8 +9,9 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.course.deadlines import MAX_HOURS, Deadlines, extensions_sheet, read_extensions
+from autograder.course.deadlines import MAX_HOURS, Deadlines
 from autograder.course.marks import (
+    UNMARKED,
     CurrentMark,
     answer_versions,
     lateness_versions,
@@ -47,6 +48,11 @@ class GradedAttempt:
     marks: dict[str, CurrentMark] = field(default_factory=dict)
     shared: dict[str, CurrentMark] = field(default_factory=dict)
 
+    def mark_on(self, question: str) -> CurrentMark:
+        own = self.marks.get(question, UNMARKED)
+        shared = self.shared.get(question)
+        return replace(shared, comment=own.comment or shared.comment) if shared else own
+
 
 @dataclass(frozen=True)
 class StudentScores:
@@ -71,6 +77,9 @@ class Gradebook:
         extensions: Path | None,
     ) -> None:
         self.store, self.snapshot, self.questions = store, snapshot, snapshot.questions
+        self.settings, self.roster = snapshot.settings, roster
+        # All that a mark can be about.
+        self.markable = [*self.questions, HOURS_LATE]
         self.warnings: list[str] = []
         if roster:
             students, unlisted = Roster(roster).enrol(students)
@@ -78,13 +87,9 @@ class Gradebook:
                 self.warnings.append(f"Not on the roster, but graded: {listed(unlisted)}.")
         self.students = dict(sorted(students.items()))
         self.directory = Directory(self.students.values())
-        policy = snapshot.settings.late
-        self.deadlines = Deadlines(policy, {})
-        if extensions:
-            granted, unknown = read_extensions(extensions_sheet(extensions), policy, self.directory)
-            self.deadlines = Deadlines(policy, granted)
-            if unknown:
-                self.warnings.append(f"{extensions} names unknown students: {listed(unknown)}.")
+        self.deadlines = Deadlines(self.settings.late)
+        if extensions and (unknown := self.deadlines.read_extensions(extensions, self.directory)):
+            self.warnings.append(f"{extensions} names unknown students: {listed(unknown)}.")
         self._groups: dict[str, list[str]] = defaultdict(list)
         for student in self.students.values():
             for attempt in student.attempts:
@@ -103,6 +108,17 @@ class Gradebook:
         with self.store.transaction():
             return self.store.add_entry(self._with_inherited_comment(entry))
 
+    def marks_under(self, entry: Entry) -> list[CurrentMark]:
+        """What stands on each attempt that has the answer which an entry is about."""
+        if entry.student not in self.students or entry.question not in self.markable:
+            return []
+        history = self.store.entries(entry.student, entry.question)
+        return [
+            graded.marks.get(entry.question, UNMARKED)
+            for graded in self.graded(self.students[entry.student], history, self.store.rubric())
+            if entry.versions & self.versions(graded, entry.question)
+        ]
+
     def checked(self, question: str, award: Award) -> Award:
         maximum = Fraction(MAX_HOURS) if question == HOURS_LATE else self._maximum(question)
         points = award.points
@@ -110,12 +126,13 @@ class Gradebook:
             own = {n for n, item in self.store.rubric().items() if item.question == question}
             if len(own.intersection(award.items)) < len(award.items):
                 raise StaffError(f"{question} has the rubric items {sorted(own)}, each given once")
-        elif points is not None and maximum is not None and not 0 <= points <= maximum:
-            if points != Fraction(shown(maximum)):  # 0.67 is how a maximum of 2/3 is shown.
+        elif points and maximum is not None:
+            if points == Fraction(shown(maximum)):  # 2/3 is shown as 0.67, and 1/3 as 0.33.
+                points = maximum
+            if not 0 <= points <= maximum:
                 raise StaffError(
                     f"{question} takes a mark from 0 to {shown(maximum)}, not {mark_cell(points)}"
                 )
-            points = maximum
         out_of = self._maximum(question) if award.out_of is None else award.out_of
         return Award(points, award.items, out_of, award.flag)
 
@@ -156,7 +173,7 @@ class Gradebook:
         if question == HOURS_LATE:
             return lateness_versions(graded.attempt)
         outcome = graded.result.outcomes.get(question, _NOT_GRADED)
-        asked = self.snapshot.settings.questions[question]
+        asked = self.settings.questions[question]
         return answer_versions(graded.attempt, question, asked, outcome)
 
     def is_asked(self, graded: GradedAttempt, question: str) -> bool:
@@ -180,24 +197,18 @@ class Gradebook:
         return [section for section in self.snapshot.sections if len(used[section]) > 1]
 
     def _maximum(self, question: str) -> Fraction | None:
-        asked = self.snapshot.settings.questions.get(question)
+        asked = self.settings.questions.get(question)
         return asked.points if asked else None
 
     def _with_inherited_comment(self, entry: Entry) -> Entry:
         """A mark on the new answer ends the inheritance, but what stood beside it should stay."""
         history = self.store.entries(entry.student, entry.question)
-        student = self.students.get(entry.student)
-        if student and entry.award and any(not each.versions & entry.versions for each in history):
-            for graded in self.graded(student, history, self.store.rubric()):
-                old = graded.marks.get(entry.question)
-                if (
-                    old
-                    and old.is_inherited
-                    and self.versions(graded, entry.question) & entry.versions
-                ):
-                    comment = old.comment if entry.comment is None else entry.comment
-                    columns = old.columns if entry.columns is None else entry.columns
-                    return msgspec.structs.replace(entry, comment=comment, columns=columns)
+        has_moved = entry.award and any(not each.versions & entry.versions for each in history)
+        for old in self.marks_under(entry) if has_moved else ():
+            if old.is_inherited:
+                comment = old.comment if entry.comment is None else entry.comment
+                columns = old.columns if entry.columns is None else entry.columns
+                return msgspec.structs.replace(entry, comment=comment, columns=columns)
         return entry
 
     def _result(self, attempt: StoredAttempt) -> Result:
@@ -250,10 +261,7 @@ class Gradebook:
                 graded.shared[question] = marks[0]
 
     def _card(self, student: Student, graded: GradedAttempt) -> Scorecard:
-        marks = {question: each.mark for question, each in graded.marks.items()}
-        for question, each in graded.shared.items():
-            comment = marks.get(question, _NO_MARK).comment
-            marks[question] = replace(each.mark, comment=comment or each.mark.comment)
+        marks = {id_: graded.mark_on(id_).mark for id_ in graded.marks | graded.shared}
         result, fetch = graded.result, self.store.answer
         scores = tuple(
             Score(id_, question, result.outcomes[id_], marks.get(id_, _NO_MARK), fetch)
@@ -277,7 +285,7 @@ class Gradebook:
 
     def _in_public(self, cards: list[Scorecard], attempts: list[GradedAttempt]) -> Scorecard | None:
         """Which attempt counts tells of hidden verdicts, so the rest choose the one to show."""
-        seen = [card.without_hidden(self.snapshot.settings) for card in cards]
+        seen = [card.without_hidden(self.settings) for card in cards]
         if seen[0] is cards[0]:
             return None
         best = max(range(len(cards)), key=lambda n: (seen[n].total, n))

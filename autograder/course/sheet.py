@@ -41,15 +41,14 @@ class Sheet:
             if self.columns.count(column) > 1:
                 raise StaffError(f"{path}, row {self._start}: two columns give the {column}.")
 
-    def rows(self, filled_in: Collection[str] = ()) -> Iterator[Row]:
-        """Those with something in one of the columns `filled_in`; by default, in any column."""
+    def rows(self) -> Iterator[Row]:
+        """Without the empty ones."""
         width = len(self.columns)
-        wanted = [n for n, name in enumerate(self.columns) if name in filled_in or not filled_in]
         for number, cells in islice(self._records(self._form, True), self._start, None):
             cells += [""] * (width - len(cells))
             if any(map(str.strip, cells[width:])):
                 self.refuse(number, f"more cells than columns. Quote any {self._form!r}.")
-            elif any(cells[n].strip().strip("`") for n in wanted) and cells != self.header:
+            elif any(cell.strip().strip("`") for cell in cells) and cells != self.header:
                 named: dict[str, str] = {}
                 for column, cell in zip(self.columns, cells, strict=False):
                     named[column] = f"{named.get(column, '')} {_typed(cell)}".strip()

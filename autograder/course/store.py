@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
@@ -18,6 +18,7 @@ from autograder.course.records import (
     RubricItem,
     Snapshot,
     Student,
+    decode,
     decode_text,
     digest_of,
     encode,
@@ -50,8 +51,6 @@ _SECONDS_TO_WAIT = 120
 _MAX_HELD_CHARACTERS = 200
 _MAX_CACHED_CHARACTERS = 16 * 2**20
 _POINTER = "\0"
-
-T = TypeVar("T")
 
 
 class _RawResult(Struct):
@@ -111,45 +110,46 @@ class Store:
     # The class
 
     def snapshot(self) -> Snapshot | None:
-        record = self._one("SELECT value FROM facts WHERE name = 'snapshot'")
-        return _decoded(record, Snapshot) if record else None
+        record = self._fact("snapshot")
+        return decode(record, Snapshot) if record else None
 
     def students(self) -> dict[str, Student]:
         """Those who handed something in, without the roster."""
-        rows = self._db.execute("SELECT id, record FROM students ORDER BY id").fetchall()
-        return {id_: _decoded(record, Student) for id_, record in rows}
+        rows = self._all("SELECT id, record FROM students ORDER BY id")
+        return {id_: decode(record, Student) for id_, record in rows}
 
     def save_class(self, snapshot: Snapshot, students: Mapping[str, Student]) -> None:
         with self.transaction():
             changes = self._db.total_changes
-            self._replace_all("facts", dict(self._pairs("facts"), snapshot=encode(snapshot)))
-            self._replace_all("students", {id_: encode(each) for id_, each in students.items()})
+            gone = [row for row in self._all("SELECT id FROM students") if row[0] not in students]
+            self._db.executemany("DELETE FROM students WHERE id = ?", gone)
+            records = {id_: encode(each) for id_, each in students.items()}
+            self._put("students", "id", "record", records)
+            self._put("facts", "name", "value", {"snapshot": encode(snapshot)})
             if self._db.total_changes > changes or self.is_unfinished():
-                self._db.execute("REPLACE INTO facts VALUES ('revision', ?)", [self.revision() + 1])
+                self._put("facts", "name", "value", {"revision": self.revision() + 1})
 
     def revision(self) -> int:
         """Grows with each run that changes the class or its results."""
-        return self._one("SELECT value FROM facts WHERE name = 'revision'") or 0
+        return self._fact("revision") or 0
 
     def is_unfinished(self) -> bool:
         """Whether there are results that grades.csv does not show yet."""
-        return bool(self._one("SELECT value FROM facts WHERE name = 'unfinished'"))
+        return bool(self._fact("unfinished"))
 
     def set_unfinished(self, is_unfinished: bool) -> None:
-        if is_unfinished != self.is_unfinished():
-            self._db.execute("REPLACE INTO facts VALUES ('unfinished', ?)", [is_unfinished])
+        self._put("facts", "name", "value", {"unfinished": is_unfinished})
 
     # Files and results
 
     def add_files(self, key: str, files: Mapping[str, bytes]) -> None:
-        with self.transaction():
-            hashes = {path: self._add_content(content) for path, content in files.items()}
-            self._db.execute("REPLACE INTO submissions VALUES (?, ?)", [key, encode(hashes)])
+        hashes = {path: self._add_content(content) for path, content in files.items()}
+        self._db.execute("REPLACE INTO submissions VALUES (?, ?)", [key, encode(hashes)])
 
     def files(self, key: str) -> dict[str, str]:
         """By path, the hashes that `content` takes."""
         hashes = self._one("SELECT hashes FROM submissions WHERE key = ?", key)
-        return msgspec.json.decode(hashes or b"{}", type=dict[str, str])
+        return _texts(hashes) if hashes else {}
 
     def content(self, hash_: str) -> bytes:
         content: bytes = self._one("SELECT content FROM contents WHERE hash = ?", hash_)
@@ -160,26 +160,24 @@ class Store:
         return self._one(query, length, hash_) or b""
 
     def add_result(self, key: str, section: str, fingerprint: str, result: Result) -> None:
-        with self.transaction():
-            outcomes = {id_: self._shortened(each) for id_, each in result.outcomes.items()}
-            finished = " ".join(id_ for id_, each in outcomes.items() if each.state != "error")
-            row = key, section, fingerprint, finished, encode(replace(result, outcomes=outcomes))
-            self._db.execute("REPLACE INTO results VALUES (?, ?, ?, ?, ?)", row)
+        outcomes = {id_: self._shortened(each) for id_, each in result.outcomes.items()}
+        finished = " ".join(id_ for id_, each in outcomes.items() if each.state != "error")
+        row = key, section, fingerprint, finished, encode(replace(result, outcomes=outcomes))
+        self._db.execute("REPLACE INTO results VALUES (?, ?, ?, ?, ?)", row)
 
     def results(self, key: str) -> dict[str, Result]:
         """By section. Long answers and pictures are pointers, for `answer` and `picture`."""
-        rows = self._db.execute("SELECT section, result FROM results WHERE key = ?", [key])
-        return {section: _result(record) for section, record in rows.fetchall()}
+        rows = self._all("SELECT section, result FROM results WHERE key = ?", key)
+        return {section: _result(record) for section, record in rows}
 
     def finished(self, key: str, fingerprint: str) -> dict[str, set[str]]:
         """By section, the questions that these graders got through without an error."""
         query = "SELECT section, finished FROM results WHERE key = ? AND fingerprint = ?"
-        rows = self._db.execute(query, [key, fingerprint]).fetchall()
-        return {section: set(ids.split()) for section, ids in rows}
+        return {section: set(ids.split()) for section, ids in self._all(query, key, fingerprint)}
 
     def fingerprints(self) -> list[tuple[str, str, str]]:
         """The key, the section and the fingerprint of every result."""
-        return self._db.execute("SELECT key, section, fingerprint FROM results").fetchall()
+        return self._all("SELECT key, section, fingerprint FROM results")
 
     def expire_results(self) -> None:
         self._db.execute("UPDATE results SET finished = ''")
@@ -207,23 +205,17 @@ class Store:
         return self._one("SELECT max(number) FROM marks") or 0
 
     def entry(self, number: int) -> Entry | None:
-        record = self._one("SELECT entry FROM marks WHERE number = ?", number)
-        return _entry(record) if record else None
+        return next(iter(self._entries("number = ?", number)), None)
 
     def entries(self, student: str, question: str | None = None) -> list[Entry]:
         """Oldest first, without those that were undone."""
         return _in_force(self.history(student, question))
 
     def entries_after(self, number: int) -> list[Entry]:
-        rows = self._db.execute(
-            "SELECT entry FROM marks WHERE number > ? ORDER BY number", [number]
-        )
-        return [_entry(record) for (record,) in rows.fetchall()]
+        return self._entries("number > ?", number)
 
     def history(self, student: str, question: str | None = None) -> list[Entry]:
-        query = "SELECT entry FROM marks WHERE student = ? AND question = coalesce(?, question)"
-        rows = self._db.execute(f"{query} ORDER BY number", [student, question]).fetchall()
-        return [_entry(record) for (record,) in rows]
+        return self._entries("student = ? AND question = coalesce(?, question)", student, question)
 
     def all_entries(self) -> dict[str, list[Entry]]:
         """By student, oldest first, without those that were undone."""
@@ -241,7 +233,7 @@ class Store:
         return number
 
     def rubric(self) -> dict[int, RubricItem]:
-        rows = self._db.execute("SELECT item, record FROM rubric ORDER BY rowid").fetchall()
+        rows = self._all("SELECT item, record FROM rubric ORDER BY rowid")
         return {number: _rubric_item(record) for number, record in rows}
 
     def rubric_revision(self) -> int:
@@ -262,31 +254,29 @@ class Store:
 
     def changes(self) -> list[Changes]:
         """Of each run that changed grades.csv, newest first."""
-        query = "SELECT changes FROM runs WHERE changes NOT NULL ORDER BY number DESC"
-        rows = self._db.execute(query).fetchall()
-        return [_decoded(record, Changes) for (record,) in rows]
+        rows = self._all("SELECT changes FROM runs WHERE changes NOT NULL ORDER BY number DESC")
+        return [decode(record, Changes) for (record,) in rows]
 
     def last_scores(self) -> Cells:
-        rows = self._db.execute("SELECT student, cells, max(run) FROM scores GROUP BY student")
-        return {student: _cells(cells) for student, cells, _ in rows.fetchall() if cells}
+        rows = self._all("SELECT student, cells, max(run) FROM scores GROUP BY student")
+        return {student: _texts(cells) for student, cells, _ in rows if cells}
 
     def score_history(self, student: str) -> list[dict[str, str]]:
         """Newest first."""
         query = "SELECT cells FROM scores WHERE student = ? AND cells NOT NULL ORDER BY run DESC"
-        return [_cells(cells) for (cells,) in self._db.execute(query, [student]).fetchall()]
+        return [_texts(cells) for (cells,) in self._all(query, student)]
 
-    def stamp(self, name: str) -> str | None:
+    def stamp(self, name: str) -> str:
         """Tells whether a file is still as it was last written or read."""
-        stamp: str | None = self._one("SELECT stamp FROM outputs WHERE name = ?", name)
-        return stamp
+        return self._one("SELECT stamp FROM outputs WHERE name = ?", name) or ""
 
     def stamps(self) -> dict[str, str]:
-        return dict(self._pairs("outputs"))
+        return dict(self._all("SELECT name, stamp FROM outputs"))
 
     def set_stamps(self, stamps: Mapping[str, str], gone: Sequence[str] = ()) -> None:
         with self.transaction():
-            kept = {name: each for name, each in self._pairs("outputs") if name not in gone}
-            self._replace_all("outputs", kept | dict(stamps))
+            self._db.executemany("DELETE FROM outputs WHERE name = ?", zip(gone))
+            self._put("outputs", "name", "stamp", stamps)
 
     def _connect(self) -> None:
         self._db = sqlite3.connect(
@@ -295,21 +285,25 @@ class Store:
         self._db.execute("PRAGMA journal_mode = TRUNCATE")
         self._db.execute("PRAGMA synchronous = FULL")
 
+    def _all(self, query: str, *values: object) -> list[Any]:
+        return self._db.execute(query, values).fetchall()
+
     def _one(self, query: str, *values: object) -> Any:
-        rows = self._db.execute(query, values).fetchall()
+        rows = self._all(query, *values)
         return rows[0][0] if rows else None
 
-    def _pairs(self, table: str) -> list[tuple[str, Any]]:
-        return self._db.execute(f"SELECT * FROM {table}").fetchall()
+    def _fact(self, name: str) -> Any:
+        return self._one("SELECT value FROM facts WHERE name = ?", name)
 
-    def _replace_all(self, table: str, rows: Mapping[str, object]) -> None:
+    def _entries(self, condition: str, *values: object) -> list[Entry]:
+        rows = self._all(f"SELECT entry FROM marks WHERE {condition} ORDER BY number", *values)
+        return [_entry(record) for (record,) in rows]
+
+    def _put(self, table: str, key: str, column: str, rows: Mapping[str, object]) -> None:
         """Only what differs is written, so a run that changes nothing leaves the file alone."""
-        old = dict(self._pairs(table))
-        column = "id" if table == "students" else "name"
-        gone = [[name] for name in old if name not in rows]
-        self._db.executemany(f"DELETE FROM {table} WHERE {column} = ?", gone)
-        changed = [pair for pair in rows.items() if old.get(pair[0]) != pair[1]]
-        self._db.executemany(f"REPLACE INTO {table} VALUES (?, ?)", changed)
+        update = f"UPDATE SET {column} = excluded.{column} WHERE {column} != excluded.{column}"
+        query = f"INSERT INTO {table} VALUES (?, ?) ON CONFLICT ({key}) DO {update}"
+        self._db.executemany(query, rows.items())
 
     def _add_content(self, content: bytes) -> str:
         hash_ = hash_of(content)
@@ -350,10 +344,6 @@ def _in_force(entries: list[Entry]) -> list[Entry]:
     return [entry for entry in entries if not entry.undoes and entry.number not in undone]
 
 
-def _decoded(record: bytes, kind: type[T]) -> T:
-    return msgspec.json.decode(record, type=kind, dec_hook=decode_text)
-
-
 def _result(record: bytes) -> Result:
     raw = _raw_result(record)
     outcomes = {id_: _outcome(bytes(each)) for id_, each in raw.outcomes.items()}
@@ -365,6 +355,6 @@ _entry = msgspec.json.Decoder(Entry, dec_hook=decode_text).decode
 _rubric_item = lru_cache(maxsize=1024)(
     msgspec.json.Decoder(RubricItem, dec_hook=decode_text).decode
 )
-_cells = msgspec.json.Decoder(dict[str, str]).decode
+_texts = msgspec.json.Decoder(dict[str, str]).decode
 # Most outcomes are the same across a class, so one copy of each is held.
 _outcome = lru_cache(maxsize=4096)(msgspec.json.Decoder(Outcome, dec_hook=decode_text).decode)

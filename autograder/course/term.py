@@ -8,29 +8,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from autograder.course.grades import Grades, read_grades
+from autograder.course.grades import Homework, read_grades
 from autograder.course.records import Student
 from autograder.course.roster import Roster, platform_number, with_ids_of
 from autograder.errors import StaffError
-from autograder.model import Scorecard, maximum_of
-
-
-@dataclass
-class Homework:
-    """A results folder, as a column of the gradebook."""
-
-    root: Path
-    grades: Grades
-    title: str
-
-    @property
-    def maximum(self) -> Fraction:
-        return maximum_of(list(self.grades.questions.values()))
-
-    @property
-    def is_partial(self) -> bool:
-        settings = self.grades.settings
-        return not set(self.grades.sections).issuperset(settings.only or settings.sections)
+from autograder.model import Scorecard
 
 
 @dataclass
@@ -56,13 +38,11 @@ class TermRow:
 def read_homeworks(roots: Sequence[Path], on_wait: Callable[[], None]) -> list[Homework]:
     if len({root.resolve() for root in roots}) < len(roots):
         raise StaffError("A results folder is named twice.")
-    homeworks = []
-    for root in roots:
-        grades = read_grades(root, on_wait)
-        _check_times(root, grades)
-        homeworks.append(homework := Homework(root, grades, grades.settings.title))
+    homeworks = [read_grades(root, on_wait) for root in roots]
+    for homework in homeworks:
+        _check_times(homework)
         if homework.is_partial:
-            homework.title += f" - only {', '.join(grades.sections)}"
+            homework.title += f" - only {', '.join(homework.book.snapshot.sections)}"
     titles = Counter(each.title for each in homeworks)
     for homework in homeworks:
         if titles[homework.title] > 1:
@@ -75,9 +55,9 @@ def term_rows(homeworks: Sequence[Homework], roster: Roster | None) -> list[Term
     rows: list[TermRow] = []
     known: dict[tuple[str, str], list[TermRow]] = defaultdict(list)
     for place, homework in enumerate(homeworks):
-        numbers = roster.match(homework.grades.students.values()) if roster else {}
-        for student in homework.grades.students.values():
-            card, number = homework.grades.cards[student.id], numbers.get(student.id)
+        numbers = roster.match(homework.book.students.values()) if roster else {}
+        for student in homework.book.students.values():
+            card, number = homework.cards[student.id], numbers.get(student.id)
             if roster and number is not None:
                 student = with_ids_of(student, roster.rows[number])
             keys = list(_keys(student, number))
@@ -143,12 +123,14 @@ def _check_joined(homeworks: Sequence[Homework], rows: list[TermRow]) -> None:
             )
 
 
-def _check_times(root: Path, grades: Grades) -> None:
+def _check_times(homework: Homework) -> None:
     """Times with no zone are read only once there is a deadline to take the zone from."""
-    if grades.settings.late.due and any(
+    if homework.book.settings.late.due and any(
         platform_number(student) in ("moodle", "brightspace")
         and student.attempts
         and not any(each.submitted_at or each.may_be_late for each in student.attempts)
-        for student in grades.students.values()
+        for student in homework.book.students.values()
     ):
-        raise StaffError(f"{root} was graded before it had a deadline. Grade it again first.")
+        raise StaffError(
+            f"{homework.root} was graded before it had a deadline. Grade it again first."
+        )

@@ -18,11 +18,32 @@ import yaml
 
 from autograder.assignment.times import Moment
 from autograder.errors import StaffError
-from autograder.intake.attempt import Attempt
 from autograder.intake.clock import in_zone_of, read_clock
 from autograder.intake.tree import File, Folder, Hazard, Node, unlinked
 
 NO_DUE_DATE = "grading.yaml has no due date, so every submission counts as on time."
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What one student handed in at one time: found, but not yet read."""
+
+    # The id in grades.csv. Empty where a download's file could belong to either of two students.
+    student: str
+    # What staff know it by. The members of a group share it.
+    label: str
+    root: Node
+    name: str = ""
+    # The ids that the platform gives, by the roster's column: "email", "sid", "canvas" and so on.
+    ids: dict[str, str] = field(default_factory=dict)
+    submitted_at: datetime | None = None
+    # There is no time, and the work is not known to be on time, so staff are asked.
+    may_be_late: bool = False
+    # The entries of the download that it was made from. A platform takes feedback by these names.
+    download_names: tuple[str, ...] = ()
+    platform: str = ""
+    # The folder or file on disk that holds it.
+    source: str = ""
 
 
 @dataclass

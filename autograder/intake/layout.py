@@ -12,9 +12,8 @@ from typing import Literal
 
 from autograder.errors import StaffError
 from autograder.intake.archives import unpack
-from autograder.intake.attempt import Attempt
 from autograder.intake.clues import Clues
-from autograder.intake.downloads import INDEX_FILES, NO_DUE_DATE, READERS, Context
+from autograder.intake.downloads import INDEX_FILES, NO_DUE_DATE, READERS, Attempt, Context
 from autograder.intake.expected import Expected
 from autograder.intake.listing import listed
 from autograder.intake.matching import root_of

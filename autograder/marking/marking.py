@@ -4,23 +4,23 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
-from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from autograder.assignment.folder import SETTINGS_FILE
-from autograder.course.folder import EXTENSIONS, ROSTER, ResultsFolder, times_of
+from autograder.course.folder import ResultsFolder, times_of
+from autograder.course.grades import assignment_of, open_gradebook
 from autograder.course.marks import CurrentMark, mark_cell, points_of, unbounded_points
-from autograder.course.publishing import open_gradebook
-from autograder.course.records import HOURS_LATE, Award, Entry, RubricItem, digest_of
+from autograder.course.records import Award, Entry, RubricItem, digest_of
 from autograder.course.sheet import number_in
 from autograder.course.store import Store
 from autograder.errors import StaffError
 from autograder.marking.queues import Queues
-from autograder.marking.tasks import UNMARKED
 from autograder.model import shown
 from autograder.reports.pages.work import model_answers_of, prompts_of
+
+REPLACED = "`grade` has replaced this work since you opened it. Reload the page."
 
 
 class Target(Struct, frozen=True):
@@ -75,7 +75,7 @@ class Marking:
     def save(self, decision: Decision, marker: str) -> Saved:
         """For all its targets or for none. Sending it twice stores it once."""
         question = decision.question
-        if question != HOURS_LATE and question not in self.book.questions:
+        if question not in self.book.markable:
             raise StaffError(f"There is no longer a question {question}.")
         award = None if decision.is_comment_only else self._award(decision)
         comment = decision.comment and decision.comment.replace("\r\n", "\n").strip()
@@ -161,28 +161,26 @@ class Marking:
     def _enter(self, entries: Sequence[Entry]) -> list[int]:
         numbers, news = [], []
         for entry in entries:
-            mark = self._mark_under(entry)
+            if not (marks := self.book.marks_under(entry)):
+                raise StaffError(REPLACED)
             later = _later(self.store.entries(entry.student, entry.question), entry, entry.after)
             if later and replace(later[-1], after=entry.after, at=0, number=0) != entry:
-                news.append(_news_of(later[-1], mark))
+                news.append(_news_of(later[-1], marks[0]))
             numbers.append(later[-1].number if later else 0)
         if news:
             raise Overtaken(" ".join(dict.fromkeys(news)), self.store.last_entry())
         stored = zip(numbers, entries, strict=True)
         return [number or self.book.set_mark(entry).number for number, entry in stored]
 
-    def _mark_under(self, entry: Entry) -> CurrentMark:
-        if student := self.book.students.get(entry.student):
-            history = self.store.entries(entry.student, entry.question)
-            for graded in self.book.graded(student, history, self.store.rubric()):
-                if entry.versions & self.book.versions(graded, entry.question):
-                    return graded.marks.get(entry.question, UNMARKED)
-        raise StaffError("`grade` has replaced this work since you opened it. Reload the page.")
-
     def _load(self, earlier: Queues | None) -> None:
         self.warnings: list[str] = []
         run = self.store.revision()
-        self.book, self.assignment = open_gradebook(self.folder, self.store, self.warnings.append)
+        self.book = open_gradebook(self.folder, self.store, self.warnings.append)
+        self.assignment = assignment_of(self.book)
+        if not self.assignment:
+            self.warnings.append(
+                "Without the assignment there are no prompts, and the pages do not show new marks."
+            )
         self.last_entry, self._rubric = self.store.last_entry(), self.store.rubric()
         self.prompts = prompts_of(self.assignment) if self.assignment else {}
         self.model_answers = model_answers_of(self.assignment) if self.assignment else {}
@@ -192,8 +190,8 @@ class Marking:
 
     def _revision(self) -> tuple[int, object]:
         """Changes with all that the queues are made from, but for the marks and the rubric."""
-        paths: list[Path | None] = [*map(self.folder.kept, (ROSTER, EXTENSIONS))]
-        paths.append(self.assignment.root / SETTINGS_FILE if self.assignment else None)
+        settings = self.assignment.root / SETTINGS_FILE if self.assignment else None
+        paths = *self.folder.kept_sheets(), settings
         return self.store.revision(), times_of(filter(None, paths))
 
     def _catch_up(self) -> None:

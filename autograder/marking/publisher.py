@@ -16,7 +16,10 @@ from pathlib import Path
 
 from autograder.assignment.folder import ENGINE
 from autograder.course.folder import ResultsFolder, times_of
-from autograder.course.publishing import publish
+from autograder.course.grades import assignment_of, open_gradebook
+from autograder.course.marks_csv.writing import refresh_sheet
+from autograder.course.opening import open_store
+from autograder.course.outputs import refuse_typed_scores, write_grades, write_pages
 from autograder.course.store import Store
 from autograder.errors import StaffError
 
@@ -73,16 +76,25 @@ def _keep_up(folder: ResultsFolder) -> None:
             marks = store.last_entry(), store.rubric_revision(), store.revision()
             sheets = folder.marks, folder.grades
             if cause or written != (marks, times_of(sheets)):
-                cause = _try_to_publish(folder)
+                cause = publish(folder)
                 written = marks, times_of(sheets)
                 with suppress(OSError):  # The server has gone.
                     os.write(1, f"{json.dumps(cause)}\n".encode())
             has_ended.wait(max(_SECONDS_BETWEEN_LOOKS, _REST * (time.process_time() - start)))
 
 
-def _try_to_publish(folder: ResultsFolder) -> str:
+def publish(folder: ResultsFolder) -> str:
+    """It waits for any run of `grade`, and reads marks.csv in first. Gives why it could not."""
     try:
-        publish(folder)
+        with open_store(folder, on_wait=lambda: None) as (store, _):
+            if store.is_unfinished():
+                return "The last run of `grade` has not finished. Run it again."
+            book = open_gradebook(folder, store, lambda _: None)
+            refuse_typed_scores(folder, store, book.students)
+            cards, _ = refresh_sheet(folder, book)
+            write_grades(folder, book, cards, is_run=False)
+            if assignment := assignment_of(book):
+                write_pages(folder, store, cards, assignment)
     except StaffError as error:
         return str(error)
     return ""

@@ -142,7 +142,7 @@ class Queues:
         """Where `move` leads from task `at`, passing what others have open. Empty if nowhere."""
         queue = self.by_name[name]
         if not queue.is_sorted:
-            queue.sort([*self.book.questions, HOURS_LATE], self.book.store.answer)
+            queue.sort(self.book.markable, self.book.store.answer)
         likeness = self._tasks[at][0] if at in self._tasks else ""
         here = queue.groups.get(likeness)
         others = self._claims_in(name, but=tab)

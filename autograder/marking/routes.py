@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path, PurePosixPath
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote, unquote
 
 import msgspec
@@ -17,9 +17,9 @@ from jinja2 import ChoiceLoader, FileSystemLoader, PrefixLoader
 from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response as AnyResponse
 
+from autograder.course.grades import assignment_of, open_gradebook
 from autograder.course.marks import mark_cell
-from autograder.course.publishing import open_gradebook
-from autograder.course.records import HOURS_LATE, decode_text
+from autograder.course.records import HOURS_LATE, decode
 from autograder.course.similarity import Comparison
 from autograder.course.store import Store
 from autograder.errors import StaffError
@@ -27,7 +27,7 @@ from autograder.marking import screens
 from autograder.marking.access import HEADERS, Access, is_from_own_page
 from autograder.marking.documents import Documents, Unshowable
 from autograder.marking.files import files_of, heading_tests, pages_of, text_of
-from autograder.marking.marking import Decision, Marking, Overtaken, alias_of
+from autograder.marking.marking import REPLACED, Decision, Marking, Overtaken, alias_of
 from autograder.marking.queues import Move
 from autograder.marking.tasks import UNDECIDED, task_on
 from autograder.reports.pages.document import TEMPLATES, shared_script, shared_style
@@ -36,8 +36,6 @@ _HERE = Path(__file__).parent
 _MAX_REQUEST_BYTES = 4 * 2**20
 _MAX_NAME_LENGTH = 40
 _A_YEAR = 365 * 24 * 3600
-
-T = TypeVar("T")
 
 
 class Position(msgspec.Struct):
@@ -64,29 +62,27 @@ def create_app(
     app = Flask(__name__, static_url_path=f"/{access.secret}/static")
     app.config["MAX_CONTENT_LENGTH"] = _MAX_REQUEST_BYTES
     site = _Site(marking, access, problem, allow_unconfined)
-    routes: list[tuple[str, str, Callable[..., Any]]] = [
-        ("GET", "", site.overview),
-        ("GET", "shared.<any(css,js):kind>", site.shared),
-        ("GET", "name", site.ask_name),
-        ("POST", "name", site.take_name),
-        ("GET", "mark", site.queue),
-        ("POST", "show", site.show),
-        ("GET", "others", site.others),
-        ("POST", "hold", site.hold),
-        ("POST", "save", site.save),
-        ("POST", "undo", site.undo),
-        ("POST", "item", site.item),
-        ("GET", "students", site.students),
-        ("GET", "student", site.student),
-        ("GET", "pages", site.pages),
-        ("GET", "page/<hash_>/<int:number>", site.page),
-        ("GET", "text/<hash_>", site.text),
-        ("GET", "download/<hash_>", site.download),
-        ("GET", "similar", site.similar),
-        ("GET", "pair", site.pair),
-    ]
-    for method, path, view in routes:
+    held = marking.current()
+
+    def route(path: str, view: Callable[..., Any], method: str = "GET") -> None:
         app.add_url_rule(f"{site.base}{path}", view_func=view, methods=[method])
+
+    # These have the store to themselves. The rest may be slow, and take it only for a moment.
+    route("", held(site.overview))
+    route("mark", held(site.queue))
+    route("name", held(site.ask_name))
+    for page in (site.others, site.students, site.student):
+        route(page.__name__, held(page))
+    for action in (site.show, site.hold, site.save, site.undo, site.item):
+        route(action.__name__, held(action), "POST")
+    route("name", site.take_name, "POST")
+    route("shared.<any(css,js):kind>", site.shared)
+    route("pages", site.pages)
+    route("page/<hash_>/<int:number>", site.page)
+    route("text/<hash_>", site.text)
+    route("download/<hash_>", site.download)
+    route("similar", site.similar)
+    route("pair", site.pair)
     app.add_url_rule("/open/<ticket>", view_func=site.open)
     app.before_request(site.admit)
     app.after_request(_with_headers)
@@ -123,6 +119,7 @@ class _Site:
             abort(403, "The app does not answer to other sites.")
         if request.endpoint != "open" and not self.access.has_secret(request.path.split("/")[1]):
             abort(403, "Use the link that `autograder mark` printed. Each start has a new one.")
+        request.get_data()  # Now, so that nobody waits for the store while it arrives.
 
     def open(self, ticket: str) -> AnyResponse:
         if not self.access.takes_ticket(ticket):
@@ -133,8 +130,7 @@ class _Site:
         return response
 
     def ask_name(self) -> str:
-        with self.marking.current():
-            return self._render("name")
+        return self._render("name")
 
     def take_name(self) -> AnyResponse:
         response = redirect(self.base + request.form.get("then", "").lstrip("/"), 303)
@@ -149,76 +145,66 @@ class _Site:
     # Marking
 
     def overview(self) -> str:
-        with self.marking.current():
-            return self._page("overview")
+        return self._page("overview")
 
     def queue(self) -> str:
-        with self.marking.current():
-            return self._page("queue", name=self._known(request.args["queue"]))
+        return self._page("queue", name=self._known(request.args["queue"]))
 
     def show(self) -> str:
-        position, marking = _body(Position), self.marking
-        with marking.current():
-            name, queues = self._known(position.queue), marking.queues
-            queues.taken_out.update(position.taken_out)
-            batch = queues.find(name, position.at, position.move, position.tab, _named_marker())
-            if not batch:
-                return self._render("finished", name=name)
-            work = screens.ShownTask(marking, batch[0])
-            files = files_of(marking.store, batch[0].attempt.key)
-            return self._render("answer", name=name, batch=batch, work=work, files=files)
+        position, marking = decode(request.get_data(), Position), self.marking
+        name, queues = self._known(position.queue), marking.queues
+        queues.taken_out.update(position.taken_out)
+        batch = queues.find(name, position.at, position.move, position.tab, _named_marker())
+        if not batch:
+            return self._render("finished", name=name)
+        work = screens.ShownTask(marking, batch[0])
+        files = files_of(marking.store, batch[0].attempt.key)
+        return self._render("answer", name=name, batch=batch, work=work, files=files)
 
     def others(self) -> str:
-        with self.marking.current():
-            if not (task := self.marking.queues.task(request.args["at"])):
-                abort(404, "`grade` has replaced this work since you opened it. Reload the page.")
-            return self._render("others", answers=screens.other_answers(self.marking, task))
+        if not (task := self.marking.queues.task(request.args["at"])):
+            abort(404, REPLACED)
+        return self._render("others", answers=screens.other_answers(self.marking, task))
 
     def hold(self) -> str:
         """Keeps an answer from other markers while a tab has it open. Gives the progress."""
-        position = _body(Position)
-        with self.marking.current():
-            self.marking.queues.claims.pop(position.tab, None)
-            self.marking.queues.claim(position.at, position.tab, _named_marker())
-            return self._render("progress", name=self._known(position.queue))
+        position = decode(request.get_data(), Position)
+        self.marking.queues.claims.pop(position.tab, None)
+        self.marking.queues.claim(position.at, position.tab, _named_marker())
+        return self._render("progress", name=self._known(position.queue))
 
     def save(self) -> Response:
-        with self.marking.current():
-            return _json(self.marking.save(_body(Decision), _named_marker()))
+        return _json(self.marking.save(decode(request.get_data(), Decision), _named_marker()))
 
     def undo(self) -> Response:
-        with self.marking.current():
-            self.marking.undo(_body(list[int]), _named_marker())
+        self.marking.undo(decode(request.get_data(), list[int]), _named_marker())
         return _json({})
 
     def item(self) -> Response:
-        edit = _body(ItemEdit)
-        with self.marking.current():
-            if edit.question not in self.marking.book.questions:
-                abort(404, "There is no such question.")
-            about = edit.question, edit.number, edit.text, edit.points.strip()
-            return _json(self.marking.set_item(*about, _named_marker()))
+        edit = decode(request.get_data(), ItemEdit)
+        if edit.question not in self.marking.book.questions:
+            abort(404, "There is no such question.")
+        about = edit.question, edit.number, edit.text, edit.points.strip()
+        return _json(self.marking.set_item(*about, _named_marker()))
 
     # Students and their files
 
     def students(self) -> str:
-        with self.marking.current():
-            return self._page("students")
+        return self._page("students")
 
     def student(self) -> str:
         marking = self.marking
-        with marking.current():
-            if not (id_ := marking.by_alias.get(request.args["id"])):
-                abort(404, "There is no such student.")
-            scores = marking.book.scores(id_)
-            chosen = dict(enumerate(scores.attempts)).get(request.args.get("attempt", -1, int))
-            graded = chosen or scores.contenders[0]
-            works = {
-                question: screens.ShownTask(marking, task_on(marking.book, id_, graded, question))
-                for question in [*marking.book.questions, HOURS_LATE]
-            }
-            files = files_of(marking.store, graded.attempt.key)
-            return self._page("student", scores=scores, graded=graded, works=works, files=files)
+        if not (id_ := marking.by_alias.get(request.args["id"])):
+            abort(404, "There is no such student.")
+        scores = marking.book.scores(id_)
+        chosen = dict(enumerate(scores.attempts)).get(request.args.get("attempt", -1, int))
+        graded = chosen or scores.contenders[0]
+        works = {
+            question: screens.ShownTask(marking, task_on(marking.book, id_, graded, question))
+            for question in marking.book.markable
+        }
+        files = files_of(marking.store, graded.attempt.key)
+        return self._page("student", scores=scores, graded=graded, works=works, files=files)
 
     def pages(self) -> Response:
         marking = self.marking
@@ -264,8 +250,8 @@ class _Site:
         with self._comparing:
             if not self._comparison or self._comparison[0] != revision:
                 with closing(Store(folder.store)) as store:
-                    book, assignment = open_gradebook(folder, store, lambda _: None)
-                    if not assignment:
+                    book = open_gradebook(folder, store, lambda _: None)
+                    if not (assignment := assignment_of(book)):
                         raise StaffError("Without the assignment, its template cannot be left out.")
                     self._comparison = revision, Comparison(book, assignment)
             return self._comparison[1]
@@ -311,10 +297,6 @@ def _named_marker() -> str:
 
 def _remember(response: AnyResponse, name: str) -> None:
     response.set_cookie("marker", quote(name[:_MAX_NAME_LENGTH]), _A_YEAR, samesite="Lax")
-
-
-def _body(kind: type[T]) -> T:
-    return msgspec.json.decode(request.get_data(), type=kind, dec_hook=decode_text)
 
 
 def _json(value: Any) -> Response:

@@ -22,7 +22,8 @@ from autograder.marking.tasks import UNDECIDED, Task
 from autograder.model import Score
 from autograder.reports.pages.excerpts import Excerpt
 from autograder.reports.pages.work import code_of
-from autograder.reports.standing import standing_of
+from autograder.reports.staff_wording import suggested_points
+from autograder.reports.wording import standing_of
 
 ITEM_KEYS = "123456789qwtyipf"
 _COMMENTS_OFFERED = 60
@@ -73,10 +74,7 @@ class ShownTask:
 
     @property
     def suggested(self) -> Fraction | None:
-        verdict = self.task.outcome.suggestion
-        if self.question and verdict and verdict.credit is not None:
-            return verdict.credit * self.question.points
-        return None
+        return suggested_points(self.task.outcome, self.question) if self.question else None
 
     @property
     def flag(self) -> str:
@@ -101,7 +99,7 @@ class ShownTask:
         task, book = self.task, self.marking.book
         if not self.question:
             return None
-        return code_of(task.attempt.key, task.question, book.snapshot.settings, book.store)
+        return code_of(task.attempt.key, task.question, book.settings, book.store)
 
     @property
     def history(self) -> list[ShownEntry]:

@@ -12,7 +12,7 @@ from cheroot import wsgi
 from cheroot.ssl.builtin import BuiltinSSLAdapter
 
 from autograder.course.folder import ResultsFolder
-from autograder.course.opening import is_writable, open_store, require_results
+from autograder.course.opening import open_store, require_results
 from autograder.course.store import Store
 from autograder.errors import StaffError
 from autograder.marking.access import Access, is_loopback, write_certificate
@@ -76,7 +76,7 @@ def _opened(root: Path, warn: Callable[[str], None]) -> ResultsFolder:
     """The folder's lock is taken only to migrate it, so that a run of `grade` is no hindrance."""
     folder = ResultsFolder(root)
     require_results(folder)
-    if not is_writable(folder):
+    if not folder.is_writable:
         raise StaffError(f"{root} cannot be written to, so no mark could be saved.")
     with suppress(sqlite3.DatabaseError), closing(Store(folder.store)) as store:
         if not store.is_new:

@@ -1,15 +1,14 @@
 """What a person must decide for one student, and which of it one mark can cover."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
-from autograder.course.marks import CurrentMark
+from autograder.course.marks import UNMARKED, CurrentMark
 from autograder.course.records import HOURS_LATE, StoredAttempt, digest_of
 from autograder.course.scores import Gradebook, GradedAttempt, StudentScores
 from autograder.model import Outcome
 
-UNMARKED = CurrentMark(())
 # The queue of all questions that have no rubric. No question's id has a space.
 UNDECIDED = "undecided answers"
 _NO_OUTCOME = Outcome("review")
@@ -37,16 +36,14 @@ class Task:
 
 
 def task_on(book: Gradebook, student: str, graded: GradedAttempt, question: str) -> Task:
-    mark = graded.marks.get(question, UNMARKED)
-    if shared := graded.shared.get(question):
-        mark = replace(shared, comment=mark.comment or shared.comment)
+    mark = graded.mark_on(question)
     outcome = graded.result.outcomes.get(question, _NO_OUTCOME)
     return Task(student, question, book.versions(graded, question), graded.attempt, outcome, mark)
 
 
 def tasks_of(book: Gradebook, scores: StudentScores) -> Iterator[Task]:
     """Marked or not. An answer that several attempts have in common is one task."""
-    for question in [*book.questions, HOURS_LATE]:
+    for question in book.markable:
         found: list[Task] = []
         for graded in scores.contenders:
             if _needs_a_person(book, graded, question):

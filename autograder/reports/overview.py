@@ -13,7 +13,7 @@ from autograder.assignment.times import time_shown
 from autograder.model import Outcome, Score, Scorecard, rounded, sum_of
 from autograder.reports.alike import identity
 from autograder.reports.changes import Changes
-from autograder.reports.standing import standing_of
+from autograder.reports.wording import standing_of
 
 MAX_BINS = 20
 MAX_WRONG_ANSWERS = 4

@@ -1,5 +1,6 @@
 """A class for the terminal: how it did, and what a regrade changed."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -92,7 +93,8 @@ def ending(cards: Sequence[Scorecard], graded: int, found: int, out: Path) -> It
     }
     if waiting := ", ".join(f"{count} {what}" for what, count in counts.items() if count):
         yield line(f"Waiting in {out / 'marks.csv'}: {waiting}.", "yellow")
-        yield line(f"To mark in the browser, run: autograder mark {out}", "yellow")
+        quoted = shlex.quote(out.as_posix())
+        yield line(f"To mark in the browser, run: autograder mark {quoted}", "yellow")
     if any(score.outcome.state == "unchecked" for score in scores):
         yield line("Some work has no result yet. Grade the whole class without --only.", "yellow")
     rest = "; the rest are unchanged, identical or empty" if graded < found else ""

@@ -1,7 +1,19 @@
-"""What every text output says about a score."""
+"""What every output says about a score."""
 
 from autograder.assignment.settings import Question
 from autograder.model import Score, Scorecard, joined, shown
+
+
+def standing_of(score: Score) -> str:
+    """The word that the pages colour it by."""
+    if score.points is None:
+        return "error" if score.outcome.state == "error" else "waiting"
+    if score.mark.points is None:  # By credit, since the question may be worth no points.
+        earned, possible = score.outcome.credit.as_integer_ratio()
+        return "full" if earned >= possible else "partial" if earned else "zero"
+    return (
+        "full" if score.points >= score.question.points else "partial" if score.points else "zero"
+    )
 
 
 def title_of(id_: str, question: Question) -> str:

@@ -2,12 +2,15 @@
 
 import json
 import re
+import shlex
 import shutil
 import zlib
 from base64 import b64decode
+from fractions import Fraction
 
 import pytest
 
+from autograder.course.grades import read_grades
 from autograder.course.run import grade_class
 from autograder.errors import StaffError
 from autograder.model import Outcome
@@ -210,6 +213,24 @@ def test_a_mark_on_a_changed_scan_stays_flagged_whatever_its_size_and_notation(c
     course.hand_in({"s001": {"scan.pdf": "other"}})
     for _ in range(2):
         assert course.totals()["s001"] == ("review", "1.5")
+
+
+@pytest.mark.parametrize("maximum", ["10/3", "11/3"])
+def test_the_maximum_as_it_is_shown_is_full_marks(marked, maximum):
+    marked.configure("proof: {points: 4", f"proof: {{points: {maximum}")
+    marked.grade()
+    row = next(row for row in rows_of(marked.marks) if not row["mark"])
+    marked.mark((row["student"], "proof", row["max"]))
+    card = read_grades(marked.out).cards[row["student"]]
+    assert card.scores[-1].points == Fraction(maximum)
+
+
+def test_the_command_to_mark_can_be_pasted(course, capsys):
+    course.out = course.root / "hw 1; it's"
+    course.hand_in({"s001": work()})
+    course.grade()
+    command = capsys.readouterr().out.partition("run: ")[2].splitlines()[0]
+    assert shlex.split(command) == ["autograder", "mark", str(course.out)]
 
 
 def test_other_changes_flag_nothing(marked):

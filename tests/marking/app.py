@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from itertools import count
 
 from autograder.course.folder import ResultsFolder
-from autograder.course.publishing import publish
 from autograder.marking.access import Access
 from autograder.marking.marking import Marking
+from autograder.marking.publisher import publish
 from autograder.marking.routes import create_app
 from tests.course.small_course import rows_of
 from tests.support import AUTOGRADER
@@ -50,7 +50,7 @@ class App:
         return Marker(self, name)
 
     def grades(self, column):
-        publish(self.folder)
+        assert not publish(self.folder)
         return {row["student"]: row[column] for row in rows_of(self.folder.grades)}
 
 

@@ -13,7 +13,6 @@ from autograder.course.folder import EXTENSIONS, ROSTER, ResultsFolder, hash_of_
 from autograder.course.marks import SINCE, mark_cell
 from autograder.course.marks_csv.seen import (
     COLUMNS,
-    LEDGER,
     QUESTION_TAG,
     STUDENT_TAG,
     Checksums,
@@ -47,7 +46,7 @@ class FilledRow:
 def has_edits(folder: ResultsFolder, store: Store) -> bool:
     """Whether marks.csv is other than it was last written or read."""
     content = hash_of_file(folder.marks)
-    return content is not None and content not in (store.stamp(folder.marks.name) or "")
+    return content is not None and content not in store.stamp(folder.marks.name)
 
 
 def read_marks_in(
@@ -94,7 +93,7 @@ class MarksSheet:
             if column not in sheet.columns:
                 raise StaffError(f"{path} has no column `{column}`.")
         self._own_columns = [name for name in sheet.columns if name not in COLUMNS]
-        ids = [*book.snapshot.settings.questions, HOURS_LATE] if book else []
+        ids = [*book.settings.questions, HOURS_LATE] if book else []
         by_case = {question.casefold(): question for question in ids}
         self._questions = _Ids(
             "question", ids, lambda id_: by_case.get(id_.casefold()), QUESTION_TAG
@@ -113,7 +112,7 @@ class MarksSheet:
     def may_lack_extensions(self, folder: ResultsFolder, book: Gradebook) -> bool:
         """Format 1 does not say whether its folder had any, so it may have."""
         is_foreign = all(number_at(each, book.store) is None for each in self._positions)
-        is_format_1 = None in self._positions and not (folder.state / LEDGER).exists()
+        is_format_1 = None in self._positions and not folder.ledger.exists()
         if not (is_format_1 or (is_foreign and EXTENSIONS in self.written_beside)):
             return False
         hours = (row.entry.award for row in self.rows if row.entry.question == HOURS_LATE)

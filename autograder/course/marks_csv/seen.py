@@ -19,8 +19,6 @@ COLUMNS = ["student", "question", "mark", "comment", "max", "auto", "flag", "why
 COLUMNS += ["answer", "seen"]
 STUDENT_TAG, QUESTION_TAG = 8, 6
 
-# What a results folder of format 1 has in place of a store.
-LEDGER = "ledger.json"
 # Format 1 ends before the first slash.
 _SEEN = re.compile(
     r"v([0-9a-f]{8})([0-9a-f]{6})((?:-[0-9a-f]+)+)"

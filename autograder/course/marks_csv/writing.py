@@ -6,7 +6,7 @@ from itertools import chain, islice
 from tempfile import TemporaryFile
 
 from autograder.course.folder import EXTENSIONS, ROSTER, ResultsFolder, hash_of_file
-from autograder.course.marks import CurrentMark, current_mark, mark_cell
+from autograder.course.marks import UNMARKED, CurrentMark, current_mark, mark_cell
 from autograder.course.marks_csv.reading import read_marks_in
 from autograder.course.marks_csv.seen import (
     COLUMNS,
@@ -21,14 +21,13 @@ from autograder.course.records import HOURS_LATE, Entry
 from autograder.course.scores import Gradebook, GradedAttempt, StudentScores
 from autograder.intake.listing import listed
 from autograder.model import Scorecard, shown
-from autograder.reports.sheets import as_text, csv_bytes
+from autograder.reports.sheets import as_text, csv_bytes, points_cell
 from autograder.reports.staff_wording import suggested_points, suggestion_of
 
 # A spreadsheet's cell holds 32,767 characters, but nobody reads that many in one.
 _MAX_ANSWER_SHOWN = 4000
 _UNUSED = "Not in use: its student or question is not in these results."
 _ASK_HOURS = "This may be late. As the mark, enter the hours after the class's deadline, or 0."
-_UNMARKED = CurrentMark(())
 _ROWS_AT_A_TIME = 200
 
 Log = Mapping[str, Sequence[Entry]]
@@ -76,7 +75,7 @@ class _Writer:
         return _with_encoding_mark(chain([header], cells))
 
     def _rows_in_use(self, scores: Sequence[StudentScores]) -> Iterator[dict[str, str]]:
-        for question in [*self.book.questions, HOURS_LATE]:
+        for question in self.book.markable:
             for each in scores:
                 for graded in each.attempts:
                     if question in graded.marks or self.book.is_asked(graded, question):
@@ -86,7 +85,7 @@ class _Writer:
     def _rows(self, scores: StudentScores, question: str) -> Iterator[dict[str, str]]:
         """A row for each different answer that waits, and for each that staff have written on."""
         versions = {each: self.book.versions(each, question) for each in scores.attempts}
-        marks = {each: each.marks.get(question, _UNMARKED) for each in scores.attempts}
+        marks = {each: each.marks.get(question, UNMARKED) for each in scores.attempts}
         done: list[GradedAttempt] = []
         for graded in [*scores.contenders, *scores.attempts]:
             mark = marks[graded]
@@ -142,14 +141,14 @@ class _Writer:
             return cells | {"auto": auto, "why": "A mark here overrides the automatic score."}
         reasons = outcome.notice, outcome.feedback, outcome.for_staff
         why = " ".join(dict.fromkeys(filter(None, [suggestion_of(outcome, question), *reasons])))
-        auto = suggested_points(outcome, question)
+        auto = points_cell(suggested_points(outcome, question))
         return cells | {"auto": auto, "why": why[:_MAX_ANSWER_SHOWN] or "Mark by the rubric."}
 
 
 def _unused(book: Gradebook, log: Log) -> list[CurrentMark]:
     """The marks of students and questions that have gone, an answer at a time."""
     rubric, marks = book.store.rubric(), []
-    in_use = {*book.questions, HOURS_LATE}
+    in_use = set(book.markable)
     for student, entries in log.items():
         waiting = [e for e in entries if student not in book.students or e.question not in in_use]
         while waiting:

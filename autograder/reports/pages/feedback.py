@@ -14,9 +14,8 @@ from autograder.model import Score, Scorecard, maximum_of, rounded, shown, sum_o
 from autograder.reports.alike import once_per_card, once_per_score
 from autograder.reports.pages.document import framed, macros_of
 from autograder.reports.pages.work import Stored, code_of, prompts_of
-from autograder.reports.standing import standing_of
 from autograder.reports.visibility import safe_notice, without_secrets
-from autograder.reports.wording import notice_of, reason_of
+from autograder.reports.wording import notice_of, reason_of, standing_of
 
 _MAX_PIECES_HELD = 2048
 _WITHOUT_POINTS = {"waiting": "Waiting for staff", "error": "Not graded yet: a fault on our side"}
