@@ -118,6 +118,8 @@ def _warm_up(plan: Plan, hooks: Hooks, packages: Iterable[str]) -> None:
             if name.startswith(f"{package}."):
                 with suppress(ImportError):  # `from a import b` may name no module.
                     import_module(name)
+    if utilities := sys.modules.get("sklearn.utils"):
+        utilities.check_array([[0.0]])  # The first check searches every installed package.
     figures.take()
     keep_loaders_in_process()
 
