@@ -16,7 +16,7 @@ from autograder.course.marks_csv.reading import read_marks_in
 from autograder.course.marks_csv.writing import refresh_sheet, unused_marks
 from autograder.course.opening import no_results, open_store, require_results
 from autograder.course.outputs import refuse_typed_scores
-from autograder.course.records import Snapshot, digest_of, hash_of
+from autograder.course.records import Snapshot, StoredAttempt, digest_of, hash_of
 from autograder.course.rubrics import adopt_rubrics
 from autograder.course.scores import Gradebook
 from autograder.course.store import Store
@@ -69,6 +69,9 @@ def open_grades(root: Path, on_wait: Callable[[], None]) -> Iterator[Homework]:
                 f"In {root}, some students were graded on {listed(unequal)} before the "
                 "graders changed. Grade the whole class again first."
             )
+        attempts = (each for student in book.students.values() for each in student.attempts)
+        if book.settings.late.due and any(map(_has_unread_time, attempts)):
+            raise StaffError(f"{root} was graded before it had a deadline. Grade it again first.")
         warnings += book.warnings
         refuse_typed_scores(folder, store, book.students)
         cards = {card.student: card for card in _cards(folder, book, warnings)}
@@ -105,6 +108,12 @@ def graders_digest(assignment: Assignment) -> str:
     files = contents(assignment.package, "graders/") | contents(assignment.template, "template/")
     hashes = {path: hash_of(content) for path, content in files.items()}
     return digest_of(str(assignment.settings.seed), hashes)
+
+
+def _has_unread_time(attempt: StoredAttempt) -> bool:
+    """Times with no zone are read only once there is a deadline to take the zone from."""
+    is_read = attempt.submitted_at or attempt.may_be_late
+    return attempt.platform in ("Moodle", "Brightspace") and not is_read
 
 
 def _cards(folder: ResultsFolder, book: Gradebook, warnings: list[str]) -> list[Scorecard]:

@@ -40,7 +40,6 @@ def read_homeworks(roots: Sequence[Path], on_wait: Callable[[], None]) -> list[H
         raise StaffError("A results folder is named twice.")
     homeworks = [read_grades(root, on_wait) for root in roots]
     for homework in homeworks:
-        _check_times(homework)
         if homework.is_partial:
             homework.title += f" - only {', '.join(homework.book.snapshot.sections)}"
     titles = Counter(each.title for each in homeworks)
@@ -121,16 +120,3 @@ def _check_joined(homeworks: Sequence[Homework], rows: list[TermRow]) -> None:
                 f"Nobody who has work in {homework.root} is known in the other results folders. "
                 "Give a --roster with a column for each kind of id that they use."
             )
-
-
-def _check_times(homework: Homework) -> None:
-    """Times with no zone are read only once there is a deadline to take the zone from."""
-    if homework.book.settings.late.due and any(
-        platform_number(student) in ("moodle", "brightspace")
-        and student.attempts
-        and not any(each.submitted_at or each.may_be_late for each in student.attempts)
-        for student in homework.book.students.values()
-    ):
-        raise StaffError(
-            f"{homework.root} was graded before it had a deadline. Grade it again first."
-        )

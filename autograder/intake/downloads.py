@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import yaml
@@ -46,22 +46,24 @@ class Attempt:
     source: str = ""
 
 
-@dataclass
 class Context:
     """What a reader may need beside the download."""
 
-    # A row for each student, by the columns of course/roster.py. Empty cells are left out.
-    roster: Sequence[Mapping[str, str]] = ()
-    due: datetime | None = None
-    # For staff. A reader may add one many times; it is shown once.
-    warnings: list[str] = field(default_factory=list)
-
-    def rows_by(self, column: str) -> dict[str, Mapping[str, str]]:
-        """The roster's rows, by their cell in `column`."""
-        return self._rows.get(column, {})
+    def __init__(self, roster: Sequence[Mapping[str, str]], due: datetime | None) -> None:
+        """The roster has a row for each student, by the columns of course/roster.py."""
+        self.roster, self.due = roster, due
+        # For staff. A reader may add one many times; it is shown once.
+        self.warnings: list[str] = []
+        # The rows by a column, and then by their cell in it. Empty cells are left out.
+        self.rows_by: dict[str, dict[str, Mapping[str, str]]] = defaultdict(dict)
+        self._groups = defaultdict(list)
+        for row in roster:
+            for column, cell in row.items():
+                self.rows_by[column][cell] = row
+            self._groups[letters(row.get("group", ""))].append(row)
 
     def members(self, group: str) -> list[Mapping[str, str]]:
-        return self._groups.get(letters(group), [])
+        return self._groups[letters(group)] if letters(group) else []
 
     def timed(self, attempt: Attempt, clock: datetime | None) -> Attempt:
         """`attempt`, handed in at a time that has no zone."""
@@ -72,22 +74,6 @@ class Context:
             zone = self.due.tzname()
             self.warnings.append(f"The platform's times were read in the deadline's zone, {zone}.")
         return replace(attempt, submitted_at=moment, may_be_late=moment is None)
-
-    @cached_property
-    def _rows(self) -> dict[str, dict[str, Mapping[str, str]]]:
-        rows: dict[str, dict[str, Mapping[str, str]]] = defaultdict(dict)
-        for row in self.roster:
-            for column, cell in row.items():
-                rows[column][cell] = row
-        return rows
-
-    @cached_property
-    def _groups(self) -> dict[str, list[Mapping[str, str]]]:
-        groups = defaultdict(list)
-        for row in self.roster:
-            if name := letters(row.get("group", "")):
-                groups[name].append(row)
-        return groups
 
 
 def letters(name: str) -> str:
@@ -214,10 +200,10 @@ _CANVAS_COLUMNS = ("canvas", "id", "student", "sid")
 
 
 def read_canvas(entries: list[Node], context: Context) -> Iterator[Attempt]:
-    on_roster = next(filter(None, map(context.rows_by, _CANVAS_COLUMNS)), {}).keys()
+    on_roster = next(filter(None, map(context.rows_by.get, _CANVAS_COLUMNS)), {}).keys()
     splits = {entry.name: _canvas_splits(entry.name) for entry in entries}
     for name in filter(_DATED.fullmatch, splits):
-        splits[name] = [each for each in splits[name] if each["id"] in context.rows_by("canvas")]
+        splits[name] = [each for each in splits[name] if each["id"] in context.rows_by["canvas"]]
     sure = {(_canvas_name(each[0]), each[0]["id"]) for each in splits.values() if len(each) == 1}
     uploads: dict[tuple[str, bool], dict[re.Match[str], Node]] = defaultdict(dict)
     unsplit = []
@@ -277,7 +263,7 @@ _MOODLE = re.compile(
 
 def read_moodle(entries: list[Node], context: Context) -> Iterator[Attempt]:
     uploads = list(_uploads(_MOODLE, entries))
-    worksheet = context.rows_by("moodle")
+    worksheet = context.rows_by["moodle"]
     for match, files, names in uploads:
         label, name = match["label"], match["name"]
         id_, root = match["id"] or label, Folder(label, files)

@@ -41,11 +41,6 @@ class Claim(NamedTuple):
     until: float
 
 
-class Total(NamedTuple):
-    status: Status
-    points: Fraction | None
-
-
 class Queue:
     def __init__(self) -> None:
         self.groups: dict[str, Alike] = {}
@@ -108,7 +103,7 @@ class Queues:
         self.claims: dict[str, Claim] = earlier.claims if earlier else {}
         # The tasks that a marker has taken out of their group.
         self.taken_out: set[str] = earlier.taken_out if earlier else set()
-        self.totals: dict[str, Total] = {}
+        self.totals: dict[str, tuple[Status, Fraction | None]] = {}
         self.item_uses: Counter[int] = Counter()
         # By question, with the one used last at the end.
         self.comments: dict[str, Counter[str]] = defaultdict(Counter)
@@ -119,7 +114,7 @@ class Queues:
 
     def refresh(self, student: str) -> None:
         scores = self.book.scores(student)
-        self.totals[student] = Total(scores.card.status, scores.card.reported_total)
+        self.totals[student] = scores.card.status, scores.card.reported_total
         old, new = self._of_student.get(student, []), list(tasks_of(self.book, scores))
         for task in old:
             if task not in new:
@@ -173,6 +168,15 @@ class Queues:
         likeness, task = self._tasks[at]
         holder = self._claims_in(queue_of(self.book, task.question)).get(likeness, marker)
         return "" if holder == marker else holder
+
+    def after(self, name: str) -> list[str]:
+        """The other queues in which something waits, going round from this one."""
+        names = list(self.by_name)
+        place = names.index(name)
+        return [each for each in names[place + 1 :] + names[:place] if self.by_name[each].waiting]
+
+    def by_marker(self) -> Counter[str]:
+        return sum((queue.by_marker for queue in self.by_name.values()), Counter())
 
     def markers_in(self, name: str) -> list[str]:
         return sorted(set(self._claims_in(name).values()))

@@ -199,10 +199,8 @@ class _Site:
         scores = marking.book.scores(id_)
         chosen = dict(enumerate(scores.attempts)).get(request.args.get("attempt", -1, int))
         graded = chosen or scores.contenders[0]
-        works = {
-            question: screens.ShownTask(marking, task_on(marking.book, id_, graded, question))
-            for question in marking.book.markable
-        }
+        tasks = (task_on(marking.book, id_, graded, each) for each in marking.book.markable)
+        works = {task.question: screens.ShownTask(marking, task) for task in tasks}
         files = files_of(marking.store, graded.attempt.key)
         return self._page("student", scores=scores, graded=graded, works=works, files=files)
 

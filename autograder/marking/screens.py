@@ -1,7 +1,7 @@
 """What the templates show, gathered from the store."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -27,15 +27,6 @@ from autograder.reports.wording import standing_of
 
 ITEM_KEYS = "123456789qwtyipf"
 _COMMENTS_OFFERED = 60
-
-
-@dataclass(frozen=True)
-class ShownEntry:
-    """A line of a mark's history."""
-
-    entry: Entry
-    points: Fraction | None
-    is_undone: bool
 
 
 @dataclass(frozen=True)
@@ -102,12 +93,13 @@ class ShownTask:
         return code_of(task.attempt.key, task.question, book.settings, book.store)
 
     @property
-    def history(self) -> list[ShownEntry]:
+    def history(self) -> list[tuple[Entry, Fraction | None, bool]]:
+        """Each entry with its points, and whether it was undone."""
         store, maximum = self.marking.store, self.question.points if self.question else None
         entries, rubric = store.history(self.task.student, self.task.question), store.rubric()
         undone = {entry.undoes for entry in entries}
         return [
-            ShownEntry(e, points_of(e.award or Award(), maximum, rubric), e.number in undone)
+            (e, points_of(e.award or Award(), maximum, rubric), e.number in undone)
             for e in entries
             if not e.undoes
         ]
@@ -183,22 +175,6 @@ def highlighted(text: str, spans: Sequence[tuple[int, int]]) -> Markup:
         pieces.append(Markup("{}<mark>{}</mark>").format(text[done:start], text[start:end]))
         done = end
     return Markup().join([*pieces, text[done:]])
-
-
-def queues_in_use(marking: Marking) -> list[str]:
-    return [name for name, queue in marking.queues.by_name.items() if queue.size]
-
-
-def queues_after(marking: Marking, name: str) -> list[str]:
-    """The others in which something waits, going round from this one."""
-    names = list(queues := marking.queues.by_name)
-    place = names.index(name)
-    return [each for each in names[place + 1 :] + names[:place] if queues[each].waiting]
-
-
-def marks_by_marker(marking: Marking) -> list[tuple[str, int]]:
-    counts = (queue.by_marker for queue in marking.queues.by_name.values())
-    return sum(counts, Counter[str]()).most_common()
 
 
 def earlier_scores(marking: Marking, task: Task) -> list[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from fractions import Fraction
 from itertools import count
+from typing import NamedTuple
 
 from autograder.assignment.settings import Question
 from autograder.assignment.times import time_shown
@@ -33,15 +34,13 @@ class Group:
     students: list[int] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Bin:
+class Bin(NamedTuple):
     start: int
     end: int
     students: list[int]
 
 
-@dataclass(frozen=True)
-class Distribution:
+class Distribution(NamedTuple):
     bins: list[Bin]
     mean: Fraction
     median: Fraction
@@ -49,8 +48,7 @@ class Distribution:
     highest: Fraction
 
 
-@dataclass(frozen=True)
-class Rates:
+class Rates(NamedTuple):
     """How one question went. Blank answers are no part of the decided work."""
 
     # By standing, or "blank".
@@ -60,16 +58,14 @@ class Rates:
     mean: Fraction | None
 
 
-@dataclass(frozen=True)
-class Mistakes:
+class Mistakes(NamedTuple):
     question: str
     named: list[Group]
     # Those whose mistake has no name, and is nobody else's.
     others: list[int]
 
 
-@dataclass(frozen=True)
-class Leaderboard:
+class Leaderboard(NamedTuple):
     question: str
     # The rank, the student and the metric, best first. Equals share a rank.
     places: list[tuple[int, int, float]]
@@ -77,8 +73,7 @@ class Leaderboard:
     unranked: list[int]
 
 
-@dataclass(frozen=True)
-class WrongAnswers:
+class WrongAnswers(NamedTuple):
     question: str
     groups: list[Group]
     right: int

@@ -3,6 +3,7 @@ import csv
 import pytest
 
 from autograder.course.export import export
+from autograder.course.hand_back import export_feedback
 from autograder.errors import StaffError
 from tests.course.small_course import (
     A_DAY_LATE,
@@ -322,12 +323,15 @@ def test_folders_are_not_joined_by_two_platforms_numbers(course):
     assert [(row[0], row[3]) for row in rows[1:3]] == [("21", "2"), ("22", "4")]
 
 
-def test_a_deadline_set_after_grading_cannot_pass_for_on_time(course):
+@pytest.mark.parametrize("name", ["Student 001", "Team 1"])
+def test_a_deadline_set_after_grading_cannot_pass_for_on_time(course, name):
     course.configure("due: 2027", "# due: 2027")
-    course.hand_in({"31-7 - Student 001 - Mar 14, 2027 900 AM": work(proof="")})
-    course.grade()
+    course.hand_in({f"31-7 - {name} - Mar 14, 2027 900 AM": work(proof="")})
+    course.grade(roster=course.sheet("Username,Name,Group\ns001,Student 001,Team 1\n"))
     course.configure("# due: 2027", "due: 2027")
     with pytest.raises(StaffError, match="before it had a deadline"):
         course.export("csv")
+    with pytest.raises(StaffError, match="before it had a deadline"):
+        export_feedback(course.out, course.root / "feedback.zip")
     course.grade()
     assert course.export("csv")[1][2] == "3"

@@ -35,14 +35,6 @@ class _Verdict(NamedTuple):
     comment: str = ""
 
 
-class _Body(NamedTuple):
-    """All that follows from the scores alone."""
-
-    total: Markup
-    # HTML, with a score wherever the student's code for it goes.
-    pieces: list[str | Score]
-
-
 class FeedbackPages:
     """One serves a whole class, and typesets what its students have in common only once."""
 
@@ -76,14 +68,15 @@ class FeedbackPages:
         code = code_of(card.key, score.id, self._settings, self._stored)
         return self._macros.code(code) if code else ""
 
-    def _body_of(self, card: Scorecard) -> _Body:
+    def _body_of(self, card: Scorecard) -> tuple[Markup, list[str | Score]]:
+        """The total, and the HTML with a score wherever the student's code for it goes."""
         # Even a status or a late cap could give a hidden verdict away, so all come from the rest.
         seen = card.without_hidden(self._settings) if self._hidden else card
         is_partial, is_provisional = seen is not card, seen.status in ("review", "error")
         sums = _sums(seen, is_partial) if seen.scores else None
         about = card.is_missing, card.penalty.note, card.late_comment, card.notes
         summary = self._macros.summary(sums, is_provisional, is_partial, *about)
-        return _Body(self._macros.total(sums, is_provisional), [summary, *self._sections(card)])
+        return self._macros.total(sums, is_provisional), [summary, *self._sections(card)]
 
     def _sections(self, card: Scorecard) -> Iterator[str | Score]:
         scores = {score.id: score for score in card.scores}
