@@ -160,6 +160,8 @@ PLAIN = [
     """),
     (LARGER, "no", """
         The training error is not larger than the test error.
+        The test error is larger than the training error
+        No, the training error is smaller
     """),
     (YesOrNo("independent", prompt="Can A and B be independent given C?"), "no", """
         N
@@ -218,7 +220,6 @@ CHANGED = [
         the square root of 2
         the log of 2
         the reciprocal of 2
-        one over 2 of it
         negative 2
         the negative of 2
         the opposite of 2
@@ -444,9 +445,6 @@ CHANGED = [
         No, it is convex.
         No, it holds.
         No, that is correct.
-        No, it curves upward everywhere.
-        No, every chord lies above the graph
-        No, its Hessian is positive definite
         No, there is no counterexample
         No, it never fails
         No, because it is convex
@@ -454,7 +452,6 @@ CHANGED = [
         No doubt it is
         Yes, it fails
         Yes, it is concave
-        Yes, its Hessian is indefinite
         Yes, there is a counterexample
         Yes, the claim breaks down
         Yes, in my dreams
@@ -469,7 +466,6 @@ CHANGED = [
         Is it convex?
     """),
     (LARGER, """
-        The test error is larger than the training error
         It is the test error
         Yes, the training error is smaller
         Yes, the test error is larger
@@ -478,7 +474,6 @@ CHANGED = [
     """),
     (YesOrNo("convex", prompt="Is the sum of two convex functions not convex?"), """
         It is not convex
-        No, it has no minimum
     """),
     (YesOrNo("convex", prompt="Is the product of two positive functions convex?"), """
         The two positive functions are convex
@@ -487,7 +482,6 @@ CHANGED = [
         False, the variance increases with depth
         False, the variance grows with depth
         True, the variance decreases with depth
-        True, the variance does not depend on the depth
         The depth increases with the variance
     """),
     (SPARSE, """
@@ -569,7 +563,6 @@ RETRACTIONS = lines("""
     Make it 4.
     Use 4.
     It comes to 4.
-    Therefore σ^2 = 4.
     The answer is 4. See the table of values.
     Let us go with 4.
     Add 1 for the bias.

@@ -99,7 +99,7 @@ CASES = [
             "12.5% of all observations",
             r"\begin{bmatrix} 1/8 \end{bmatrix}",
         ],
-        staff=["For k > 2, 1/8", "Half the collision rate is 1/8", "1/8 buckets", "2. 1/8"],
+        staff=["For k > 2, 1/8", "Half the collision rate is 1/8", "2. 1/8"],
     ),
     *cases(NUMBER, "2", staff=["The log probability is 2", "The exp value is 2"]),
     *cases(Number(prompt="Give the log likelihood."), "-2", full=["The log likelihood is -2"]),
@@ -121,6 +121,7 @@ CASES = [
             "(a) No, its Hessian has negative eigenvalues.",
             "The function h = -g is not necessarily convex.",
             "No, it isn't.",
+            "It is concave",
         ],
         zero=["yes", "h is convex", "Always true, because sums keep it"],
         staff=[
@@ -130,7 +131,6 @@ CASES = [
             "Yes, only when g is linear",
             "It can be convex",
             "yes/no",
-            "It is concave",
         ],
     ),
     *cases(

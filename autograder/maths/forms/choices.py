@@ -6,7 +6,7 @@ from itertools import groupby
 
 from autograder.maths.forms.form import TypedForm, without_remarks
 from autograder.maths.read import words as english
-from autograder.maths.read.prompt import Prompt, stem
+from autograder.maths.read.prompt import Prompt
 from autograder.maths.read.remarks import without_reason
 from autograder.reading import Reading, Unreadable
 
@@ -21,12 +21,15 @@ _SIGNS = (
     r"|(?P<negation>not|\w+n't|than)"
 )
 _PUNCTUATION = r"\s:=→⇒∼/()\[\]{}'&|•⁃—-"
-_PLAIN = frozenset(
-    """the a an is are it it's its and nor but while gets now for to of under so answer answers
-    final respectively i think choose pick select option options choice choices will would
-    whereas has have thus hence therefore becomes be we""".split()
+_JOINING = frozenset("nor but while whereas tend tends".split())
+# These are plain around a value, but here they may set one item against another.
+_TURNING = frozenset("when over between after from where same similar likewise best better".split())
+_UP, _DOWN = (
+    english.sides(a)[0] | english.sides(b)[0] for a, b in [("rise", "more"), ("fall", "less")]
 )
-_CONDITION = re.compile(r"(?i)\b(?:as|when|if) (?:(?!(?:and|while|whereas|but)\b)[\w-]+ ?){2,7}")
+_CONDITION = re.compile(
+    r"(?i)\b(?:as|when|if) ((?:[\w-]+ ){1,6}?)((?:in|de)creases|grows|rises|falls|shrinks)\b"
+)
 
 # What was named, in order: an item, an option, or a word such as "both".
 _Event = tuple[str, str]
@@ -41,10 +44,37 @@ def any_ending(wording: str) -> str:
 
     def part(match: re.Match[str]) -> str:
         if match["word"]:
-            return f"(?:{'|'.join(sorted(english.spellings(match[0]), key=len, reverse=True))})"
+            stem = re.sub(r"(?<=...)(?:es|ed|ing|e|(?<!s)s)$", "", match[0])
+            return re.sub(r"(?<=i)[sz]", "[sz]", stem) + f"(?:e|e?s|{stem[-1]}?(?:ed|ing))?"
         return r"[\s-]*" if match[0] in " -" else re.escape(match[0])
 
     return re.sub(r"(?P<word>\b[a-z]{4,}\b)|(?<=[a-z])-(?=[a-z])|[^-]", part, wording)
+
+
+def verbs_for(name: str) -> list[str]:
+    """To increase is also to rise, or to go up."""
+    way = {"increase": "up", "decrease": "down"}.get(english.base(name))
+    return [*sorted(english.sides(name)[0]), f"go {way}", f"goes {way}"] if way else []
+
+
+def _wordings(name: str) -> list[str]:
+    """Beside an item, "higher" says that it increases."""
+    side = {"increase": _UP, "decrease": _DOWN}.get(english.base(name), frozenset())
+    return [name, *verbs_for(name), *sorted(w for w in side if not w.startswith(("max", "min")))]
+
+
+def without_condition(text: str, prompt: Prompt) -> str:
+    """Without "as the depth increases" or "greater depth", if the question has "as depth grows"."""
+    asked = _CONDITION.search(prompt.asking.text)
+    side = asked and next((each for each in (_UP, _DOWN) if english.base(asked[2]) in each), None)
+    if not asked or not side:
+        return text
+    nouns = [word for word in asked[1].split() if not english.is_plain(word)] or ["it"]
+    way, noun = ("|".join(map(any_ending, each)) for each in (side, nouns))
+    subject = rf"(?:the )?(?:(?:{noun})(?: of the \w+)? ?)+"
+    if side is _UP:  # "It falls with depth" is said of a growing depth.
+        text = re.sub(rf"(?i)\bwith {subject}\b", " ", text)
+    return re.sub(rf"(?i)\b(?:(?:as|when|if) {subject}(?:{way})|(?:{way}) {subject})\b", " ", text)
 
 
 def _patterns(names: str | Sequence[str] | Mapping[str, str]) -> dict[str, str]:
@@ -52,7 +82,9 @@ def _patterns(names: str | Sequence[str] | Mapping[str, str]) -> dict[str, str]:
         return dict(names)
     # I1 is also typed as I_1 and I_{1}.
     return {
-        name: re.sub(r"(?<=[A-Za-z])(\d+)$", r"_?\\{?\1\\}?", any_ending(name))
+        name: re.sub(
+            r"(?<=[A-Za-z])(\d+)$", r"_?\\{?\1\\}?", "|".join(map(any_ending, _wordings(name)))
+        )
         for name in listed_names(names)
     }
 
@@ -87,7 +119,7 @@ class Choices(TypedForm[tuple[str, ...]]):
             rf"|(?P<word>\w(?:[\w'{{}}-]*\w)?|[^{_PUNCTUATION}])"
         )
         self.subject_words = frozenset(f"{words} {relation}".lower().split())
-        self.words, self.prompt = _PLAIN | self.subject_words, Prompt(prompt)
+        self.words, self.prompt = _JOINING | self.subject_words, Prompt(prompt)
 
     def without_lead_in(self, text: str) -> str:
         """In "For A: yes", the question's words are no lead-in, but say which item is meant."""
@@ -96,27 +128,18 @@ class Choices(TypedForm[tuple[str, ...]]):
         names_an_item = any(f"n{at}" in found for at in range(len(self.items)))
         return Prompt().without_lead_in(text, self.letters) if names_an_item else rest
 
-    def _unless_asked(self, condition: re.Match[str]) -> str:
-        """Nothing for "as the depth increases", if the question says "as depth grows"."""
-        asked = _CONDITION.search(self.prompt.asking.text)
-        *said, change = condition[0].lower().split()
-        subject = set(said[1:]) - english.PLAIN
-        if not asked or not subject or not subject <= Prompt(asked[0]).words:
-            return condition[0]
-        changes = english.spellings(stem(change)) | english.synonyms(change) | {change}
-        return " " if asked[0].lower().split()[-1] in changes else condition[0]
-
     def understand(self, text: str, working: str) -> Reading[tuple[str, ...]]:
         events = []
-        text = _CONDITION.sub(self._unless_asked, without_reason(text))
-        for match in self.pattern.finditer(text + "."):
-            group = match.lastgroup or ""
-            if group == "word" and re.sub("[{}]", "", match[0].lower()) not in self.words:
-                raise Unreadable(f"“{match[0][:25]}” cannot be read. {self._advice()}")
+        for match in self.pattern.finditer(
+            without_condition(without_reason(text), self.prompt) + "."
+        ):
+            group, word = match.lastgroup or "", re.sub("[{}]", "", match[0].lower())
             if group != "word":
                 events.append(
                     self.names[int(group[1:])] if group[1:].isdecimal() else (group, match[0])
                 )
+            elif word not in self.words and (not english.is_plain(word) or word in _TURNING):
+                raise Unreadable(f"“{match[0][:25]}” cannot be read. {self._advice()}")
         chosen = self._choose(self._negated(events))
         shown = ", ".join(map(": ".join, zip(self.items, chosen, strict=True)))
         return Reading(chosen, shown, rf"\text{{{shown}}}")

@@ -3,40 +3,44 @@
 import re
 from functools import cached_property
 
-from autograder.maths.forms.form import TypedForm
+from autograder.maths.forms.form import Contested, TypedForm
 from autograder.maths.forms.selection import Selected
-from autograder.maths.read import words as english
-from autograder.maths.read.prompt import WORD, Prompt, stem
-from autograder.maths.read.remarks import is_one_reason, reason_at, without_reason
+from autograder.maths.read import remarks, words
+from autograder.maths.read.prompt import WORD, Prompt, words_in
 from autograder.maths.read.typography import normalise
 from autograder.reading import Reading, Unreadable
 
-_SAID = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
-_LETTERS = {"y": "yes", "t": "yes", "n": "no", "f": "no", "✓": "yes", "✗": "no"}
+_LETTERS = {"y": True, "t": True, "✓": True, "n": False, "f": False, "✗": False}
 _OPENING = re.compile(
     r"(?i)(?:(?:so|thus|hence|therefore),? )?(?:(?:the|my) answer is:? )?"
-    r"(?:always (?=true)|(not )(?:always |necessarily )?(?=true))?(yes|no|true|false)"
-    r"(?: in general)?(?:$|\s*[,.:;!/—\n-]\s*| (?=it\b|they\b)| \((?=.*\)$))"
+    r"(?:always (?=true)|(not )(?:always |necessarily )?(?=true))?(yes|yep|yeah|no|nope|true|false)"
+    r"(?: in general)?(?:$|\s*[,.:;!/—\n-]+\s*| (?=(?:it|they|there|this|the|we|by)\b)| (?=\())"
 )
 # What is said of "it" or "the statement", and not of the claim.
-_VERDICTS = {stem(word): "yes" for word in ("true", "correct", "holds")} | {
-    stem(word): "no" for word in ("false", "incorrect", "fails")
-}
-_FILLER = english.CONSEQUENCES | frozenset(
-    """the a an it its it's this that they they're these we statement claim answer is are be was
-    does do will would must has have there necessarily always indeed also still clearly in general
-    generally matrix function vector conclude show shows shown proved proven""".split()
+_VERDICTS = dict.fromkeys(("true", "correct", "hold"), True) | dict.fromkeys(
+    ("false", "incorrect", "fail", "counterexample", "wrong"), False
 )
 _DENIAL = re.compile(
-    r"(?i)(?<=can)(?:not|'t)\b|(?<=\bwo)n't\b|n't\b|\bnon-?(?=[a-z]{4})(?!neg|zero)"
+    r"(?i)(?<=can)(?:not|'t)\b|n't\b|\b(?:no longer|rarely|seldom|hardly)\b"
+    r"|\bnon-?(?=[a-z]{4})(?!neg|zero|e\b)"
 )
-_SECOND_ANSWER = re.compile(r"(?i)\b(?:yes|true|false|i|my)\b")
+_ELLIPSIS = re.compile(
+    r"(?i)\b(?:it|they|there|this)(?:'s|'re| (?:is|are|does|do|can|will))(?: +not)?\W*$"
+    r"|^\W*not (?:always|necessarily|in general|at all|really)\W*$"
+)
 # These limit a "yes" to some cases. After a "no" they only say where the claim fails.
-_QUALIFIES = re.compile(r"(?i)\b(?:when|for|assuming|as long|some)\b|^(?:in|on|at|as|with|under) ")
-_AGAINST = english.NEGATIONS | frozenset(
-    "negative indefinite counterexample violate violates violated fail fails".split()
+_LIMITS = re.compile(
+    r"(?i)(?:^\W*|\b(?:only|but) )(?:in|on|at|for|under|up to|as an?|approximately|roughly)\b"
+    r"(?! (?:any|all|every|each|example|instance|general|fact|both|this|that))"
+    r"|^\W*only\b|\b(?:if|when|unless|except|provided|assum\w+|sometimes|locally"
+    r"|as long as|opposite|apart)\b"
 )
-_IN_A_REMARK = english.BEFORE | english.WORKING | english.TERMS | _AGAINST
+# These are plain around a value, but may be all that a claim says.
+_TELLING = frozenset("both exist same possible unique optimal sufficient consistent".split())
+_UN = "un", "in", "im"
+_FRAME = re.compile(
+    r"(?i)\(?\b(?:true|yes|t)(?: or |/)(?:false|no|f)\b\)?\W*|\bor not\b|, or [^.?]*|.*whether"
+)
 
 
 class YesOrNo(TypedForm[Selected]):
@@ -50,108 +54,114 @@ class YesOrNo(TypedForm[Selected]):
     def __init__(self, claim: str = "", *, prompt: str = "") -> None:
         self.claims = list(filter(None, map(_content, normalise(claim).split(","))))
         self.prompt, self.letters = Prompt(prompt), frozenset()
-        self.subject_words = frozenset(claim.lower().replace(",", " ").split())
+        self.subject_words = frozenset(words_in(claim))
 
     @cached_property
     def asked(self) -> list[str]:
-        """The question's words that have a meaning, without its "true or false"."""
-        frame = r"(?i)\(?\b(?:true|yes|t)(?: or |/)(?:false|no|f)\b\)?|(?<=\?).*"
-        return _content(re.sub(frame, "", self.prompt.asking.text))
-
-    @cached_property
-    def _is_negated(self) -> bool:
-        """With a `claim`, a later sentence such as "If it is not, say why" does not count."""
-        first = re.split(r"(?<=[.?])\s", self.prompt.asking.text)[0].replace(" or not", "")
-        is_about_it = any(_is_in_order(claim, _content(first)) for claim in self.claims)
-        return not english.NEGATIONS.isdisjoint(_content(first) if is_about_it else self.asked)
+        """The words that have a meaning in the sentence that asks, up to the end of the claim."""
+        sentences = map(_content, re.split(r"(?<=[.?])\s", _FRAME.sub("", self.prompt.asking.text)))
+        asked = next(filter(None, sentences), [])
+        ends = [
+            at + 1 for at, word in enumerate(asked) for claim in self.claims if claim[-1] == word
+        ]
+        return asked[: max(ends, default=len(asked))]
 
     def understand(self, text: str, working: str) -> Reading[Selected]:
-        start = reason_at(text)
-        reason = text[start.end() :] if start else ""
-        text = without_reason(text).strip(" .!\n•")
-        said = set()
+        text = remarks.without_reason(text).strip(" .!\n•")
+        said: set[bool | None] = set()
         if text.lower() in _LETTERS:
             said, text = {_LETTERS[text.lower()]}, ""
         while opening := _OPENING.match(text):
-            said.add("no" if opening[1] else _SAID[opening[2].lower()])
+            said.add(not opening[1] and opening[2].lower()[0] in "yt")
             text = text[opening.end() :]
-        if said and "=" in text and not re.search(r"\b[A-Za-z][a-z]+\b(?!\()", text):
-            # A calculation is a reason, unless it is the question's own claim.
-            text = "?" * self.prompt.has_formula(text)
-        if text:
-            said.add(self._stated(text, is_echo=bool(said)) or (self._leaning(text) * bool(said)))
-        if stated := reason and self._stated(reason, is_echo=True):
-            said.add(stated)
-        if len(said) != 1 or "" in said:
-            raise Unreadable("It is not clear whether this says yes or no. Write only one of them.")
-        selected = Selected(said)
+        first, *others = remarks.sentences_of(text) or [""]
+        kind = Contested if said else Unreadable
+        said |= self._remarked(first, is_yes=True in said) if said else {self._stance(first)}
+        if len(said) != 1 or None in said:
+            raise kind("It is not clear whether this says yes or no. Write only one of them.")
+        if others or not re.fullmatch(rf"\W*{re.escape(first.strip())}", text):
+            raise Unreadable("More is written than one statement and its reason.")
+        [choice] = selected = Selected(["yes" if said.pop() else "no"])
         selected.options = "yes", "no"
-        return Reading(selected, min(said), rf"\text{{{min(said)}}}")
+        return Reading(selected, choice, rf"\text{{{choice}}}")
 
-    def _stated(self, text: str, is_echo: bool) -> str:
-        """What a sentence says in the question's own words and order; or else nothing."""
-        said = _content(text)
+    def _remarked(self, remark: str, is_yes: bool) -> set[bool | None]:
+        """What a remark says of the claim. None is for one that limits or undoes the answer."""
+        remark = re.sub(r"\b(?:looks|seems|may be|might be)\b", "is", remark)
+        stances = {clause: self._stance(clause) for clause in remarks.clauses_of(remark)}
+        rest = ", ".join(clause for clause, stance in stances.items() if stance is None)
+        is_limited = _LIMITS.search(rest) if is_yes else re.match(r"(?i)\W*(?:if|when)\b", rest)
+        objection = remarks.objection_in(rest, self.prompt, self.subject_words)
+        if is_limited or objection or "?" in remark:
+            return {None}
+        return set(stances.values()) - {None}
+
+    def _stance(self, clause: str) -> bool | None:
+        """Whether a clause affirms or denies the question's claim, if it plainly does either."""
+        clause = _DENIAL.sub(" not ", clause)
+        said = _content(self.prompt.without_quoted(clause, kept=words.NEGATIONS))
         denials = [word for word in said if word in ("not", "no", "never")]
-        rest = [word for word in said if word not in denials]
-        if len(denials) > 1 or "?" in text or not self._has_its_formulas(text):
-            return ""
-        if len(rest) == 1 and rest[0] in _VERDICTS and not WORD.sub("", text).strip(" .)"):
-            return "yes" if (_VERDICTS[rest[0]] == "yes") != bool(denials) else "no"
-        if self._is_negated or "or" in rest:
-            return ""
-        if "given" in self.asked and "conditionally" in rest:
-            rest.remove("conditionally")
+        said = [word for word in said if word not in denials]
+        is_changed = words.phrase_in(words_in(clause), *words.CHANGING)
+        if len(denials) > 1 or is_changed or "?" in clause or not self._has_its_formulas(clause):
+            return None
+        verdicts = [words.base(word) for word in words_in(clause) if words.base(word) in _VERDICTS]
+        if len(verdicts) == 1 and set(said) <= set(verdicts):
+            return _VERDICTS[verdicts[0]] != bool(denials)
         # "It can be" says less than "it is", unless the question is whether it can.
-        if "can" in rest and (denials or "can" in self.asked):
-            rest.remove("can")
-        claim = next((claim for claim in self.claims if _is_in_order(claim, rest)), [])
-        others = [word for word in rest if word not in claim]
-        is_whole = bool(claim) or self._ends_the_question(rest) or (is_echo and not rest)
-        in_question = [word for word in rest if word in self.asked]
-        first = (
-            self.asked.index(rest[0]) if rest and rest[0] in others and rest[0] in self.asked else 0
-        )
-        if (
-            "of" in self.asked[max(first - 2, 0) : first]
-        ):  # Of "the sum of f and g", f is no subject.
-            return ""
-        if not (is_whole and set(others) <= set(self.asked)):
-            return ""
-        return ("no" if denials else "yes") * _is_in_order(in_question, self.asked)
+        is_weaker = re.search(r"\bcan\b", clause) and not denials and "can" not in self.prompt.said
+        if is_weaker or not words.NEGATIONS.isdisjoint(self.asked):
+            return None
+        if not said:
+            return not denials if _ELLIPSIS.search(clause) else None
+        turns = self._turns(said)
+        return None if turns is None or (turns and denials) else not (turns % 2 or denials)
+
+    def _turns(self, said: list[str]) -> int | None:
+        """How often the words turn the claim round, as "less" does "more", if they state it."""
+        for claim in self.claims or [self._predicate]:
+            likes = [[each for each in said if _turn(each, word) is not None] for word in claim]
+            if not (claim and likes[-1] and (self.claims or all(likes))):
+                continue
+            own = [like[0] for like in likes if like]
+            others = [word for word in said if word not in own]
+            at = min(map(said.index, own))
+            swaps = self._swaps([word for word in said[:at] if word not in own], claim[0])
+            is_odd = self.prompt.odd_word(others, {"than"} & set(self.asked))
+            if swaps is None or is_odd or self.prompt.rival_in(others):
+                return None
+            return swaps + sum(_turn(x[0], w) or 0 for x, w in zip(likes, claim, strict=True) if x)
+        return None
+
+    @cached_property
+    def _predicate(self) -> list[str]:
+        """With no claim, a sentence needs the question's comparisons, or else its last word."""
+        return [word for word in self.asked if words.is_direction(word)] or self.asked[-1:]
+
+    def _swaps(self, subject: list[str], pivot: str) -> int | None:
+        """0 if the subject is the question's, and 1 if it is the other side of its comparison."""
+        at = self.asked.index(pivot) if pivot in self.asked else len(self.asked)
+        ours, theirs = self.asked[:at], self.asked[at + 1 :]
+        named = [
+            w
+            for w in subject
+            if w in ours or (words.class_of(w) != "everyday" and w != "conditional")
+        ]
+        if not set(named) <= set(ours):
+            return 1 if "than" in theirs and set(named) <= set(theirs) else None
+        # Of "the sum of two functions", the functions are no subject.
+        whole = ours and ours[0] not in named and f"{ours[0]} of" in self.prompt.asking.text
+        return None if whole and set(named) - {"function"} and len(named) > 1 else 0
 
     def _has_its_formulas(self, text: str) -> bool:
         """In the question's order. A letter that the prompt does not use may name its subject."""
         question = self.prompt.asking
-        subject = re.match(r"(?:\w+,? +){0,3}?([^\W\da]) +(?=is\b)", text)
+        subject = re.match(r" *(?:\w+,? +){0,3}?([^\W\da]) +(?=is\b)", text)
         if subject and not self.prompt.has_formula(subject[1]):
             text = text[subject.end() :]
-        places = [question.place_of(run) for run in WORD.split(text) if re.search(r"\w", run)]
+        runs = (run.strip("-") for run in WORD.split(text) if re.search(r"\w", run))
+        places = [*map(question.place_of, runs)]
         return question.has_formula(text.strip(" .)")) and places == sorted(places)
-
-    def _ends_the_question(self, said: list[str]) -> bool:
-        """Whether this is all that the question asks of its subject."""
-        dropped = self.asked[: -len(said)] if said else []
-        is_cut_off = dropped and dropped[-1] in english.OPERATIVE | english.PREPOSITIONS
-        return bool(said) and self.asked[-len(said) :] == said and not is_cut_off
-
-    def _leaning(self, remark: str) -> str:
-        """A remark of known words goes with "no" if it denies one thing, and "yes" if none."""
-        said = [word.lower() for word in WORD.findall(_DENIAL.sub(" not ", remark))]
-        is_known = all(word in _IN_A_REMARK or word in self.prompt.words for word in said)
-        is_on_claim = any(claim[-1] == stem(word) for claim in self.claims for word in said)
-        if (
-            not is_known
-            or is_on_claim
-            or not is_one_reason(remark)
-            or _SECOND_ANSWER.search(remark)
-        ):
-            return ""
-        if not english.NEGATIONS.isdisjoint(self.asked) or len(_content(remark)) < 2:
-            return ""
-        asked = {*self.asked, *(word for claim in self.claims for word in claim)}
-        is_opposed = any(w == "only" or asked & set(map(stem, english.opposites(w))) for w in said)
-        denials = is_opposed + sum(word in _AGAINST for word in said)
-        return "no" if denials == 1 else "" if denials or _QUALIFIES.search(remark) else "yes"
 
     def best_part(self, text: str, working: str) -> Reading[Selected] | None:
         """What the sentences that can be read say, if they all agree."""
@@ -162,11 +172,12 @@ class YesOrNo(TypedForm[Selected]):
 
 
 def _content(text: str) -> list[str]:
-    text = re.sub(r"(?i)\bsemi[- ]", "semi", _DENIAL.sub(" not ", text))
-    said = " ".join(WORD.findall(text)).lower().replace("-", " ").split()
-    return [stem(word) for word in said if word not in _FILLER and word != "wo"]
+    said = words_in(re.sub(r"(?i)\bsemi[- ]", "semi", _DENIAL.sub(" not ", text)))
+    return [words.base(w) for w in said if not words.is_plain(w) or words.base(w) in _TELLING]
 
 
-def _is_in_order(part: list[str], whole: list[str]) -> bool:
-    remaining = iter(whole)
-    return all(word in remaining for word in part)
+def _turn(word: str, claimed: str) -> int | None:
+    """0 if the word says the same as the claim's, and 1 if it says the opposite."""
+    same, opposed = words.sides(claimed) if words.is_direction(claimed) else ({claimed}, set())
+    is_prefixed = any(f"{x}{a}" == b for a, b in [(word, claimed), (claimed, word)] for x in _UN)
+    return 0 if word in same else 1 if word in opposed or is_prefixed else None

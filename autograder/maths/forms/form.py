@@ -5,21 +5,19 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, lru_cache, partial
 from itertools import islice
 from string import ascii_lowercase
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
-from autograder.maths.read import words
-from autograder.maths.read.marks import (
-    first_statement,
-    last_statement,
-    marked_answers,
-    without_blank_marks,
-)
+from autograder.maths.judge.formula import Formula
+from autograder.maths.read import remarks, words
+from autograder.maths.read.cuts import cuts
+from autograder.maths.read.marks import marked_answers, without_blank_marks
 from autograder.maths.read.prompt import Prompt, words_in
-from autograder.maths.read.remarks import claims_in, clauses_of, objection_in, result_of
 from autograder.maths.read.typography import normalise
+from autograder.maths.tree import symbols_in
 from autograder.reading import Reading, Unreadable
 
 T = TypeVar("T")
@@ -34,10 +32,14 @@ _REMARK = re.compile(r"(?<=\s)\((?=[^()]*(?:[a-z]{2}\b|[<>]))(?:[^()]|\([^()]*\)
 _REASON = re.compile(
     r"(?i),? \b(?:because|since|unlike|which|with(?= \w+ ?=))\b(?:(?!, and)[^.;\n]|\.\d)*"
 )
+_STOP = re.compile(r"(?<!\.[a-z])[.!?]\s+\S|\n\s*[A-Z][a-z]+ ")
+_PROSE = re.compile(r"[a-z]{2} [a-z]{2,}[.!]\s+[A-Z]")
+FURTHER = re.compile(r"(?i)\b(?:also|too|as well|likewise|(?:an)?other|second|so (?:is|does))\b")
+_IN_WORKING = "The answer differs from the key, but its working may hold more of it."
 _PLEASE_END = "Put the working first, and the final answer last."
 
 
-class _Contested(Unreadable):
+class Contested(Unreadable):
     """The text gives two answers or takes one back, so no part of it is worth suggesting."""
 
 
@@ -78,14 +80,12 @@ class TypedForm(ABC, Generic[T]):
         try:
             marks, rest = marked_answers(text) if has_marks else ([], "")
             if not marks:
-                return self._read_one(without_blank_marks(text) if has_marks else text, "")
-            first, *others = (self._read_mark(mark, text.replace(mark, "\n")) for mark in marks)
+                return self._read_one(without_blank_marks(text) if has_marks else text, None)
+            first, *others = (self._read_one(mark, text.replace(mark, "\n")) for mark in marks)
             if not all(self.are_same(first, other) for other in others):
-                raise _Contested("Two answers are marked, and they differ: mark only one.")
-            if rest.strip(" \n$."):
-                self._check_working(first, rest)
-            return first
-        except _Contested as error:
+                raise Contested("Two answers are marked, and they differ: mark only one.")
+            return self._followed_by(first, normalise(rest)) if rest.strip(" \n$.") else first
+        except Contested as error:
             raise Unreadable(str(error)) from None
         except Unreadable as error:
             is_prose = not has_marks and re.search(r"\w\s+[A-Za-z]{3,} [a-z]{2}|\n|[.,;] ", text)
@@ -93,49 +93,82 @@ class TypedForm(ABC, Generic[T]):
             guess = partial(self.guess, marks, text)
             raise Unreadable(f"{error} {advice}".strip(), guess) from None
 
-    def _read_mark(self, mark: str, working: str) -> Reading[T]:
-        """The mark is one statement, though an explanation may follow it or lead up to it."""
+    def _read_one(self, typed: str, working: str | None) -> Reading[T]:
+        """One statement, with any reasons. Only a mark, which has `working`, may have sentences."""
+        if len(typed) > MAX_LENGTH:
+            raise Unreadable(f"The answer is too long: keep it under {MAX_LENGTH} characters.")
+        text = normalise(typed)
         try:
-            return self._read_one(mark, working)
+            return self._read_cut("", text, "", working)
+        except Contested:
+            raise
         except Unreadable:
-            statement, explanation = first_statement(mark)
-            if explanation:
+            for before, statement, after in cuts(text):
                 with suppress(Unreadable):
-                    reading = self._read_one(statement, working)
-                    self._check_working(reading, explanation)
-                    return reading
-            argument, conclusion = last_statement(mark)
-            if self.prompt.is_named_in(normalise(conclusion)):
-                with suppress(Unreadable):
-                    reading = self._read_one(conclusion, f"{working}\n{argument}")
-                    earlier = self.readable(clauses_of(normalise(argument)), "")
-                    if not any(self.is_rival(reading, each) for each in earlier):
-                        return reading
+                    return self._read_cut(before, statement, after, working)
             raise
 
-    def _check_working(self, marked: Reading[T], typed: str) -> None:
-        """What follows the mark must not take it back, or go on to another answer."""
-        working = normalise(typed)
-        if word := objection_in(working, self.prompt.words | self.subject_words):
-            # After a long explanation with no doubt and no other value, the mark is still likely.
-            is_kept = len(words_in(working)) > 7 and not re.search(r"[\d=^]", working)
-            is_kept &= word not in words.DOUBTS
-            kind = Unreadable if is_kept else _Contested
-            raise kind(f"“{word}” comes after the marked answer, and may change it. {_PLEASE_END}")
-        claims = (
-            clauses_of(working) if self.is_verbal else claims_in(working, self.prompt.asking.words)
-        )
-        rivals = (self.is_rival(marked, later) for later in self.readable(claims, ""))
-        derived = self.readable(result_of(working, runs_on=not re.match(r"\s*\n\s*\n", typed)), "")
-        if any(rivals) or not all(self.are_same(marked, result) for result in derived):
-            raise _Contested("The text ends on another answer than the one that is marked.")
-
-    def _read_one(self, text: str, working: str) -> Reading[T]:
-        if len(text) > MAX_LENGTH:
-            raise Unreadable(f"The answer is too long: keep it under {MAX_LENGTH} characters.")
-        text = self.without_lead_in(normalise(text))
+    def _read_cut(self, before: str, statement: str, after: str, working: str | None) -> Reading[T]:
+        reason = remarks.reason_at(statement)
+        after = (statement[reason.start() :] if reason else "") + after
+        is_long = _STOP.search(f"{before}x {after.rstrip('. ')}")
+        if working is None and (is_long or (not self.is_verbal and _PROSE.search(statement))):
+            raise Unreadable("More is written than one statement and its reason.")
+        if word := before and remarks.supposition_in(before):
+            raise Unreadable(f"“{word}” comes before the answer, and may change it.")
+        text = self.without_lead_in(statement)
         text = text if self.is_verbal else self.prompt.without_quoted(text)
-        return self.understand(text, working[-MAX_LENGTH:] if "=" in working else "")
+        known = f"{working or ''}\n{before}"[-MAX_LENGTH:]
+        reading = self.understand(text, known if "=" in known else "")
+        if not (before or after):
+            return _doubted(reading, [], _is_incomplete(reading, "=" in known))
+        is_named = self.prompt.is_named_in(text)
+        if before:
+            if _STOP.search(f"{before}x") and not (is_named or self.is_verbal or "=" in text):
+                raise Unreadable("The conclusion does not say that it is the answer.")
+            self._check_rivals(reading, before)
+            has_values = bool(re.search(r"[\d=]", before)) and not is_named
+            reading = _doubted(reading, [], has_values or _is_incomplete(reading, True))
+        return self._followed_by(reading, after, may_go_on=not (reason or is_named))
+
+    def _followed_by(self, reading: Reading[T], after: str, may_go_on: bool = False) -> Reading[T]:
+        """What follows must not take it back. If `may_go_on`, it may be only a first step."""
+        if word := remarks.objection_in(after, self.prompt, self.subject_words):
+            # After a long explanation with no doubt and no other value, the answer is still likely.
+            is_kept = len(words_in(after)) > 7 and not re.search(r"[\d=^]", after)
+            kind = Unreadable if is_kept and word not in words.DOUBTS else Contested
+            raise kind(f"“{word}” comes after the answer, and may change it. {_PLEASE_END}")
+        self._check_rivals(reading, after)
+        endings, is_derived = remarks.result_of(after)
+        results = [*self.readable(endings * (not self.is_verbal), "")]
+        if (
+            may_go_on
+            and is_derived
+            and not all(self.are_same(reading, result) for result in results)
+        ):
+            raise Contested("The text goes on to another result.")
+        return _doubted(self.continued(reading, after), results, False)
+
+    def continued(self, reading: Reading[T], after: str) -> Reading[T]:
+        """What becomes of an answer with several members, if what follows may give more."""
+        has_members = isinstance(reading.value, Formula) and reading.value.asked.role == "set"
+        return _doubted(reading, [], has_members and bool(FURTHER.search(after)))
+
+    def _check_rivals(self, reading: Reading[T], working: str) -> None:
+        """No clause that speaks only of the answer may give another."""
+        prompt, own = self.prompt, self.subject_words | {*words.NUMBERS, "infinite", "real"}
+        for sentence in remarks.sentences_of(working)[-_MOST_GUESSES:]:
+            is_bare = not remarks.is_on_subject(sentence, prompt, self.subject_words)
+            claims = [
+                clause
+                for clause in remarks.clauses_of(sentence)
+                if self.is_verbal
+                or (is_bare and not re.search(r"\d\W+[a-z]{3,}s\b", clause))
+                or (prompt.is_named_in(clause) and not prompt.asking.new_in(words_in(clause), own))
+            ]
+            for later in self.readable(claims, ""):
+                if self.is_rival(reading, later):
+                    raise Contested("The text gives another answer than the one that is marked.")
 
     def without_lead_in(self, text: str) -> str:
         return self.prompt.without_lead_in(text, self.letters)
@@ -176,6 +209,24 @@ class TypedForm(ABC, Generic[T]):
                 yield self.understand(part.strip(), working if "=" in working else "")
             except Unreadable:
                 continue
+
+
+def _is_incomplete(reading: Reading[T], has_working: bool) -> bool:
+    """Whether an equation leaves out an unknown, which a step before it may have settled."""
+    if not isinstance(formula := reading.value, Formula) or not formula.asked.unknowns:
+        return False
+    tree = formula.readings[0]
+    return (has_working or tree.op == "and") and not symbols_in(tree) >= {*formula.asked.unknowns}
+
+
+def _doubted(reading: Reading[T], others: list[Reading[T]], is_partial: bool) -> Reading[T]:
+    """A formula is not marked wrong if its working has the key, or may hold the rest of it."""
+    if not isinstance(formula := reading.value, Formula) or not (others or is_partial):
+        return reading
+    trees = [each.value.readings[0] for each in others if isinstance(each.value, Formula)]
+    caveat = formula.caveat or _IN_WORKING * is_partial
+    doubted = replace(formula, unlikely=(*formula.unlikely, *trees), caveat=caveat)
+    return replace(reading, value=cast(T, doubted))
 
 
 @lru_cache(maxsize=256)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 
-from autograder.maths.forms.form import TypedForm, without_remarks
+from autograder.maths.forms.form import FURTHER, TypedForm, without_remarks
 from autograder.maths.forms.matrix import read_number, value_of
 from autograder.maths.printing import to_latex, to_text
 from autograder.maths.read import words as english
@@ -40,10 +40,7 @@ _TUPLE = re.compile(
     r"[)\]⟩>}]"
 )
 _GAP = re.compile(r"(?:[\s,;&|()\[\]{}]|\band\b|\\\\)*")
-_WORDS = english.BEFORE | set(
-    """point set distinct take choose chose pick picked consider use any some two three four five
-    work works""".split()
-)
+_COUNTS = frozenset({*english.NUMBERS, "distinct"})
 
 
 class PointSet(TypedForm[Points]):
@@ -68,14 +65,24 @@ class PointSet(TypedForm[Points]):
             r"[^\W_][\w'-]*|[^\s,.:=|()\[\]{}]", f"{text[: found[0][0]]} {text[found[-1][1] :]}"
         )
         odd = [gap.strip() for gap in gaps if not _GAP.fullmatch(gap)]
-        known = _WORDS | self.subject_words | self.prompt.words
-        if odd := odd + [word for word in around if word.lower() not in known]:
+        own = _COUNTS | self.subject_words
+        said = [
+            part for word in map(str.lower, around) if word not in own for part in word.split("-")
+        ]
+        odd += self.prompt.new_in(re.findall(r"[a-z][a-z-]+", text[found[-1][1] :]), own)
+        if odd := odd + [word for word in [self.prompt.odd_word(said, own)] if word]:
             raise Unreadable(f"“{odd[0][:25]}” cannot be read: list the points with numbers only.")
         if self.dimension == 1 and "," in gaps and len(set(gaps)) > 1:
             raise Unreadable(
                 "A comma may be a decimal point here: write decimals with a full stop."
             )
         return self._reading([[_tree(cell) for cell in cells] for _, _, cells in found])
+
+    def continued(self, reading: Reading[Points], after: str) -> Reading[Points]:
+        later = self.best_part(after, "") if self.dimension > 1 or FURTHER.search(after) else None
+        if later and set(later.value) - set(reading.value):
+            raise Unreadable("More points follow the answer: list them all in one place.")
+        return reading
 
     def _reading(self, trees: list[list[Node]]) -> Reading[Points]:
         points = tuple(tuple(map(_coordinate, point)) for point in trees)

@@ -1,14 +1,14 @@
 """The form of an answer that selects one option, or all that apply."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
 
-from autograder.maths.forms.choices import any_ending, listed_names
-from autograder.maths.forms.form import TypedForm, without_remarks
+from autograder.maths.forms.choices import any_ending, listed_names, verbs_for, without_condition
+from autograder.maths.forms.form import FURTHER, TypedForm, without_remarks
 from autograder.maths.read import words as english
 from autograder.maths.read.prompt import WORD, Prompt, words_in
-from autograder.maths.read.remarks import without_reason
+from autograder.maths.read.remarks import objection_in, without_reason
 from autograder.maths.read.typography import normalise
 from autograder.reading import Reading, Unreadable
 
@@ -17,23 +17,18 @@ _LISTED_OPTION = re.compile(r"(?:^|(?<=\s))[(\[]?(\w{1,3})[)\]]\s+")
 _LEFT_OUT = re.compile(r"(?i)(?:,? (?:but|and)|,) not\b|,? \(?(?:rather )?than\b")
 _ARTICLE = re.compile(r"(?:(?<=[a-z]{2} )(a)|^[aA]) (?!only)(?=([a-z]{4,}))")
 _LABEL = re.compile(r"(?<!\S)[^\W\d] +(?=(?:is|are)\b)|(?:^\w(?:_\S+)? *)?[=:][\s(\[]*$|[()\[\]]")
+_GLOSS = re.compile(r"(?<=[\w)]) \((?=.{0,9}[A-Za-z]\w)[\w ,'-]{2,60}\)")
+_CONDITIONAL = english.NEGATIONS.union(english.DOUBTS, "or if unless when only for".split())
 _SCOPES = frozenset({"all", "none", "except", "but", "∅"})
 _SCOPE = re.compile(r"(?i)\b(?:all|none|except|but)\b|∅")
 _LISTING = english.CONSEQUENCES | frozenset(
     """the is are and only both answer answers final option options choice choices statement
     statements select choose pick of above them these""".split()
 )
-# These are for the option, unless the question asks for what is false or is to be left out.
-_FAVOURING = english.GENERIC.union(
-    english.ARTICLES,
-    english.COPULAS,
-    """true correct hold holds apply applies we i it should ought would will go use used chosen
-    selected expect predict predicts predicted prediction think has have gives yields gets to for in
-    on as by with that closest one model method algorithm approach""".split(),
-)
+# A question with one of these asks for what an answer would otherwise speak against.
 _UNFAVOURING = english.NEGATIONS | frozenset(
-    """false incorrect wrong untrue invalid fail fails except drop dropped remove removed discard
-    discarded avoid avoided exclude excluded worst worse""".split()
+    """false incorrect wrong untrue invalid fail except drop remove discard avoid exclude worst
+    worse lose eliminate bad poor""".split()
 )
 # A last alternative, as in "…, or is there not enough information?", turns no question around.
 _LAST_RESORT = re.compile(r"(?i), or [^.?]*")
@@ -43,6 +38,8 @@ class Selected(frozenset[str]):
     """The options that an answer selects, out of `options`."""
 
     options: tuple[str, ...] = ()
+    # Whether it was read from a sentence in the student's own words.
+    is_loose = False
 
 
 class Selection(TypedForm[Selected]):
@@ -82,6 +79,7 @@ class Selection(TypedForm[Selected]):
             for text in ([texts] if isinstance(texts, str) else texts)
         }
         found.pop("", None)
+        found = {verb: name for name in self.options for verb in verbs_for(name)} | found
         return sorted((found | self.by_name).items(), key=lambda each: -len(each[0]))
 
     @cached_property
@@ -92,7 +90,8 @@ class Selection(TypedForm[Selected]):
         return re.compile(rf"(?<![^\W_])(?<!\w-)(?<!\d\.)(?:{named})(?![^\W_]|-\w|\.\d)")
 
     def understand(self, text: str, working: str) -> Reading[Selected]:
-        text = _CHECKBOX.sub(self._if_ticked, without_reason(text))
+        text = _CHECKBOX.sub(self._if_ticked, without_condition(without_reason(text), self.prompt))
+        text = _GLOSS.sub(self._unless_telling, text)
         # An option's own words may have a "not" or a "than".
         masked = self._pattern.sub(lambda option: "_" * len(option[0]), _lower(text))
         cut = _LEFT_OUT.search(masked)
@@ -100,32 +99,54 @@ class Selection(TypedForm[Selected]):
         chosen, gaps = self._cut(text)
         for rest in left_out:
             others, around = self._cut(rest)
-            if not others or set(others) & set(chosen) or not self._is_plain(" ".join(around)):
+            if (
+                not others
+                or set(others) & set(chosen)
+                or self.prompt.new_in(words_in(" ".join(around)), ("or", "nor"))
+            ):
                 raise Unreadable(f"It is not clear what is left out. {self._advice()}")
         said = re.findall(r"\w+|∅", " ".join(gaps).lower())
         scope = [word for word in said if word in _SCOPES]
-        self._check_gaps([_SCOPE.sub("", gap) for gap in gaps], chosen)
+        is_loose = self._check_gaps([_SCOPE.sub("", gap) for gap in gaps], chosen)
         if len(self.options) == 2 and not chosen and "both" in said:
             scope.append("all")
         is_list = set(said) <= _LISTING | _SCOPES
+        is_whole = is_list or said[0] in ("all", "both", "they")
         if scope in (["all", "except"], ["all", "but"]) and chosen and is_list and "all" in said[0]:
             chosen = [name for name in self.options if name not in chosen]
-        elif scope == ["all"] and set(chosen) in (set(), set(self.options)) and not left_out:
+        elif (
+            scope == ["all"]
+            and set(chosen) in (set(), set(self.options))
+            and not left_out
+            and is_whole
+        ):
             chosen = list(self.options)
         elif not (scope in (["none"], ["∅"]) and not chosen) and (scope or not chosen):
             raise Unreadable(f"It is not clear what is selected. {self._advice()}")
-        return self._reading(chosen)
+        return self._reading(set(chosen), is_loose)
 
-    def _reading(self, chosen: list[str]) -> Reading[Selected]:
+    def continued(self, reading: Reading[Selected], after: str) -> Reading[Selected]:
+        is_open = FURTHER.search(after) and set(self._cut(after)[0]) - reading.value
+        return self._reading(reading.value, is_loose=True) if is_open else reading
+
+    def _reading(self, chosen: Set[str], is_loose: bool) -> Reading[Selected]:
         selected = Selected(chosen)
-        selected.options = self.options
+        selected.options, selected.is_loose = self.options, is_loose
         shown = ", ".join(name for name in self.options if name in selected) or "none"
         return Reading(selected, shown, rf"\text{{{shown}}}")
+
+    def _unless_telling(self, gloss: re.Match[str]) -> str:
+        """Nothing for the bracket in "A (more data)", which only describes its option."""
+        said = words_in(gloss[0])
+        is_telling = self._pattern.search(_lower(gloss[0])) or _CONDITIONAL.intersection(said)
+        return gloss[0] if is_telling or objection_in(gloss[0], self.prompt) else ""
 
     def _cut(self, text: str) -> tuple[list[str], list[str]]:
         """The options that are named, and the text before, between and after them."""
         text = re.sub(r"(?i)\bi (?=select|choose|pick|think|would)| {1,3}(?=→)|(?<=→) +", "", text)
-        text = _ARTICLE.sub(lambda a: "the " if a[1] or a[2] in english.TERMS else a[0], text)
+        text = _ARTICLE.sub(
+            lambda a: "the " if a[1] or english.class_of(a[2]) == "subject" else a[0], text
+        )
         text = re.sub(r"\b[A-Za-z]{2,}\b", lambda word: self._spelt_out(word[0]), text)
         chosen: list[str] = []
         gaps, end, was_name = [], 0, False
@@ -144,58 +165,73 @@ class Selection(TypedForm[Selected]):
         letters = word.lower()
         is_run = set(letters) <= set(self.by_name) and list(letters) == sorted(set(letters))
         is_lettered = all(len(name) == 1 for name in self.by_name)  # Not so i, ii, iii, iv and v.
-        is_word = word in english.PLAIN or self._pattern.fullmatch(letters)
+        is_word = (
+            word.islower() and english.class_of(word) in ("link", "plain")
+        ) or self._pattern.fullmatch(letters)
         return ", ".join(word) if is_run and is_lettered and not is_word else word
 
-    def _check_gaps(self, gaps: list[str], chosen: list[str]) -> None:
-        """Only a list's words may part two options. Around them all may be a plain sentence."""
+    def _check_gaps(self, gaps: list[str], chosen: list[str]) -> bool:
+        """Only a list's words may part two options. Gives whether those around them are loose."""
+        around = []
         for at, gap in enumerate(gaps):
             said = re.findall(r"\w+|[^\s,;.:&()\[\]{}'•⁃]", gap.lower())
             is_parting = 0 < at < len(chosen) and chosen[at - 1] != chosen[at]
-            if set(said) <= _LISTING - ({"is", "are", "then"} if is_parting else set()):
-                continue
-            if is_parting or not self._is_plain(gap, is_before=not at):
-                odd = next((w for w in said if w not in _LISTING | self._asking_words), said[0])
-                raise Unreadable(f"“{odd[:25]}” cannot be read. {self._advice()}")
+            if odd := [w for w in said if w not in _LISTING or w in ("is", "are", "then")]:
+                if is_parting:
+                    raise Unreadable(f"“{odd[0][:25]}” cannot be read. {self._advice()}")
+                around.append(gap)
+        if not around or set(re.findall(r"\w+|[^\s,;.:()]", " ".join(around).lower())) <= _LISTING:
+            return False
+        sentence = " _ ".join(gaps)
+        if odd_word := self._odd_in(sentence):
+            raise Unreadable(f"“{odd_word[:25]}” cannot be read. {self._advice()}")
+        return bool(self._own_words(sentence))
 
     @cached_property
-    def _asked(self) -> list[str]:
+    def _asked(self) -> set[str]:
+        """The words of the question, but for those of its options."""
         question = self.prompt.asking.text
-        return words_in(_LAST_RESORT.sub(" ", question[: question.rfind("?") + 1] or question))
+        question = _LAST_RESORT.sub(" ", question[: question.rfind("?") + 1] or question)
+        return set(map(english.base, words_in(self._pattern.sub(" ", _lower(question)))))
 
-    @cached_property
-    def _asking_words(self) -> frozenset[str]:
-        """The question's words and their synonyms, but for those that it sets against another."""
-        question = self.prompt.asking
-        asked = {part for word in self._asked for part in (word, *word.split("-"))}
-        known = set(question.words) | (asked - english.KEYWORDS - english.DOUBTS - {"than"})
-        known |= {other for word in asked for other in english.synonyms(word)}
-        known |= _FAVOURING if _UNFAVOURING.isdisjoint(asked) else english.ARTICLES
-        if not any(map(english.synonyms, asked)) and _UNFAVOURING.isdisjoint(asked):
-            known |= {"best", "better"}
-        for group in english.RIVALS:
-            kinds = [kind for kind in group if kind & asked]
-            known.difference_update(*kinds * (len(kinds) > 1))
-        opposed = {word for word in known if english.opposites(word) & asked}
-        return frozenset(known - opposed - english.NEGATIONS)
+    def _own_words(self, sentence: str) -> list[str]:
+        """Those that the question lacks, but for a noun beside an option: "lasso penalty"."""
+        beside = re.findall(
+            r"(?:^|the )(\w+)(?= +_)|_ +(\w+)(?=\W*$| (?:is|has|will)\b)", sentence.lower()
+        )
+        nouns = {word for pair in beside for word in pair if english.class_of(word) == "subject"}
+        new = self.prompt.new_in(words_in(sentence), nouns)
+        return [word for word in new if not english.sides(word)[0] & self._asked]
 
-    def _is_plain(self, gap: str, is_before: bool = False) -> bool:
-        """The noun beside an option may be any: "the parameter b", "the test error"."""
-        said = [word.lower() for word in WORD.findall(gap)]
-        beside = said[-1:] if is_before else said[:1]
-        is_noun = beside and beside[0] in english.TERMS | english.REFERENCES and ":" not in gap
-        odd = set(said[:-1] if is_before else said[1:]) if is_noun else set(said)
-        if not english.NEGATIONS.isdisjoint(self._asked):
-            return odd <= _LISTING and not re.search(r"\w", WORD.sub("", gap))
-        # Any one letter may name what the question is about.
-        formulas = _LABEL.sub(" ", gap)
-        is_asked = "?" not in gap and self.prompt.has_formula(formulas)
-        if re.search(r"[^\W\d]", WORD.sub("", formulas)) and set(said) <= _FAVOURING - {
-            "is",
-            "are",
-        }:
-            return False  # "k will increase" is no answer about the bias.
-        return is_asked and odd <= _LISTING | self._asking_words
+    def _odd_in(self, sentence: str) -> str:
+        """The word by which a sentence may say something else of its options than was asked."""
+        said, asked = words_in(sentence), self._asked
+        bases = set(map(english.base, said))
+        formulas = _LABEL.sub(" ", re.sub(r"(?<!\S)_(?!\S)", ";", sentence))
+        # "k will increase" is no answer about the bias.
+        is_about_symbol = re.search(r"[^\W\d]", WORD.sub("", formulas)) and bases.isdisjoint(
+            {word for word in asked if not english.is_plain(word)} | {"is", "are", "true"}
+        )
+        if "?" in sentence or is_about_symbol or not self.prompt.has_formula(formulas):
+            return WORD.sub("", sentence).strip(" _.,") or "?"
+        is_choosing = all(map(english.is_plain, said)) and not re.search(r"_ .*[a-z]", sentence)
+        if bases & _UNFAVOURING != asked & _UNFAVOURING and (
+            bases & _UNFAVOURING or not is_choosing
+        ):
+            return min((bases ^ asked) & _UNFAVOURING) if bases & _UNFAVOURING else said[0]
+        directions = {word for word in asked if english.is_direction(word)}
+        alike = frozenset().union(*(english.sides(word)[0] for word in directions or {"best"}))
+        for word in said:
+            opposed = english.sides(word)[1]
+            is_other_way = english.is_direction(word) and english.base(word) not in alike
+            if is_other_way or (opposed & asked and not opposed & bases):
+                return word
+        rest = words_in(self.prompt.without_quoted(sentence))
+        known = {word for word in rest if english.base(word) in alike | asked & _UNFAVOURING}
+        # In words of its own, a sentence must still say what was asked.
+        topic = alike if directions else {word for word in asked if not english.is_plain(word)}
+        own = [] if bases & topic else self._own_words(sentence)
+        return self.prompt.odd_word(rest, known) or self.prompt.rival_in(said) or "".join(own[:1])
 
     def _if_ticked(self, line: re.Match[str]) -> str:
         if (line[1] or "").strip() or line[2]:
@@ -209,7 +245,7 @@ class Selection(TypedForm[Selected]):
         if reading := next(self.readable([text, *sentences[::-1]], ""), None):
             return reading
         named = {name for name in self._pattern.findall(text.lower()) for name in name if name}
-        said = set(re.findall(r"[a-z]+", text.lower().replace("n't", " not")))
+        said = set(map(english.base, words_in(text.replace("n't", " not"))))
         if len(named) != 1 or said & (_UNFAVOURING | english.DOUBTS | {"or", "but"}):
             return None
         is_word = len(min(named)) > 1

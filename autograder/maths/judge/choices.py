@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from autograder.maths.forms.choices import listed_names
 from autograder.maths.forms.selection import Selected
+from autograder.reading import Doubt
 from autograder.verdict import Verdict
 
 
@@ -33,7 +34,10 @@ def same_selection(
     if len(selected.options) == 2 and extra and missing:
         reasons = ["This is not the right choice."]
     share = 1 - Fraction(len(extra) + len(missing), len(selected.options))
-    return Verdict(share if partial else Fraction(0), " ".join(reasons))
+    verdict = Verdict(share if partial else Fraction(0), " ".join(reasons))
+    if selected.is_loose:
+        return Doubt(None, "The answer's words may mean more than was read.", likely=verdict)
+    return verdict
 
 
 def in_equal_shares(*verdicts: Verdict) -> Verdict:

@@ -8,11 +8,8 @@ from autograder.maths.read.tokens import Token, group_at, outermost, spelt, spli
 
 _ASIDE = frozenset("because since where with let not no if when for unless note check".split())
 _RESUMING = words.CONSEQUENCES | {".", "we", "gives", "⇒"}
-# Beside one of these, a formula is only part of what is said.
-_BINDING = words.OPERATIVE - words.KEYWORDS - {"each", "every", "but", "without"} | frozenset(
-    """or not between multiplied divided added scaled raised subtracted halves thirds quarters
-    fifths tenths dozen""".split()
-)
+# Beside any other changing word, a formula is only part of what is said.
+_APART = frozenset("if when else otherwise each every but without first second".split())
 
 
 def candidates(tokens: list[Token], text: str, question: Question) -> list[str]:
@@ -69,14 +66,15 @@ def _has_result(chain: list[Token], question: Question) -> bool:
 
 def _stands_out(said: list[str], following: Token) -> bool:
     """Whether a run that no verb leads to is still a result: alone, or beside its noun."""
-    if said[-1] in ".,;•⇒" or following.text in words.UNITS | words.AFTER - {"the"}:
+    if said[-1] in ".,;•⇒" or words.class_of(following.text) in words.MATTER:
         return True
-    if said[-1] == "of":
-        return "a" in said[-4:] or "total" in said[-3:]
-    is_linked = "".join(said[-2:-1]) in words.PHRASAL_LINKS.get(said[-1], ())
-    return is_linked or said[-1] in words.SUBJECTS or said[-1].startswith(("minimi", "maximi"))
+    if said[-1] in words.PREPOSITIONS:
+        is_amount = said[-1] == "of" and "a" in said[-4:]
+        return is_amount or words.leads_to_value(said[-2], said[-1])
+    return said[-1] in ("as", "at") or words.class_of(said[-1]) in words.MATTER
 
 
 def _is_bound(said: list[str], following: Token) -> bool:
     before = said[-2:] if said[-1] in ("of", "the", "as", "to", "be") else said[-1:]
-    return following.text in _BINDING - {"not", "no"} or not _BINDING.isdisjoint(before)
+    beside = {*before, *{following.text} - {"not", "no"}} - _APART
+    return any(words.class_of(word) in words.CHANGING for word in beside)

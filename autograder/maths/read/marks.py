@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from autograder.maths.read import words
+from autograder.maths.read.prompt import words_in
 from autograder.reading import Unreadable
 
 _ANSWER_LINE = re.compile(
@@ -18,7 +19,7 @@ _BOX = re.compile(r"\\(?:boxed|Aboxed|fbox|framebox(?:\[[^]]{0,30}\]){0,2})\s*(?
 _LAYOUT = r"(?:\s|[$&`]|\*\*|\\[][()!,;: ]|\\q?quad|\\\\|\\(?:begin|end)\{\w+\*?\}|\\text\w*\{)"
 # What carries an answer on, after a line break or a comma, though it starts like a sentence.
 _CARRIES_ON = re.compile(
-    rf"(?i){_LAYOUT}*\(?(?:where|with|here(?! we )|or|otherwise|else|unless|except|times|plus"
+    rf"(?i){_LAYOUT}*\(?(?:where|with|here(?! we | I )|or|otherwise|else|unless|except|times|plus"
     r"|minus|not|multiplied|divided|then|next)\b"
 )
 _QUALIFIES = re.compile(
@@ -28,31 +29,18 @@ _QUALIFIES = re.compile(
 _NEW_SENTENCE = re.compile(
     r"[ \t*_(]*(?:\\\w+\{)?(?:[A-Z][a-z]+[*_]*[ ,:]|(?:[AI]|L[12]) [A-Za-z][a-z])"
 )
-_SENTENCE_END = re.compile(
-    r"(?<=\S)(?P<stop>[.!][$*]* +"
-    r"|[*}]* ?(?:---?|—|(?<=rue |lse |[yY]es )[-–]|(?<=[nN]o )[-–]) +(?=[A-Z]))"
-    r"|,? +(?:because|since) "
-)
 _MORE_RESULTS = re.compile(
     rf"(?m)[=≈]|\\approx|(?:^|:|\b(?:{words.any_of(words.LINKS)})) *(?:[-+(\[\d$\\α-ω]|\w[^a-z' ])"
 )
-_UNFINISHED = re.compile(rf"(?:[=:,+-]|\b(?:{words.any_of(words.VERBS)}|by|as|to))[\s$]*$")
+_UNFINISHED = re.compile(rf"(?:[=:,+-]|\b(?:{words.any_of(words.LINKS)}|by|as|to))[\s$]*$")
 _ITEM = re.compile(r"\s*\(?[a-h]\) *\S")
-_CONCLUDES = re.compile(
-    r"(?i)[,;.]\s+(?:and )?(?:so|thus|hence|therefore|then|meaning|which means"
-    r"|we (?:can )?conclude)\b(?:,| that\b)?"
-)
-_SUPPOSES = re.compile(
-    rf"(?i)\b(?:if|when|unless|suppos\w+|assum\w+|otherwise|answer|{words.any_of(words.DOUBTS)})\b"
-)
 _DELIMITER = re.compile(r"\$\$|```|\\\[|\\\]|\\begin|\\end|[][{}]")
 _OPENING, _CLOSING = ("\\[", "\\begin", "[", "{"), ("\\]", "\\end", "]", "}")
 _BOUND_TO_IT = re.compile(
     r"(?:[-+*/^_≠√\d]|\\(?:neq?|cdot|times|frac|sqrt|log|ln|exp)[{(]?|[-+*/^_\d][{(]|\}\{)$"
 )
-_DOUBTED = words.any_of(words.DOUBTS - {"actually", "instead"})
-_DENIED = re.compile(rf"(?:\b(?:is|be) not|isn't|^\W*(?:half|twice|minus)|\b(?:{_DOUBTED}))\b")
-_DISOWNED = re.compile(rf"(?i)\b(?:{_DOUBTED}|first try|old)\b[^.\n]{{0,30}}:\s*$")
+_DENIED = re.compile(r"\b(?:is|be) not\b|isn't|^\W*(?:half|twice|minus|one (?:might|would))")
+_INTRODUCTION = re.compile(r"[^.\n]{0,40}:\s*$")
 # Neither `d > 2` nor `2d = 2` says that d is 2, so the box is read with such a left side.
 _CLAIM_ON_IT = re.compile(
     r"(?:^|[$:]|[a-z]{2} ) *([A-Za-z] *(?:\\[gl]eq?|[<>≥≤])|\d+[A-Za-z] *=)[\s$]*$"
@@ -70,7 +58,8 @@ def marked_answers(text: str) -> tuple[list[str], str]:
     ends = [*(line.start() for line in lines[1:]), len(text)]
     marks: list[tuple[int, int, str]] = []
     for line, end in zip(lines, ends, strict=False):
-        if _DISOWNED.search(text, max(line.start() - 60, 0), line.start()):
+        introduction = _INTRODUCTION.search(text, max(line.start() - 60, 0), line.start())
+        if introduction and _is_doubtful(introduction[0]):
             raise Unreadable("The line before the marked answer may disown it.")
         is_left_blank = not text[line.end() : end].partition("\n")[0].strip()
         # Under a blank `Answer:`, a box says which part of what follows is the answer.
@@ -81,25 +70,6 @@ def marked_answers(text: str) -> tuple[list[str], str]:
             marks.append(_boxed(text, box))
     rest = text[max((end for _, end, _ in marks), default=len(text)) :]
     return list(dict.fromkeys(_unboxed(answer) for _, _, answer in marks)), rest
-
-
-def first_statement(answer: str) -> tuple[str, str]:
-    """A marked answer may run on into its explanation: the part before that, and the rest."""
-    stops = [stop for stop in _SENTENCE_END.finditer(answer) if not _is_open(answer[: stop.end()])]
-    for stop in stops[:1]:
-        rest = answer[stop.end() :]
-        goes_on = _CARRIES_ON.match(rest) or _QUALIFIES.match(rest)
-        if not stop["stop"] or (_NEW_SENTENCE.match(rest) and not goes_on):
-            return answer[: stop.start()], rest
-    return answer, ""
-
-
-def last_statement(answer: str) -> tuple[str, str]:
-    """A marked answer may argue its way to a conclusion: the argument, and the conclusion."""
-    *_, link = [None, *_CONCLUDES.finditer(answer)]
-    if not link or _SUPPOSES.search(answer, 0, link.start()) or _is_open(answer[: link.start()]):
-        return answer, ""
-    return answer[: link.start()], answer[link.end() :]
 
 
 def without_blank_marks(text: str) -> str:
@@ -158,19 +128,26 @@ def _unboxed(text: str) -> str:
     return text
 
 
+def _is_doubtful(clause: str) -> bool:
+    said = set(words_in(clause)) - {"actually", "instead"}
+    return not said.isdisjoint(words.DOUBTS | {"old", "try"})
+
+
 def _leads_to_answer(line: str) -> bool:
     """Whether a box stands by itself after this, as it does after "is" but not after "half of"."""
-    if _DENIED.search(re.split(r"[,;:]|\.\s|\b(?:so|thus|hence|therefore|we)\b", line.lower())[-1]):
+    clause = re.split(r"[,;:]|\.\s|\b(?:so|thus|hence|therefore|we)\b", line.lower())[-1]
+    if _DENIED.search(clause) or _is_doubtful(clause):
         return False
     if not (last := _LAST_WORDS.search(line.lower())):
         return not _BOUND_TO_IT.search(line)
-    before, word = last.groups()
-    if before in words.NEGATIONS or word in words.PREPOSITIONS - {"by"}:
-        is_amount = word == "of" and re.search(r"\b(?:an? \w+|total|value) of$", line)
-        return before in (words.AMOUNTS if is_amount else words.PHRASAL_LINKS.get(word, ()))
-    if word == "by":
-        return before == "given"
-    return word in words.BEFORE or word in ("and", "that")
+    before, word = last[1] or "", last[2]
+    if word == "of" and re.search(r"\ban? \w+ of$", line):
+        return bool(words.names_for(before))
+    if word in words.PREPOSITIONS:
+        return words.leads_to_value(before, word)
+    return (
+        words.class_of(word) in ("link", "plain", *words.MATTER) and before not in words.NEGATIONS
+    )
 
 
 def _boxed(text: str, box: re.Match[str]) -> tuple[int, int, str]:

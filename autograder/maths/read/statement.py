@@ -28,6 +28,7 @@ from autograder.maths.read.tokens import (
     REDUCERS,
     Misread,
     Token,
+    group_at,
     outermost,
     spelt,
     split_at,
@@ -44,10 +45,8 @@ _MOST_PARTS = 16
 _SEPARATORS = frozenset(
     {",", ";", ".", "\n", "•", "⇒", "where", "with", "let", "here", "and", "or"}
 )
-_DEFINING = words.GENERIC.union(
-    words.SETTING, words.ARTICLES, "we entries elements define denote write since because".split()
-)
-_REMARKING = frozenset("where with by see from using as to in for".split())
+_DEFINING = frozenset({"where", "with", "let", "here"})
+_LOOSE = "The answer differs from the key, but its words may mean more than was read."
 _ASSIGNED = re.compile(r"(?<![\w\\])([A-Za-z]{1,12})(?:_\{?\w+\}?|\[\w\]|\([\w, ]*\))? ?=")
 _LOOPED = re.compile(r"\bfor \(?([\w, ]+?)\)? in\b")
 # What may be said in words of a sign that the reader knows already.
@@ -72,6 +71,7 @@ class Statement:
 
 def prepared(normalised: str, question: Question) -> str:
     """The text that tokens point into."""
+    normalised = normalised.replace("e.g.,", "eg").replace("e.g.", "eg")
     return to_phrases(rewrite(normalised, question.symbols.spellings))
 
 
@@ -126,9 +126,9 @@ class _Reader:
         if self.question.role == "list":
             tokens = bracketed_list(tokens)
         if tokens and not any(token.kind in ("word", "pause") for token in tokens):
-            chain = self.chain(tokens)
+            chain = self.chain(self.sentence.value(self.without_restatement(tokens)))
             return Statement(self.chains.gathered([chain], tokens[0]), [], False)
-        clauses = list(self.clauses(self.sentence.without_opening(_unbracketed(tokens))))
+        clauses = list(self.clauses(self.sentence.without_aim(_unbracketed(tokens))))
         if len(clauses) > _MOST_PARTS:
             raise Misread(clauses[_MOST_PARTS][1][0], "is in one clause too many")
         if len(clauses) > 1:
@@ -137,31 +137,51 @@ class _Reader:
         conditions = []
         has_or = False
         for opener, clause in clauses:
-            if opener.text != "or" and self.is_filler(opener, clause):
+            if opener.text != "or" and self.is_gloss(opener, clause):
                 continue
             if chains and (condition := self.condition(opener, clause)):
                 conditions.append(condition)
                 continue
-            if opener.text in ("where", "with", "let", "here"):
-                raise Misread(clause[0], "is given a meaning that the answer cannot use")
             clause, *tests = self.cut_condition(clause)
             tests = [test for test in tests if not self.sentence.is_given(test)]
             conditions += [parse(test, self.scope, is_condition=True).fair[0] for test in tests]
-            chains.append(self.chain(clause))
+            value = self.sentence.value(self.without_restatement(clause))
+            if value and (opener.text in ("where", "let") or (opener.text == "with" and chains)):
+                raise Misread(clause[0], "is given a meaning that the answer cannot use")
+            is_added = opener.text == "and" or (opener.text in (".", "\n") and len(clause) > 1)
+            if chains and not value and is_added and any(t.text not in words.LINKS for t in clause):
+                raise Misread(clause[0], "adds something to the answer")
+            is_joined = opener.text == "and" and clause is not clauses[0][1] and value == clause
+            if (opener.text == "or" or (is_joined and len(split_at(value, "=")) < 2)) and not (
+                value and chains
+            ):
+                raise Misread(opener, "does not stand between two formulas")
+            chains += [self.chain(value)] if value else []
             has_or |= opener.text == "or"
-            if has_or and len(chains) == 1:
-                raise Misread(opener, "has no formula before it")
-        if not chains:
-            raise Misread(tokens[0] if tokens else Token("end", "nothing"), "is no formula")
+        if not chains:  # The answer may be a symbol or a number that the question has too.
+            self.sentence.strays.clear()
+            values = [self.sentence.value(clause, is_any=True) for _, clause in clauses]
+            if len(values := list(filter(None, values))) != 1:
+                raise Misread(tokens[0] if tokens else Token("end", "nothing"), "is no formula")
+            chains, self.sentence.is_loose = [self.chain(values[0])], True
+        if self.sentence.strays:
+            raise Misread(self.sentence.strays[0], "does not fit in one formula")
+        if self.is_single:
+            self.doubt(chains[-1], self.sentence.mentions)
+        chains[-1].caveat = chains[-1].caveat or _LOOSE * self.sentence.is_loose
         return Statement(self.chains.gathered(chains, tokens[0]), conditions, has_or)
 
-    def chain(self, clause: list[Token]) -> Chain:
-        chain = self.chains.chain(self.sentence.formula(self.without_restatement(clause)))
-        if doubts := [self.product] * bool(self.product) + self.sentence.mentions * self.is_single:
-            last = chain.members[-1]
-            chain.members[-1] = Meanings(last.fair, (*last.unlikely, *self.readings(doubts)))
-            self.product, self.sentence.mentions = [], []
+    def chain(self, value: list[Token]) -> Chain:
+        chain = self.chains.chain(value)
+        self.doubt(chain, [self.product] * bool(self.product))
+        self.product = []
         return chain
+
+    def doubt(self, chain: Chain, runs: list[list[Token]]) -> None:
+        """If one of these formulas is the key, it may have been meant."""
+        if runs:
+            last = chain.members[-1]
+            chain.members[-1] = Meanings(last.fair, (*last.unlikely, *self.readings(runs)))
 
     def readings(self, runs: list[list[Token]]) -> Iterator[Node]:
         for run in runs:
@@ -195,9 +215,9 @@ class _Reader:
         definitions = dict(self.scope.definitions)
         for opener, clause in clauses:
             bare = clause
-            if self.is_gloss(clause, "diagonal"):
+            if _is_said_to_be(clause, {"diagonal"}):
                 continue  # The entries that follow say so.
-            while bare and bare[0].kind == "word" and bare[0].text in _DEFINING:
+            while bare and bare[0].kind == "word" and _is_naming(bare[0].text):
                 bare = bare[1:]
             bare = _without_description(bare)
             name, *said = split_at(bare, "is", "be", "denotes")
@@ -216,24 +236,19 @@ class _Reader:
         return kept
 
     def without_premises(self, clauses: list[_Clause]) -> list[_Clause]:
-        """Take out the equation in "a = 1, so …", "Since a = 1, …", or one that was given."""
-        kept = []
-        for (opener, clause), (link, following) in pairwise(clauses):
-            is_reason = clause[0].text in ("since", "because")
-            equation = clause[is_reason:]
-            left, *members = split_at(equation, *"=≈<>≤≥")
-            is_concluded = link.text == "," and following[0].text in words.CONSEQUENCES
-            # "p = 1/3, so p ≈ 0.33" gives the answer twice.
-            is_concluded &= self.is_single and f"{spelt(left)}=" not in spelt(following).replace(
-                "≈", "="
-            )
-            is_premise = link.text == "⇒" or is_concluded or (is_reason and link.text == ",")
-            is_premise |= self.is_single and self.sentence.is_given(equation)
-            if is_premise and members and all(token.kind != "word" for token in equation):
-                self.sentence.mentions.append(equation)
+        """Take out the equation in "a = 1 ⇒ …" and "with a = 1", or one that was given."""
+        kept, is_aside = [], False
+        for (opener, clause), (link, _) in pairwise([*clauses, clauses[0]]):
+            is_aside = opener.text in _DEFINING or (is_aside and opener.text == "and")
+            is_own = is_aside and clause[0].text not in self.symbols.stems
+            is_own &= not self.sentence.is_given(clause[:1])
+            is_spare = self.is_single and (is_own or self.sentence.is_given(clause))
+            is_equation = split_at(clause, *"=≈<>≤≥")[1:] and all(t.kind != "word" for t in clause)
+            if is_equation and (is_spare or (link.text == "⇒" and clause is not clauses[-1][1])):
+                self.sentence.mentions.append(clause)
             else:
                 kept.append((opener, clause))
-        return kept + clauses[-1:]
+        return kept if any(t.kind != "word" for _, each in kept for t in each) else clauses
 
     def can_define(self, name: str, definition: Definition) -> bool:
         """A symbol of the question keeps its meaning, though a family's bare name is free."""
@@ -243,38 +258,18 @@ class _Reader:
         is_own = bool(definition.letters) and name in self.symbols.dimensions  # As N_k is.
         return is_own or (name not in self.symbols.by_spelling and name not in parts)
 
-    def is_gloss(self, clause: list[Token], allowed: str) -> bool:
-        """Whether the clause is like "I is the d × d identity matrix"."""
-        verb = next((at for at, t in enumerate(clause[:6]) if t.text in ("is", "denotes")), 0)
-        if not verb:
-            return False
-        said = {token.text.lower() for token in clause[verb + 1 :]}
-        rest = said - {*"the a an some matrix × x -".split(), *self.symbols.dimensions}
-        return bool(rest) and rest <= set(allowed.split())
-
-    def is_declaration(self, clause: list[Token]) -> bool:
-        """Whether the clause only repeats a symbol's shape, as X ∈ R^{n×d} does."""
+    def is_gloss(self, opener: Token, clause: list[Token]) -> bool:
+        """Whether the clause is like "I is the d × d identity matrix", or "X ∈ R^{n×d}"."""
+        head = clause[0].text
+        if head in _GLOSSES and head not in self.symbols.domains and opener.kind == "word":
+            if _is_said_to_be(clause, {*_GLOSSES[head].split(), *self.symbols.dimensions}):
+                return True
+            raise Misread(clause[0], "is given a meaning that the answer cannot use")
         declared = re.fullmatch(r"(?:∀|forall|forany)?(\w+)∈R(?:\^\{?([\w×]+)\}?)?", spelt(clause))
-        if not declared or declared[1] not in self.symbols.domains:
+        if not (declared and opener.text and declared[1] in self.symbols.domains):
             return False
-        shape = self.symbols.shapes.get(declared[1], ())
-        return (declared[2] or "").removesuffix("×1") == "×".join(shape)
-
-    def is_filler(self, opener: Token, clause: list[Token]) -> bool:
-        if (gloss := _GLOSSES.get(clause[0].text)) and self.is_gloss(clause, gloss):
-            return True
-        if opener.text and self.question.role != "equation" and self.is_declaration(clause):
-            return True
-        is_symbol = clause[0].text in self.symbols.domains
-        if (
-            is_symbol
-            and opener.text in ("where", "and", ",")
-            and self.is_gloss(clause, words.NAMING)
-        ):
-            return True
-        is_prose = clause[0].kind == "word" and opener.text not in ("where", "with", "let", "here")
-        is_added = opener.text == "and" and any(token.text not in words.LINKS for token in clause)
-        return is_prose and not is_added and self.sentence.is_aside(clause)
+        shape = "×".join(self.symbols.shapes.get(declared[1], ()))
+        return (declared[2] or "").removesuffix("×1") == shape and self.question.role != "equation"
 
     def condition(self, opener: Token, clause: list[Token]) -> Node | None:
         is_stated = clause[0].text in ("for", "if", "when", "assuming", "provided")
@@ -303,7 +298,12 @@ class _Reader:
         ):
             return clause
         head, inside = clause[:last], clause[last + 1 : -1]
-        if head[-1].kind in ("function", "reducer", "relation") or head[-1].text in "+-*/·×^":
+        is_prose = all(token.kind == "word" for token in head)
+        if (
+            is_prose
+            or head[-1].kind in ("function", "reducer", "relation")
+            or head[-1].text in "+-*/·×^"
+        ):
             return clause
         size = len(inside)
         while inside and inside[0].text in (",", ".", "or", *words.LINKS):
@@ -320,11 +320,6 @@ class _Reader:
             if not is_whole or spelt(value) == spelt(inside):
                 self.product = (value + clause[last:]) * is_numeric
                 return self.before_unit(head, [Token("relation", "≈"), *inside])
-        if any(token.text in words.ROUNDING for token in inside):
-            return [*head, Token("word", "to"), *inside]
-        plain = words.AFTER | self.question.words | (self.question.unit or words.UNITS)
-        if inside and all(token.kind == "word" and token.text in plain for token in inside):
-            return head + inside
         return clause
 
     def before_unit(self, head: list[Token], more: list[Token]) -> list[Token]:
@@ -333,17 +328,31 @@ class _Reader:
 
 
 def _unbracketed(tokens: list[Token]) -> list[Token]:
-    """A closing remark such as "(where r = y - x)" is a clause like any other."""
-    end = len(tokens) - (spelt(tokens[-1:]) == ".")
-    if spelt(tokens[end - 1 : end]) == ")" and (start := outermost(tokens[:end])[-1]):
-        bracket, first = tokens[start], tokens[min(start + 1, end - 1)]
-        if bracket.spaced and first.kind == "word" and first.text in _REMARKING:
-            return [
-                *tokens[:start],
-                Token("pause", ",", bracket.position),
-                *tokens[start + 1 : end - 1],
-            ]
+    """A remark in brackets, as in "(where r = y - x)", is a clause like any other."""
+    for start in reversed(outermost(tokens)):
+        group = group_at(tokens, start) if tokens[start].text == "(" else []
+        if not (start and group and tokens[start].spaced):
+            continue
+        inside, end = group[1:-1], start + len(group)
+        said = [token.text for token in inside if token.kind == "word"]
+        is_remark = said[:1] == [group[1].text] and said[0] not in ("or", *words.LINKS)
+        is_remark |= not words.ROUNDING.isdisjoint(said) or said == [t.text for t in inside]
+        if said and is_remark:
+            comma = [Token("pause", ",", tokens[start].position)]
+            is_last = all(token.kind == "pause" for token in tokens[end : end + 1])
+            tokens = [*tokens[:start], *comma * is_last, *inside, *tokens[end:]]
     return tokens
+
+
+def _is_naming(word: str) -> bool:
+    return word != "of" and words.class_of(word) in ("plain", "subject", "quantities")
+
+
+def _is_said_to_be(clause: list[Token], allowed: set[str]) -> bool:
+    verb = next((at for at, t in enumerate(clause[:6]) if t.text in ("is", "denotes")), 0)
+    said = {token.text.lower() for token in clause[verb + 1 :]}
+    rest = said - set("the a an some matrix quantity × x -".split())
+    return bool(verb) and rest <= allowed and bool(rest or "quantity" in said)
 
 
 def _without_description(clause: list[Token]) -> list[Token]:

@@ -1,0 +1,74 @@
+"""Part a statement from the reasons that lead up to it, and from those that follow it."""
+
+import re
+from collections.abc import Iterator
+
+from autograder.maths.read import words
+from autograder.maths.read.prompt import words_in
+
+_SO = "so|thus|hence|therefore|then|consequently|meaning|making|giving|which means|which gives"
+_CONCLUDES = re.compile(
+    rf"(?i)[,;.\n]\s*(?:and )?(?:{_SO}|we (?:can )?conclude|it follows)\b(?:[,:]| that\b)?|⇒"
+    r"|(?<=\d) +(?-i:so)\b| and (?:so|thus|hence|therefore)\b"
+)
+_NEW_SENTENCE = re.compile(r"[.!]\s+(?=[A-Z])")
+# An opening clause that tells how the answer was reached, and the places where it may end.
+_OPENING = re.compile(
+    rf"(?i)(?:(?:and|now|after|{_SO}),? )*(?:since|because|by|from|based|according|to|if we"
+    r"|as(?= we| shown|.{1,20} (?:is|are) )|(?!assum|suppos|ignor|neglect|train)[a-z]{2,}ing)\b"
+)
+_OPENING_END = re.compile(
+    r"(?<!\d), (?!and|or)|, (?![-\d]|and|or)|: |\s(?=we |(?:gives|yields|leads to|leaves)\b)"
+)
+_EXPLAINS = (
+    rf"\(?(?:and )?(?:{_SO}|because|since|as(?! an? )|which|it|its|this|that's|they|we|there|the"
+    r"|their|by|using|from|see|due|while|whereas|although|unlike|i\.e|an?(?= \S+ ?[a-z]{3})"
+    r"|where(?= (?:the|each|all) ))\b"
+)
+_STOP = r"[.!;]\s+|(?<! is):\s+|\s*\n\s*|,? ?(?:--+|—|(?<=[a-z)]) -(?= [A-Z])) +"
+# After a statement may come a new sentence, a clause that explains, or a bracket of words.
+_TAIL = re.compile(
+    rf"(?<=\S)(?:{_STOP})(?=\(?[A-Z][A-Za-z']*[ ,:-]|{_EXPLAINS})"
+    rf"|(?:, +|(?<![a-z]{{2}}) +(?=which)| +(?=\(|as (?:it|they|we|the) |due to))(?={_EXPLAINS})"
+    r"| +(?=\((?:\d\S* )?[a-z]{3}(?:(?!\b(?:or|if|unless|when)\b)[^()])*\)\W*$)"
+)
+_QUALIFIES = re.compile(
+    r"(?i)\(?(?:where(?! the | each | all )|here(?! we | I )|or|else|otherwise|unless|except|not"
+    r"|(?<=\()(?:with|at|as(?= an? )))\b"
+)
+_MOST_CUTS = 3
+
+
+def cuts(text: str) -> Iterator[tuple[str, str, str]]:
+    """Each way to take the text as a lead, a statement and a tail. The longest lead comes last."""
+    starts = [0]
+    if opening := _OPENING.match(text):
+        starts += [end.end() for end in _found(_OPENING_END, text, opening.end())[:_MOST_CUTS]]
+    starts += [link.end() for link in _found(_CONCLUDES, text, 1)[::-1][:_MOST_CUTS]]
+    starts += [stop.end() for stop in _found(_NEW_SENTENCE, text, 1)[-1:]]
+    for start in dict.fromkeys(starts):
+        if start:
+            yield text[:start], text[start:].strip(), ""
+        for tail in _found(_TAIL, text, start)[:_MOST_CUTS]:
+            if not _qualifies(text[tail.end() : tail.end() + 40]):
+                yield text[:start], text[start : tail.start()].strip(), text[tail.start() :]
+
+
+def _qualifies(tail: str) -> bool:
+    """Whether this goes on with the statement, as "(per layer)" and "Or else" do."""
+    if _QUALIFIES.match(tail):
+        return True
+    first = "".join(words_in(tail)[:1])
+    is_bound = words.class_of(first) in ("changing", "relative", "link")
+    is_bracket = tail[0] == "(" and not re.match(_EXPLAINS, tail)
+    return is_bracket and (is_bound or first in words.PREPOSITIONS)
+
+
+def _found(pattern: re.Pattern[str], text: str, start: int) -> list[re.Match[str]]:
+    """The matches that no bracket holds."""
+
+    def is_outside(end: int) -> bool:
+        opened = sum(text.count(sign, 0, end) for sign in ("(", "[", "{", "\\begin"))
+        return opened <= sum(text.count(sign, 0, end) for sign in (")", "]", "}", "\\end"))
+
+    return [match for match in pattern.finditer(text, start) if is_outside(match.start())]
