@@ -49,10 +49,12 @@ _PRIMED = {letter: primed for primed, letter in PRIMED.items()}
 _ACCENTS = {"\u0302": "hat", "\u0304": "bar", "\u0303": "tilde"}
 
 
+@lru_cache(maxsize=1024)
 def to_text(node: Node, is_claim: bool = False) -> str:
     return _Printer(is_latex=False).whole(node, is_claim)
 
 
+@lru_cache(maxsize=1024)
 def to_latex(node: Node, is_claim: bool = False) -> str:
     return _Printer(is_latex=True).whole(node, is_claim)
 

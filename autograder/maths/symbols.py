@@ -93,7 +93,9 @@ class Symbols:
         self.indices = tuple(split(indices))
         if odd := [name for name in self.indices if name in self.domains or not "a" <= name <= "z"]:
             raise ValueError(f"the index {odd[0]} must be a small letter that names no symbol")
-        self.columns = tuple(split(columns))
+        # The examples x_i of a d × n matrix are its columns.
+        is_wide = re.fullmatch("[dDp][nNm]", "".join(self.shapes.get("X", ())))
+        self.columns = tuple(split(columns)) + ("X",) * bool(is_wide)
         self.domains |= {n: "small" for n in split(sum_to_one) if self.domains.get(n) == "real"}
         self._check_shapes()
 

@@ -13,11 +13,12 @@ from autograder.maths import (
     tight_bound,
 )
 from tests.maths.test_kinds import asking
-from tests.maths.test_notation import cases, earned
+from tests.maths.test_notation import bounded, cases, earned
 
 DATA = Symbols(shapes={"X": "n d", "w": "d", "y": "n", "Sigma": "d d"}, positive="lambda")
 RIDGE = Expression(DATA)
 VALUES = asking("", small="gamma P(s'|s,a)", real="r V(s) V(s') Q(s,a) Q(s',a')")
+LAYER = asking("", shapes={"X": "n d", "W": "d m", "b": "m"})
 COUNTS = Expression(Symbols(whole="W F S"))
 
 # Each of these is right by something that the author left out, or by a convention.
@@ -62,10 +63,47 @@ UNDECLARED = [
         "b = 0 and a = -2 c",
         staff=["c x^2 - 2 c = 0 and a = -2 c"],
     ),
+    *cases(
+        Equation(Symbols(real="p c"), "p"),
+        "p > 1/(1 + c)",
+        staff=["p (1 + c) > 1", "p/(1 - p) > 1/c"],
+        zero=["p > c/(1 + c)"],
+    ),
+    *cases(Equation(Symbols(real="x y"), "x y"), "x + y = 3", staff=["sign(x + y - 3) = 0"]),
+    *cases(asking("Give the eigenvalues."), "(3, 1)", staff=["(1, 3)"], zero=["(3, 2)"]),
+    *cases(
+        asking("Give a feature map.", real="x"), "(1, sqrt(2) x, x^2)", staff=["(x^2, x, x, 1)"]
+    ),
+    *cases(Number(), "85", staff=["0.85"], zero=["8.5"]),
+    *cases(Number(), "ln(8)", staff=["0.9031"]),
+    *cases(RIDGE, "log(det(Σ))", staff=["tr(log(Σ))"]),
+    *cases(RIDGE, "X^T y", staff=["y X"]),
+    *cases(asking("", shapes={"p y": "K"}), "p_k - y_k", staff=["p_k - 1[y = k]"]),
+    *cases(LAYER, "W (b ⊙ b)", staff=["W b ⊙ b"]),
+    *cases(LAYER, "W^T 1_d", full=["np.sum(W, axis=0)"], staff=["sum(W)"], zero=["W.sum(1)"]),
+    *cases(
+        Expression(Symbols(whole="n d"), role="bound"),
+        "n d^2 + d^3",
+        bounded,
+        staff=["O(n d^2)"],
+        zero=["O(n d)"],
+    ),
     *cases(Objective(DATA, "w"), "argmin ‖y - X w‖^2", staff=["min_w log(1 + ‖X w - y‖^2)"]),
 ]
 
 NOTATIONS = [
+    *cases(RIDGE, "w + λ w", staff=["⟨w + λ w⟩"]),
+    *cases(Shape("n d"), "(n, d)", full=["n x d matrix", "torch.Size([n, d])"]),
+    *cases(asking("Give b's dimension.", whole="m"), "m", full=["b ∈ R^m", "m-dimensional"]),
+    *cases(LAYER, "X W + 1_n b^T", full=["X W + b", "X @ W + b.T"], zero=["X W - b", "X + b"]),
+    *cases(LAYER, "softmax(X)", full=["diag(exp(X) 1_d)^-1 exp(X)"]),
+    *cases(asking("", shapes={"X": "d n"}), "X X^T", full=["Σ_i x_i x_i^T"]),
+    *cases(
+        asking("", small="gamma", whole="T"),
+        "(1 - γ^T)/(1 - γ)",
+        full=["1 + γ + γ^2 + … + γ^{T-1}"],
+        zero=["γ + γ^2 + … + γ^T"],
+    ),
     # Σ is a matrix here, and still starts a sum.
     *cases(RIDGE, "n/(Σ_i y_i)", full=[r"n \over \sum_i y_i", r"\frac{n}{\sum^n y_i}", "1/ȳ"]),
     *cases(
@@ -177,3 +215,10 @@ def test_two_slips_in_one_place_are_not_blamed_for_a_third():
     form = asking("", positive="a b c")
     feedback = equal(form.read("2 a c").value, "(a + b) c").feedback
     assert "wrong sign" not in feedback
+
+
+@pytest.mark.parametrize(("key", "text", "false"), [("3", "∞", "sign"), ("sign(w)", "1", "power")])
+def test_a_coincidence_is_no_reason(key, text, false):
+    verdict = equal(asking("", real="w").read(text).value, key)
+    assert verdict.credit == 0
+    assert false not in verdict.feedback

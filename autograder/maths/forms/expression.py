@@ -6,8 +6,9 @@ from decimal import Decimal, localcontext
 from itertools import product
 
 from autograder.maths.forms.form import TypedForm
+from autograder.maths.judge.algebra import Misfit, Undecided, Undefined
 from autograder.maths.judge.comparison import Rule, Sampled, agree
-from autograder.maths.judge.evaluation import Misfit, Undecided, Undefined, context, evaluate
+from autograder.maths.judge.evaluation import context, evaluate
 from autograder.maths.judge.formula import Asked, Formula, Readings
 from autograder.maths.judge.sampling import POINTS, sample_point
 from autograder.maths.judge.units import conversions, is_sure, unit_of, units_asked
@@ -20,12 +21,7 @@ from autograder.maths.read.labels import indices_of, undone
 from autograder.maths.read.prompt import Prompt
 from autograder.maths.read.question import Conventions, Question, Role
 from autograder.maths.read.remarks import without_reason
-from autograder.maths.read.statement import (
-    Statement,
-    prepared,
-    read_statement,
-    tokens_of,
-)
+from autograder.maths.read.statement import Statement, prepared, read_statement, tokens_of
 from autograder.maths.read.tokens import Misread
 from autograder.maths.read.typography import normalise
 from autograder.maths.symbols import Symbols
@@ -82,6 +78,8 @@ class Expression(TypedForm[Formula]):
         self.symbols = symbols
         self.prompt, self.letters = Prompt(prompt), symbols.stems | {"e"}
         self.subject_words = frozenset(words.lower().split())
+        is_counted = set(symbols.domains.values()) == {"whole"}
+        self.asks_for_size = is_counted and bool(re.search("(?i)dimension|shape|size", prompt))
         self.about = set(names.split(about))
         units = {form for name in unit.lower().split() for form in (name, name.removesuffix("s"))}
         named = tuple(map(names.spelling, names.split(parts)))
@@ -139,6 +137,8 @@ class Expression(TypedForm[Formula]):
         # Between numbers and counts, an x can only be a multiplication sign.
         if "x" not in self.letters and set(self.symbols.domains.values()) <= {"whole"}:
             text = _TIMES.sub(" × ", text)
+        if self.asks_for_size:
+            text = _SPACE.sub(r" = (\1\2)", re.sub(r"-dim(?:ensional)?\b", "", text))
         return prepared(text, self.question)
 
     def _explained(self, failure: Misread, text: str) -> str:
@@ -353,12 +353,12 @@ class Shape(Expression):
     """The size of an array, as `n × d`, `n by d` or `(n, d)`. Its key is a list, as the last is."""
 
     def __init__(self, dimensions: str = "", *, prompt: str = "") -> None:
-        words = "dimensions tensor array"
+        words = "dimensions tensor array matrix vector"
         super().__init__(Symbols(whole=dimensions), words=words, prompt=prompt, role="list")
+        self.asks_for_size = True
 
     def prepare(self, text: str) -> str:
         text = re.sub(r"\b(?:has|have|is of) (?:the )?(?:shape|size|dimensions?)\b", "is", text)
-        text = _SPACE.sub(r" = (\1\2)", text)
         if re.fullmatch(r"[^*×,+]*(?:\w+ ?\* ?)+\w+\W*|[^\W\dx](?:x[^\W\dx])+", text):
             text = re.sub(r"\*|(?<=^\w)x|(?<=x\w)x", " × ", text)
         text = super().prepare(text)

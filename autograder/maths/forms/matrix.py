@@ -11,7 +11,8 @@ import numpy as np
 
 from autograder.maths.forms.expression import Expression, Number
 from autograder.maths.forms.form import TypedForm
-from autograder.maths.judge.evaluation import Undecided, Undefined, evaluate
+from autograder.maths.judge.algebra import Undecided, Undefined
+from autograder.maths.judge.evaluation import evaluate
 from autograder.maths.judge.formula import Formula
 from autograder.maths.judge.sampling import Point, Value
 from autograder.maths.printing import to_latex, to_text

@@ -11,7 +11,7 @@ from functools import lru_cache, reduce
 from itertools import combinations, islice, product
 from typing import NamedTuple
 
-from autograder.maths.judge.evaluation import Undecided
+from autograder.maths.judge.algebra import Undecided
 from autograder.maths.read.names import is_quantity, spelling, stem
 from autograder.maths.symbols import Symbols
 
@@ -31,6 +31,7 @@ _KINDS = {
     "0 1": _Kind("is 0 or 1", "yt", r"\{0 ?, ?1\}|0 or 1|binary|boolean|indicator|bernoulli|label"),
     "one_hot": _Kind("is one-hot", "yt", r"one.hot|one.of.k|basis vector"),
     "positive": _Kind("is positive", "αγεηλνστ", r"positive(?!.(?:semi|def))|non.?negative"),
+    "small": _Kind("is between 0 and 1", "pq", r"probabilit|[\[(]0 ?, ?1[\])]|fraction|rate"),
     "symmetric": _Kind("is symmetric", ".", r"symmetric|covariance|definite|hessian|kernel|gram"),
     "diagonal": _Kind("is diagonal", "DΛ", r"diag"),
     "projection": _Kind("is a projection", "HP", r"project|idempotent|hat matrix"),
@@ -44,8 +45,9 @@ _KINDS = {
     "larger": _Kind("is larger than", ".", "(?!)"),
     "total": _Kind("is the sum of", ".", "(?!)"),
 }
+RANGES = ("positive", "small")
 # With only these, so many wrong formulas are right that they need a convention or a cue.
-_NEVER_GUESSED = ("positive", "-1 1", "0 1", "one_hot")
+_NEVER_GUESSED = (*RANGES, "-1 1", "0 1", "one_hot")
 _DENIAL = r"(?:\bnot|n't|\bnon)[- ]?(?:(?:necessarily|be|assumed|to|an?) )*"
 _SETTING = r"(?<![\w^_|,(])({name}) ?= ?"
 _ACCENTED = re.compile(r".*[^\x00-\x7f\u0370-\u03ff]")
@@ -129,6 +131,7 @@ def _facts(symbols: Symbols) -> Iterator[Fact]:
         is_array = bool(shape) and domain != "whole" and name not in symbols.counts
         applies = {
             "-1 1": is_real, "0 1": domain != "whole", "positive": is_real,
+            "small": not shape and domain in ("real", "positive"),
             "one_hot": is_array,
             "symmetric": is_square, "diagonal": is_square, "projection": is_square,
             "orthonormal": is_array and is_real, "centred": bool(shape) and is_real,
@@ -159,6 +162,7 @@ def doubt_facts(
     is_slip: bool,
     matters: Callable[[Fact], bool],
     is_right: Callable[[Symbols], bool],
+    also: tuple[Fact, ...] = (),
 ) -> None:
     """Raise Undecided with the fewest facts that make an answer right, if any do.
 
@@ -167,7 +171,7 @@ def doubt_facts(
     likely, possible, _ = suspicions(symbols, prompt)
     facts = (
         tuple(fact for fact in each if fact.kind == "larger" or matters(fact))
-        for each in (likely, () if is_slip else possible)
+        for each in ((*likely, *also), () if is_slip else possible)
     )
     for world in _worlds(symbols, *facts):
         if not is_right(_assuming(symbols, world)):
@@ -209,7 +213,7 @@ def _with(symbols: Symbols, fact: Fact) -> Symbols:
     (name, *others), kind = fact
     if others:
         return symbols.assuming(ties=(*symbols.ties, (kind, fact.names)))
-    if kind == "positive":
+    if kind in RANGES:
         return symbols.assuming(domains=symbols.domains | {name: kind})
     if kind.isidentifier():
         symbols = symbols.assuming(

@@ -1,17 +1,19 @@
 """Judge an asymptotic upper bound in several variables: tight, loose or too small."""
 
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
+from itertools import permutations
 
 from autograder.maths.forms.keys import read_keys
+from autograder.maths.judge.algebra import Undecided, Undefined
 from autograder.maths.judge.dominance import Monomial, is_bounded
-from autograder.maths.judge.evaluation import Undecided, Undefined
 from autograder.maths.judge.formula import Asked, Formula
 from autograder.maths.judge.growth import Growth, Negative
 from autograder.maths.read.names import split
 from autograder.maths.symbols import Symbols
-from autograder.maths.tree import E, Node, symbols_in, walk
+from autograder.maths.tree import E, Node, apply, substitute, symbol, symbols_in, walk
 from autograder.verdict import Verdict
 
 _MAX_TERMS = 12
@@ -69,6 +71,9 @@ def tight_bound(
             raise
         if _is_within(least, rates) and any(_is_within(rates, target) for target in targets):
             return Verdict.right()
+        for larger, smaller in _orders(symbols, formula.asked.prompt):
+            if is_tight_if(reading, larger, smaller):
+                raise Undecided(f"The bound is right only if {larger} is at least {smaller}.")
         if is_exact and any(_unknown(rates) != _unknown(key) for key in (least, *targets)):
             raise Undecided("The bound's exponential could not be compared with the key's.")
         if not _is_within(least, rates):
@@ -83,6 +88,16 @@ def tight_bound(
             )
         return Verdict(loose, f"The bound is valid but loose {_where(rates, targets[0])}.")
 
+    def is_tight_if(reading: Node, larger: str, smaller: str) -> bool:
+        """Putting n d for n leaves just the growth in which n is at least d."""
+        values = {symbol(larger): apply("mul", symbol(larger), symbol(smaller))}
+        trees = [reading, *(read_keys(key, symbols, Asked())[0] for key in keys)]
+        try:
+            ours, low, *highs = (_rates(substitute(x, values), symbols, is_exact) for x in trees)
+            return _is_within(low, ours) and any(_is_within(ours, high) for high in highs or [low])
+        except (Negative, Undefined, Undecided):
+            return False
+
     def by_branches(reading: Node) -> Verdict | None:
         """A minimum is valid if every branch is, and then tight if any one is."""
         try:
@@ -95,6 +110,19 @@ def tight_bound(
         return Verdict.right() if is_tight else None
 
     return formula.judge(decide)
+
+
+@lru_cache(maxsize=64)
+def _orders(symbols: Symbols, prompt: str) -> list[tuple[str, str]]:
+    """The counts of which one may be at least the other: as the prompt says, or n as usual."""
+    plain = sorted(symbols.domains.keys() - symbols.shapes)
+    counts = [name for name in plain if symbols.domains[name] == "whole"]
+    said = re.sub("[≥>]+", ">", re.sub("[≤<]+", "<", re.sub(r"[\s{}]", "", prompt)))
+    return [
+        (a, b)
+        for a, b in permutations(counts, 2)
+        if a in ("n", "N") or f"{a}>{b}" in said or f"{b}<{a}" in said
+    ]
 
 
 def _branches(node: Node) -> list[Node]:

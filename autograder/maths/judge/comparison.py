@@ -6,6 +6,7 @@ magnitude and close to each jump, and every branch must have been seen.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property, lru_cache
@@ -14,16 +15,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from autograder.maths.judge.evaluation import (
-    DIGITS,
-    Branch,
-    Evaluation,
-    Leniency,
-    Misfit,
-    Undecided,
-    Undefined,
-    entries,
-)
+from autograder.maths.judge.algebra import Misfit, Undecided, Undefined, entries
+from autograder.maths.judge.evaluation import DIGITS, Branch, Evaluation, Leniency
 from autograder.maths.judge.formula import Likely
 from autograder.maths.judge.sampling import (
     CONTINUOUS,
@@ -312,55 +305,49 @@ class _Trial:
 
     def is_continuous(self, condition: Node) -> bool:
         """Whether the key is seen to come to the same value on both sides of the condition."""
-
-        def state(sample: Sample) -> list[object]:
-            return [branch.taken for branch in sample.branches if branch.node is condition]
-
         for turn in self.turns[: 0 if self.rule.variables else MODERATE]:
-            start, end = (sample_point(self.rule.symbols, t) for t in (turn, turn + FRAMES))
-            shares = [Decimal(0), Decimal(1)]
-            try:
-                ends = [
-                    self.key.measure([between(start, end, s, self.rule.symbols)]) for s in shares
-                ]
-                if state(ends[0]) == state(ends[1]):
-                    continue
-                for _ in range(2 * _HALVINGS):
-                    share = (shares[0] + shares[1]) / 2
-                    middle = self.key.measure([between(start, end, share, self.rule.symbols)])
-                    side = state(middle) != state(ends[0])
-                    shares[side], ends[side] = share, middle
-            except (Undefined, Undecided):
-                continue
-            return _gap(ends[0].values, ends[1].values) < Decimal("1e-8")
+            steps = self.approach(turn, lambda node: node is condition, 2 * _HALVINGS)
+            sides = {has_jumped: wanted.values for has_jumped, _, wanted, _ in steps}
+            if len(sides) == 2:
+                return _gap(*sides.values()) < Decimal("1e-8")
         return False
 
     def agrees_at_jumps(self) -> bool:
-        """Close in on the jumps, since two thresholds may differ by less than the points do."""
+        """Two thresholds may differ by less than the points do."""
         if self.rule.variables or not any(node.op in _JUMPS for node, _ in self.unshared):
             return True
-        approaches = 0
-        for turn in self.turns:
-            if approaches == _APPROACHES or turn >= MODERATE:
-                break
-            start, end = (sample_point(self.rule.symbols, t) for t in (turn, turn + FRAMES))
-            low, high, share = Decimal(0), Decimal(1), Decimal(1)
-            origin = _jumps(self.answer.at(turn), self.key.at(turn))
-            for step in range(_HALVINGS):
+        approaches = (
+            [*self.approach(turn, lambda node: node.op in _JUMPS, _HALVINGS)]
+            for turn in self.turns
+            if turn < MODERATE
+        )
+        return all(
+            self.matches(given, wanted, points, is_far=True)
+            for steps in islice(filter(None, approaches), _APPROACHES)
+            for _, given, wanted, points in steps
+        )
+
+    def approach(
+        self, turn: int, is_jump: Callable[[Node], bool], halvings: int
+    ) -> Iterator[tuple[bool, Sample, Sample, list[Point]]]:
+        """Close in on a jump, if one lies on the way from this point to the next of its sizes."""
+
+        def state(*samples: Sample) -> list[object]:
+            return [b.taken for sample in samples for b in sample.branches if is_jump(b.node)]
+
+        start, end = (sample_point(self.rule.symbols, t) for t in (turn, turn + FRAMES))
+        origin = state(self.answer.at(turn), self.key.at(turn))
+        low, high, share = Decimal(0), Decimal(1), Decimal(1)
+        with suppress(Undefined, Undecided):
+            for _ in range(halvings):
                 points = [between(start, end, share, self.rule.symbols)]
-                try:
-                    given, wanted = self.answer.measure(points), self.key.measure(points)
-                except (Undefined, Undecided):
-                    break
-                if not self.matches(given, wanted, points, is_far=True):
-                    return False
-                has_jumped = _jumps(given, wanted) != origin
-                if not step and not has_jumped:
-                    break
-                approaches += not step
+                given, wanted = self.answer.measure(points), self.key.measure(points)
+                has_jumped = state(given, wanted) != origin
+                if share == 1 and not has_jumped:
+                    return
+                yield has_jumped, given, wanted, points
                 low, high = (low, share) if has_jumped else (share, high)
                 share = (low + high) / 2
-        return True
 
 
 def _largest(values: list[Decimal], least: Decimal) -> Decimal:
@@ -369,10 +356,6 @@ def _largest(values: list[Decimal], least: Decimal) -> Decimal:
 
 def _gap(first: list[Decimal], second: list[Decimal]) -> Decimal:
     return max((abs(a - b) for a, b in zip(first, second, strict=False)), default=Decimal(0))
-
-
-def _jumps(*samples: Sample) -> list[object]:
-    return [b.taken for sample in samples for b in sample.branches if b.node.op in _JUMPS]
 
 
 @lru_cache(maxsize=1024)

@@ -31,6 +31,10 @@ _DIRECTION = re.compile(
     r"(?i)eigenvector|principal|singular vector|direction|basis|hyperplane|separat|boundary"
     r"|normal vector|(?:orthogonal|perpendicular) to|null ?space"
 )
+_UNORDERED = re.compile(
+    r"(?i)(?:eigen|singular )v\w+s\b|decomposition|centroids|cent(?:er|re)s|support vectors"
+    r"|roots|basis|feature (?:map|vector)"
+)
 _INFORMATION = re.compile(r"(?i)entropy|information|divergence|\bKL\b")
 
 # An answer and a key to compare, and the condition on which their agreeing would count.
@@ -82,12 +86,11 @@ def _of_numbers(reading: Node, key: Sampled, asked: Asked) -> Variants:
     if (wanted := key.at(key.first_turns[0])).shape:
         return
     others = []
-    if is_number and not has(reading, "percent"):
-        is_share = ROUNDED < wanted.values[0] <= 1
-        if is_share or has(tree, "percent"):
-            others.append((apply("percent", reading), "if it is a percentage"))
-    if is_number and re.search(r"%|per ?cent", prompt):
+    if is_number and (0 < wanted.values[0] <= 100 or "%" in prompt):
         others.append((apply("mul", reading, number(100)), "if it is taken as a percentage"))
+    is_share = 0 < wanted.values[0] <= 1 or has(tree, "percent")
+    if is_number and is_share and not has(reading, "percent"):
+        others.append((apply("percent", reading), "if it is a percentage"))
     if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", reading.name) and not last_digit(tree):
         others.append((apply("mul", reading, number(1000)), "if its point parts the thousands"))
     if is_number and reading.op == "mul" and (power := reading.args[-1]).op == "exp":
@@ -96,7 +99,8 @@ def _of_numbers(reading: Node, key: Sampled, asked: Asked) -> Variants:
     has_base = _INFORMATION.search(prompt) and (is_number or has(reading, "log"))
     is_logarithm = is_number and (has(tree, "log") or re.search(r"(?i)\blog", prompt))
     is_angle = is_number and re.search(r"(?i)\bangles?\b", prompt)
-    for units, applies in ((BASES, has_base or is_logarithm), (("degree", "radian"), is_angle)):
+    measures = {(*BASES, "hartley"): has_base or is_logarithm, ("degree", "radian"): is_angle}
+    for units, applies in measures.items():
         for unit in units if applies and asked.units.isdisjoint(units) else ():
             others += [(each, f"if it is in {unit}s") for each in conversions(reading, unit)]
     for other, condition in others:
@@ -128,6 +132,10 @@ def _of_arrays(reading: Node, key: Sampled, asked: Asked) -> Variants:
         loose = replace(rule, factor="number")
         for tree in (reading, apply("neg", reading)):
             yield Sampled(tree, loose), Sampled(key.source, loose), "but for its length or sign"
+
+    if shape and key.tree and _UNORDERED.search(prompt):
+        ours, theirs = (Sampled(apply("norm", tree), rule) for tree in (reading, key.tree))
+        yield ours, theirs, "if its entries may be ordered or signed otherwise"
 
     free = free_indices(reading)
     for pair in combinations(sorted(free | free_indices(key.tree or reading)), 2):

@@ -12,7 +12,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations
 
-from autograder.maths.judge.evaluation import Undecided
+from autograder.maths.judge.algebra import Undecided
 
 # A variable and how many logarithms deep it is: 0 for v, 1 for log v, -1 for e^v, -2 for v^v.
 Atom = tuple[str, int]

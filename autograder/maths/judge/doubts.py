@@ -5,13 +5,14 @@ from decimal import Decimal
 from functools import lru_cache, partial
 from itertools import islice
 
-from autograder.maths.judge.assumptions import Fact, doubt_facts, suspicions
+from autograder.maths.judge.algebra import Undecided, Undefined
+from autograder.maths.judge.assumptions import RANGES, Fact, doubt_facts, suspicions
 from autograder.maths.judge.comparison import EXACT, Sampled, agree_at
 from autograder.maths.judge.conventions import ROUNDED
-from autograder.maths.judge.evaluation import Undecided, Undefined
 from autograder.maths.judge.formula import Asked, Likely
 from autograder.maths.judge.matching import is_any, is_like
 from autograder.maths.judge.sampling import FRAMES
+from autograder.maths.read.arrays import rank
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
     SOME_CONSTANT,
@@ -56,8 +57,14 @@ def fraction(answer: Sampled, keys: list[Sampled]) -> None:
 
 
 def shape(answer: Sampled, keys: list[Sampled]) -> None:
-    """Numbers side by side may have been read as arithmetic, or as an array of another shape."""
-    wanted = keys[0].at(keys[0].first_turns[0])
+    """What was read entry by entry, or as arithmetic, may have been meant in another shape."""
+    wanted, symbols = keys[0].at(keys[0].first_turns[0]), answer.rule.symbols
+    for node in walk(answer.tree or ZERO):
+        ranks = {arg.op: rank(arg, symbols) for arg in node.args}
+        if node.op == "compare" and ranks.get("symbol") and "index" in ranks:
+            raise Undecided("The answer compares a whole vector with an index.")
+        if node.op in ("trace", "det") and 2 in (ranks.get("log"), ranks.get("exp")):
+            raise Undecided("The answer may mean the logarithm or exponential of a whole matrix.")
     if wanted.shape and answer.tree and not has(answer.tree, "symbol", "index"):
         count = sum(node.op == "number" for node in walk(answer.tree))
         is_unlike = not answer.first_turns or answer.at(0).shape != wanted.shape
@@ -102,7 +109,7 @@ def facts(answer: Sampled, key: Sampled, asked: Asked, is_slip: bool) -> None:
     used = symbols_in(reading) | (symbols_in(key.tree) if key.tree else set(symbols.domains))
 
     def matters(fact: Fact) -> bool:
-        is_idle = fact.kind == "positive" and not (answer.is_piecewise or key.is_piecewise)
+        is_idle = fact.kind in RANGES and not (answer.is_piecewise or key.is_piecewise)
         return not is_idle and len(used.intersection(fact.names)) >= min(len(fact.names), 2)
 
     doubt_facts(symbols, asked.prompt, is_slip, matters, partial(_is_right, reading, key))

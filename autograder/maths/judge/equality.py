@@ -6,10 +6,11 @@ from functools import lru_cache
 
 from autograder.maths.forms.keys import read_keys
 from autograder.maths.judge import doubts
+from autograder.maths.judge.algebra import Misfit, Undecided, Undefined
 from autograder.maths.judge.comparison import EXACT, Factor, Rule, Sampled, agree
 from autograder.maths.judge.conventions import doubt_conventions
 from autograder.maths.judge.equations import require_solutions, same_solutions
-from autograder.maths.judge.evaluation import Misfit, Undecided, Undefined, context
+from autograder.maths.judge.evaluation import context
 from autograder.maths.judge.formula import Asked, Formula, Likely
 from autograder.maths.judge.matching import in_form_of, is_any, is_like
 from autograder.maths.judge.objectives import same_problem, to_minimise

@@ -9,14 +9,15 @@ from decimal import Decimal
 from functools import lru_cache, partial
 from itertools import islice
 
-from autograder.maths.judge.assumptions import Fact, doubt_facts
+from autograder.maths.judge.algebra import Misfit, Undecided
+from autograder.maths.judge.assumptions import RANGES, Fact, doubt_facts
 from autograder.maths.judge.comparison import Rule
 from autograder.maths.judge.conventions import rewritten
-from autograder.maths.judge.evaluation import Misfit, Undecided, cost
+from autograder.maths.judge.evaluation import cost
 from autograder.maths.judge.formula import Asked, Likely
 from autograder.maths.judge.objectives import has_same_comparisons
-from autograder.maths.judge.reasons import slips_in
 from autograder.maths.judge.sampling import FRAMES, MODERATE, POINTS
+from autograder.maths.judge.slips import slips_in
 from autograder.maths.judge.solutions import TIE, Place, Side, Space, edges, side_of, systems
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
@@ -25,6 +26,7 @@ from autograder.maths.tree import (
     ZERO,
     Node,
     free_indices,
+    has,
     last_digit,
     swapped,
     symbols_in,
@@ -77,10 +79,13 @@ def same_solutions(
     )
 
     def matters(fact: Fact) -> bool:
-        is_known = fact.kind == "positive" or set(unknowns).isdisjoint(fact.names)
+        is_known = fact.kind in RANGES or set(unknowns).isdisjoint(fact.names)
         return is_known and used.issuperset(fact.names)
 
-    doubt_facts(symbols, asked.prompt, bool(hint), matters, partial(is_answer, key))
+    # An inequality is often multiplied through by what is known to be positive.
+    given = (name for name in sorted(used.difference(unknowns)) if symbols.domains[name] == "real")
+    signs = tuple(Fact((name,), "positive") for name in given if name not in symbols.shapes)
+    doubt_facts(symbols, asked.prompt, bool(hint), matters, partial(is_answer, key), signs)
     if spare and not hint:
         raise Undecided(f"The answer uses {min(spare)}, which may be tied to the other symbols.")
     return Verdict.wrong(hint or _Pair(answer, key, symbols, unknowns).difference())
@@ -139,6 +144,8 @@ class _Pair:
             raise Undecided("The answer and the key do not have the same indices.")
         if (_signs(self.answer) <= {"="}) != (_signs(self.key) <= {"="}):
             raise Undecided("Of the answer and the key, only one is an equation.")
+        if _signs(self.answer) <= {"="} and has(self.answer, "sign", "floor", "ceil"):
+            raise Undecided("The answer is an equation with a jump, which cannot be solved.")
         if _work(self.answer) > 4 * _work(self.key) + _SPARE_WORK:
             raise Undecided("The answer is too long to check.")
         is_rounded = bool(last_digit(self.answer) or last_digit(self.key))

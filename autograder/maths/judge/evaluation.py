@@ -11,23 +11,20 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from autograder.maths.judge import algebra
+from autograder.maths.judge.algebra import Misfit, Undecided, Undefined, each, entries, inverse
 from autograder.maths.judge.limits import Divergent, integral, series
 from autograder.maths.judge.sampling import Point, Value
 from autograder.maths.read.functions import DISTRIBUTIONS
 from autograder.maths.tree import ALL, REDUCTIONS, Node, has, walk
 
 DIGITS = 40
-_PI = Decimal(
-    "3.14159265358979323846264338327950288419716939937510582097494459230781640628620899862803"
-)
 _SOME_CONSTANT = Decimal("0.7390851332")
 _ZERO, _ONE = Decimal(0), Decimal(1)
 _MAX_STEPS = 20_000
 _COARSE = decimal.Context(prec=20)
 _MAX_NODES = 5000
 _FAR = Decimal(9)
-_MAX_FACTORIAL = 2000
-_MAX_SIZE = 30
 _CHEAP = frozenset({"add", "neg", "mul", "div", "entry", "row", "transpose", "compare"})
 
 _WORTH_KEEPING = frozenset({"add", "sum", "prod", "exp", "log"})
@@ -47,21 +44,6 @@ class Branch(NamedTuple):
     operands: tuple[Decimal, ...] = ()
 
 
-class Undefined(Exception):
-    """The formula has no value at this point: it divides by zero, say."""
-
-
-class Misfit(Undefined):
-    """The shapes of two operands do not fit."""
-
-    def __init__(self, action: str, *operands: Value) -> None:
-        self.action, self.shapes = action, [np.shape(operand) for operand in operands]
-
-
-class Undecided(Exception):
-    """The checks cannot settle the matter. The message says why."""
-
-
 @cache
 def context(digits: int = DIGITS) -> decimal.Context:
     traps = [decimal.Overflow, decimal.DivisionByZero, decimal.InvalidOperation]
@@ -70,10 +52,6 @@ def context(digits: int = DIGITS) -> decimal.Context:
 
 def evaluate(node: Node, point: Point | None = None) -> Value:
     return Evaluation(point or Point()).of(node)
-
-
-def entries(value: Value) -> list[Decimal]:
-    return [value] if isinstance(value, Decimal) else list(value.flat)
 
 
 class Evaluation:
@@ -133,16 +111,19 @@ class Evaluation:
             return special(self, node)
         values = [self.value(arg) for arg in args]
         if op in _KINKS:
-            return _each(lambda *numbers: self.kink(node, numbers), *values)
+            return each(lambda *numbers: self.kink(node, numbers), *values)
         if op == "add" and self.leniency == "identity":
             rows, columns = max(map(np.shape, values)) or (0, 1)
             values = [
-                x * _identity(rows) if rows == columns and not np.ndim(x) else x for x in values
+                x * algebra.identity(rows) if rows == columns and not np.ndim(x) else x
+                for x in values
             ]
         return _OPERATIONS[op](*values)
 
     def constant(self, node: Node) -> Decimal:
-        return +_PI if node.name == "π" else _ONE.exp() if node.name == "e" else _SOME_CONSTANT
+        return (
+            +algebra.PI if node.name == "π" else _ONE.exp() if node.name == "e" else _SOME_CONSTANT
+        )
 
     def kink(self, node: Node, numbers: tuple[Decimal, ...]) -> Decimal:
         value, branch = _KINKS[node.op](node.name, *numbers)
@@ -197,7 +178,9 @@ class Evaluation:
             if node.op == "sum":
                 total = series(term(low + step) for step in count())
             elif has(node.args[0], "member"):  # Nothing is known of these but their names.
-                ends = (_from_mpmath("tanh", min(max(end, -_FAR), _FAR)) for end in (high, low))
+                ends = (
+                    algebra.from_mpmath("tanh", min(max(end, -_FAR), _FAR)) for end in (high, low)
+                )
                 total = operator.sub(*ends) * sum(term(Decimal(at)) for at in (1, 2, 3))
             else:
                 total = integral(term, low, high)
@@ -225,21 +208,25 @@ class Evaluation:
 
     def combined(self, op: str, node: Node, terms: list[Value]) -> Value:
         if op == "sum":
-            return _add(*terms) if terms else _ZERO
+            return algebra.add(*terms) if terms else _ZERO
         if op == "prod":
-            return _each(lambda *factors: math.prod(factors, start=_ONE), *terms)
+            return each(lambda *factors: math.prod(factors, start=_ONE), *terms)
         if not terms:
             raise Undefined
         if op == "vector":
             is_rows = node.args[0].op == "vector" and not isinstance(terms[0], Decimal)
-            return _blocks(*([term.T] for term in terms)) if is_rows else _stacked(*terms)
+            return (
+                algebra.blocks(*([term.T] for term in terms))
+                if is_rows
+                else algebra.stacked(*terms)
+            )
         # Which entry is the largest changes from point to point, but it need not.
         self.branches.append(Branch(node))
         best = max if op in ("largest", "argmax") else min
         if op in ("largest", "smallest"):
-            return _each(lambda *numbers: best(numbers), *terms)
+            return each(lambda *numbers: best(numbers), *terms)
         first = self.value(node.args[1]) if node.args[1:] else _ONE
-        return _each(lambda *numbers: first + numbers.index(best(numbers)), *terms)
+        return each(lambda *numbers: first + numbers.index(best(numbers)), *terms)
 
     def over_entries(self, node: Node) -> Value:
         return self.combined(node.name, node, entries(self.elementwise(node.args[0])))
@@ -268,7 +255,7 @@ class Evaluation:
             raise Misfit("make a diagonal matrix of", array)
         if 1 in array.shape:
             return np.diag(array.ravel()) + _ZERO
-        return _square(array, "take the diagonal of").diagonal().reshape(-1, 1)
+        return algebra.square(array, "take the diagonal of").diagonal().reshape(-1, 1)
 
     def cases(self, node: Node) -> Value:
         tests = [self.value(test) for test in node.args[1::2]]
@@ -288,15 +275,16 @@ class Evaluation:
             while stack and not isinstance(value, Decimal):
                 left, was_row = stack[-1]
                 if left.shape[1] == value.shape[0]:
-                    value = _collapsed(left @ value)
-                elif (was_row or is_row) and left.shape == value.shape and left.shape[1] == 1:
+                    value = algebra.collapsed(left @ value)
+                elif self.leniency == "inner" and left.shape == (len(value), 1):
+                    value = algebra.dot(left, value)
+                elif left.shape != value.shape or left.shape[1] != 1:
+                    break
+                elif self.leniency == "elementwise" and was_row == is_row:
+                    value = left * value
+                elif was_row or is_row:
                     # A row of data may lie either way, so x_i w is an inner product.
-                    if self.leniency == "elementwise" and was_row and is_row:
-                        value = left * value
-                    else:
-                        value = _collapsed(left.T @ value)
-                elif self.leniency and left.shape == value.shape and left.shape[1] == 1:
-                    value = _collapsed(left.T @ value) if self.leniency == "inner" else left * value
+                    value = algebra.dot(left, value)
                 else:
                     break
                 stack.pop()
@@ -315,10 +303,10 @@ class Evaluation:
         if isinstance(left, Decimal) or isinstance(right, Decimal):
             return left * right
         if left.shape[1] == right.shape[0]:
-            return _collapsed(left @ right)
+            return algebra.collapsed(left @ right)
         if left.shape != right.shape:
             raise Misfit("multiply", left, right)
-        return _dot(left, right) if self.leniency == "inner" else left * right
+        return algebra.dot(left, right) if self.leniency == "inner" else left * right
 
     def quotient(self, node: Node) -> Value:
         top, bottom = self.value(node.args[0]), self.value(node.args[1])
@@ -326,7 +314,7 @@ class Evaluation:
             return top / bottom
         if self.leniency != "elementwise" and bottom.shape[0] == bottom.shape[1]:
             raise Undecided("The answer divides by a matrix, which may mean its inverse.")
-        return _each(operator.truediv, top, bottom)
+        return each(operator.truediv, top, bottom)
 
     def power(self, node: Node) -> Value:
         base, exponent = self.value(node.args[0]), self.value(node.args[1])
@@ -339,27 +327,27 @@ class Evaluation:
             return base**exponent if exponent else _ONE
         if isinstance(base, Decimal) or not isinstance(exponent, Decimal) or 1 in base.shape:
             if self.leniency == "inner" and is_whole and exponent == 2:
-                return _dot(base, base)
+                return algebra.dot(base, base)
             self.note_root(node)
-            return _each(operator.pow, base, exponent)
+            return each(operator.pow, base, exponent)
         if exponent == -1:
-            return _inverse(base)
+            return inverse(base)
         if self.leniency == "elementwise" or base.shape[0] != base.shape[1]:
-            return _each(operator.pow, base, exponent)
+            return each(operator.pow, base, exponent)
         if abs(exponent) == Decimal("0.5"):
-            return _square_root(base if exponent > 0 else _inverse(base))
-        if not is_whole or abs(exponent) > _MAX_SIZE:
+            return algebra.square_root(base if exponent > 0 else inverse(base))
+        if not is_whole or abs(exponent) > algebra.MAX_SIZE:
             raise Undecided("The answer has a power of a matrix that cannot be evaluated.")
-        factor = base if exponent > 0 else _inverse(base)
-        return reduce(operator.matmul, [factor] * int(abs(exponent)), _identity(len(base)))
+        factor = base if exponent > 0 else inverse(base)
+        return reduce(operator.matmul, [factor] * int(abs(exponent)), algebra.identity(len(base)))
 
     def root(self, node: Node) -> Value:
         self.note_root(node)
         value = self.value(node.args[0])
         is_square = not isinstance(value, Decimal) and value.shape[0] == value.shape[1]
         if is_square and self.leniency != "elementwise":
-            return _square_root(value)
-        return _each(Decimal.sqrt, value)
+            return algebra.square_root(value)
+        return each(Decimal.sqrt, value)
 
     def note_root(self, node: Node) -> None:
         """sqrt(x²) has a kink, and (-1)^n a jump, though no branch is taken."""
@@ -368,8 +356,8 @@ class Evaluation:
     def bars(self, node: Node) -> Value:
         value = self.value(node.args[0])
         if isinstance(value, Decimal) or (self.leniency == "elementwise" and 1 in value.shape):
-            return _each(lambda x: self.kink(node, (x,)), value)
-        return self.length(value, node) if 1 in value.shape else _determinant(value)
+            return each(lambda x: self.kink(node, (x,)), value)
+        return self.length(value, node) if 1 in value.shape else algebra.determinant(value)
 
     def norm(self, node: Node) -> Value:
         return self.length(self.value(node.args[0]), node)
@@ -390,21 +378,21 @@ class Evaluation:
         def choose(n: Decimal, k: Decimal) -> Decimal:
             if self.bound and not 0 <= k <= n and not k % 1:  # A sum may run past the last term.
                 return _ZERO
-            return _factorial(n) / _factorial(k) / _factorial(n - k)
+            return algebra.factorial(n) / algebra.factorial(k) / algebra.factorial(n - k)
 
-        return _each(choose, *map(self.value, node.args))
+        return each(choose, *map(self.value, node.args))
 
     def unordered(self, node: Node) -> Value:
         """The members in order of size, so that any listing of them has the same value."""
         members = [self.value(arg) for arg in node.args]
         if node.args[0].op == "vector":
             members = [entry for member in members for entry in entries(member)]
-        keyed = [(tuple(_COARSE.plus(x) for x in entries(each)), each) for each in members]
+        keyed = [(tuple(_COARSE.plus(x) for x in entries(one)), one) for one in members]
         keyed = list(dict(keyed).items()) if node.name == "distinct" else keyed
-        return _joined(*(each for _, each in sorted(keyed, key=operator.itemgetter(0))))
+        return algebra.joined(*(one for _, one in sorted(keyed, key=operator.itemgetter(0))))
 
     def distribution(self, node: Node) -> Value:
-        return _joined(Decimal(DISTRIBUTIONS.index(node.name)), *map(self.value, node.args))
+        return algebra.joined(Decimal(DISTRIBUTIONS.index(node.name)), *map(self.value, node.args))
 
 
 @lru_cache(maxsize=256)
@@ -413,194 +401,12 @@ def cost(node: Node) -> int:
     return sum(1 if part.op in _CHEAP or not part.args else 10 for part in walk(node))
 
 
-def _each(function: Callable[..., Decimal], *values: Value) -> Value:
-    """Apply a function of numbers to each entry. A number goes with every entry."""
-    arrays = [value for value in values if not isinstance(value, Decimal)]
-    if not arrays:
-        return function(*values)
-    if odd := [array for array in arrays if array.shape != arrays[0].shape]:
-        raise Misfit("combine", arrays[0], odd[0])
-    columns = [[v] * arrays[0].size if isinstance(v, Decimal) else v.flat for v in values]
-    return np.array(list(map(function, *columns)), dtype=object).reshape(arrays[0].shape)
-
-
-def _add(total: Value, *terms: Value) -> Value:
-    for term in terms:
-        if not (
-            isinstance(term, Decimal) or isinstance(total, Decimal) or term.shape == total.shape
-        ):
-            raise Misfit("add", total, term)
-        total = total + term
-    return total
-
-
-def _collapsed(array: Value) -> Value:
-    return array[0, 0] if array.size == 1 else array
-
-
-def _dot(left: Value, right: Value) -> Value:
-    """As NumPy's @, to which a vector is a row or a column as needed."""
-    if isinstance(left, Decimal) or isinstance(right, Decimal):
-        return left * right
-    if left.shape[1] == right.shape[0]:
-        return _collapsed(left @ right)
-    if left.shape[1] == 1 and len(left) == len(right):
-        return _collapsed(right.T @ left)
-    raise Misfit("multiply", left, right)
-
-
-def _inner(left: Value, right: Value) -> Value:
-    """Of two matrices, it is the sum of the products of their entries."""
-    is_vectors = all(1 in (np.shape(each) or (1,)) for each in (left, right))
-    if np.size(left) != np.size(right) or not (is_vectors or left.shape == right.shape):
-        raise Misfit("take the inner product of", left, right)
-    return sum(map(operator.mul, entries(left), entries(right)))
-
-
-def _square_root(array: Value) -> Value:
-    """Of a positive definite matrix, by the iteration of Denman and Beavers."""
-    root, inverse = array, _identity(len(array))
-    negligible = max(abs(array).flat).scaleb(10 - decimal.getcontext().prec)
-    for _ in range(_MAX_SIZE * (max(abs(array - array.T).flat) <= negligible)):
-        root, inverse = (root + _inverse(inverse)) / 2, (inverse + _inverse(root)) / 2
-        if max(abs(root @ root - array).flat) <= negligible:
-            return root
-    raise Undecided("The answer has a root of a matrix that is not positive definite.")
-
-
-def _hadamard(left: Value, right: Value) -> Value:
-    """A vector scales the columns of a matrix, or else its rows."""
-    for vector, matrix in ((left, right), (right, left)):
-        if np.shape(vector)[1:] == (1,) and np.shape(matrix)[1:] not in ((), (1,)):
-            if len(vector) == matrix.shape[0] == matrix.shape[1]:
-                raise Undecided("The answer may scale the rows of a matrix, or its columns.")
-            if len(vector) in matrix.shape and 1 not in matrix.shape:
-                return matrix * (vector if len(vector) == len(matrix) else vector.T)
-    return _each(operator.mul, left, right)
-
-
-def _kronecker(left: Value, right: Value) -> Value:
-    if np.size(left) * np.size(right) > (2 * _MAX_SIZE) ** 2:
-        raise Undecided("The answer has a matrix that is too large to evaluate.")
-    return _collapsed(np.kron(np.atleast_2d(left), np.atleast_2d(right)))
-
-
-def _square(value: Value, action: str) -> Value:
-    array = np.array([[value]], dtype=object) if isinstance(value, Decimal) else value
-    if array.shape[0] != array.shape[1]:
-        raise Misfit(action, array)
-    return array
-
-
-def _size(size: Value) -> int:
-    if not isinstance(size, Decimal) or not 1 <= size <= _MAX_SIZE or size % 1:
-        raise Undecided("The answer has a matrix of a size that cannot be evaluated.")
-    return int(size)
-
-
-def _identity(size: int) -> Value:
-    return np.eye(size, dtype=int).astype(object) + _ZERO
-
-
-def _eliminated(array: Value) -> tuple[Decimal, Value]:
-    """The determinant and the inverse, by Gauss-Jordan. A singular matrix gives 0 and None."""
-    size = len(array)
-    rows, determinant = np.hstack([array, _identity(size)]), _ONE
-    negligible = max(abs(array).flat).scaleb(8 - decimal.getcontext().prec)
-    for k in range(size):
-        best = max(range(k, size), key=lambda row: abs(rows[row, k]))
-        if abs(pivot := rows[best, k]) <= negligible:
-            return _ZERO, None
-        rows[[k, best]] = rows[[best, k]]
-        determinant *= pivot if best == k else -pivot
-        scaled = rows[k] / pivot
-        rows -= np.outer(rows[:, k], scaled)
-        rows[k] = scaled
-    return determinant, rows[:, size:]
-
-
-def _determinant(value: Value) -> Decimal:
-    return _eliminated(_square(value, "take the determinant of"))[0]
-
-
-def _inverse(value: Value) -> Value:
-    inverse = _eliminated(_square(value, "invert"))[1]
-    if inverse is None:
-        raise Undefined
-    return _collapsed(inverse)
-
-
-def _pseudoinverse(array: Value) -> Value:
-    if isinstance(array, Decimal) or array.shape[0] == array.shape[1]:
-        return _inverse(array)
-    if array.shape[0] < array.shape[1]:
-        return _pseudoinverse(array.T).T
-    return np.dot(_inverse(array.T @ array), array.T)
-
-
-def _blocks(*rows: list[Value]) -> Value:
-    try:
-        return _collapsed(np.block([[np.atleast_2d(cell) for cell in row] for row in rows]))
-    except ValueError:
-        raise Undecided("The answer has a matrix whose blocks do not fit.") from None
-
-
-def _stacked(*cells: Value) -> Value:
-    if not all(isinstance(cell, Decimal) for cell in cells):
-        raise Undecided("The answer has a list whose entries are vectors or matrices.")
-    return _blocks(*([cell] for cell in cells))
-
-
-def _joined(*parts: Value) -> Value:
-    return _stacked(*(entry for part in parts for entry in entries(part)))
-
-
-def _factorial(value: Decimal) -> Decimal:
-    if value > _MAX_FACTORIAL:
-        raise Undecided("The answer has a factorial that is too large to evaluate.")
-    if value % 1:
-        return _from_mpmath("gamma", value + 1)
-    if value < 0:
-        raise Undefined
-    return +Decimal(math.factorial(int(value)))
-
-
-def _from_mpmath(name: str, value: Decimal) -> Decimal:
-    import mpmath
-
-    if not abs(value) < 10**9:
-        raise Undecided("The answer is too large to evaluate.")
-    with mpmath.workdps(decimal.getcontext().prec + 5):
-        result = getattr(mpmath, name)(mpmath.mpf(str(value)))
-        if not isinstance(result, mpmath.mpf):
-            raise Undefined
-        return +Decimal(str(result))
-
-
-def _normal(value: Value, mean: Value, variance: Value) -> Value:
-    if isinstance(variance, Decimal) or 1 in variance.shape:
-
-        def density(x: Decimal, centre: Decimal, spread: Decimal) -> Decimal:
-            return (-((x - centre) ** 2) / (2 * spread)).exp() / (2 * _PI * spread).sqrt()
-
-        return _each(density, value, mean, variance)
-    gap = _add(value, -mean)
-    height = _each(Decimal.exp, -_dot(gap, _dot(_inverse(variance), gap)) / 2)
-    return height / ((2 * _PI) ** len(variance) * _determinant(variance)).sqrt()
-
-
-def _logarithm(value: Decimal) -> Decimal:
-    if not value:
-        raise Undefined
-    return value.ln()
-
-
 def _order(*_: Value) -> Decimal:
     raise Undecided("The answer uses O(…), where an exact formula was asked for.")
 
 
 def _mapped(function: Callable[..., Decimal]) -> Callable[..., Value]:
-    return lambda *values: _each(function, *values)
+    return lambda *values: each(function, *values)
 
 
 _COMPARISONS = {
@@ -619,35 +425,41 @@ _KINKS: dict[str, Callable[..., tuple[Decimal | int, object]]] = {
     "compare": lambda sign, x, y: (int(_COMPARISONS[sign](x, y)),) * 2,
 }
 _OPERATIONS: dict[str, Callable[..., Value]] = {
-    "add": _add,
+    "add": algebra.add,
     "neg": operator.neg,
     "percent": lambda value: value / 100,
     "exp": _mapped(Decimal.exp),
-    "log": _mapped(_logarithm),
-    "factorial": _mapped(_factorial),
-    "gamma": _mapped(lambda x: _factorial(x - 1)),
+    "log": _mapped(algebra.logarithm),
+    "factorial": _mapped(algebra.factorial),
+    "gamma": _mapped(lambda x: algebra.factorial(x - 1)),
     "and": _mapped(lambda *tests: min(tests)),
     "or": _mapped(lambda *tests: max(tests)),
-    "normal": _normal,
+    "normal": algebra.normal,
     "order": _order,
     "row": lambda value: value,
     "problem": lambda objective, *_: objective,
-    "dot": _dot,
-    "inner": _inner,
-    "hadamard": _hadamard,
-    "kron": _kronecker,
+    "dot": algebra.dot,
+    "inner": algebra.inner,
+    "hadamard": algebra.hadamard,
+    "softmax": algebra.softmax,
+    "colsums": lambda value: algebra.collapsed(np.atleast_2d(value).sum(axis=0)[:, None]),
+    "rowsums": lambda value: algebra.collapsed(np.atleast_2d(value).sum(axis=1)[:, None]),
+    "kron": algebra.kronecker,
     "transpose": lambda value: value if isinstance(value, Decimal) else value.T,
-    "inverse": _inverse,
-    "pinv": _pseudoinverse,
-    "trace": lambda value: _square(value, "take the trace of").trace(),
-    "det": _determinant,
-    "identity": lambda size: _collapsed(_identity(_size(size))),
-    "ones": lambda size: _stacked(*[_ONE] * _size(size)),
+    "inverse": algebra.inverse,
+    "pinv": algebra.pseudoinverse,
+    "trace": lambda value: algebra.square(value, "take the trace of").trace(),
+    "det": algebra.determinant,
+    "identity": lambda size: algebra.collapsed(algebra.identity(algebra.length(size))),
+    "ones": lambda size: algebra.stacked(*[_ONE] * algebra.length(size)),
     "cells": lambda *cells: list(cells),
-    "matrix": _blocks,
-    "list": _stacked,
-    "tuple": _joined,
-    **{name: _mapped(partial(_from_mpmath, name)) for name in "sin cos asin acos atan erf".split()},
+    "matrix": algebra.blocks,
+    "list": algebra.stacked,
+    "tuple": algebra.joined,
+    **{
+        name: _mapped(partial(algebra.from_mpmath, name))
+        for name in "sin cos asin acos atan erf".split()
+    },
 }
 _SPECIAL: dict[str, Callable[[Evaluation, Node], Value]] = {
     "constant": Evaluation.constant,

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from autograder.maths.forms.keys import read_keys
-from autograder.maths.judge.evaluation import Undecided, Undefined, evaluate
+from autograder.maths.judge.algebra import Undecided, Undefined
+from autograder.maths.judge.evaluation import evaluate
 from autograder.maths.judge.formula import Formula
 from autograder.maths.tree import Node, has, last_digit
 from autograder.verdict import Verdict

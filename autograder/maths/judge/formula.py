@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
-from autograder.maths.judge.evaluation import Undecided
+from autograder.maths.judge.algebra import Undecided
 from autograder.maths.printing import to_text
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import Node, symbols_in

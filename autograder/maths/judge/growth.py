@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 
+from autograder.maths.judge.algebra import Undecided, Undefined
 from autograder.maths.judge.dominance import UNIT, Monomial, is_below, is_bounded, times
-from autograder.maths.judge.evaluation import Undecided, Undefined, evaluate
+from autograder.maths.judge.evaluation import evaluate
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
     ONE,

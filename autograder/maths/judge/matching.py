@@ -3,17 +3,11 @@
 import re
 from functools import lru_cache
 
+from autograder.maths.judge.algebra import Undecided, Undefined
 from autograder.maths.judge.comparison import Sampled, agree
-from autograder.maths.judge.evaluation import Undecided, Undefined
 from autograder.maths.judge.formula import Formula
 from autograder.maths.read.arrays import as_array
-from autograder.maths.tree import (
-    Node,
-    apply,
-    free_indices,
-    has,
-    swapped,
-)
+from autograder.maths.tree import Node, apply, free_indices, has, swapped
 
 
 def is_any(answer: Sampled, keys: list[Sampled]) -> bool:

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
+from autograder.maths.judge.algebra import Undecided, Undefined, entries
 from autograder.maths.judge.comparison import Rule, Sampled
-from autograder.maths.judge.evaluation import Undecided, Undefined, entries, evaluate
+from autograder.maths.judge.evaluation import evaluate
 from autograder.maths.judge.formula import Likely
 from autograder.maths.judge.matching import is_like
 from autograder.maths.judge.sampling import FRAMES, sample_point

@@ -10,14 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autograder.maths.judge.evaluation import (
-    DIGITS,
-    Evaluation,
-    Misfit,
-    Undecided,
-    Undefined,
-    entries,
-)
+from autograder.maths.judge.algebra import Misfit, Undecided, Undefined, entries
+from autograder.maths.judge.evaluation import DIGITS, Evaluation
 from autograder.maths.judge.sampling import Point, sample_point
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import Node, minus

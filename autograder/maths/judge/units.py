@@ -7,7 +7,7 @@ from autograder.maths.tree import LN2, ONE, PI, TWO, Node, apply, last_digit, nu
 
 # The size of each unit, beside the others that measure the same thing.
 _FAMILIES: list[dict[str, Node]] = [
-    {"nat": ONE, "bit": LN2},
+    {"nat": ONE, "bit": LN2, "hartley": Node("log", (number(10),), "ln")},
     {"radian": number(180), "degree": PI},
     *(
         {unit: number(size) for unit, size in family.items()}

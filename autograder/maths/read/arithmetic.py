@@ -1,19 +1,10 @@
 """The grammar of sums, products and powers, and of how far each sign reaches."""
 
 from autograder.maths.read.arrays import rank
-from autograder.maths.read.cursor import (
-    MAX_FACTORS,
-    Cursor,
-)
+from autograder.maths.read.cursor import MAX_FACTORS, Cursor
 from autograder.maths.read.series import folded
 from autograder.maths.read.tokens import OPENERS, Token
-from autograder.maths.tree import (
-    MINUS_ONE,
-    ONE,
-    E,
-    Node,
-    apply,
-)
+from autograder.maths.tree import MINUS_ONE, ONE, E, Node, apply
 
 _OPERANDS = frozenset({"number", "name", "function", "reducer"})
 _OPENING = frozenset({*OPENERS, "\\frac", "\\binom", "\\ones", "|", "‖"})
@@ -67,8 +58,12 @@ class Arithmetic(Cursor):
                 right = self.adjacent([self.signed_power()])
                 op = "hadamard" if sign == "*" and self.is_code else _ARRAY_PRODUCTS[sign]
                 if op != "mul" and all(any(map(self.is_array, side)) for side in (factors, right)):
+                    # In W g ⊙ h, the ⊙ may bind more tightly than the matrix does.
+                    is_long = sum(map(self.is_array, factors)) > 1
+                    is_tight = is_long and sign in "⊙·" and self.suppose()
+                    kept, factors = (factors[:-1], factors[-1:]) if is_tight else ([], factors)
                     sides = self.join("mul", factors, first), self.join("mul", right, first)
-                    factors = [Node(op, sides)]
+                    factors = [*kept, Node("hadamard" if is_tight else op, sides)]
                 else:
                     factors += right
             else:

@@ -18,7 +18,7 @@ from autograder.maths.tree import (
 _TO_A_NUMBER = frozenset(
     {"norm", "bars", "trace", "det", "mean", "entries", "inner", "argmax", "argmin"}
 )
-_RANKS = {"matrix": 2, "identity": 2, "diag": 2, "list": 1, "ones": 1}
+_RANKS = {"matrix": 2, "identity": 2, "diag": 2, "list": 1, "ones": 1, "colsums": 1, "rowsums": 1}
 
 
 def rank(node: Node, symbols: Symbols) -> int:

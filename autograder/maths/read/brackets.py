@@ -2,21 +2,12 @@
 
 import re
 
-from autograder.maths.read.arrays import rank
+from autograder.maths.read.arrays import at_index, rank, whole_families
 from autograder.maths.read.conditions import Conditions
-from autograder.maths.read.cursor import (
-    CONDITIONAL,
-    END,
-)
+from autograder.maths.read.cursor import CONDITIONAL, END
 from autograder.maths.read.series import DOTS, folded, folded_matrix
 from autograder.maths.read.tokens import OPENERS, Misread, Token, held, spelt, split_at
-from autograder.maths.tree import (
-    ALL,
-    ZERO,
-    Node,
-    apply,
-    dimension,
-)
+from autograder.maths.tree import ALL, ZERO, Node, apply, dimension
 
 
 class Brackets(Conditions):
@@ -49,6 +40,8 @@ class Brackets(Conditions):
             return self.whole(inside, self.condition)
         if opener.text == "⟨" and len(sides := split_at(inside, "|")) == 2:
             return apply("inner", *map(self.whole, sides))
+        if opener.text == "⟨" and not split_at(inside, ",")[1:]:
+            raise Misread(opener, "may mean an average")
         if not any(token.kind == "pause" for token in inside) or any(
             token.text in CONDITIONAL for token in inside
         ):
@@ -77,6 +70,26 @@ class Brackets(Conditions):
         if all(cell.op == "list" for cell in cells):
             return self.matrix([list(cell.args) for cell in cells], opener)
         return self.vector(cells, opener)
+
+    def entry(self, value: Node, indices: list[Node]) -> Node:
+        if value.op != "symbol" and len(indices) == 1 and whole_families(value, self.symbols):
+            value = at_index(value, indices[0], self.symbols)
+        else:
+            value = apply("entry", value, *indices)
+        return apply("row", value) if self.is_array(value) else value
+
+    def sized(self, op: str) -> Node:
+        """An identity matrix or a vector of ones, of the size that is given or else of any."""
+        token = self.peek(-1)
+        if self.accept("_"):
+            sides = {spelt(side): side for side in split_at(self.take_group(), "×", ",")}
+            if len(sides) == 1:
+                self.has_arrays = True
+                return apply(op, self.whole(sides.popitem()[1]))
+        elif sizes := self.symbols.dimensions:
+            size = next((size for size in sizes[:-1] if self.choose(True)), sizes[-1])
+            return Node(op, (dimension(size),), "unsized")
+        raise Misread(token, "is not a symbol of this question")
 
     def vector(self, cells: list[Node], first: Token) -> Node:
         self.has_arrays = True

@@ -6,7 +6,7 @@ from autograder.maths.read import functions
 from autograder.maths.read.arrays import at_index
 from autograder.maths.read.cursor import MAX_FACTORS, Definition
 from autograder.maths.read.labels import is_name
-from autograder.maths.read.references import References
+from autograder.maths.read.reductions import Reductions
 from autograder.maths.read.tokens import Misread, Token, spelt, split_at, tokenise
 from autograder.maths.tree import (
     MINUS_ONE,
@@ -28,7 +28,7 @@ def _built_in(name: str) -> Definition:
     return Definition(body, parameters=tuple(sorted({t.text for t in body if t.kind == "name"})))
 
 
-class Calls(References):
+class Calls(Reductions):
     def function(self, token: Token, name: str) -> Node:
         if name == "sqrt" and self.token.text == "[" and self.peek(3).text == "{":
             degree = self.nested(self.atom)
@@ -128,6 +128,8 @@ class Calls(References):
             case "mean", [value] if not self.is_array(value):
                 total = self.reduce("sum", value, token)
                 return apply("div", total, total.args[-1])
+            case "softmax", [value] if self.is_array(value):
+                return apply("softmax", value)
             case "transpose", [value]:
                 return self.transposed(value, token)
             case "normpdf", [value, mean, deviation]:

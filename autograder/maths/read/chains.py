@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import pairwise, product
 from math import prod
 
@@ -129,8 +130,10 @@ class Chains:
         return is_labelled and any(cue.search(self.question.prompt.asking.text) for cue in asks)
 
     def is_given(self, member: list[Token]) -> bool:
-        prompt = self.question.prompt
-        return bool(prompt.text) and labels.occurs_in(member, prompt.text)
+        prompt = self.question.prompt.text
+        # The search compiles a pattern, and most formulas are plainly not in the prompt.
+        is_possible = _bare(spelt(member)) in _bare(prompt)
+        return is_possible and labels.occurs_in(member, prompt)
 
     def is_start(self, member: list[Token], last: list[Token]) -> bool:
         is_formula = len(member) > 2 and labels.is_step(member) and self.is_given(member)
@@ -322,6 +325,11 @@ def _is_spaced_out(tokens: list[Token]) -> bool:
     outer = [tokens[at] for at in outermost(tokens)]
     gaps = (b.spaced and a.text not in "+-*/·" and b.text not in "+*/·" for a, b in pairwise(outer))
     return any(gaps) and not any(token.kind in ("pause", "relation", "reducer") for token in outer)
+
+
+@lru_cache(maxsize=256)
+def _bare(text: str) -> str:
+    return re.sub(r"[\s_{}r]", "", text)
 
 
 def _as_list(items: list[Token]) -> list[Token]:

@@ -158,10 +158,20 @@ class Cursor(ABC):
         yield
         self.locals = outer
 
+    def is_known(self, name: str) -> bool:
+        return name in self.symbols.by_spelling or name in self.locals or name in self.definitions
+
+    def is_index(self, text: str, letters: str | frozenset[str] = INDEX_LETTERS) -> bool:
+        if text in self.locals:
+            return self.locals[text].op in ("index", "number")
+        is_usual = text in letters or (text.islower() and text.upper() in self.symbols.dimensions)
+        is_usual |= text in self.symbols.indices
+        return len(text) == 1 and is_usual and not self.is_known(text)
+
     def is_array(self, node: Node) -> bool:
         return self.has_arrays and rank(node, self.symbols) > 0
 
-    # The layers are arithmetic, conditions, brackets, reductions, references, calls and the parser.
+    # The layers are arithmetic, conditions, brackets, reductions, calls, references and the parser.
     # Each uses those below it, and these of the ones above.
 
     @abstractmethod
@@ -172,12 +182,3 @@ class Cursor(ABC):
 
     @abstractmethod
     def postfix(self, value: Node) -> Node: ...
-
-    @abstractmethod
-    def is_known(self, name: str) -> bool: ...
-
-    @abstractmethod
-    def is_index(self, text: str, letters: str | frozenset[str] = INDEX_LETTERS) -> bool: ...
-
-    @abstractmethod
-    def entry(self, value: Node, indices: list[Node]) -> Node: ...

@@ -52,7 +52,7 @@ _OTHER_NAMES = {
     "Uniform": "Unif U uniform", "Poisson": "Pois", "Categorical": "Cat", "Geometric": "Geom",
     "Exponential": "Expo", "mean": "bar avg",
     "norm": "norm", "len": "len", "normpdf": "normpdf dnorm",
-    "itself": "array asarray matrix Matrix tensor float float32 float64 int32 int64",
+    "itself": "array asarray matrix Matrix tensor Size float float32 float64 int32 int64",
     "indicator": "indicator Indicator ind Ind",
 }  # fmt: skip
 FUNCTIONS = {name: name for name in [*PRIMITIVES, *DEFINED, *DISTRIBUTIONS]} | {

@@ -3,25 +3,12 @@
 import re
 
 from autograder.maths.read import functions
-from autograder.maths.read.calls import Calls
-from autograder.maths.read.cursor import (
-    MAX_SCRIPTS,
-    Meanings,
-    Scope,
-)
+from autograder.maths.read.cursor import MAX_SCRIPTS, Meanings, Scope
+from autograder.maths.read.reductions import AXES
+from autograder.maths.read.references import References
 from autograder.maths.read.series import DOTS
-from autograder.maths.read.tokens import CLOSERS, OPENERS, Misread, Token, spelt, split_at
-from autograder.maths.tree import (
-    ONE,
-    ZERO,
-    E,
-    Node,
-    apply,
-    dimension,
-    has,
-    number,
-    walk,
-)
+from autograder.maths.read.tokens import CLOSERS, OPENERS, Misread, Token, spelt
+from autograder.maths.tree import ONE, ZERO, E, Node, apply, has, number, walk
 
 _MAX_DIGITS = 40
 _POSTFIX = frozenset({*"!%'^_", "**", ".sum", ".mean", ".dot", ".shape"})
@@ -48,7 +35,7 @@ def parse(tokens: list[Token], scope: Scope, is_condition: bool = False) -> Mean
     return Meanings(tuple(fair), tuple(unlikely))
 
 
-class _Parser(Calls):
+class _Parser(References):
     """The top layer of the grammar: what a factor starts with, and what may follow it."""
 
     def postfix(self, value: Node) -> Node:
@@ -119,6 +106,8 @@ class _Parser(Calls):
             return apply("dot", value, self.whole(inside))
         if token.text == ".shape":
             return self.size_of(value, spelt(inside), token)
+        if token.text == ".sum" and spelt(inside) in AXES:
+            return apply(AXES[spelt(inside)], value)
         if inside:
             raise Misread(inside[0], "was not expected")
         if token.text == ".mean":
@@ -169,16 +158,3 @@ class _Parser(Calls):
         if is_thousands and not (re.fullmatch(r"\d+,\d+", digits) and self.suppose()):
             return number(re.sub("[, _]", "", digits))
         return number(digits.replace(",", ".").removesuffix("."))
-
-    def sized(self, op: str) -> Node:
-        """An identity matrix or a vector of ones, of the size that is given or else of any."""
-        token = self.peek(-1)
-        if self.accept("_"):
-            sides = {spelt(side): side for side in split_at(self.take_group(), "×", ",")}
-            if len(sides) == 1:
-                self.has_arrays = True
-                return apply(op, self.whole(sides.popitem()[1]))
-        elif sizes := self.symbols.dimensions:
-            size = next((size for size in sizes[:-1] if self.choose(True)), sizes[-1])
-            return Node(op, (dimension(size),), "unsized")
-        raise Misread(token, "is not a symbol of this question")

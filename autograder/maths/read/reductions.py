@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from unicodedata import normalize
 
-from autograder.maths.read.arrays import at_index, range_of, whole_families
+from autograder.maths.read.arrays import at_index, range_of, rank, whole_families
 from autograder.maths.read.brackets import Brackets
 from autograder.maths.read.cursor import COMPARISONS
 from autograder.maths.read.series import folded
@@ -38,6 +38,8 @@ from autograder.maths.tree import (
     transform,
 )
 
+AXES = {"0": "colsums", "axis=0": "colsums", "dim=0": "colsums"}
+AXES |= {"1": "rowsums", "axis=1": "rowsums", "dim=1": "rowsums"}
 _MAX_WRITTEN_OUT = 8
 _EXTREMES = ("largest", "smallest", "argmax", "argmin")
 _JOINED = {"sum": "add", "prod": "mul", "largest": "max", "smallest": "min"}
@@ -65,7 +67,14 @@ class Reductions(Brackets):
             if len(args) > 1:
                 return Node(_JOINED[op], tuple(args))
             return args[0] if args[0].op == op else self.reduce(op, args[0], token)
+        summed, *axis = split_at(group[1:-1], ",")
+        if op == "sum" and axis and (along := AXES.get(spelt(group[len(summed) + 2 : -1]))):
+            self.take_group()
+            return apply(along, self.whole(summed))
         body = self.nested(self.atom) if self.is_call(token, group) else self.operand(op, "")
+        # Python's own sum adds up the rows of a matrix, and so does MATLAB's.
+        if op == "sum" and rank(body, self.symbols) == 2 and self.suppose():
+            return apply("colsums", body)
         return self.reduce(op, body, token)
 
     def integral(self, token: Token, lower: list[Token], upper: list[Token]) -> Node:

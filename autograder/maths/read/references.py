@@ -1,22 +1,13 @@
 """The grammar of names: their scripts, their entries and their definitions."""
 
 import re
-from abc import abstractmethod
 from itertools import combinations, pairwise, permutations
 
 from autograder.maths.read import functions, names
-from autograder.maths.read.arrays import at_index, rank, whole_families
-from autograder.maths.read.cursor import END, MAX_SCRIPTS, Definition
-from autograder.maths.read.reductions import Reductions
-from autograder.maths.read.tokens import (
-    CLOSERS,
-    INDEX_LETTERS,
-    Misread,
-    Token,
-    held,
-    spelt,
-    split_at,
-)
+from autograder.maths.read.arrays import rank
+from autograder.maths.read.calls import Calls
+from autograder.maths.read.cursor import END, MAX_SCRIPTS
+from autograder.maths.read.tokens import CLOSERS, Misread, Token, held, spelt, split_at
 from autograder.maths.tree import (
     ALL,
     ONE,
@@ -37,10 +28,7 @@ _LONGEST_DERIVATIVE = 24
 _AFTER_A_NAME = frozenset({*"+-*/·", "**", END.text, *CLOSERS})
 
 
-class References(Reductions):
-    def is_known(self, name: str) -> bool:
-        return name in self.symbols.by_spelling or name in self.locals or name in self.definitions
-
+class References(Calls):
     def name(self) -> Node:
         token = self.take()
         if self.token.text in _AFTER_A_NAME and (value := self.meaning(token.text, [])):
@@ -155,13 +143,6 @@ class References(Reductions):
         inside = self.group()[1:-1]
         is_bound = len(inside) == 1 and self.locals.get(inside[0].text, ONE).op == "index"
         return is_bound and not parts and stem in self.symbols.shapes
-
-    def is_index(self, text: str, letters: str | frozenset[str] = INDEX_LETTERS) -> bool:
-        if text in self.locals:
-            return self.locals[text].op in ("index", "number")
-        is_usual = text in letters or (text.islower() and text.upper() in self.symbols.dimensions)
-        is_usual |= text in self.symbols.indices
-        return len(text) == 1 and is_usual and not self.is_known(text)
 
     def is_in_subscript(self, token: Token) -> bool:
         text = token.text
@@ -294,7 +275,7 @@ class References(Reductions):
             inside = [token for part in parts for token in part]
             if value := self.member(f"{stem}_{{{{}}}}", inside):
                 return value
-        texts = [re.sub("[_{}]", "", spelt(part)) for part in parts]
+        texts = ["".join([t.text for t in part if t.text not in "_{}"]) for part in parts]
         # While a short sum is written out, its w_j is w_1 and then w_2.
         texts = [v.name if (v := self.locals.get(t)) and v.op == "number" else t for t in texts]
         places = range(len(parts))
@@ -377,13 +358,6 @@ class References(Reductions):
         self.allows_indices = outer
         return value
 
-    def entry(self, value: Node, indices: list[Node]) -> Node:
-        if value.op != "symbol" and len(indices) == 1 and whole_families(value, self.symbols):
-            value = at_index(value, indices[0], self.symbols)
-        else:
-            value = apply("entry", value, *indices)
-        return apply("row", value) if self.is_array(value) else value
-
     def defined(self, name: str, indices: list[list[Token]]) -> Node | None:
         definition = self.definitions[name]
         letters = definition.letters
@@ -401,19 +375,3 @@ class References(Reductions):
         elif letters:
             return None
         return self.indexed(value, indices)
-
-    # What this needs from the rest of the grammar.
-
-    @abstractmethod
-    def sized(self, op: str) -> Node: ...
-
-    @abstractmethod
-    def function(self, token: Token, name: str) -> Node: ...
-
-    @abstractmethod
-    def expand_call(
-        self, name: str, definition: Definition, args: list[Node], token: Token
-    ) -> Node: ...
-
-    @abstractmethod
-    def expand(self, name: str, definition: Definition, values: dict[str, Node]) -> Node: ...

@@ -5,6 +5,7 @@ from itertools import groupby
 from autograder.maths.read.tokens import Misread, Token
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
+    ONE,
     ZERO,
     Node,
     apply,
@@ -13,6 +14,7 @@ from autograder.maths.tree import (
     number,
     substitute,
     symbols_in,
+    transform,
     walk,
 )
 
@@ -34,7 +36,7 @@ def folded(op: str, parts: list[Node], first: Token, symbols: Symbols) -> list[N
         term = _general(parts[dots - 1], parts[end], index(letter), limits)
         low, high = limits.pop() if len(limits) == 1 else (DOTS, DOTS)
         step = int(low.name) + 1 if low.name.isdecimal() and _is_count(high, symbols) else -1
-        while start and step > 0 and parts[start - 1] == _at(term, letter, number(step - 1)):
+        while start and step > 0 and parts[start - 1] in _at(term, letter, number(step - 1)):
             start, step = start - 1, step - 1
         is_regular = all(_is_typical(part, term, letter) for part in parts[dots + 1 : end - 1])
         if step not in (0, 1) or start == dots or not is_regular:
@@ -58,12 +60,18 @@ def _is_count(node: Node, symbols: Symbols) -> bool:
     return symbols.domains.get(count.name) == "whole" and not any(map(symbols_in, rest))
 
 
-def _at(term: Node, letter: str, value: Node) -> Node:
-    return substitute(term, {index(letter): value})
+def _at(term: Node, letter: str, value: Node) -> list[Node]:
+    """The term at one place, with a power of 1 or 0 and without."""
+
+    def plain(node: Node) -> Node | None:
+        is_power = node.op == "pow" and node.args[1] == index(letter)
+        return {ZERO: ONE, ONE: node.args[0]}.get(value) if is_power else None
+
+    return [substitute(each, {index(letter): value}) for each in (term, transform(term, plain))]
 
 
 def _is_typical(part: Node, term: Node, letter: str) -> bool:
-    return any(part == _at(term, letter, index(other)) for other in free_indices(part))
+    return any(part in _at(term, letter, index(other)) for other in free_indices(part))
 
 
 def folded_matrix(rows: list[list[Node]], first: Token, symbols: Symbols) -> Node:

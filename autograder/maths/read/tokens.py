@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from autograder.maths.read import words
-from autograder.maths.read.functions import FUNCTIONS
+from autograder.maths.read.functions import FUNCTIONS, UNBRACKETED
 from autograder.maths.read.typography import GREEK, rewrite, rewrites
 
 REDUCERS = {
@@ -179,9 +179,9 @@ _PHRASES = [
 
 _TOKEN = re.compile(
     r"(?P<space>[^\S\n]*)(?:"
-    r"(?P<grouped>(?<![\^_])(?:[1-9]\d{0,2}(?:(?:,|\{,\}|[ _])\d{3})+(?:\.\d+)?"
+    r"(?P<grouped>(?=\d)(?<![\^_])(?:[1-9]\d{0,2}(?:(?:,|\{,\}|[ _])\d{3})+(?:\.\d+)?"
     r"|0,\d+|\d+\{,\}\d+)(?!\d|,\d))"
-    rf"|(?P<number>{_NUMBER}|∞)"
+    rf"|(?P<number>(?=[\d.]){_NUMBER}|∞)"
     r"|(?P<letters>(?:log(?:2|10|1p)|expm1|float(?:32|64)|int(?:32|64))(?=\()"
     r"|[A-Za-z]+(?:'[a-z]{1,2}\b|§)?(?![\u0300-\u036f]))"
     r"|(?P<relation>[=≥≤<>≈∝∼∈∉←→≠])"
@@ -196,6 +196,7 @@ _HYPHENATED = re.compile(r"(?:-[A-Za-z]{2,})+")
 _JOINING = frozenset("+-⁃*·×/@⊙")
 
 
+@lru_cache(maxsize=2048)
 def to_phrases(text: str) -> str:
     """Rewrite Python's and English's ways of saying things as the usual signs."""
     for sign, rules in _PHRASES:
@@ -335,7 +336,9 @@ def _kind_of_run(run: str, before: Token | None, after: str, stems: frozenset[st
         return "name"
     if run.removesuffix("§") in REDUCERS:
         return "reducer"
-    if run in FUNCTIONS and (is_called or run not in _VOCABULARY):
+    # "uniform" and "bar" are words too.
+    is_applied = FUNCTIONS.get(run) in UNBRACKETED or after.lstrip(" ").startswith(("^", "_"))
+    if run in FUNCTIONS and (is_called or (is_applied and run not in _VOCABULARY)):
         return "function"
     if (word := run.lower()) in _ALWAYS_WORDS:
         return "word"
@@ -401,6 +404,8 @@ def outermost(tokens: list[Token]) -> list[int]:
 
 
 def split_at(tokens: list[Token], *separators: str) -> list[list[Token]]:
+    if {token.text for token in tokens}.isdisjoint(separators):
+        return [tokens[:]]
     cuts = [position for position in outermost(tokens) if tokens[position].text in separators]
     return [tokens[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(tokens)], strict=True)]
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from html.entities import html5
 from string import ascii_letters
 
@@ -222,14 +223,18 @@ _PLAIN = rewrites([
     (r"\.{3,}|\. \. \.|···", "…"),
     (r"[$]|(?<=[^\s(|,])~(?=[^\sN])", " "),
     (r">=|<=|(?<=\s)!=|==?>|--?>|<-(?= )|~=|:=|==|~", lambda match: _SIGNS[match[0]]),
+    (r"\b(Exp|Sqrt|Log)\[([^\[\]]*)\]", r"\1(\2)"),
+    (r"\+/-", "±"),
+])  # fmt: skip
+_NAMED_ACCENTS = rewrites([
     (r"(?<![A-Za-z])([^\W\d_])(?:_\{ ?(hat|bar|tilde)\}|[_-]?(hat|bar|tilde)(?![a-z]))",
      lambda m: m[0] if m[0].lower() in ("that", "what") else m[1] + _ACCENTS[m[2] or m[3]]),
     (r"\b(hat|bar|tilde)[({](\w)[)}]", lambda match: match[2] + _ACCENTS[match[1]]),
+])  # fmt: skip
+_RAISED = rewrites([
     (r"\^(?:\*|\{ ?\*\})", "_{star}"),
-    (r"\b(Exp|Sqrt|Log)\[([^\[\]]*)\]", r"\1(\2)"),
     (r"\^\{([(\[][^{}()]{1,5}[)\]])\s*\^?(?:\{ ?T\}|T)\}", r"^{\1}^T"),
     (r"\^(?:(')|\{ ?('+)\})", r"\1\2"),
-    (r"\+/-", "±"),
     (r"(?<=[A-Z)])\^t(?=[A-Za-z](?![a-z]))", "^t "),
     (r"\^-T\b", "^{-T}"),
     (r"\^T(?=[A-Za-z])|\^\{ ?tr\}", "^T "),
@@ -240,6 +245,7 @@ _LEFT_DIVISION = re.compile(r"^([^\\$]*[)A-Z] *)\\(?=(?:[ (]|[a-z]\b)[^\\$]*$)")
 _HAS_MARKUP = re.compile(r"[~*<&$•]|==|^[ \t]*-[ \t]|(?<![^\s(])_", re.MULTILINE)
 
 
+@lru_cache(maxsize=2048)
 def normalise(text: str) -> str:
     """Greek as letters, scripts as `^{…}` and `_{…}`, and no fonts, sizes or emphasis."""
     if "&" in text:
@@ -253,4 +259,7 @@ def normalise(text: str) -> str:
     text = text.translate(_CHARACTERS)
     if "\\" in text:
         text = rewrite(_LEFT_DIVISION.sub(r"\1∖", text), _LATEX)
-    return unicodedata.normalize("NFC", rewrite(text, _PLAIN)).strip()
+    text = rewrite(text, _PLAIN)
+    if "hat" in text or "bar" in text or "tilde" in text:
+        text = rewrite(text, _NAMED_ACCENTS)
+    return unicodedata.normalize("NFC", rewrite(text, _RAISED) if "^" in text else text).strip()

@@ -1,0 +1,182 @@
+"""The small changes that people make to a formula by mistake, each with what to tell them."""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations
+
+from autograder.maths.symbols import Symbols
+from autograder.maths.tree import (
+    CONDITIONS,
+    MINUS_ONE,
+    ONE,
+    REDUCTIONS,
+    TWO,
+    ZERO,
+    Node,
+    apply,
+    has,
+    index,
+    minus,
+    substitute,
+    symbol,
+    symbols_in,
+    transform,
+    walk,
+)
+
+_MOST_NAMED = 4
+_FUNCTIONS = {
+    "exp": "exponential",
+    "log": "logarithm",
+    "sqrt": "square root",
+    "abs": "absolute value",
+    "factorial": "factorial",
+}
+_PAIRS = [("max", "min"), ("largest", "smallest"), ("argmax", "argmin")]
+_OPPOSITES = dict(_PAIRS) | {second: first for first, second in _PAIRS}
+
+
+def slips_in(tree: Node, symbols: Symbols) -> Iterator[tuple[Node, str]]:
+    if not has(tree, "tuple", "distribution", "set") and tree.op not in CONDITIONS:
+        yield apply("transpose", tree), "The answer is transposed."
+        yield apply("div", ONE, tree), "The answer is upside down: its reciprocal is needed."
+        yield apply("exp", tree), "The logarithm has not been taken."
+        yield Node("log", (tree,), "ln"), "The answer is the logarithm of what was asked for."
+        yield minus(ONE, tree), "The answer is 1 minus what was asked for."
+    yield from _anywhere(tree, _local_slips)
+    names = sorted(symbols_in(tree) - set(symbols.dimensions))
+    for first, second in combinations(names, 2):
+        # Swapping two real numbers is more often the effect of wrong signs.
+        is_real = "real" in (symbols.domains[first], symbols.domains[second])
+        if symbols.shapes.get(first) == symbols.shapes.get(second) and not is_real:
+            swap = {symbol(first): symbol(second), symbol(second): symbol(first)}
+            yield substitute(tree, swap), f"{first} and {second} are swapped."
+
+    def other_symbols(node: Node) -> Iterator[tuple[Node, str]]:
+        for name in symbols.domains if node.op == "symbol" else ():
+            is_alike = symbols.shapes.get(name) == symbols.shapes.get(node.name)
+            if (
+                name != node.name
+                and is_alike
+                and symbols.domains[name] == symbols.domains[node.name]
+            ):
+                yield symbol(name), f"{name} stands where {node.name} belongs."
+
+    yield from _anywhere(tree, other_symbols)
+
+
+def _anywhere(
+    node: Node, slips: Callable[[Node], Iterator[tuple[Node, str]]]
+) -> Iterator[tuple[Node, str]]:
+    yield from slips(node)
+    if node.op == "call":  # The slip is in what the function is given, and not in the function.
+        for arg in node.args[1:]:
+            for changed, text in _anywhere(arg, slips):
+                yield _replaced(node, arg, changed), text
+        return
+    places = range(1) if node.op in ("entry", *REDUCTIONS) else range(len(node.args))
+    for place in places if node.op not in ("identity", "ones", "member") else ():
+        for changed, text in _anywhere(node.args[place], slips):
+            is_exponent = node.op == "pow" and place == 1
+            yield (
+                _with(node, place, changed),
+                f"{text[:-1]}, in an exponent." if is_exponent else text,
+            )
+
+
+def _replaced(node: Node, old: Node, new: Node) -> Node:
+    return transform(node, lambda part: new if part == old else None)
+
+
+def _with(node: Node, place: int, *new: Node) -> Node:
+    return node._replace(args=(*node.args[:place], *new, *node.args[place + 1 :]))
+
+
+def _local_slips(node: Node) -> Iterator[tuple[Node, str]]:
+    op, args = node.op, node.args
+    if op == "add":
+        for place, term in enumerate(args):
+            name = "A term" if has(term, "index") else "A constant term"
+            name = f"A term {_in(term)}" if symbols_in(term) else name
+            yield _with(node, place), f"{name} is missing."
+            yield from ((_with(node, place, t), f"{name} {text}") for t, text in _rescaled(term))
+    if op == "add" and len(args) == 2 and args[0] == ONE and args[1].op == "neg":
+        yield args[1].args[0], "A quantity stands where 1 minus it belongs."
+    if op == "neg" and args[0].op == "add":
+        first, *rest = args[0].args
+        yield (
+            apply("add", apply("neg", first), *rest),
+            "A minus sign reaches only the first of its terms.",
+        )
+    if op == "pow" and args[1] == TWO and symbols_in(args[0]):
+        yield apply("abs", args[0]), "An absolute value stands where a square belongs."
+    if op in _FUNCTIONS or (op == "call" and len(args) == 2):
+        name, inside = _FUNCTIONS.get(op, f"function {node.name}"), args[-1]
+        yield inside, f"The {name} is missing."
+        for changed, text in _rescaled(inside):
+            yield _replaced(node, inside, changed), f"What is inside the {name} {text}"
+    if op in ("mul", "div"):
+        for place, factor in enumerate(args):
+            if symbols_in(factor) and factor.op != "compare":
+                yield _with(node, place, ONE), f"A factor {_in(factor)} is missing."
+    if op == "mul":
+        for place in range(len(args) - 1):
+            swapped = (*args[:place], args[place + 1], args[place], *args[place + 2 :])
+            yield node._replace(args=swapped), "The matrices are multiplied in the wrong order."
+    if op == "div" and symbols_in(args[1]):
+        yield apply("mul", *args), f"A factor {_in(args[1])} multiplies where it should divide."
+    if op in ("pow", "inverse") and symbols_in(args[0]):
+        is_inverse = op == "inverse" or args[1] == MINUS_ONE
+        yield (
+            args[0],
+            "An inverse is missing." if is_inverse else f"A power {_in(args[0])} is wrong.",
+        )
+    if op == "symbol":
+        yield apply("pow", node, TWO), f"A power in {node.name} is wrong."
+    if op == "transpose":
+        yield args[0], "A transpose is missing."
+    if op == "sum" and args[2].name != "∞":
+        yield apply("div", node, args[2]), "The answer takes a mean where a sum is needed."
+        yield substitute(args[0], {index(node.name): index("i")}), "A sum is missing."
+        yield (
+            _with(node, 0, apply("pow", args[0], TWO)),
+            "The terms of a sum should not be squared.",
+        )
+        if args[0].op == "pow":
+            outside = apply("pow", _with(node, 0, args[0].args[0]), args[0].args[1])
+            yield outside, "A power is taken of the whole sum, and not of each term."
+        yield node._replace(op="prod"), "The answer takes a product where a sum is needed."
+    if op in ("sum", "prod") and not any(part.op == "entry" for part in walk(node)):
+        for place in (1, 2):
+            for step in (ONE, MINUS_ONE):
+                yield _with(node, place, apply("add", args[place], step)), "A limit is off by one."
+    if op in _OPPOSITES:
+        other = _OPPOSITES[op]
+        yield node._replace(op=other), "The answer has a minimum for a maximum, or the reverse."
+    if op in ("max", "min") and len(args) == 2 and ZERO in args:
+        yield args[args[0] == ZERO], f"The {op} with 0 is missing."
+    if op == "compare" and node.name in "<>≤≥":
+        yield node._replace(args=args[::-1]), "A condition is the wrong way round."
+        yield ONE, "A condition is missing."
+
+
+def _rescaled(node: Node) -> Iterator[tuple[Node, str]]:
+    yield apply("neg", node), "has the wrong sign."
+    yield apply("mul", TWO, node), "is off by a constant factor."
+    yield apply("div", node, TWO), "is off by a constant factor."
+
+
+def _in(node: Node) -> str:
+    # A sum's limits and an identity matrix's size help nobody to find the term.
+    shown = transform(node, _without_sizes)
+    names = sorted(symbols_in(shown) or symbols_in(node))
+    return f"in {listed(names if len(names) <= _MOST_NAMED else [*names[-2:], 'others'])}"
+
+
+def _without_sizes(node: Node) -> Node | None:
+    if node.op in REDUCTIONS:
+        return transform(node.args[0], _without_sizes)
+    return ONE if node.name == "unsized" else None
+
+
+def listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]])) if names else ""
