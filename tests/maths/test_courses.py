@@ -92,7 +92,7 @@ UNDECLARED = [
 ]
 
 NOTATIONS = [
-    *cases(RIDGE, "w + λ w", staff=["⟨w + λ w⟩"]),
+    *cases(RIDGE, "w + λ w", staff=["⟨w + λ w⟩", "{w}_y"]),
     *cases(Shape("n d"), "(n, d)", full=["n x d matrix", "torch.Size([n, d])"]),
     *cases(asking("Give b's dimension.", whole="m"), "m", full=["b ∈ R^m", "m-dimensional"]),
     *cases(LAYER, "X W + 1_n b^T", full=["X W + b", "X @ W + b.T"], zero=["X W - b", "X + b"]),

@@ -148,7 +148,8 @@ class Evaluation:
 
     def place(self, at: Node, size: int) -> int:
         position = self.value(at)
-        if at.op == "symbol" and position > size:  # An index that the author declared.
+        # An index that the author declared may be larger than any size.
+        if at.op == "symbol" and isinstance(position, Decimal) and position > size:
             position = position % size + 1
         if not isinstance(position, Decimal) or not 1 <= position <= size or position % 1:
             raise Undecided("The answer takes an entry that a vector or matrix may not have.")
