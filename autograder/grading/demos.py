@@ -6,6 +6,7 @@ They can take minutes, and graders that bring their own cases have no use for th
 import ast
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,9 @@ _HIDES_NAMES = re.compile(
     rb"\b(global|globals|vars|setattr|exec|__dict__|sys\.modules)\b|(?<!\.)\beval\("
 )
 _READS_A_FILE = re.compile(r"open|load\w*|read_\w+|genfromtxt|imread")
+_WRITES_A_FILE = re.compile(
+    rb"(save|dump|write|store|export|extract|download|retrieve|\.to_|tofile)\w{0,60}\(|file ?="
+)
 _CODE, _IMPORTS = (ast.FunctionDef, ast.ClassDef), (ast.Import, ast.ImportFrom)
 
 
@@ -32,6 +36,10 @@ class _Statement:
     # With what the functions that it names use in their turn.
     uses: set[str]
     attributes: set[str]
+
+    @property
+    def reads_a_file(self) -> bool:
+        return any(map(_READS_A_FILE.fullmatch, self.uses | self.attributes))
 
     @property
     def is_definition(self) -> bool:
@@ -63,11 +71,12 @@ class Demos:
             return set()
         needed = _needed(statements, graded | self._asked)
         # A demo may have written the file.
-        if any(_READS_A_FILE.fullmatch(name) for e in needed for name in e.uses | e.attributes):
+        if any(each.reads_a_file for each in needed) and _WRITES_A_FILE.search(source):
             return set()
-        results, demos = graded, set()
+        results, demos = graded, set[_Statement]()
         for each in statements:
-            if not (each.is_definition or each in needed or each.uses.isdisjoint(results)):
+            follows = not each.uses.isdisjoint(results) or (demos and each.reads_a_file)
+            if follows and not (each.is_definition or each in needed):
                 demos.add(each)
                 results |= each.sets
         lines = {each.node.lineno for each in demos}
@@ -109,8 +118,8 @@ def _statements(source: bytes) -> list[_Statement]:
         if isinstance(each.node, _CODE):
             inner[each.node.name] |= each.uses
     for each in found:
-        if isinstance(each.node, ast.Expr):  # `plt.plot(...)` is no change to `plt`.
-            each.sets -= imported
+        if not isinstance(each.node, _CODE + _IMPORTS):  # `plt.plot(...)` is no change to `plt`.
+            each.sets -= imported - _stored_in(each.node)
         waiting = list(each.uses)
         while waiting:
             more = inner[waiting.pop()] - each.uses
@@ -120,18 +129,46 @@ def _statements(source: bytes) -> list[_Statement]:
 
 
 def _statement(node: ast.stmt) -> _Statement:
-    names = names_used_by(node)
-    uses = names & {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-    attributes = set() if isinstance(node, _IMPORTS) else names - uses
-    return _Statement(node, set(names_set_by(node)), uses, attributes)
+    return _Statement(node, set(names_set_by(node)), *names_used_by(node))
+
+
+def _stored_in(node: ast.AST, keeps: Callable[[ast.AST], bool] = lambda _: True) -> set[str]:
+    """The names that it sets other than by calling their methods, in the parts that are kept."""
+    names, waiting = set(), [node]
+    while waiting:
+        if keeps(each := waiting.pop()):
+            if isinstance(each, (ast.alias, *_CODE)) or isinstance(
+                getattr(each, "ctx", 0), ast.Store
+            ):
+                names.update(names_set_by(each))
+            else:
+                waiting += ast.iter_child_nodes(each)
+    return names
+
+
+def _is_frozen(value: ast.AST) -> bool:
+    """Whether no use of such a value can change it, as with `device = torch.device(...)`."""
+    match value:
+        case ast.IfExp(body=first, orelse=second) | ast.BinOp(left=first, right=second):
+            return _is_frozen(first) and _is_frozen(second)
+        case ast.Call(func=ast.Attribute(attr=name) | ast.Name(id=name)):
+            return name in ("device", "is_available", "len", "int", "float", "str")
+    return isinstance(value, (ast.Constant, ast.JoinedStr))
+
+
+def _may_change(node: ast.AST) -> bool:
+    return not (isinstance(node, ast.Assign) and _is_frozen(node.value))
 
 
 def _needed(statements: list[_Statement], names: set[str]) -> set[_Statement]:
     """Those that these names rest on. Whatever uses a variable may change it."""
-    variables = {name for each in statements if not each.is_definition for name in each.sets}
-    variables -= {
-        name for e in statements if isinstance(e.node, ast.FunctionDef) for name in e.sets
-    }
+    variables = set()
+    for each in statements:
+        if not each.is_definition:
+            frozen = _stored_in(each.node) - _stored_in(each.node, _may_change)
+            variables |= each.sets - frozen
+    fixed = (ast.FunctionDef, *_IMPORTS)
+    variables -= {name for e in statements if isinstance(e.node, fixed) for name in e.sets}
     needed: set[_Statement] = set()
     while True:
         changeable = names & variables

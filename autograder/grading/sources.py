@@ -1,6 +1,7 @@
 """What can be told from the text of a student's code, without running it."""
 
 import ast
+import dis
 import re
 import warnings
 from collections import defaultdict
@@ -75,7 +76,9 @@ def may_differ_with(name: str, sources: Iterable[bytes], theirs: bytes, ours: by
         while waiting:
             reached |= waiting
             statements = [s for module in (own, *rest) for each in waiting for s in module[each]]
-            waiting = set[str]().union(*map(names_used_by, statements)) - reached
+            waiting = {
+                name for s in statements for used in names_used_by(s) for name in used
+            } - reached
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return True
     return not changed.isdisjoint(reached | {"*"})
@@ -94,14 +97,21 @@ def _by_name(source: bytes) -> dict[str, list[ast.stmt]]:
     return found
 
 
-def names_used_by(statement: ast.stmt) -> set[str]:
-    """Of globals and attributes, but not of a function's own variables."""
-
-    def names_in(code: CodeType) -> set[str]:
-        inner = (each for each in code.co_consts if isinstance(each, CodeType))
-        return set(code.co_names).union(*map(names_in, inner))
-
-    return names_in(compile(ast.Module([statement], []), "", "exec", dont_inherit=True))
+def names_used_by(statement: ast.stmt) -> tuple[set[str], set[str]]:
+    """The globals, and the attributes. A function's own variables are neither."""
+    nodes = list(ast.walk(statement))
+    plain = {each.id for each in nodes if isinstance(each, ast.Name)}
+    attributes = {each.attr for each in nodes if isinstance(each, ast.Attribute)}
+    waiting, used = [compile(ast.Module([statement], []), "", "exec", dont_inherit=True)], set()
+    while waiting:
+        code = waiting.pop()
+        waiting += (each for each in code.co_consts if isinstance(each, CodeType))
+        names = plain.intersection(code.co_names)
+        if names & attributes:  # As in `self.size = size`. Only then is this slow look needed.
+            steps = dis.get_instructions(code)
+            names &= {each.argval for each in steps if each.opname.endswith(("GLOBAL", "_NAME"))}
+        used |= names
+    return used, attributes
 
 
 @lru_cache(maxsize=32)  # The template is asked about for every student.

@@ -3,7 +3,9 @@
 import ast
 import contextlib
 import io
+import signal
 import sys
+import threading
 from collections.abc import Iterator
 from functools import cached_property
 from importlib import import_module
@@ -155,7 +157,8 @@ class StaffModules:
         namespace.update(NOTEBOOK_NAMES, __figures__=[])
         lost: set[str] = set()
         demos = self.demos.lines_in(own_name, source.encode())
-        with pytest.MonkeyPatch.context() as patch:
+        seconds = self.assignment.settings.limits.import_seconds
+        with pytest.MonkeyPatch.context() as patch, _patience(seconds):
             patch.setitem(vars(sys.modules["autograder"]), "check", lambda *_: None)
             for label, cell in zip(
                 CELL.findall(source), salvage.cells(source, str(path)), strict=True
@@ -177,6 +180,25 @@ class StaffModules:
                             raise StaffError(f"{label}: {type(error).__name__}: {error}") from None
                         lost.update(salvage.names_set_by(statement))  # type: ignore[arg-type]
                 namespace["__figures__"] += figures.take()
+
+
+@contextlib.contextmanager
+def _patience(seconds: float) -> Iterator[None]:
+    """A cell that trains a model for an hour would otherwise hold every command up in silence."""
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+
+    def interrupt(*_: object) -> None:
+        raise TimeoutError(f"the notebook runs far past limits.import_seconds, of {seconds:g} s.")
+
+    before = signal.signal(signal.SIGVTALRM, interrupt)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 10 * seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, before)
 
 
 def mistakes_file(assignment: Assignment, function: str) -> Path | None:

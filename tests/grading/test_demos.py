@@ -26,8 +26,26 @@ assert mean(X) == 1  # demo
     "makes what it reads": f"{SCALED}a = [mean]\nSCALE = [len(a)]\nprint(mean(1))",
     "sets a global": f"{SCALED}def go():\n    global SCALE\n    SCALE = [mean]\ngo()",
     "writes what it reads": "def mean(X): return np.load('a.npy')\nnp.save('a', mean(1))",
+    "reads what it is given": "def mean(path): return open(path).read()\nmean('a')  # demo",
     "shares its line": f"{MEAN}a = 1; mean(1)",
     "is asked for by the grader": f"{MEAN}spread = mean(1)\nprint(mean(2))  # demo",
+    "trains on a device": """
+import torch
+on_gpu = torch.cuda.is_available()
+if on_gpu: device = torch.device("cuda")
+else: device = "cpu"
+def mean(X): return torch.mean(X.to(device)) if on_gpu else 0
+for epoch in range(10**6): torch.save(mean(torch.ones(3, device=device)), "a")  # demo
+best = torch.load("a")  # demo
+print(best)  # demo
+""",
+    "names an attribute alike": """
+def mean(X, size):
+    X.size = size
+    return lambda: X.size
+size = [mean(1, 2)]  # demo
+""",
+    "patches a library": f"{MEAN}np.sum = mean(1)",
     "is no function": "mean = lambda X: 1\nmean(1)",
 }
 

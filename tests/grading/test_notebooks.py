@@ -166,6 +166,13 @@ def test_a_script_that_was_exported_from_the_notebook_is_graded(tmp_path):
     assert results.rows["s001"]["total"] == "7"
 
 
+def test_a_reference_that_never_ends_is_stopped_at_its_cell(tmp_path):
+    edit = "grading.yaml", "provided:", "limits: {import_seconds: 0.1}\nprovided:"
+    home = copy_assignment(tmp_path, WEATHER, [edit])
+    write(home, {"reference/lab.ipynb": notebook(first=["while True: pass"])})
+    assert "lab.ipynb, cell 1: TimeoutError" in autograder("verify", cwd=home).stderr
+
+
 def test_a_cell_of_the_handout_runs_the_check(tmp_path):
     done = autograder("build", "handout", "--assignment", WEATHER, "--out", tmp_path / "h.zip")
     assert done.returncode == 0, done.stdout + done.stderr
