@@ -34,6 +34,7 @@ class Session:
         # In words, the last thing that a grader asked for; and what came back.
         self.last_asked: Callable[[Callable[[Any], str]], str] = lambda _: ""
         self.last_value: Any = None
+        self.kinds_returned: set[str] = set()
         self.nudge: Callable[[Any], Any] = lambda operands: operands  # See rounding.py.
         self.replies: list[Returned] | None = None  # Kept only if this is set to a list.
         self.is_timed = False
@@ -69,6 +70,7 @@ class Session:
                 raise ValueError("the facts are no dict")
         except (ValueError, TypeError) as error:
             raise self._too_much("What it returned cannot be read.", str(error)[:200]) from None
+        self.kinds_returned.add(type(value).__name__)
         return value, facts, reply.seconds
 
     def get(self, on: "Handle", name: str) -> Any:

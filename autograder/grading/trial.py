@@ -1,6 +1,7 @@
 """One grader on all its cases, with one choice of stand-ins."""
 
 import pickle
+import re
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -261,14 +262,20 @@ def _explain(error: BaseException, student: Session) -> tuple[str, str]:
             f"`{traceback.extract_tb(error.__traceback__)[-1].line}`."
         )
     # As when `fit` returns None, and the grader goes on to `.predict`.
-    elif type(error) is AttributeError and error.name and student.requests and error.obj is value:
-        reason, detail = (
-            "It returns the wrong kind of value.",
-            f"It gave {brief(value)}, which has no {error.name}.",
-        )
+    elif (misuse := _misuse(error)) and misuse["kind"] in student.kinds_returned:
+        reason = "It returns the wrong kind of value."
+        is_last = type(value).__name__ == misuse["kind"]
+        gave = brief(value) if is_last else f"a value of type {misuse['kind']}"
+        detail = f"It gave {gave}, which {misuse['fault']}."
     else:
         raise error
     return reason, joined(detail, student.last_asked(brief))
+
+
+def _misuse(error: BaseException) -> re.Match[str] | None:
+    fault = r"is not (callable|iterable)|has no attribute '\w+'"
+    text = str(error) if type(error) in (AttributeError, TypeError) else ""
+    return re.fullmatch(rf"'([\w.]+\.)?(?P<kind>\w+)' object (?P<fault>{fault})", text)
 
 
 def _outcome_of(verdict: Verdict, pictures: tuple[bytes, ...]) -> Outcome:

@@ -114,6 +114,20 @@ def test_verify_names_a_function_that_the_solution_lacks(tmp_path):
     assert "mean has no solution. Write one in reference/homework.py." in done.stdout
 
 
+def test_a_grader_may_call_or_loop_over_what_should_be_an_object(tmp_path):
+    check = "made = student.mean(*case); student.__name__; assert [*made()] == [made.__name__]"
+    edits = [
+        (
+            "reference/homework.py",
+            "def mean",
+            "def mean(_): return mean2\ndef mean2(): return ['mean2']\ndef old",
+        ),
+        ("reference/graders/test_homework.py", "assert_close(student.mean", f"{check}  # "),
+    ]
+    home = copy_assignment(tmp_path, ROOT / "autograder/blank", edits)
+    assert "ok   junk is marked wrong" in autograder("verify", "--only=code", cwd=home).stdout
+
+
 def test_verify_names_a_function_that_the_template_lacks(tmp_path):
     edit = "student_template/homework.py", "def mean", "def meen"
     done = autograder("verify", cwd=copy_assignment(tmp_path, ROOT / "autograder/blank", [edit]))

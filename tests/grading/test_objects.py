@@ -49,7 +49,11 @@ CLASS = {
         {"gradient": 0, "fit": 0},
         "Graded with a correct",
     ),
-    "forgets_self": (changed("return self\n", "return\n"), {"fit": 0}, "None, which has no W"),
+    "forgets_self": (
+        changed("return self\n", "return\n"),
+        {"fit": 0},
+        "None, which has no attribute 'W'",
+    ),
     "never_raises": (changed("len(X) != len(y)", "False"), {"fit": 0}, "DID NOT RAISE"),
     "raises_its_own": (changed("raise ValueError(", "raise type('E', (ValueError,), {})("), {}, ""),
     "raises_another": (changed("raise ValueError", "raise KeyError"), {"fit": 0}, "KeyError"),
