@@ -66,6 +66,8 @@ class Importer:
         modules = [name.removesuffix(".py") for name in request.files if name.endswith(".py")]
         self.own_names = {part for name in modules for part in name.split("/")}
 
+        self.libraries = set(plan.packages) - self.own_names
+
     def write_files(self) -> None:
         """Some may lie above the module's own folder."""
         self.top = os.getcwd() + os.sep
@@ -197,7 +199,12 @@ class Importer:
     def execute(self, statement: ast.stmt, namespace: Namespace, path: str) -> Any:
         """The exception, if it raises one."""
         request, place = self.request, (self.relative(path), statement.lineno)
-        if place in request.skip or (request.definitions_only and not salvage.defines(statement)):
+        if place in request.skip:
+            return None
+        if request.definitions_only and not salvage.defines(statement):
+            self.lasting_doubt = (
+                "Its file was too slow to import, so only its definitions were run."
+            )
             return None
         self.announce(Running(place))
         self.doubt = ""
@@ -289,7 +296,7 @@ class Importer:
                 return "It cannot find a file that was handed in with it."
         if isinstance(error, OSError) and _lacks_folder(error, message):
             return "It needs a folder that is not there. An upload drops one that is empty."
-        if versions.is_outdated(error, message):
+        if versions.is_outdated(error, message, self.libraries):
             return versions.DOUBT
         return self.did_without if isinstance(error, NameError) or "NoneType" in message else ""
 

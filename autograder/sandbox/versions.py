@@ -8,7 +8,7 @@ import traceback
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -49,6 +49,10 @@ _PHRASES = (
     r"|only 0-dimensional arrays can be converted|Invalid value .* for dtype|is read-only"
     r"|'seaborn[\w-]*' is not a valid package style|Python integer .* out of bounds for"
 )
+_NOT_IMPORTED = re.compile(
+    r"cannot import name '(?P<name>\w+)' from '(?P<of>[\w.]+)'"
+    r"|No module named '(?P<in>[\w.]+)\.(?P<module>\w+)'"
+)
 _WARNS_OF_A_CHANGE = (
     r"(?i)behaviou?r|chained assignment|backwards? compatib|(will|has|have) (be |been )?changed?\b"
 )
@@ -69,10 +73,18 @@ _DEFAULTS = [
     (rb"LinearSVC\(", "sklearn.svm:LinearSVC.__init__", "dual", True),
     (rb"FastICA\(", "sklearn.decomposition:FastICA.__init__", "whiten", "arbitrary-variance"),
 ]
+_VIEWS = "copy-on-write"
+_NAMES_A_COLUMN = re.compile(
+    rb"(?m)\b(\w{1,60}) ?= ?\w{1,60}(?:\[[^]\n]{1,60}\]|\.\w{1,60})\s*?(?:#|;|$)"
+)
+_CHANGES_IN_PLACE = re.compile(
+    rb"\b(\w{1,60})(?:(?:\.i?(?:loc|at))?\[[^\n]{1,99}\] ?[-+*/]?=[^=]"
+    rb"|\.\w{1,30}\([^\n]{0,99}inplace)"
+)
 _NUMPYS = np.ndarray, np.int8, np.uint8, np.int16, np.uint16, np.int32, np.uint32
 
 
-def is_outdated(error: BaseException, message: str) -> bool:
+def is_outdated(error: BaseException, message: str, libraries: set[str]) -> bool:
     cause = error.__cause__.args if type(error.__cause__) is TypeError else ()
     text = " ".join(each for each in (message, *cause) if type(each) is str)
     words = set(re.findall(r"\w+", text.partition("Did you mean")[0]))
@@ -81,7 +93,40 @@ def is_outdated(error: BaseException, message: str) -> bool:
         any(owner in words and not words.isdisjoint(gone.split()) for owner, _, gone in rows)
         or bool(re.search(_PHRASES, text))
         or _is_position_for_label(error)
+        or _has_gone_from(libraries, error, message)
     )
+
+
+def _has_gone_from(libraries: set[str], error: BaseException, message: str) -> bool:
+    """A name that a library lacks was most likely once there, unless it is a slip of one letter.
+
+    Arrays and tables are so often taken for one another that only the table above speaks for them.
+    """
+    owner: Any
+    if type(error) is AttributeError and error.name:
+        owner, name = error.obj, error.name
+    elif isinstance(error, ImportError) and (found := _NOT_IMPORTED.match(message)):
+        owner, name = sys.modules.get(found["of"] or found["in"]), found["name"] or found["module"]
+    else:
+        return False
+    if type(owner) is ModuleType:
+        is_stock = owner.__name__ in sys.stdlib_module_names
+        is_library = is_stock or owner.__name__.partition(".")[0] in libraries
+    else:
+        is_data = hasattr(type(owner), "shape")
+        is_library = type(owner).__module__.partition(".")[0] in libraries and not is_data
+    return is_library and not any(_is_slip(name, each) for each in dir(owner))
+
+
+def _is_slip(typed: str, real: str) -> bool:
+    """A letter is dropped, added, changed or moved. In short names that is no sign of anything."""
+
+    def shortened(word: str) -> set[str]:
+        return {word} | {
+            word[:at] + word[at + 1 :] for at in range(1, len(word)) if word[at].isalpha()
+        }
+
+    return len(typed) > 3 and not shortened(typed).isdisjoint(shortened(real))
 
 
 def _is_position_for_label(error: BaseException) -> bool:
@@ -100,7 +145,10 @@ def changed_defaults(files: dict[str, bytes]) -> list[tuple[str, str, Any]]:
     used = (
         row for row in _DEFAULTS if (b"sklearn" if "sklearn" in row[1] else b"pandas") in sources
     )
-    return [row[1:] for row in used if re.search(row[0], sources)]
+    found = [row[1:] for row in used if re.search(row[0], sources)]
+    columns = set(_NAMES_A_COLUMN.findall(sources)) if b"pandas" in sources else set()
+    is_viewed = columns and not columns.isdisjoint(_CHANGES_IN_PLACE.findall(sources))
+    return found + [(_VIEWS, "", False)] * bool(is_viewed)
 
 
 def restore_defaults(files: dict[str, bytes]) -> None:
@@ -108,8 +156,22 @@ def restore_defaults(files: dict[str, bytes]) -> None:
         with suppress(ImportError, AttributeError, LookupError):  # This version has no such thing.
             if parameter:
                 _set_default(inspect.unwrap(pkgutil.resolve_name(place)), parameter, old)
+            elif place == _VIEWS:
+                _make_columns_views(sys.modules["pandas"])
             else:
                 sys.modules["pandas"].set_option(place, old)
+
+
+def _make_columns_views(pandas: Any) -> None:
+    """Until pandas 3, a change to `column = table["a"]` was a change to the table."""
+    get = pandas.DataFrame.__getitem__
+
+    def view(table: Any, key: Any) -> Any:
+        if isinstance(found := get(table, key), pandas.Series):
+            return pandas.Series(found._values, found.index, name=found.name, copy=False)
+        return found
+
+    pandas.DataFrame.__getitem__ = view
 
 
 def _set_default(function: Any, parameter: str, value: Any) -> None:

@@ -15,6 +15,13 @@ table = pd.DataFrame({"a": [1, 2], "b": ["x", "y"]})
 """
 ONCE_RIGHT = [
     "np.NAN",
+    "np.bool8",
+    "np.math",
+    "import time; time.clock()",
+    "from collections import Iterable",
+    "from sklearn.datasets import fetch_mldata",
+    "import sklearn.datasets.samples_generator",
+    "linear_model.SGDRegressor().standard_coef_",
     "np.ones(2, 'uint8') * 256",
     "np.ones(2).ptp()",
     "table.fillna(method='ffill')",
@@ -30,6 +37,9 @@ ONCE_RIGHT = [
 ]
 NEVER_RIGHT = [
     "np.meen([1])",
+    "np.zeors(1)",
+    "[].shape",
+    "linear_model.SGDRegressor().predcit",
     "np.ones(2).append(1)",
     "np.ones(2).values",
     "np.mean([1], axes=0)",
@@ -46,7 +56,9 @@ def test_what_a_library_has_dropped_is_told_from_a_mistake(code):
     try:
         exec(SETUP + code, {})
     except Exception as error:
-        assert is_outdated(error, str(error)) == (code in ONCE_RIGHT)
+        assert is_outdated(error, str(error), {"numpy", "pandas", "scipy", "sklearn"}) == (
+            code in ONCE_RIGHT
+        )
     else:
         pytest.skip("The installed version allows it.")
 
@@ -63,6 +75,8 @@ WAS_TWO = {
     "promotion": "pixel = np.uint8(200); return (pixel + 200) / 200",
     "text_type": "return 1 + int(table.b.dtype == object)",
     "missing_text": "return table.b.astype(str).count()",
+    "view": "column = table['a']\n    column[column == 1] = 2\n    return table.a[0]",
+    "in_place": "column = table.a\n    column.replace(1, 2, inplace=True)\n    return table.a[0]",
     "observed": f"return len(table.groupby({KINDS}).size())",
     "chained": "with warnings.catch_warnings():\n        warnings.simplefilter('ignore')\n"
     "        table['a'][0] = 2\n    return table.a[0]",
