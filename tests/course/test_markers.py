@@ -11,6 +11,7 @@ from fractions import Fraction
 
 import pytest
 
+from autograder.course import run
 from autograder.course.folder import ResultsFolder
 from autograder.course.grades import read_grades
 from autograder.course.records import Award, Entry, RubricItem
@@ -189,20 +190,14 @@ def test_two_runs_a_marker_and_random_kills_lose_nothing_that_was_confirmed(cour
     receipts = os.open(course.root / "receipts", os.O_CREAT | os.O_WRONLY | os.O_APPEND)
 
     def grader():
-        unconfirmed = []
+        def save(saver, real=run._Saver._save):
+            keys = [job.key for job, _ in saver._waiting]
+            real(saver)
+            os.write(receipts, "".join(f"result {key}\n" for key in keys).encode())
 
-        def add_files(store, key, files, real=Store.add_files):
-            unconfirmed.append(key)
-            real(store, key, files)
-
-        def confirm(done, total):
-            """What the progress bar has counted."""
-            while unconfirmed:
-                os.write(receipts, f"result {unconfirmed.pop()}\n".encode())
-
-        Store.add_files = add_files
+        run._Saver._save, run._MAX_UNSAVED_SECONDS = save, 0.05
         course.after_each_job = lambda: time.sleep(0.02)
-        course.grade(on_progress=confirm)
+        course.grade()
 
     def marker():
         with gradebook(course) as book:
@@ -217,7 +212,9 @@ def test_two_runs_a_marker_and_random_kills_lose_nothing_that_was_confirmed(cour
         return [tuple(rest) for first, *rest in lines if first == kind]
 
     rng, start = random.Random(seed), multiprocessing.get_context("fork").Process
+    deadline = time.monotonic() + 120
     while len(confirmed("result")) < 10 or len(confirmed("mark")) < 10:
+        assert time.monotonic() < deadline
         children = [start(target=each) for each in (grader, grader, marker)]
         for child in children:
             child.start()

@@ -6,11 +6,13 @@ import resource
 import shutil
 import signal
 import sqlite3
+import time
 from contextlib import closing
 
 import pytest
 
 from autograder.course.folder import ResultsFolder
+from autograder.course.store import Store
 from autograder.errors import StaffError
 from tests.course.small_course import A_DAY_LATE, WRONG, gradescope, work
 
@@ -157,6 +159,20 @@ def test_after_a_kill_the_next_run_does_the_rest(course):
     with pytest.raises(StaffError, match="has not finished"):
         course.export("csv")
     assert (course.totals(), len(course.jobs)) == (TOTALS, 2)
+
+
+def test_a_result_is_stored_even_if_the_next_is_long_in_coming(course, monkeypatch):
+    def wait_until_stored():
+        deadline = time.monotonic() + 60
+        with closing(Store(ResultsFolder(course.out).store)) as store:
+            while not store.results(course.jobs[-1].key):
+                assert time.monotonic() < deadline
+                time.sleep(0.01)
+
+    monkeypatch.setattr("autograder.course.run._MAX_UNSAVED_SECONDS", 0.1)
+    course.hand_in(CLASS)
+    course.after_each_job = wait_until_stored
+    assert course.totals() == TOTALS
 
 
 def test_after_ctrl_c_no_result_is_graded_again(course):
