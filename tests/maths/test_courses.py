@@ -92,6 +92,21 @@ UNDECLARED = [
 ]
 
 NOTATIONS = [
+    *cases(RIDGE, "w", full=["Σ_j w_j e_j"]),
+    *cases(RIDGE, "X^T y 1[λ > 0]", full_or_staff=["X^T y 1[∞ λ > 0]"]),
+    *cases(Number(prompt=r"A ticket costs \$2. What do six cost?"), "12", full=[r"\$12"]),
+    *cases(
+        asking("", small="gamma"),
+        "1/(1 - γ)",
+        full=["1 + γ + γ^2 + … = 1/(1 - γ)"],
+        staff=["1 + γ + γ^2 + …"],
+    ),
+    *cases(
+        asking("The x_i come from a Gaussian with mean 0.", shapes={"x": "n"}),
+        "Σ_i x_i^2/n",
+        zero=["Σ_i (x_i - x̄)^2/n"],
+    ),
+    *cases(asking("", shapes={"u x": "d"}), "u u^T x/(u^T u)", zero=["u u^T x/(x^T x)"]),
     *cases(RIDGE, "w + λ w", staff=["⟨w + λ w⟩", "{w}_y"]),
     *cases(Shape("n d"), "(n, d)", full=["n x d matrix", "torch.Size([n, d])"]),
     *cases(asking("Give b's dimension.", whole="m"), "m", full=["b ∈ R^m", "m-dimensional"]),

@@ -49,6 +49,7 @@ RANGES = ("positive", "small")
 # With only these, so many wrong formulas are right that they need a convention or a cue.
 _NEVER_GUESSED = (*RANGES, "-1 1", "0 1", "one_hot")
 _DENIAL = r"(?:\bnot|n't|\bnon)[- ]?(?:(?:necessarily|be|assumed|to|an?) )*"
+_POPULATION = r"^(?!.*(?:cent[er]+d|standardi|sample mean)).*(?:gaussian|normal|distribution)"
 _SETTING = r"(?<![\w^_|,(])({name}) ?= ?"
 _ACCENTED = re.compile(r".*[^\x00-\x7f\u0370-\u03ff]")
 
@@ -86,9 +87,12 @@ def suspicions(symbols: Symbols, prompt: str) -> Suspicions:
         if fact.kind == "positive":
             is_cued = is_cued or re.search(rf"{re.escape(spelling(name))} ?[>≥] ?0", _flat(prompt))
         is_denied = re.search(_DENIAL + fact.kind, about)
+        # A sample from a distribution with mean 0 does not have that mean itself.
+        if fact.kind == "centred" and is_cued and re.search(_POPULATION, about):
+            continue
         if is_cued or (_is_usual(fact, symbols) and not is_denied):
             likely.append(fact)
-        elif not is_denied and fact.kind not in _NEVER_GUESSED:
+        elif not is_denied and fact.kind not in _NEVER_GUESSED and not _is_odd(fact, symbols):
             possible.append(fact)
     computed = {name for name in symbols.domains if is_quantity(name) or _ACCENTED.match(name)}
     for name in sorted(symbols.domains.keys() - symbols.dimensions):
@@ -112,6 +116,12 @@ def _is_usual(fact: Fact, symbols: Symbols) -> bool:
     if fact.kind == "sum_to_one" and not shape:
         return True
     return letters == "." or fact.names[0][0] in letters
+
+
+def _is_odd(fact: Fact, symbols: Symbols) -> bool:
+    """An example x has length 1 only where the question says so."""
+    name = fact.names[0]
+    return fact.kind == "orthonormal" and name[0] in "xy" and len(symbols.shapes[name]) == 1
 
 
 def _facts(symbols: Symbols) -> Iterator[Fact]:

@@ -290,9 +290,8 @@ class _Trial:
                 continue
             # Between whole numbers, n > 5 and n ≥ 6 have different edges, and do not conflict.
             is_whole = domains.isdisjoint(CONTINUOUS)
-            parting = tuple(
-                (taken == first, is_whole * abs(a - b)) for _, taken, (a, b) in branches
-            )
+            gaps = (is_whole and a != b and abs(a - b) for *_, (a, b) in branches)
+            parting = tuple(zip((each.taken == first for each in branches), gaps, strict=True))
             edges.setdefault(parting, (node, set()))[1].add((node.name in "≤≥") == first)
         return edges
 

@@ -69,6 +69,9 @@ class References(Calls):
     def usual_meaning(self, token: Token) -> Node:
         """What a letter means when neither the question nor the student has given it a meaning."""
         name = token.text
+        if name == "e" and self.accept("_"):  # A vector of the standard basis.
+            at = self.subscript(self.take_group())
+            return apply("entry", self.sized("identity"), at)
         if name in ("e", "π", "const", "inf", "infinity"):
             return {"e": E, "π": PI, "const": SOME_CONSTANT}.get(name, number("∞"))
         before, rest = self.peek(-2), spelt(self.tokens[self.position :])

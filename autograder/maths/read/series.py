@@ -1,5 +1,6 @@
 """What the dots stand for in `a_1 + … + a_n`, in a vector and in a matrix."""
 
+from collections.abc import Iterator
 from itertools import groupby
 
 from autograder.maths.read.tokens import Misread, Token
@@ -19,6 +20,8 @@ from autograder.maths.tree import (
 )
 
 DOTS = Node("dots")
+# A term and its index; the index just before the dots and at the end; and which part is the last.
+_Pattern = tuple[Node, str, int, Node, int]
 
 
 def folded(op: str, parts: list[Node], first: Token, symbols: Symbols) -> list[Node]:
@@ -27,22 +30,37 @@ def folded(op: str, parts: list[Node], first: Token, symbols: Symbols) -> list[N
         return parts
     parts = [each for part, run in groupby(parts) for each in ([part] if part == DOTS else run)]
     while DOTS in parts:
-        start = dots = parts.index(DOTS)
-        end = dots + (3 if parts[dots + 2 : dots + 3] == [DOTS] else 1)
-        if not dots or end >= len(parts):
-            raise Misread(first, "starts a series that has no first term or no last one")
-        letter = min(set("ijklmtqz") - {part.name for part in walk(parts[end])})
-        limits: set[tuple[Node, Node]] = set()
-        term = _general(parts[dots - 1], parts[end], index(letter), limits)
-        low, high = limits.pop() if len(limits) == 1 else (DOTS, DOTS)
-        step = int(low.name) + 1 if low.name.isdecimal() and _is_count(high, symbols) else -1
-        while start and step > 0 and parts[start - 1] in _at(term, letter, number(step - 1)):
-            start, step = start - 1, step - 1
-        is_regular = all(_is_typical(part, term, letter) for part in parts[dots + 1 : end - 1])
-        if step not in (0, 1) or start == dots or not is_regular:
+        dots = parts.index(DOTS)
+        runs = (_run(op, parts, dots, each) for each in _patterns(op, parts, dots, symbols))
+        if not (parts := next(filter(None, runs), [])):
             raise Misread(first, "starts a series whose first and last terms do not match")
-        parts[start : end + 1] = [Node(op, (term, number(step), high), letter)]
     return parts
+
+
+def _patterns(op: str, parts: list[Node], dots: int, symbols: Symbols) -> Iterator[_Pattern]:
+    end = dots + (3 if parts[dots + 2 : dots + 3] == [DOTS] else 1)
+    early, last = parts[dots - 1], parts[min(end, len(parts) - 1)]
+    letter = min(set("ijklmtqz") - {part.name for part in walk(early) + walk(last)})
+    if end < len(parts):
+        limits: set[tuple[Node, Node]] = set()
+        term = _general(early, last, index(letter), limits)
+        is_regular = all(_is_typical(part, term, letter) for part in parts[dots + 1 : end - 1])
+        for low, high in limits if len(limits) == 1 and is_regular else ():
+            if low.name.isdecimal() and _is_count(high, symbols):
+                yield term, letter, int(low.name), high, end
+    elif op == "sum" and dots > 2:  # It never ends.
+        for low in (part for part in walk(early) if part.name.isdecimal()):
+            yield substitute(early, {low: index(letter)}), letter, int(low.name), number("∞"), dots
+
+
+def _run(op: str, parts: list[Node], dots: int, pattern: _Pattern) -> list[Node]:
+    """The parts with the series in place, if its terms go back to the first one or the zeroth."""
+    (term, letter, step, high, end), start = pattern, dots
+    while start and step >= 0 and parts[start - 1] in _at(term, letter, number(step)):
+        start, step = start - 1, step - 1
+    if step > 0 or start == dots:
+        return []
+    return [*parts[:start], Node(op, (term, number(step + 1), high), letter), *parts[end + 1 :]]
 
 
 def _general(early: Node, last: Node, at: Node, limits: set[tuple[Node, Node]]) -> Node:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from autograder.maths.read import words
-from autograder.maths.read.functions import FUNCTIONS, UNBRACKETED
+from autograder.maths.read.functions import FUNCTIONS
 from autograder.maths.read.typography import GREEK, rewrite, rewrites
 
 REDUCERS = {
@@ -336,9 +336,8 @@ def _kind_of_run(run: str, before: Token | None, after: str, stems: frozenset[st
         return "name"
     if run.removesuffix("§") in REDUCERS:
         return "reducer"
-    # "uniform" and "bar" are words too.
-    is_applied = FUNCTIONS.get(run) in UNBRACKETED or after.lstrip(" ").startswith(("^", "_"))
-    if run in FUNCTIONS and (is_called or (is_applied and run not in _VOCABULARY)):
+    is_word_too = run in _VOCABULARY or run in ("uniform", "bar", "avg", "Size")
+    if run in FUNCTIONS and (is_called or not is_word_too):
         return "function"
     if (word := run.lower()) in _ALWAYS_WORDS:
         return "word"

@@ -169,6 +169,7 @@ _FONT = (
     r"(?:\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\})?"
 )
 _LATEX = rewrites([
+    (r"\\\$ ?(\d(?:[\d,]*\d)?(?:\.\d+)?)", r"\1 dollars"),
     (r"\\\[(?:Curly)?([A-Z][a-z]+)\]", lambda match: f" {match[1].lower()}"),
     (rf"(?s)\\left\s*\\(?:\{{|lbrace)\s*{_ARRAY}\s*\\right\s*\.", r"\\begin{cases}\1\\end{cases}"),
     (r"(?s)\\left\s*\\(?:\{|lbrace)\s*\\begin\{(aligned|matrix|split)\}(.{1,900}?)\\end\{\1\}\s*"
