@@ -6,6 +6,7 @@ import pytest
 
 from tests.support import (
     POINTS,
+    ROOT,
     SOLUTION,
     copy_assignment,
     evaluate_that,
@@ -338,10 +339,12 @@ def test_others_are_untouched_and_nothing_is_left(results, scratch):
 
 
 def test_salvage_can_be_turned_off(tmp_path):
-    edit = ("grading.yaml", "salvage: true", "salvage: false")
-    assignment = copy_assignment(tmp_path / "assignment", edits=[edit])
-    work = {"a": OTHERS["syntax_error"], "b": HARMLESS["top_raises"][0], "c": SOLUTION}
-    options = "--only", "cv", "--assignment", assignment
+    edit = ("grading.yaml", "packages:", "salvage: false\npackages:")
+    assignment = copy_assignment(tmp_path / "assignment", ROOT / "autograder/blank", [edit])
+    right = (assignment / "reference/homework.py").read_text()
+    endings = {"a": "def other(): return (", "b": "raise ValueError('demo')", "c": ""}
+    work = {name: {"homework.py": right + ending} for name, ending in endings.items()}
+    options = "--only", "code", "--assignment", assignment
     results = grade(write_class(tmp_path / "class", work), tmp_path / "out", *options)
-    assert [row["total"] for row in results.rows.values()] == ["0", "0", "20"]
-    assert "could not be imported.\ncv.py, line" in results.seen_by("a")
+    assert [row["total"] for row in results.rows.values()] == ["0", "0", "2"]
+    assert "could not be imported.\nhomework.py, line" in results.seen_by("a")
