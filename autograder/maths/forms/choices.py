@@ -54,7 +54,10 @@ def any_ending(wording: str) -> str:
 def verbs_for(name: str) -> list[str]:
     """To increase is also to rise, or to go up."""
     way = {"increase": "up", "decrease": "down"}.get(english.base(name))
-    return [*sorted(english.sides(name)[0]), f"go {way}", f"goes {way}"] if way else []
+    if way:
+        arrows = [f"\\{way}arrow", "↑" if way == "up" else "↓"]
+        return [*sorted(english.sides(name)[0]), f"go {way}", f"goes {way}", *arrows]
+    return ["poorer"] * (name == "worse")
 
 
 def _wordings(name: str) -> list[str]:
@@ -70,11 +73,16 @@ def without_condition(text: str, prompt: Prompt) -> str:
     if not asked or not side:
         return text
     nouns = [word for word in asked[1].split() if not english.is_plain(word)] or ["it"]
-    way, noun = ("|".join(map(any_ending, each)) for each in (side, nouns))
+    ways = [*side, *verbs_for(asked[2])]
+    way, noun = ("|".join(map(any_ending, each)) for each in (ways, nouns))
     subject = rf"(?:the )?(?:(?:{noun})(?: of the \w+)? ?)+"
     if side is _UP:  # "It falls with depth" is said of a growing depth.
         text = re.sub(rf"(?i)\bwith {subject}\b", " ", text)
-    return re.sub(rf"(?i)\b(?:(?:as|when|if) {subject}(?:{way})|(?:{way}) {subject})\b", " ", text)
+    return re.sub(
+        rf"(?i)(?:(?:^|\b(?:as|when|if) ){subject} *(?:{way})|\b(?:{way}) {subject})(?!\w)",
+        " ",
+        text,
+    )
 
 
 def _patterns(names: str | Sequence[str] | Mapping[str, str]) -> dict[str, str]:

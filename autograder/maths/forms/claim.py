@@ -14,7 +14,7 @@ _LETTERS = {"y": True, "t": True, "✓": True, "n": False, "f": False, "✗": Fa
 _OPENING = re.compile(
     r"(?i)(?:(?:so|thus|hence|therefore),? )?(?:(?:the|my) answer is:? )?"
     r"(?:always (?=true)|(not )(?:always |necessarily )?(?=true))?(yes|yep|yeah|no|nope|true|false)"
-    r"(?: in general)?(?:$|\s*[,.:;!/—\n-]+\s*| (?=(?:it|they|there|this|the|we|by)\b)| (?=\())"
+    r"(?: in general)?(?:$|\s*[,.:;!/—→⇒\n-]+\s*| (?=(?:it|they|there|this|the|we|by)\b)| (?=\())"
 )
 # What is said of "it" or "the statement", and not of the claim.
 _VERDICTS = dict.fromkeys(("true", "correct", "hold"), True) | dict.fromkeys(
@@ -37,6 +37,10 @@ _LIMITS = re.compile(
 )
 # These are plain around a value, but may be all that a claim says.
 _TELLING = frozenset("both exist same possible unique optimal sufficient consistent".split())
+_DEFINITE = frozenset("convex kernel definite semidefinite psd".split())
+_EVIDENCE = re.compile(
+    r"(negative eigenvalue|indefinite|counterexample)|is (?:positive (?:semi.?)?definite|PSD)"
+)
 _UN = "un", "in", "im"
 _FRAME = re.compile(
     r"(?i)\(?\b(?:true|yes|t)(?: or |/)(?:false|no|f)\b\)?\W*|\bor not\b|, or [^.?]*|.*whether"
@@ -67,6 +71,7 @@ class YesOrNo(TypedForm[Selected]):
         return asked[: max(ends, default=len(asked))]
 
     def understand(self, text: str, working: str) -> Reading[Selected]:
+        evidence = self._evidence(text)
         text = remarks.without_reason(text).strip(" .!\n•")
         said: set[bool | None] = set()
         if text.lower() in _LETTERS:
@@ -77,13 +82,24 @@ class YesOrNo(TypedForm[Selected]):
         first, *others = remarks.sentences_of(text) or [""]
         kind = Contested if said else Unreadable
         said |= self._remarked(first, is_yes=True in said) if said else {self._stance(first)}
-        if len(said) != 1 or None in said:
+        if len(said | evidence) != 1 or None in said:
             raise kind("It is not clear whether this says yes or no. Write only one of them.")
         if others or not re.fullmatch(rf"\W*{re.escape(first.strip())}", text):
             raise Unreadable("More is written than one statement and its reason.")
         [choice] = selected = Selected(["yes" if said.pop() else "no"])
         selected.options = "yes", "no"
         return Reading(selected, choice, rf"\text{{{choice}}}")
+
+    def _evidence(self, text: str) -> set[bool | None]:
+        """A reason about definiteness shows by itself which answer it is a reason for."""
+        if _DEFINITE.isdisjoint(self.asked) or not words.NEGATIONS.isdisjoint(self.asked):
+            return set()
+        _, *reasons = re.split(
+            r"[,:(—]|\b(?:because|since)\b", _DENIAL.sub(" not ", text), maxsplit=1
+        )
+        found = {not each[1] for reason in reasons for each in _EVIDENCE.finditer(reason)}
+        is_denied = not words.NEGATIONS.isdisjoint(words_in("".join(reasons)))
+        return set() if is_denied or len(found) > 1 or "but" in text else set(found)
 
     def _remarked(self, remark: str, is_yes: bool) -> set[bool | None]:
         """What a remark says of the claim. None is for one that limits or undoes the answer."""
@@ -128,6 +144,8 @@ class YesOrNo(TypedForm[Selected]):
             at = min(map(said.index, own))
             swaps = self._swaps([word for word in said[:at] if word not in own], claim[0])
             is_odd = self.prompt.odd_word(others, {"than"} & set(self.asked))
+            # With no claim to go by, the sentence must keep to the question's words.
+            is_odd = is_odd or (not self.claims and self.prompt.new_in(others))
             if swaps is None or is_odd or self.prompt.rival_in(others):
                 return None
             return swaps + sum(_turn(x[0], w) or 0 for x, w in zip(likes, claim, strict=True) if x)

@@ -26,13 +26,14 @@ _Refusal = tuple[str, Callable[[], Reading[Any] | None]]
 MAX_LENGTH = 4000
 _MAX_WITH_WORKING = 20_000
 _MOST_GUESSES = 40
-_SHORT = 600
+_SHORT, _FEW_WORDS = 600, 12
 _PLEASE_MARK = "If this is working, put the final answer on a line that starts “Answer:”."
 _REMARK = re.compile(r"(?<=\s)\((?=[^()]*(?:[a-z]{2}\b|[<>]))(?:[^()]|\([^()]*\))*\)")
 _REASON = re.compile(
     r"(?i),? \b(?:because|since|unlike|which|with(?= \w+ ?=))\b(?:(?!, and)[^.;\n]|\.\d)*"
 )
 _STOP = re.compile(r"(?<!\.[a-z])[.!?]\s+\S|\n\s*[A-Z][a-z]+ ")
+_NUMBERING = re.compile(r"\\q?quad\s*\(\d{1,2}\)")
 _PROSE = re.compile(r"[a-z]{2} [a-z]{2,}[.!]\s+[A-Z]")
 FURTHER = re.compile(r"(?i)\b(?:also|too|as well|likewise|(?:an)?other|second|so (?:is|does))\b")
 _IN_WORKING = "The answer differs from the key, but its working may hold more of it."
@@ -97,7 +98,7 @@ class TypedForm(ABC, Generic[T]):
         """One statement, with any reasons. Only a mark, which has `working`, may have sentences."""
         if len(typed) > MAX_LENGTH:
             raise Unreadable(f"The answer is too long: keep it under {MAX_LENGTH} characters.")
-        text = normalise(typed)
+        text = normalise(_NUMBERING.sub("", typed) if "quad" in typed else typed)
         try:
             return self._read_cut("", text, "", working)
         except Contested:
@@ -114,7 +115,8 @@ class TypedForm(ABC, Generic[T]):
         is_long = _STOP.search(f"{before}x {after.rstrip('. ')}")
         if working is None and (is_long or (not self.is_verbal and _PROSE.search(statement))):
             raise Unreadable("More is written than one statement and its reason.")
-        if word := before and remarks.supposition_in(before):
+        is_named = bool(before or after) and self.prompt.is_named_in(statement)
+        if word := before and remarks.supposition_in(before, is_named and not self.is_verbal):
             raise Unreadable(f"“{word}” comes before the answer, and may change it.")
         text = self.without_lead_in(statement)
         text = text if self.is_verbal else self.prompt.without_quoted(text)
@@ -122,12 +124,12 @@ class TypedForm(ABC, Generic[T]):
         reading = self.understand(text, known if "=" in known else "")
         if not (before or after):
             return _doubted(reading, [], _is_incomplete(reading, "=" in known))
-        is_named = self.prompt.is_named_in(text)
         if before:
             if _STOP.search(f"{before}x") and not (is_named or self.is_verbal or "=" in text):
                 raise Unreadable("The conclusion does not say that it is the answer.")
             self._check_rivals(reading, before)
             has_values = bool(re.search(r"[\d=]", before)) and not is_named
+            has_values |= bool(re.search(r"(?i)\bif\b|assum", before))
             reading = _doubted(reading, [], has_values or _is_incomplete(reading, True))
         return self._followed_by(reading, after, may_go_on=not (reason or is_named))
 
@@ -136,7 +138,7 @@ class TypedForm(ABC, Generic[T]):
         if word := remarks.objection_in(after, self.prompt, self.subject_words):
             # After a long explanation with no doubt and no other value, the answer is still likely.
             is_kept = len(words_in(after)) > 7 and not re.search(r"[\d=^]", after)
-            kind = Unreadable if is_kept and word not in words.DOUBTS else Contested
+            kind = Unreadable if is_kept and not remarks.doubt_in(after) else Contested
             raise kind(f"“{word}” comes after the answer, and may change it. {_PLEASE_END}")
         self._check_rivals(reading, after)
         endings, is_derived = remarks.result_of(after)
@@ -186,6 +188,10 @@ class TypedForm(ABC, Generic[T]):
 
     def guess(self, marks: list[str], text: str) -> Reading[T] | None:
         """The reading of the part that is most likely the answer."""
+        for said in (words_in(self.prompt.without_quoted(normalise(mark))) for mark in marks):
+            odd = self.prompt.odd_word(said, self.subject_words) if len(said) < _FEW_WORDS else ""
+            if words.class_of(odd) or " " in odd:
+                return None  # In so short an answer, such a word is likely to change it.
         whole = without_blank_marks(text)[-MAX_LENGTH:]
         for source in [*marks[::-1], whole]:
             bare = normalise(re.sub(r"\\boxed", " ", source[-MAX_LENGTH:]))

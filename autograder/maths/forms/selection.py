@@ -16,15 +16,24 @@ _CHECKBOX = re.compile(r"(?m)^[•⁃ ]*(?:\[([ xX✓]?)\]|([☑☒✅✓])|[☐
 _LISTED_OPTION = re.compile(r"(?:^|(?<=\s))[(\[]?(\w{1,3})[)\]]\s+")
 _LEFT_OUT = re.compile(r"(?i)(?:,? (?:but|and)|,) not\b|,? \(?(?:rather )?than\b")
 _ARTICLE = re.compile(r"(?:(?<=[a-z]{2} )(a)|^[aA]) (?!only)(?=([a-z]{4,}))")
-_LABEL = re.compile(r"(?<!\S)[^\W\d] +(?=(?:is|are)\b)|(?:^\w(?:_\S+)? *)?[=:][\s(\[]*$|[()\[\]]")
+_LABEL = re.compile(
+    r"(?<!\S)[^\W\d] +(?=(?:is|are|has)\b)|(?:^\w(?:_\S+)? *)?[=:][\s(\[]*$|[()\[\]]"
+)
 _GLOSS = re.compile(r"(?<=[\w)]) \((?=.{0,9}[A-Za-z]\w)[\w ,'-]{2,60}\)")
 _CONDITIONAL = english.NEGATIONS.union(english.DOUBTS, "or if unless when only for".split())
+# An option that says so is put in many ways, and may go on to say what cannot be told.
+_CANNOT_TELL = (
+    r"(?:can ?not|can't|(?:hard|impossible|not possible) to) (?:tell|say|know|determine)"
+    r"|(?:not enough|insufficient) information|(?:not |un)clear"
+)
 _SCOPES = frozenset({"all", "none", "except", "but", "∅"})
 _SCOPE = re.compile(r"(?i)\b(?:all|none|except|but)\b|∅")
 _LISTING = english.CONSEQUENCES | frozenset(
     """the is are and only both answer answers final option options choice choices statement
     statements select choose pick of above them these""".split()
 )
+_VERBS = frozenset({"is", "are", "then"})
+_CHOOSING = frozenset("choose pick prefer recommend select predict respond assign classify".split())
 # A question with one of these asks for what an answer would otherwise speak against.
 _UNFAVOURING = english.NEGATIONS | frozenset(
     """false incorrect wrong untrue invalid fail except drop remove discard avoid exclude worst
@@ -86,7 +95,9 @@ class Selection(TypedForm[Selected]):
     def _pattern(self) -> re.Pattern[str]:
         """An exact spelling comes before one with another ending."""
         texts = [text for text, _ in self._spellings]
-        named = "|".join(f"({each})" for each in [*map(re.escape, texts), *map(any_ending, texts)])
+        unsure = rf"(?:{_CANNOT_TELL})(?: to tell)?(?: which [a-z ]+)?"
+        exact = [unsure if re.search(_CANNOT_TELL, text) else re.escape(text) for text in texts]
+        named = "|".join(f"({each})" for each in [*exact, *map(any_ending, texts)])
         return re.compile(rf"(?<![^\W_])(?<!\w-)(?<!\d\.)(?:{named})(?![^\W_]|-\w|\.\d)")
 
     def understand(self, text: str, working: str) -> Reading[Selected]:
@@ -95,35 +106,28 @@ class Selection(TypedForm[Selected]):
         # An option's own words may have a "not" or a "than".
         masked = self._pattern.sub(lambda option: "_" * len(option[0]), _lower(text))
         cut = _LEFT_OUT.search(masked)
-        text, left_out = (text[: cut.start()], [text[cut.end() :]]) if cut else (text, [])
-        chosen, gaps = self._cut(text)
-        for rest in left_out:
-            others, around = self._cut(rest)
-            if (
-                not others
-                or set(others) & set(chosen)
-                or self.prompt.new_in(words_in(" ".join(around)), ("or", "nor"))
-            ):
-                raise Unreadable(f"It is not clear what is left out. {self._advice()}")
-        said = re.findall(r"\w+|∅", " ".join(gaps).lower())
-        scope = [word for word in said if word in _SCOPES]
+        chosen, gaps = self._cut(text[: cut.start()] if cut else text)
+        others, around = self._cut(text[cut.end() :] if cut else "")
+        is_new = self.prompt.new_in(words_in(" ".join(around)), ("or", "nor"))
+        if cut and (is_new or not others or set(others) & set(chosen)):
+            raise Unreadable(f"It is not clear what is left out. {self._advice()}")
         is_loose = self._check_gaps([_SCOPE.sub("", gap) for gap in gaps], chosen)
-        if len(self.options) == 2 and not chosen and "both" in said:
-            scope.append("all")
+        return self._reading(self._scoped(set(chosen), " ".join(gaps), bool(cut)), is_loose)
+
+    def _scoped(self, chosen: set[str], around: str, has_exception: bool) -> set[str]:
+        """What "all", "none" and "all except" make of the options that are named."""
+        said, every = re.findall(r"\w+|∅", around.lower()), set(self.options)
+        scope = [word for word in said if word in _SCOPES]
+        scope += ["all"] * (len(every) == 2 and not chosen and "both" in said)
         is_list = set(said) <= _LISTING | _SCOPES
+        if scope in (["all", "except"], ["all", "but"]) and chosen and is_list and said[0] == "all":
+            return every - chosen
         is_whole = is_list or said[0] in ("all", "both", "they")
-        if scope in (["all", "except"], ["all", "but"]) and chosen and is_list and "all" in said[0]:
-            chosen = [name for name in self.options if name not in chosen]
-        elif (
-            scope == ["all"]
-            and set(chosen) in (set(), set(self.options))
-            and not left_out
-            and is_whole
-        ):
-            chosen = list(self.options)
-        elif not (scope in (["none"], ["∅"]) and not chosen) and (scope or not chosen):
-            raise Unreadable(f"It is not clear what is selected. {self._advice()}")
-        return self._reading(set(chosen), is_loose)
+        if scope == ["all"] and chosen in (set(), every) and is_whole and not has_exception:
+            return every
+        if (scope in (["none"], ["∅"]) and not chosen) or (chosen and not scope):
+            return chosen
+        raise Unreadable(f"It is not clear what is selected. {self._advice()}")
 
     def continued(self, reading: Reading[Selected], after: str) -> Reading[Selected]:
         is_open = FURTHER.search(after) and set(self._cut(after)[0]) - reading.value
@@ -172,19 +176,14 @@ class Selection(TypedForm[Selected]):
 
     def _check_gaps(self, gaps: list[str], chosen: list[str]) -> bool:
         """Only a list's words may part two options. Gives whether those around them are loose."""
-        around = []
-        for at, gap in enumerate(gaps):
-            said = re.findall(r"\w+|[^\s,;.:&()\[\]{}'•⁃]", gap.lower())
-            is_parting = 0 < at < len(chosen) and chosen[at - 1] != chosen[at]
-            if odd := [w for w in said if w not in _LISTING or w in ("is", "are", "then")]:
-                if is_parting:
-                    raise Unreadable(f"“{odd[0][:25]}” cannot be read. {self._advice()}")
-                around.append(gap)
-        if not around or set(re.findall(r"\w+|[^\s,;.:()]", " ".join(around).lower())) <= _LISTING:
+        said = [re.findall(r"\w+|[^\s,;.:&()\[\]{}'•⁃]", gap.lower()) for gap in gaps]
+        parting = [each for each, a, b in zip(said[1:], chosen, chosen[1:], strict=False) if a != b]
+        odd = [word for each in parting for word in each if word not in _LISTING - _VERBS]
+        if not odd and all(map(_LISTING.issuperset, said)):
             return False
         sentence = " _ ".join(gaps)
-        if odd_word := self._odd_in(sentence):
-            raise Unreadable(f"“{odd_word[:25]}” cannot be read. {self._advice()}")
+        if word := "".join(odd[:1]) or self._odd_in(sentence):
+            raise Unreadable(f"“{word[:25]}” cannot be read. {self._advice()}")
         return bool(self._own_words(sentence))
 
     @cached_property
@@ -209,18 +208,17 @@ class Selection(TypedForm[Selected]):
         bases = set(map(english.base, said))
         formulas = _LABEL.sub(" ", re.sub(r"(?<!\S)_(?!\S)", ";", sentence))
         # "k will increase" is no answer about the bias.
-        is_about_symbol = re.search(r"[^\W\d]", WORD.sub("", formulas)) and bases.isdisjoint(
-            {word for word in asked if not english.is_plain(word)} | {"is", "are", "true"}
-        )
+        is_about_symbol = re.search(r"^\W*[^\W\d_] +(?:will +)?_|_ +[^\W\d_]\W*$", sentence)
         if "?" in sentence or is_about_symbol or not self.prompt.has_formula(formulas):
             return WORD.sub("", sentence).strip(" _.,") or "?"
         is_choosing = all(map(english.is_plain, said)) and not re.search(r"_ .*[a-z]", sentence)
-        if bases & _UNFAVOURING != asked & _UNFAVOURING and (
-            bases & _UNFAVOURING or not is_choosing
-        ):
-            return min((bases ^ asked) & _UNFAVOURING) if bases & _UNFAVOURING else said[0]
+        if (turned := (bases ^ asked) & _UNFAVOURING) and (turned & bases or not is_choosing):
+            return min(turned) if turned & bases else "".join(said[:1]) or "?"
         directions = {word for word in asked if english.is_direction(word)}
-        alike = frozenset().union(*(english.sides(word)[0] for word in directions or {"best"}))
+        alike = frozenset().union(*(english.sides(word)[0] for word in directions))
+        # The best has the least error, and is what a question with no comparison asks for.
+        if not directions or ("less" in alike and "error" in self.prompt.quantities):
+            alike |= english.sides("best")[0] | ({"most", "highest"} if not directions else set())
         for word in said:
             opposed = english.sides(word)[1]
             is_other_way = english.is_direction(word) and english.base(word) not in alike
@@ -228,9 +226,9 @@ class Selection(TypedForm[Selected]):
                 return word
         rest = words_in(self.prompt.without_quoted(sentence))
         known = {word for word in rest if english.base(word) in alike | asked & _UNFAVOURING}
-        # In words of its own, a sentence must still say what was asked.
-        topic = alike if directions else {word for word in asked if not english.is_plain(word)}
-        own = [] if bases & topic else self._own_words(sentence)
+        # In words of its own, a sentence must still say what was asked, or say that it chooses.
+        topic = {word for word in asked if not directions and not english.is_plain(word)}
+        own = [] if bases & (topic | alike | _CHOOSING) else self._own_words(sentence)
         return self.prompt.odd_word(rest, known) or self.prompt.rival_in(said) or "".join(own[:1])
 
     def _if_ticked(self, line: re.Match[str]) -> str:

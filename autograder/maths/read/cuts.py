@@ -8,21 +8,22 @@ from autograder.maths.read.prompt import words_in
 
 _SO = "so|thus|hence|therefore|then|consequently|meaning|making|giving|which means|which gives"
 _CONCLUDES = re.compile(
-    rf"(?i)[,;.\n]\s*(?:and )?(?:{_SO}|we (?:can )?conclude|it follows)\b(?:[,:]| that\b)?|⇒"
-    r"|(?<=\d) +(?-i:so)\b| and (?:so|thus|hence|therefore)\b"
+    rf"(?i)[,;.\n]\s*(?:and )?(?:{_SO}|it follows)\b(?:[,:]| that\b)?|⇒"
+    r"|\bwe (?:can |may )?conclude(?: that)?[,:]?"
+    r"|(?<=[\d…)}]) +(?-i:so)\b| and (?:so|thus|hence|therefore)\b"
 )
-_NEW_SENTENCE = re.compile(r"[.!]\s+(?=[A-Z])")
+_NEW_SENTENCE = re.compile(r"[.!]\s+(?=[A-Z])|(?:\n|\\\\)\s*(?=[^\s&=][^\n=]{0,20}=)")
 # An opening clause that tells how the answer was reached, and the places where it may end.
 _OPENING = re.compile(
-    rf"(?i)(?:(?:and|now|after|{_SO}),? )*(?:since|because|by|from|based|according|to|if we"
-    r"|as(?= we| shown|.{1,20} (?:is|are) )|(?!assum|suppos|ignor|neglect|train)[a-z]{2,}ing)\b"
+    rf"(?i)(?:(?:and|now|after|{_SO}),? )*(?:since|because|by|from|based|according|to|if"
+    r"|as(?= we| shown|.{1,20} (?:is|are) )|(?!suppos|ignor|neglect|train)[a-z]{2,}ing)\b"
 )
 _OPENING_END = re.compile(
     r"(?<!\d), (?!and|or)|, (?![-\d]|and|or)|: |\s(?=we |(?:gives|yields|leads to|leaves)\b)"
 )
 _EXPLAINS = (
     rf"\(?(?:and )?(?:{_SO}|because|since|as(?! an? )|which|it|its|this|that's|they|we|there|the"
-    r"|their|by|using|from|see|due|while|whereas|although|unlike|i\.e|an?(?= \S+ ?[a-z]{3})"
+    r"|their|by|using|from|see|due|while|whereas|although|unlike|i\.e|an?(?= [^,.]{0,20}[a-z]{3})"
     r"|where(?= (?:the|each|all) ))\b"
 )
 _STOP = r"[.!;]\s+|(?<! is):\s+|\s*\n\s*|,? ?(?:--+|—|(?<=[a-z)]) -(?= [A-Z])) +"
@@ -44,7 +45,7 @@ def cuts(text: str) -> Iterator[tuple[str, str, str]]:
     starts = [0]
     if opening := _OPENING.match(text):
         starts += [end.end() for end in _found(_OPENING_END, text, opening.end())[:_MOST_CUTS]]
-    starts += [link.end() for link in _found(_CONCLUDES, text, 1)[::-1][:_MOST_CUTS]]
+    starts += [link.end() for link in _found(_CONCLUDES, text, 0)[::-1][:_MOST_CUTS]]
     starts += [stop.end() for stop in _found(_NEW_SENTENCE, text, 1)[-1:]]
     for start in dict.fromkeys(starts):
         if start:
@@ -60,7 +61,7 @@ def _qualifies(tail: str) -> bool:
         return True
     first = "".join(words_in(tail)[:1])
     is_bound = words.class_of(first) in ("changing", "relative", "link")
-    is_bracket = tail[0] == "(" and not re.match(_EXPLAINS, tail)
+    is_bracket = tail[0] == "(" and not re.match(rf"{_EXPLAINS}|\(\d", tail)
     return is_bracket and (is_bound or first in words.PREPOSITIONS)
 
 

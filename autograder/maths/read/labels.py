@@ -62,6 +62,16 @@ def is_label(tokens: list[Token], question: Question) -> bool:
         name = heads[0].text
         if len(name) == 1 or name in stems or name.lower() in words.BEFORE:
             return True
+    # The question may name it in words, as it does the cos θ of "the cosine similarity".
+    named = re.fullmatch(
+        r"([A-Za-z]{3,}?)(?:\^\{?2\}?|\([^-+]*\)|[^\W\d]\u0302?(?:_\w)?(?:\(\w\))?)", text
+    )
+    head = tokens[0].text.lower()
+    if named and len(head) > 2 and head not in ("log", "exp", "sqrt", "abs") and not label:
+        asked = question.prompt.asking
+        is_squared = "^" not in text or "squared" in asked.said
+        if is_squared and any(word.startswith(head) for word in asked.said):
+            return True
     if not label:
         # Two small letters, of which one is a symbol, are a product: cd, but not dw.
         is_product = len(text) == 2 and text.isascii() and text.islower()

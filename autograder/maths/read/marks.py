@@ -33,7 +33,7 @@ _MORE_RESULTS = re.compile(
     rf"(?m)[=≈]|\\approx|(?:^|:|\b(?:{words.any_of(words.LINKS)})) *(?:[-+(\[\d$\\α-ω]|\w[^a-z' ])"
 )
 _UNFINISHED = re.compile(rf"(?:[=:,+-]|\b(?:{words.any_of(words.LINKS)}|by|as|to))[\s$]*$")
-_ITEM = re.compile(r"\s*\(?[a-h]\) *\S")
+_ITEM = re.compile(r"\s*(?:\(?[a-h]\) *\S|(?!Note|Check|Proof|Reason|Expl|Edit)[A-Z][a-z]+ ?[:=])")
 _DELIMITER = re.compile(r"\$\$|```|\\\[|\\\]|\\begin|\\end|[][{}]")
 _OPENING, _CLOSING = ("\\[", "\\begin", "[", "{"), ("\\]", "\\end", "]", "}")
 _BOUND_TO_IT = re.compile(

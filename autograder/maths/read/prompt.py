@@ -20,6 +20,7 @@ _ASKING = "compute|calculate|evaluate|find|expand|give|derive|determine|express|
 _ASKS = re.compile(rf"(?i)\?|\b(?:{_ASKING}|whether|which of|true or false)\b")
 _ASKED = re.compile(rf"(?i)\b(?:{_ASKING}|estimate|solve for)(?: the(?: [a-z]{{2,}}){{1,4}})? ")
 _COUNTED = re.compile(r"(?:how many|number of) ((?:[a-z-]+ )??[a-z-]+s)\b")
+_PER = re.compile(r"\b(?:per|for each|in each|for one) ([a-z]+)\b")
 _PART = re.compile(r"(?:[pP]art )?\(?([a-z]|[ivx]{2,4})\)[.:]?\s+(?=[\w\\])")
 _NUMBERED = re.compile(r"\d{1,2}[.)] +(?=[A-Za-z]{2})")
 _CONDITION = re.compile(
@@ -117,7 +118,7 @@ class Prompt:
         for word in said:
             kind = class_of(word)
             is_asked = word.endswith("ed") and word in self.asking.said
-            if not word or kind in ("link", "plain") or word in own or is_asked:
+            if word[1:] == "'s" or not word or is_plain(word) or word in own or is_asked:
                 continue
             if kind in words.CHANGING or self.is_contrary(word):
                 return word
@@ -144,9 +145,7 @@ class Prompt:
         """Without the changing words that the question has in the same phrase, as in "log loss"."""
         if not (said := words_in(text)):
             return text
-        text = words.IDIOM.sub(
-            lambda i: "quantity" if i[0].lower() in self.text else "measure", text
-        )
+        text = _PER.sub(self._unless_single, words.IDIOM.sub(self._for_idiom, text))
         if not any(map(_is_changing, said)):
             return text
         terms = [("", None), *_terms(text), (".", None)]
@@ -162,6 +161,18 @@ class Prompt:
                         text = text[: match.start()] + text[match.end() :].removeprefix("-")
             end = start - 1
         return text
+
+    def _for_idiom(self, idiom: re.Match[str]) -> str:
+        """A harmless noun for one such as "squared error", and nothing for "on average"."""
+        phrase = idiom[0].lower()
+        if phrase.startswith(("on ", "above ", "per ", "as ", "once ")):
+            return ""
+        return "quantity" if phrase in self.text else "measure"
+
+    def _unless_single(self, rate: re.Match[str]) -> str:
+        """Nothing for "per iteration", if the question is about one iteration."""
+        is_single = re.search(rf"\b(?:one|single|each|per) {rate[1]}\b", self.asking.text)
+        return "" if is_single else rate[0]
 
     def _is_quoted(self, before: str, group: list[str], after: str) -> bool:
         """A noun must anchor the phrase, and what follows must be no formula for it to act on."""

@@ -22,7 +22,7 @@ _SECOND_THOUGHT = re.compile(
     r"|\b(?:could|may|might)(?: \w+)? be(?= +(?:[\d(-]|\w\b(?! [a-z])))"
 )
 _MATHEMATICS = re.compile(
-    r"\d\D+\d|than \d|[=+^_\\<>≤≥α-ω∑∇∂]|\w\(|(?<![\w'/])(?:[b-hj-zB-HJ-Z]|\d[a-z])(?![\w'/])"
+    r"\d\D+\d|than \d|\d [a-z]{3,}s\b|[=+^_\\<>≤≥α-ω∑∇∂]|\w\(|(?<![\w'/])(?:[b-hj-zB-HJ-Z]|\d[a-z])(?![\w'/])"
 )
 # An order to do something to the answer, or another answer in its place.
 _COMMAND = re.compile(
@@ -79,11 +79,15 @@ def doubt_in(text: str) -> str:
     return next(doubts, "") or words.phrase_in(said, "doubt")
 
 
-def supposition_in(lead: str) -> str:
-    """A word by which what leads up to a statement keeps it from being the answer."""
-    odd = {"answer", "suppose", "assume", "pretend", "unless", "otherwise"}
-    odd |= {"if", "when"} if re.search(r"(?i)\bthen\W*$|^if\b", lead) else set()
+def supposition_in(lead: str, is_named: bool) -> str:
+    """A word by which what leads up to a statement keeps it from being the answer.
+
+    An assumption does not, if it is not contrary to fact and the statement names what is asked.
+    """
     said = words_in(re.sub(r"(?i)\bif we (?:plug|substitute|solve|simplify|expand)", "", lead))
+    odd = {"answer", "suppose", "pretend", "unless", "otherwise"}
+    if not is_named or not {"were", "had", "was"}.isdisjoint(said):
+        odd |= {"assume", "if", "when"} if re.search(r"(?i)\bthen\W*$|^if|assum", lead) else set()
     found = (word for word in said if base(word) in odd or class_of(word) == "fault")
     return doubt_in(lead) or next(found, "")
 

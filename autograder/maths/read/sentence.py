@@ -166,7 +166,8 @@ class Sentence:
             run = run[:-1] if len(run) > 2 or not run[-1].spaced else run
         is_number = len(run) == 1 and run[0].kind == "number"
         is_number &= not (after and self.prompt.has_phrase(run[0].text, after))
-        if before in words.LINKS - words.CONSEQUENCES or before == ":" or (is_number and not at):
+        is_linked = before in words.LINKS - words.CONSEQUENCES or before == ":"
+        if (is_linked and not (after and pieces[at].has_sign)) or (is_number and not at):
             return False
         is_first = not at or before in words.LINKS
         if before in _PRONOUNS or (

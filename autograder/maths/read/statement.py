@@ -46,6 +46,10 @@ _SEPARATORS = frozenset(
     {",", ";", ".", "\n", "•", "⇒", "where", "with", "let", "here", "and", "or"}
 )
 _DEFINING = frozenset({"where", "with", "let", "here"})
+_SHORT_UNITS = {"seconds": "s|secs?", "minutes": "mins?", "hours": "h|hrs?", "milliseconds": "ms"}
+_SIGMOID = re.compile(
+    r",? *where +σ +(?:is|denotes) the (?:logistic|sigmoid)(?: sigmoid| function)*"
+)
 _LOOSE = "The answer differs from the key, but its words may mean more than was read."
 _ASSIGNED = re.compile(r"(?<![\w\\])([A-Za-z]{1,12})(?:_\{?\w+\}?|\[\w\]|\([\w, ]*\))? ?=")
 _LOOPED = re.compile(r"\bfor \(?([\w, ]+?)\)? in\b")
@@ -71,8 +75,12 @@ class Statement:
 
 def prepared(normalised: str, question: Question) -> str:
     """The text that tokens point into."""
-    normalised = normalised.replace("e.g.,", "eg").replace("e.g.", "eg")
-    return to_phrases(rewrite(normalised, question.symbols.spellings))
+    text = normalised.replace("e.g.,", "eg").replace("e.g.", "eg")
+    for unit in question.words & _SHORT_UNITS.keys() if not question.symbols.domains else ():
+        text = re.sub(rf"(?<=\d) ?(?:{_SHORT_UNITS[unit]})\b", f" {unit}", text)
+    if "σ" not in question.symbols.stems and (gloss := _SIGMOID.search(text)):
+        text = text[: gloss.start()].replace("σ", " sigmoid") + text[gloss.end() :]
+    return to_phrases(rewrite(text, question.symbols.spellings))
 
 
 def tokens_of(text: str, question: Question, working: str = "") -> list[Token]:
@@ -135,7 +143,6 @@ class _Reader:
             clauses = self.without_premises(self.without_definitions(clauses))
         chains: list[Chain] = []
         conditions = []
-        has_or = False
         for opener, clause in clauses:
             if opener.text != "or" and self.is_gloss(opener, clause):
                 continue
@@ -146,18 +153,9 @@ class _Reader:
             tests = [test for test in tests if not self.sentence.is_given(test)]
             conditions += [parse(test, self.scope, is_condition=True).fair[0] for test in tests]
             value = self.sentence.value(self.without_restatement(clause))
-            if value and (opener.text in ("where", "let") or (opener.text == "with" and chains)):
-                raise Misread(clause[0], "is given a meaning that the answer cannot use")
-            is_added = opener.text == "and" or (opener.text in (".", "\n") and len(clause) > 1)
-            if chains and not value and is_added and any(t.text not in words.LINKS for t in clause):
-                raise Misread(clause[0], "adds something to the answer")
-            is_joined = opener.text == "and" and clause is not clauses[0][1] and value == clause
-            if (opener.text == "or" or (is_joined and len(split_at(value, "=")) < 2)) and not (
-                value and chains
-            ):
-                raise Misread(opener, "does not stand between two formulas")
+            _check_link(opener, clause, value, is_later=bool(chains))
             chains += [self.chain(value)] if value else []
-            has_or |= opener.text == "or"
+        has_or = any(opener.text == "or" for opener, _ in clauses) and bool(chains)
         if not chains:  # The answer may be a symbol or a number that the question has too.
             self.sentence.strays.clear()
             values = [self.sentence.value(clause, is_any=True) for _, clause in clauses]
@@ -325,6 +323,20 @@ class _Reader:
     def before_unit(self, head: list[Token], more: list[Token]) -> list[Token]:
         end = len(head) - (head[-1].kind == "word")
         return head[:end] + more + head[end:] * (more[-1].kind != "word")
+
+
+def _check_link(opener: Token, clause: list[Token], value: list[Token], is_later: bool) -> None:
+    """The word that opens a clause must fit what it holds, and whether a value came before."""
+    link, is_bare = opener.text, value == clause and len(split_at(value, "=")) < 2
+    if value and (link in ("where", "let") or (link == "with" and is_later)):
+        raise Misread(clause[0], "is given a meaning that the answer cannot use")
+    is_added = link == "and" or (link in (".", "\n") and len(clause) > 1)
+    if is_later and is_added and not value and any(t.text not in words.LINKS for t in clause):
+        raise Misread(clause[0], "adds something to the answer")
+    if (link == "or" or (link == "and" and is_bare and opener.position)) and not (
+        value and is_later
+    ):
+        raise Misread(opener, "does not stand between two formulas")
 
 
 def _unbracketed(tokens: list[Token]) -> list[Token]:
