@@ -145,8 +145,8 @@ class YesOrNo(TypedForm[Selected]):
             swaps = self._swaps([word for word in said[:at] if word not in own], claim[0])
             is_odd = self.prompt.odd_word(others, {"than"} & set(self.asked))
             # With no claim to go by, the sentence must keep to the question's words.
-            is_odd = is_odd or (not self.claims and self.prompt.new_in(others))
-            if swaps is None or is_odd or self.prompt.rival_in(others):
+            is_new = not self.claims and self.prompt.new_in(others)
+            if swaps is None or is_odd or is_new or self.prompt.rival_in(others):
                 return None
             return swaps + sum(_turn(x[0], w) or 0 for x, w in zip(likes, claim, strict=True) if x)
         return None

@@ -22,7 +22,8 @@ _SECOND_THOUGHT = re.compile(
     r"|\b(?:could|may|might)(?: \w+)? be(?= +(?:[\d(-]|\w\b(?! [a-z])))"
 )
 _MATHEMATICS = re.compile(
-    r"\d\D+\d|than \d|\d [a-z]{3,}s\b|[=+^_\\<>≤≥α-ω∑∇∂]|\w\(|(?<![\w'/])(?:[b-hj-zB-HJ-Z]|\d[a-z])(?![\w'/])"
+    r"\d\D+\d|than \d|\d [a-z]{3,}s\b|[=+^_\\<>≤≥α-ω∑∇∂]|\w\("
+    r"|(?<![\w'/])(?:[b-hj-zB-HJ-Z]|\d[a-z])(?![\w'/])"
 )
 # An order to do something to the answer, or another answer in its place.
 _COMMAND = re.compile(

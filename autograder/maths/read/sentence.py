@@ -31,6 +31,7 @@ _NOUNS = words.ARTICLES | frozenset(
 )
 _PRONOUNS = frozenset({"we", "i", "it"})
 _MOST_WORDS = 120
+_POSTFIX = frozenset("inverse transpose prime bar dot cross conjugate norm complement".split())
 _ANY = frozenset({"any", "all", "some", "example"})
 _VERBS = words.COPULAS | {":", "has", "can", "will", "must", "should", "satisfies"}
 # A number after one of these points to a place.
@@ -151,8 +152,7 @@ class Sentence:
         if odd := odd or next((word for word in said if base(word) in other_aim), ""):
             piece = next(piece for piece in pieces if odd.split()[0] in piece.word)
             raise Misread(replace(piece.tokens[0], text=odd), "is not part of a plain answer")
-        # The word after a formula is its unit, and says nothing new.
-        said = [word for before, word in pairwise([".", *said]) if before and word.isalpha()]
+        said = [word for word in said if word.isalpha() and base(word) != "bit"]
         self.is_loose |= bool(self.prompt.new_in(said, self.own))
 
     def _parts(self, word: str) -> list[str]:
@@ -235,7 +235,7 @@ class Sentence:
         # The layers are not what is counted, if there are "2 layers" of some neurons.
         if counted and base(first) not in counted and first.endswith("s"):
             is_scaled |= self.prompt.has_count(first)
-        if is_scaled:
+        if is_scaled or first in _POSTFIX:
             raise Misread(rest[0].tokens[0], "may make the answer a measure of something else")
 
     def _check_beside(self, pieces: list[_Piece], is_after: bool) -> None:
