@@ -131,3 +131,16 @@ def test_an_answer_whose_working_may_hold_the_rest_of_it_is_not_wrong():
 )
 def test_a_word_has_its_class_with_any_ending(word, kind):
     assert words.class_of(word) == kind
+
+
+def test_names_that_only_define_each_other_are_no_answer():
+    with pytest.raises(Unreadable):
+        Expression(Symbols(real="x")).read("a = 2b, b = 2a")
+
+
+@pytest.mark.parametrize(("text", "key"), [("Var(w) = 2/n", "sqrt(2/n)"), ("n inverse", "1/n")])
+def test_a_relative_of_the_key_is_not_wrong(text, key):
+    try:
+        assert equal(Expression(Symbols(whole="n")).read(text).value, key).credit is None
+    except Unreadable:
+        assert "=" not in text

@@ -24,7 +24,8 @@ _USUAL = re.compile(
 )
 # Each group is named for what undoes it.
 _RELATIVES = re.compile(
-    rf"(?P<sqrt>{_SQUARED})|(?P<square>σ\u0302?(?:_\S+)?|(?i:sd|std)(?:[(\[].*)?)"
+    rf"(?P<sqrt>{_SQUARED}|(?i:var|variance)(?:[(\[].*)?)"
+    r"|(?P<square>σ\u0302?(?:_\S+)?|(?i:sd|std)(?:[(\[].*)?)"
     rf"|(?P<inverse>{_INVERSE})|(?P<transpose>\w\^T)|(?P<neg>-{_LOGARITHM}|NLL.*)"
 )
 _POWERS = {"square": TWO, "inverse": MINUS_ONE}

@@ -236,7 +236,7 @@ class _Reader:
     def without_premises(self, clauses: list[_Clause]) -> list[_Clause]:
         """Take out the equation in "a = 1 ⇒ …" and "with a = 1", or one that was given."""
         kept, is_aside = [], False
-        for (opener, clause), (link, _) in pairwise([*clauses, clauses[0]]):
+        for (opener, clause), (link, _) in pairwise([*clauses, *clauses[:1]]):
             is_aside = opener.text in _DEFINING or (is_aside and opener.text == "and")
             is_own = is_aside and clause[0].text not in self.symbols.stems
             is_own &= not self.sentence.is_given(clause[:1])
