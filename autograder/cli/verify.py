@@ -20,6 +20,7 @@ def verify(only: tuple[str, ...], root: Path | None) -> None:
     sys.exit(not verify_assignment(options.choose_assignment(root, only), say_finding))
 
 
-def say_finding(is_good: bool, text: str) -> None:
-    label = click.style("ok  ", fg="green") if is_good else click.style("FAIL", fg="red")
+def say_finding(is_good: bool | None, text: str) -> None:
+    labels = {True: ("ok  ", "green"), False: ("FAIL", "red"), None: ("note", "yellow")}
+    label = click.style(*labels[is_good])
     click.echo(f"{label} {text}")

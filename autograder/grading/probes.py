@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from autograder.assignment.folder import REFERENCE, Assignment, contents
+from autograder.assignment.folder import REFERENCE, TEMPLATE, Assignment, contents
 from autograder.assignment.settings import ANSWERS_FILE
 from autograder.errors import StaffError
 from autograder.grading.staff_modules import mistakes_file
@@ -39,7 +39,6 @@ class Probe:
 def all_probes(reference: "Reference") -> Iterator[Probe]:
     assignment = reference.assignment
     _require_files(assignment)
-    _require_stubs(reference)
     questions = assignment.questions
     full = {id_: ("staff" if each.is_for_staff else "full", "") for id_, each in questions.items()}
     solution = solution_files(assignment)
@@ -65,8 +64,8 @@ def _require_files(assignment: Assignment) -> None:
         )
 
 
-def _require_stubs(reference: "Reference") -> None:
-    """A name that students are not given would cost them all the question."""
+def missing_stubs(reference: "Reference") -> Iterator[str]:
+    """A name that students are never told would cost them all the question."""
     assignment = reference.assignment
     for id_, question in assignment.questions.items():
         parts = assignment.settings.function_of(id_).split(".")
@@ -74,9 +73,9 @@ def _require_stubs(reference: "Reference") -> None:
             template = reference.modules.template_of(question.file).decode(errors="replace")
             stubs = (rf"\b(def|class) +{part}\b|\b{part} *=(?!=)" for part in parts)
             if not all(re.search(stub, template) for stub in stubs):
-                raise StaffError(
-                    f"{assignment.template / question.file} has no stub for {'.'.join(parts)}. "
-                    f"Add one, or at least a comment such as `# def {parts[-1]}(...)`."
+                yield (
+                    f"{TEMPLATE}/{question.file} has no stub for {'.'.join(parts)}. "
+                    "Add one, or make sure that students are told its name."
                 )
 
 

@@ -19,10 +19,13 @@ OWN_FAULT = "makes the staff's own code fail"
 
 def verify_assignment(
     assignment: Assignment,
-    say: Callable[[bool, str], None],
+    say: Callable[[bool | None, str], None],
     then: Callable[["Runner"], None] | None = None,
 ) -> bool:
-    """`say` is told of each finding, and whether it is good. If all are, `then` is run."""
+    """`say` is told of each finding, and whether it is good, or None for a mere note.
+
+    If none is bad, `then` is run.
+    """
 
     def work(runner: "Runner") -> bool:
         is_sound = _run(runner, say)
@@ -34,11 +37,13 @@ def verify_assignment(
         return with_runner(assignment, sandbox, work)
 
 
-def _run(runner: "Runner", say: Callable[[bool, str], None]) -> bool:
-    from autograder.grading.probes import all_probes
+def _run(runner: "Runner", say: Callable[[bool | None, str], None]) -> bool:
+    from autograder.grading.probes import all_probes, missing_stubs
 
     runner.is_verifying = True
     probes = list(all_probes(runner.reference))
+    for note in missing_stubs(runner.reference):
+        say(None, note)
     sections = runner.assignment.sections
     passed: Counter[str] = Counter()
     reported: set[str] = set()

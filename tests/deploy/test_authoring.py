@@ -91,7 +91,6 @@ def test_slope(answer, keys): return keys.slope(answer.read(Expression(Symbols(r
     ]
     home = copy_assignment(tmp_path / "assignment", ROOT / "autograder/blank", edits)
     write(home, {"reference/homework.py": solution, "student_template/rain.csv": "1.5"})
-    write(home, {"student_template/homework.py": "# def mean, def height and def twice"})
     succeed(AUTOGRADER, "build", "handout", "--out", tmp_path / "handout.zip", cwd=home)
     submissions = {
         "a": {"homework.py": solution.replace('"at"', '"from"').replace("curve(f", "(f")},
@@ -131,8 +130,8 @@ def test_a_grader_may_call_or_loop_over_what_should_be_an_object(tmp_path):
 def test_verify_names_a_function_that_the_template_lacks(tmp_path):
     edit = "student_template/homework.py", "def mean", "def meen"
     done = autograder("verify", cwd=copy_assignment(tmp_path, ROOT / "autograder/blank", [edit]))
-    assert done.returncode != 0
-    assert "homework.py has no stub for mean" in done.stderr
+    assert done.returncode == 0
+    assert "note student_template/homework.py has no stub for mean" in done.stdout
 
 
 def test_verify_names_the_file_that_lacks_a_part_of_a_question(tmp_path):

@@ -247,7 +247,7 @@ def others(tmp_path_factory):
     assignment = {
         "grading.yaml": "format: 1\ntitle: T\nseed: 5\nlimits: {call_seconds: 1}\n"
         f"sections:\n  code:\n    questions:\n{questions}",
-        "student_template/hw.py": "".join(f"# def {part}\n" for n in IDS for part in n.split(".")),
+        "student_template/hw.py": "",
         "reference/hw.py": KINDS,
         "reference/graders/test_hw.py": "import numpy as np, pytest\n"
         f"from autograder import assert_close, grades\n{graders}",

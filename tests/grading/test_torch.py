@@ -44,7 +44,7 @@ sections:
       predict: {points: 1, file: hw.py, depends_on: forward}
       train: {points: 1, file: hw.py, depends_on: forward}
 """,
-    "student_template/hw.py": "# def attention, class Net, def forward, def predict, def train",
+    "student_template/hw.py": "import torch",
     "reference/hw.py": SOLUTION,
     "reference/cases/hw.py": """
 import torch
