@@ -13,9 +13,9 @@ from pathlib import Path
 
 from autograder.assignment.folder import Assignment
 from autograder.errors import StudentError
-from autograder.grading.sources import names_used_by, parsed
+from autograder.grading.sources import names_used_by
 from autograder.notebooks import as_module
-from autograder.sandbox.salvage import names_set_by
+from autograder.sandbox.salvage import names_set_by, parsed
 
 _MAX_STATEMENTS = 600
 # With these, the text does not show which names a statement uses or changes.

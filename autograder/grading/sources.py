@@ -3,15 +3,13 @@
 import ast
 import dis
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from types import CodeType
 
-from autograder.sandbox.salvage import names_set_by
+from autograder.sandbox.salvage import MAX_PARSED_BYTES, is_main_guard, names_set_by, parsed
 
-_MAX_BYTES = 200_000
 _PLACEHOLDER = re.compile(
     r"pass|\.\.\.|return( None)?|raise NotImplementedError.*|\w+ = (\.\.\.|None)"
 )
@@ -29,7 +27,7 @@ def is_harmless(source: bytes) -> bool:
 
     Code that hides one only loses its own second try.
     """
-    return len(source) <= _MAX_BYTES and not _REACHES_OUT.search(source)
+    return len(source) <= MAX_PARSED_BYTES and not _REACHES_OUT.search(source)
 
 
 def reaches_out(name: str, source: bytes) -> bool:
@@ -44,7 +42,7 @@ def is_blank(name: str, source: bytes, template: bytes, helpers: Iterable[bytes]
     own = _definitions(source, name)
     if not own:
         # It may come from another module, by an import of its name or of every name.
-        imports = (line for each in helpers for line in each[:_MAX_BYTES].splitlines())
+        imports = (line for each in helpers for line in each[:MAX_PARSED_BYTES].splitlines())
         lines = [line for line in imports if word.search(line)]
         return own is not None and not any(re.search(rb"def |class |import |=", e) for e in lines)
     # A variable that the template itself computes is as right as the code that it calls.
@@ -59,10 +57,6 @@ def is_under_main(name: str, source: bytes) -> bool:
     tree = parsed(source)
     mains = filter(is_main_guard, tree.body if tree else ())
     return any(not name or name in names_set_by(each) for each in mains)
-
-
-def is_main_guard(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.If) and "__main__" in ast.dump(statement.test)
 
 
 def may_differ_with(name: str, sources: Iterable[bytes], theirs: bytes, ours: bytes) -> bool:
@@ -137,16 +131,3 @@ def _body(statement: ast.stmt) -> list[ast.stmt]:
 
 def _is_docstring(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Expr) and isinstance(getattr(statement.value, "value", 0), str)
-
-
-@lru_cache(maxsize=8)
-def parsed(source: bytes) -> ast.Module | None:
-    """As UTF-8 whatever it declares, since a codec may be as slow as it likes."""
-    if len(source) > _MAX_BYTES:
-        return None
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ast.parse(source.decode("utf-8-sig", "replace"))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None

@@ -4,13 +4,12 @@ import ast
 import re
 from collections import defaultdict
 
-from autograder.grading.sources import is_main_guard, parsed
 from autograder.intake.answers import split_answers
 from autograder.intake.contents import Item
 from autograder.intake.downloads import letters
 from autograder.intake.expected import ExpectedFile, is_document
 from autograder.notebooks import as_module
-from autograder.sandbox.salvage import names_set_by
+from autograder.sandbox.salvage import is_main_guard, names_set_by, parsed
 
 _MAX_COMPARED_BYTES = 200_000
 # Words that say that a file is not the one to grade. The last three are folders of a reference.

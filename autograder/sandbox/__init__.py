@@ -2,5 +2,6 @@
 
 The trusted side is client, processes, connection and module. The server and its children run
 server, child, importer, salvage, versions and stand_ins, and never hold the reference, a key or a
-mark. The rest is shared, so that the reference runs just as a student's module does.
+mark. Both sides use preloading to settle what is imported before a child is forked. The rest is
+shared too, so that the reference runs just as a student's module does.
 """

@@ -4,10 +4,14 @@ import ast
 import copy
 import re
 import sys
+import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from autograder.sandbox.protocol import CELL
+
+MAX_PARSED_BYTES = 200_000  # In the trusted process.
 
 # A line that can begin a top-level statement, as `else:` or a closing bracket cannot.
 _START = re.compile(r"(?!(else|elif|except|finally)\b)[@\w'\"]")
@@ -162,3 +166,20 @@ def names_set_by(node: ast.AST) -> list[str]:
         case ast.expr() if not isinstance(node, (ast.Tuple, ast.List, ast.Starred)):
             return []
     return [name for child in ast.iter_child_nodes(node) for name in names_set_by(child)]
+
+
+def is_main_guard(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.If) and "__main__" in ast.dump(statement.test)
+
+
+@lru_cache(maxsize=8)
+def parsed(source: bytes) -> ast.Module | None:
+    """As UTF-8 whatever it declares, since a codec may be as slow as it likes."""
+    if len(source) > MAX_PARSED_BYTES:
+        return None
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(source.decode("utf-8-sig", "replace"))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
