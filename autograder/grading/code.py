@@ -4,9 +4,8 @@ A question's mark is what its code earns in a fresh child. Questions share a chi
 which is quicker; whatever falls short there is tried again in a fresh one.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from copy import copy
 from functools import cache, partial
 from itertools import combinations
 
@@ -15,10 +14,9 @@ from msgspec.structs import replace
 from autograder.errors import NotText, StudentError
 from autograder.grading.graders import Grader, Graders
 from autograder.grading.handles import Session
-from autograder.grading.outcomes import UNCHECKED, combine, for_staff, our_fault
+from autograder.grading.outcomes import DOUBTED, UNCHECKED, combine, for_staff, our_fault
 from autograder.grading.reference import HIDDEN, PUBLIC, Reference
 from autograder.grading.replay import Replays
-from autograder.grading.saved_output import SavedOutput
 from autograder.grading.stand_in import Responder
 from autograder.grading.student_code import StudentCode, path_of
 from autograder.grading.trial import Trial
@@ -26,7 +24,6 @@ from autograder.model import Outcome, Submission, joined
 from autograder.sandbox.module import StudentModule
 from autograder.sandbox.processes import Sandbox
 from autograder.sandbox.protocol import StandIn
-from autograder.sandbox.versions import changed_defaults
 from autograder.verdict import Verdict
 
 Ids = frozenset[str]
@@ -46,6 +43,7 @@ class CodeGrading:
         phases: tuple[bool, ...],
         deadline: float,
         is_staffs: bool,
+        as_before: bool = False,
     ) -> None:
         self.submission, self.graders, self.phases = submission, graders, phases
         self.reference, self.responder, self.replays = reference, responder, replays
@@ -59,7 +57,7 @@ class CodeGrading:
         self.overran: set[str] = set()
         # By the grader's id: its trial with no stand-in, where that was made ahead of its turn.
         self.as_written: dict[int, tuple[Trial, Outcome]] = {}
-        self.as_before = False  # Whether the libraries get their older defaults.
+        self.as_before = as_before  # Whether the libraries get their older defaults.
         self.code = StudentCode(submission, reference)
         # The staff's code rebinds names only to swap a known mistake in.
         self.is_harmless = cache(lambda: is_staffs or self.code.is_harmless())
@@ -71,62 +69,10 @@ class CodeGrading:
                     self.outcomes[id_] = self._question(id_)
                 except Exception as error:
                     self.outcomes[id_] = our_fault(error)
-            if HIDDEN in self.phases and not self.as_before:
-                for doubts_about in (self._by_saved_output, self._by_older_defaults):
-                    self._doubt_failures(doubts_about)
         finally:
-            self._switch_to(None)
+            if self.open:
+                self.open.close()
         return self.outcomes
-
-    def _doubt_failures(self, doubts_about: Callable[[list[str]], dict[str, str]]) -> None:
-        """Code that fails here may be right with the libraries that its student has."""
-        failed = [
-            id_
-            for id_, each in self.outcomes.items()
-            if each.state == "graded" and each.credit < 1 and not each.is_blank
-            if id_ not in self.overran
-        ]
-        try:
-            for id_, doubt in doubts_about(failed).items() if failed else ():
-                outcome = for_staff(self.outcomes[id_], "It may be right with other libraries.")
-                self.outcomes[id_] = replace(outcome, for_staff=joined(outcome.for_staff, doubt))
-        except Exception as error:
-            self.outcomes |= dict.fromkeys(failed, our_fault(error))
-
-    def _by_saved_output(self, failed: list[str]) -> dict[str, str]:
-        doubts = {}
-        for file, student in self.modules.items():
-            ids = [id_ for id_ in failed if self.settings.questions[id_].file == file]
-            if not (ids and file.endswith(".ipynb") and isinstance(student, StudentModule)):
-                continue
-            self._switch_to(student)
-            saved = SavedOutput(file, self.submission.files[file])
-            run = partial(student.shown_by, answer=partial(self.responder.answer, case=[]))
-            named = [id_ for id_ in ids if self.code.is_named(id_)]
-            for id_, cell in saved.right_cells({e: self._stand_in(e) for e in named}, run).items():
-                doubts[id_] = (
-                    f"Cell {cell} was saved with the right output, but gives another here."
-                )
-            for id_ in ids:
-                if saved.has_passed(id_) and not self.outcomes[id_].for_staff:  # On a public case.
-                    doubts[id_] = "Its saved check passed, with other versions of the libraries."
-        return doubts
-
-    def _by_older_defaults(self, failed: list[str]) -> dict[str, str]:
-        if not (changed := changed_defaults(self.code.files)):
-            return {}
-        self._switch_to(None)
-        again = copy(self)
-        again.as_before, again.outcomes, again.modules, again.as_written = True, {}, {}, {}
-        again.overran = set(self.overran)
-        ids = list(self.outcomes)
-        outcomes = again.grade(ids[: ids.index(failed[-1]) + 1])
-        names = ", ".join(dict.fromkeys(parameter or place for place, parameter, _ in changed))
-        return {
-            id_: f"It earns more with the defaults that older libraries had for {names}."
-            for id_ in failed
-            if outcomes[id_].credit > self.outcomes[id_].credit
-        }
 
     @property
     def notes(self) -> list[str]:
@@ -195,14 +141,14 @@ class CodeGrading:
         except StudentError as error:
             student.check_machine()
             feedback = joined(
-                error.reason, error.detail, error.doubt and f"{error.doubt} Staff will decide."
+                error.reason, error.detail, error.doubt and f"{error.doubt} {DOUBTED}"
             )
             return Outcome(
                 "review" if error.doubt else "graded", feedback=feedback, mistake=error.reason
             )
         return student
 
-    def _switch_to(self, student: StudentModule | None) -> None:
+    def _switch_to(self, student: StudentModule) -> None:
         """A worker has one child at a time."""
         if self.open and self.open is not student:
             self.open.close()
@@ -285,7 +231,7 @@ class CodeGrading:
         if not replaced and id(grader) in self.as_written:
             return self.as_written[id(grader)]
         ids = sorted(replaced)
-        stand_ins = {id_: self._stand_in(id_) for id_ in ids}
+        stand_ins = {id_: self.stand_in(id_) for id_ in ids}
         are_secret = any(
             stand_ins[id_].value
             and not all(self.reference.cases(each, PUBLIC) for each in self.graders[id_])
@@ -309,7 +255,7 @@ class CodeGrading:
                 return trial, outcome
             student.close()
 
-    def _stand_in(self, id_: str) -> StandIn:
+    def stand_in(self, id_: str) -> StandIn:
         module, name = self.settings.questions[id_].module, self.settings.function_of(id_)
         return self.responder.stand_in(module, name, id_ in self.overran)
 

@@ -15,6 +15,7 @@ from autograder.model import Job, Outcome, Result, State, joined
 # The first of these that any grader reports is the question's state.
 _PRECEDENCE: tuple[State, ...] = ("error", "review", "blocked", "graded", "unchecked")
 
+DOUBTED = "Staff will decide."
 UNCHECKED = Outcome("unchecked", unchecked=Fraction(1))
 
 
@@ -27,7 +28,7 @@ def our_fault(error: BaseException) -> Outcome:
 
 
 def for_staff(outcome: Outcome, doubt: str) -> Outcome:
-    feedback = joined(outcome.feedback, f"{doubt} Staff will decide.")
+    feedback = joined(outcome.feedback, f"{doubt} {DOUBTED}")
     return replace(outcome, state="review", feedback=feedback)
 
 

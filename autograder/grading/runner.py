@@ -11,7 +11,8 @@ from autograder.errors import StaffError
 from autograder.grading.code import CodeGrading
 from autograder.grading.graders import Grader, Graders, Test
 from autograder.grading.handles import digest
-from autograder.grading.outcomes import our_fault
+from autograder.grading.other_versions import doubt_failures
+from autograder.grading.outcomes import DOUBTED, our_fault
 from autograder.grading.playing import passes
 from autograder.grading.probes import solution_files
 from autograder.grading.reference import HIDDEN, PUBLIC, Reference
@@ -91,14 +92,17 @@ class Runner:
             short = [id_ for id_ in short if not outcomes[id_].is_blank]
             on_reference = self._grade_reference(short)
             for id_ in short:
-                outcomes[id_] = _if_sound(outcomes[id_], on_reference[id_])
+                outcomes[id_] = _if_sound(
+                    outcomes[id_], on_reference[id_], self.questions[id_].is_code
+                )
         return result
 
     def _grade(self, submission: Submission, ids: list[str]) -> Result:
         outcomes: dict[str, Outcome] = {}
         notes, collaborators = list(submission.notes), ""
         if code := [id_ for id_ in ids if self.questions[id_].is_code]:
-            grading = CodeGrading(
+            start = partial(
+                CodeGrading,
                 submission,
                 self.graders,
                 self.reference,
@@ -109,7 +113,10 @@ class Runner:
                 self.deadline,
                 is_staffs=self.is_verifying,
             )
+            grading = start()
             outcomes |= grading.grade(code)
+            if not (self.is_self_check or self.is_verifying):
+                outcomes |= doubt_failures(grading, partial(start, as_before=True))
             notes += grading.notes
         if written := [id_ for id_ in ids if id_ not in outcomes]:
             try:
@@ -164,11 +171,13 @@ class Runner:
         return reference.recording.dumps()
 
 
-def _if_sound(outcome: Outcome, on_reference: Outcome) -> Outcome:
+def _if_sound(outcome: Outcome, on_reference: Outcome, is_code: bool) -> Outcome:
     """A grader that fails the reference itself says nothing about a student."""
     if on_reference.state == "error":
         return on_reference
-    if on_reference.state != "graded" or on_reference.credit == 1 or on_reference.is_blank:
+    # Code that has failed goes to staff if there is any doubt about the cause.
+    is_judged = on_reference.state == "graded" or (is_code and DOUBTED in on_reference.feedback)
+    if not is_judged or on_reference.credit == 1 or on_reference.is_blank:
         return outcome
     why = joined(on_reference.feedback, on_reference.for_staff)
     return our_fault(

@@ -103,6 +103,11 @@ def test_a_value_that_has_silently_changed_goes_to_staff(tmp_path):
     due = dict.fromkeys(WAS_TWO, "") | dict.fromkeys(NEVER_TWO, "0")
     assert {name: row["two"] for name, row in rows.items()} == due
 
+    # A solution that is right only with older libraries is no ground for anyone's 0.
+    write(options[1], {"reference/hw.py": work["text_type"]["hw.py"]})
+    results = grade(tmp_path / "class/overflow", tmp_path / "again", *options, exit_code=1)
+    assert results.rows["overflow"]["status"] == "error"
+
 
 @pytest.mark.parametrize(("place", "parameter"), [row[1:3] for row in _DEFAULTS if row[2]])
 def test_each_older_default_names_a_parameter(place, parameter):

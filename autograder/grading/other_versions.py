@@ -1,0 +1,74 @@
+"""Sends a failed question to staff if it may be right with the libraries that its student has."""
+
+from collections.abc import Callable
+from functools import partial
+
+from msgspec.structs import replace
+
+from autograder.grading.code import CodeGrading
+from autograder.grading.outcomes import for_staff, our_fault
+from autograder.grading.saved_output import SavedOutput
+from autograder.model import Outcome, joined
+from autograder.sandbox.module import StudentModule
+from autograder.sandbox.versions import changed_defaults
+
+
+def doubt_failures(
+    grading: CodeGrading, as_before: Callable[[], CodeGrading]
+) -> dict[str, Outcome]:
+    """The outcomes that change. `as_before` starts a grading with the libraries' older defaults."""
+    failed = {
+        id_: each
+        for id_, each in grading.outcomes.items()
+        if each.state == "graded" and each.credit < 1 and not each.is_blank
+        if id_ not in grading.overran
+    }
+    try:
+        signs = _by_saved_output(grading, failed)
+        signs |= _by_older_defaults(grading, [e for e in failed if e not in signs], as_before)
+    except Exception as error:
+        return dict.fromkeys(failed, our_fault(error))
+    # Only staff read which sign it was, since that says something of the right value.
+    return {
+        id_: replace(
+            for_staff(failed[id_], "It may be right with other libraries."),
+            for_staff=joined(failed[id_].for_staff, sign),
+        )
+        for id_, sign in signs.items()
+    }
+
+
+def _by_saved_output(grading: CodeGrading, failed: dict[str, Outcome]) -> dict[str, str]:
+    signs = {}
+    for file, student in grading.modules.items():
+        ids = [id_ for id_ in failed if grading.settings.questions[id_].file == file]
+        if not (ids and file.endswith(".ipynb") and isinstance(student, StudentModule)):
+            continue
+        saved = SavedOutput(file, grading.submission.files[file])
+        run = partial(student.shown_by, answer=partial(grading.responder.answer, case=[]))
+        stand_ins = {id_: grading.stand_in(id_) for id_ in ids if grading.code.is_named(id_)}
+        try:
+            for id_, cell in saved.right_cells(stand_ins, run).items():
+                signs[id_] = f"Cell {cell} was saved with the right output, but gives another here."
+        finally:
+            student.close()
+        for id_ in ids:
+            if saved.has_passed(id_) and not failed[id_].for_staff:  # It failed a public case.
+                signs[id_] = "Its saved check passed, with other versions of the libraries."
+    return signs
+
+
+def _by_older_defaults(
+    grading: CodeGrading, failed: list[str], as_before: Callable[[], CodeGrading]
+) -> dict[str, str]:
+    if not (failed and (changed := changed_defaults(grading.code.files))):
+        return {}
+    again, ids = as_before(), list(grading.outcomes)
+    again.overran |= grading.overran
+    outcomes = again.grade(ids[: ids.index(failed[-1]) + 1])
+    names = ", ".join(dict.fromkeys(parameter or place for place, parameter, _ in changed))
+    return {
+        id_: f"It earns more with the defaults that older libraries had for {names}."
+        for id_ in failed
+        if outcomes[id_].credit > grading.outcomes[id_].credit
+    }
