@@ -92,6 +92,13 @@ UNDECLARED = [
 ]
 
 NOTATIONS = [
+    *cases(
+        RIDGE,
+        "2 w",
+        full=[r"g &= ((w + w) \\ &= 2w"],
+        zero=[r"g &= ((w + w) \\ &= 3w"],
+        staff=[r"g &= 2w \\ &= ((w + w)"],
+    ),
     *cases(RIDGE, "w", full=["Σ_j w_j e_j"]),
     *cases(RIDGE, "X^T y 1[λ > 0]", full_or_staff=["X^T y 1[∞ λ > 0]"]),
     *cases(Number(prompt=r"A ticket costs \$2. What do six cost?"), "12", full=[r"\$12"]),

@@ -191,6 +191,7 @@ _TOKEN = re.compile(
     r"|(?P<name>\\[a-zA-Z]+|\S[\u0300-\u036f]?))"
 )
 _PRIMED_INDEX = re.compile(r"(?:[∑Σ∏Π]|max|min) ?_\{([a-z]'|[i-n]_(?:\d|\{\d\}))")
+_NEXT_STEP = re.compile(r"[\s&]*=")
 _LETTER = re.compile(r" *([A-Za-z])")
 _HYPHENATED = re.compile(r"(?:-[A-Za-z]{2,})+")
 _JOINING = frozenset("+-⁃*·×/@⊙")
@@ -237,6 +238,11 @@ def tokenise(text: str, stems: frozenset[str]) -> list[Token]:
         elif kind == "name":
             token.kind = _kind_of_letter(token.text, text[position : position + 9], stems)
         elif token.text in ("&", "\\\\", "\n") and not (opened and opened[-1] in "⟦⦃"):
+            if token.text == "\\\\" and _NEXT_STEP.match(text, position) and "⟦" not in opened:
+                # A bracket that one step leaves open spoils that step, and not the next ones.
+                ends = [Token("name", "an open bracket", token.position)] * bool(opened)
+                tokens += ends + [Token("sign", OPENERS[each]) for each in reversed(opened)]
+                opened.clear()
             if token.text == "&" or opened:
                 continue
             token.text = "\n"
