@@ -69,9 +69,6 @@ def open_grades(root: Path, on_wait: Callable[[], None]) -> Iterator[Homework]:
                 f"In {root}, some students were graded on {listed(unequal)} before the "
                 "graders changed. Grade the whole class again first."
             )
-        attempts = (each for student in book.students.values() for each in student.attempts)
-        if book.settings.late.due and any(map(_has_unread_time, attempts)):
-            raise StaffError(f"{root} was graded before it had a deadline. Grade it again first.")
         warnings += book.warnings
         refuse_typed_scores(folder, store, book.students)
         cards = {card.student: card for card in _cards(folder, book, warnings)}
@@ -84,15 +81,22 @@ def open_gradebook(
     """With today's points and rubrics. Marks outlast a regrade, so marking need not be strict."""
     if (snapshot := store.snapshot()) is None:
         raise no_results(folder)
+    students = store.students()
     try:
-        snapshot = replace(snapshot, settings=_settings_today(snapshot, folder.root, warn))
+        today = _settings_today(snapshot, folder.root, warn)
+        attempts = (each for student in students.values() for each in student.attempts)
+        if today.late.due and any(map(_has_unread_time, attempts)):
+            raise StaffError(
+                f"{folder.root} was graded before it had a deadline. Grade it again first."
+            )
+        snapshot = replace(snapshot, settings=today)
     except StaffError as error:
         if is_strict:
             raise
         warn(str(error))
     else:
         adopt_rubrics(store, snapshot.questions)
-    return Gradebook(store, snapshot, store.students(), *folder.kept_sheets())
+    return Gradebook(store, snapshot, students, *folder.kept_sheets())
 
 
 def assignment_of(book: Gradebook) -> Assignment | None:

@@ -1,10 +1,13 @@
 import csv
+from contextlib import closing
 
 import pytest
 
 from autograder.course.export import export
+from autograder.course.folder import ResultsFolder
 from autograder.course.hand_back import export_feedback
 from autograder.errors import StaffError
+from autograder.marking.marking import Marking
 from tests.course.small_course import (
     A_DAY_LATE,
     ON_TIME,
@@ -333,5 +336,7 @@ def test_a_deadline_set_after_grading_cannot_pass_for_on_time(course, name):
         course.export("csv")
     with pytest.raises(StaffError, match="before it had a deadline"):
         export_feedback(course.out, course.root / "feedback.zip")
+    with closing((marking := Marking(ResultsFolder(course.out))).store):
+        assert "before it had a deadline" in marking.warnings[0]
     course.grade()
     assert course.export("csv")[1][2] == "3"
