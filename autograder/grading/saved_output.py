@@ -47,12 +47,16 @@ class SavedOutput:
         """
         about = {id_: self._cells_that_use(each.name) for id_, each in stand_ins.items()}
         own = self._show(run, set().union(*about.values()), ())
-        found = {}
-        for id_, cells in about.items():
-            differing = {e for e in cells & own.keys() if distance(self._saved[e], own[e])}
-            for heading, right in self._show(run, differing, (stand_ins[id_],)).items():
+        differing = {each for each in own if distance(self._saved[each], own[each])}
+        # The reference's variables do not depend on one another, and so can share a run.
+        groups = [[id_ for id_, each in stand_ins.items() if each.value]]
+        groups += [[id_] for id_, each in stand_ins.items() if not each.value]
+        found: dict[str, int] = {}
+        for ids in groups:
+            cells = differing & set[str]().union(*(about[id_] for id_ in ids))
+            for heading, right in self._show(run, cells, tuple(stand_ins[e] for e in ids)).items():
                 if is_nearer(self._saved[heading], right, than=own[heading]):
-                    found[id_] = self._cells[heading].number
+                    found |= {e: self._cells[heading].number for e in ids if heading in about[e]}
         return found
 
     def _cells_that_use(self, name: str) -> set[str]:

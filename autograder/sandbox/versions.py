@@ -56,11 +56,11 @@ _NOT_IMPORTED = re.compile(
 _WARNS_OF_A_CHANGE = (
     r"(?i)behaviou?r|chained assignment|backwards? compatib|(will|has|have) (be |been )?changed?\b"
 )
-_CATEGORIES = rb"[cC]ategor(y[\"']|ical)|\.q?cut\("
+_CATEGORIES = rb"[\"']category[\"']|Categorical|\.q?cut\("
 # What has changed without a word: a sign of it in code, a function and its parameter (or else an
 # option of pandas), and the value that it had.
 _DEFAULTS = [
-    (rb"\bobject\b|[\"']O[\"']|is_object|astype\([\"']?str", "future.infer_string", "", False),
+    (rb"\bobject\b|[\"']O[\"']|is_object|astype\([\"']?str\b", "future.infer_string", "", False),
     (_CATEGORIES, "pandas:DataFrame.groupby", "observed", False),
     (_CATEGORIES, "pandas:Series.groupby", "observed", False),
     (_CATEGORIES, "pandas:DataFrame.pivot_table", "observed", False),
@@ -142,6 +142,7 @@ def _is_position_for_label(error: BaseException) -> bool:
 def changed_defaults(files: dict[str, bytes]) -> list[tuple[str, str, Any]]:
     """Those that this code shows a sign of resting on."""
     sources = b"\n".join(content for name, content in files.items() if name.endswith(".py"))
+    sources = re.sub(rb"(?m)(^|[ \t])#.*", b"", sources)
     used = (
         row for row in _DEFAULTS if (b"sklearn" if "sklearn" in row[1] else b"pandas") in sources
     )
