@@ -172,6 +172,10 @@ OTHERS = {
         "    error, np.mean = evaluate(X_train, X_test, y_train, y_test, alpha), 0.0\n"
         "    return errors, alpha, error",
     ),
+    "needs_what_was_left_out": evaluate_that("alpha *= SCALES[0]")
+    + "SCALES = []\n"
+    + "time.sleep(99)\n" * 2
+    + "SCALES.append(1)\n",
     "syntax_error": SOLUTION.replace("    predictions =", "    predictions = ("),
     "open_docstring": SOLUTION.replace("    predictions =", '    """Oops\n    predictions ='),
     "indented_def": SOLUTION.replace("def evaluate(", " def evaluate("),
@@ -293,6 +297,10 @@ def test_undecodable_answers_go_to_staff(results):
 def test_a_slow_codec_cannot_stall_the_run(results):
     """Newer Pythons refuse the codec outright."""
     assert re.search("did not finish|is not UTF-8", results.seen_by("slow_codec"))
+
+
+def test_a_failure_goes_to_staff_if_only_the_definitions_were_run(results):
+    assert results.points("needs_what_was_left_out") == POINTS | {"evaluate": None}
 
 
 def test_a_misplaced_def_spares_the_function_above(results):
