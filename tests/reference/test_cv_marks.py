@@ -192,8 +192,12 @@ DUE["staff_decide_where_the_reference_cannot_stand_in"] = (
 
 
 @pytest.fixture(scope="module")
-def results(tmp_path_factory):
-    work = write_class(tmp_path_factory.mktemp("class"), {name: DUE[name][0] for name in DUE})
+def work(tmp_path_factory):
+    return write_class(tmp_path_factory.mktemp("class"), {name: DUE[name][0] for name in DUE})
+
+
+@pytest.fixture(scope="module")
+def results(work, tmp_path_factory):
     return grade(work, tmp_path_factory.mktemp("out"), "--only", "cv")
 
 
@@ -202,14 +206,11 @@ def test_only_the_faulty_functions_lose_points(results, name):
     assert results.points(name) == DUE[name][1]
 
 
-def test_marks_do_not_depend_on_the_seed_or_the_number_of_jobs(results, tmp_path, seed, request):
-    """On every fifth file, or with --seeds on all."""
-    names = list(DUE)[:: 1 if request.config.getoption("seeds") > 1 else 5]
-    work = write_class(tmp_path / "class", {name: DUE[name][0] for name in names})
+def test_marks_do_not_depend_on_the_seed_or_the_number_of_jobs(results, work, tmp_path, seed):
     edit = ("grading.yaml", "\nseed: ", f"\nseed: {seed}  # ")
     options = "--assignment", copy_assignment(tmp_path / "assignment", edits=[edit])
     again = grade(work, tmp_path / "out", "--only=cv", "--jobs=7", *options)
-    assert again.rows == {name: results.rows[name] for name in names}
+    assert again.rows == results.rows
 
 
 def test_a_spare_draw_does_not_halve_the_time_limit(tmp_path):
