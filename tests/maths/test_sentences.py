@@ -227,8 +227,8 @@ CHANGED = [
         2 doubled
         2 cubed
         2 negated
-        2 thirds
-        2 tenths
+        a third of 2
+        2 tenths of the mean
         2 dozen
         2 hundred
         2 and a half
@@ -694,7 +694,7 @@ def test_a_choice_and_a_value_share_the_credit():
         (SLOPE, "twice the gap between x and a", None),
         (SLOPE, "Expand the square. The derivative is half of 4(x - a).", None),
         (SLOPE, "Expand the square. That leaves 2(x - a) behind.", "2·(x - a)"),
-        (DEVIATION, "I get roughly three quarters", None),
+        (DEVIATION, "I get roughly two dozen", None),
         (DEVIATION, "It is 2 or 3", None),
         (DEVIATION, "Answer: 2\n\nActually 4.", None),
         (DEVIATION, "The variance is 4. Its root, luckily, is 2.", "2"),

@@ -6,17 +6,20 @@ from functools import partial
 import pytest
 
 from autograder.maths import (
+    Choices,
     Equation,
     Expression,
     Matrix,
     Number,
     PointSet,
     Selection,
+    Shape,
     Symbols,
     Unreadable,
     YesOrNo,
     entrywise,
     equal,
+    same_choices,
     same_selection,
     tight_bound,
 )
@@ -49,6 +52,33 @@ QUESTIONS = {
     "hessian": (
         Matrix(2, 2), "Compute the Hessian of f(x, y) = x^2 + 3y^2.", entrywise, [[2, 0], [0, 6]],
     ),
+    "ridge": (
+        Expression(Symbols(shapes={"X": "n d", "y": "n", "w": "d"}, positive="lambda")),
+        "Solve ridge regression: give the w that minimises ‖Xw - y‖^2 + λ‖w‖^2.",
+        equal, "(X^T X + λ I)^-1 X^T y",
+    ),
+    "recall": (
+        Number(), "A classifier has 30 true positives, 10 false positives and 20 false negatives. "
+        "What is its recall?", equal, "0.6",
+    ),
+    "trade": (
+        Choices("bias variance", "increase decrease"),
+        "As k grows in k-NN, do the bias and the variance increase or decrease?",
+        same_choices, {"bias": "increase", "variance": "decrease"},
+    ),
+    "step": (
+        Equation(Symbols(positive="eta"), "eta"),
+        "For which step sizes η does gradient descent on 5x^2 converge?", equal, "η < 1/5",
+    ),
+    "shape": (
+        Shape("n d"), "X is n × d and W is d × d. What is the shape of the output XW?",
+        equal, "(n, d)",
+    ),
+    "neighbours": (
+        Selection("1-NN 15-NN"), "Which has the higher variance, 1-NN or 15-NN?",
+        same_selection, "1-NN",
+    ),
+    "bagging": (YesOrNo(), "True or false: bagging mainly reduces bias.", same_selection, "no"),
     "hinge": (YesOrNo("convex"), "Is the hinge loss convex?", same_selection, "yes"),
     "k-means": (
         YesOrNo(), "Does k-means always converge to the global optimum?", same_selection, "no",
@@ -95,8 +125,8 @@ def test_a_marked_answer_gets_its_credit(question, wanted, texts):
     [
         ("The depth is 4", "zero"),
         ("4, because each level doubles the nodes", "zero"),
-        ("The longest path is 3", "full"),
-        ("The longest path is 4", "staff"),
+        ("The depth of the whole structure is 3", "full"),
+        ("The depth of the whole structure is 4", "staff"),
         ("4\n\nTaking the root away leaves a tree whose height is 3", "staff"),
     ],
 )

@@ -127,7 +127,10 @@ class Choices(TypedForm[tuple[str, ...]]):
             rf"|(?P<word>\w(?:[\w'{{}}-]*\w)?|[^{_PUNCTUATION}])"
         )
         self.subject_words = frozenset(f"{words} {relation}".lower().split())
-        self.words, self.prompt = _JOINING | self.subject_words, Prompt(prompt)
+        self.words, self.prompt = (
+            _JOINING.union(self.subject_words, english.NUMBERS[len(items) : len(items) + 1]),
+            Prompt(prompt),
+        )
 
     def without_lead_in(self, text: str) -> str:
         """In "For A: yes", the question's words are no lead-in, but say which item is meant."""

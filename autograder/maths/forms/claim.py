@@ -21,7 +21,7 @@ _VERDICTS = dict.fromkeys(("true", "correct", "hold"), True) | dict.fromkeys(
     ("false", "incorrect", "fail", "counterexample", "wrong"), False
 )
 _DENIAL = re.compile(
-    r"(?i)(?<=can)(?:not|'t)\b|n't\b|\b(?:no longer|rarely|seldom|hardly)\b"
+    r"(?i)(?<=can)(?:not|'t)\b|n't\b|\b(?:no longer|rarely|seldom|hardly)\b|\\not\b"
     r"|\bnon-?(?=[a-z]{4})(?!neg|zero|e\b)"
 )
 _ELLIPSIS = re.compile(
@@ -106,7 +106,11 @@ class YesOrNo(TypedForm[Selected]):
         remark = re.sub(r"\b(?:looks|seems|may be|might be)\b", "is", remark)
         stances = {clause: self._stance(clause) for clause in remarks.clauses_of(remark)}
         rest = ", ".join(clause for clause, stance in stances.items() if stance is None)
-        is_limited = _LIMITS.search(rest) if is_yes else re.match(r"(?i)\W*(?:if|when)\b", rest)
+        is_limited = (
+            _LIMITS.search(rest)
+            if is_yes
+            else re.match(r"(?i)\W*(?:if|when|unless|except)\b", rest)
+        )
         objection = remarks.objection_in(rest, self.prompt, self.subject_words)
         if is_limited or objection or "?" in remark:
             return {None}
@@ -165,7 +169,8 @@ class YesOrNo(TypedForm[Selected]):
             for w in subject
             if w in ours or (words.class_of(w) != "everyday" and w != "conditional")
         ]
-        if not set(named) <= set(ours):
+        is_ours = set(named) & set(ours) and not set(named) & set(theirs) - set(ours)
+        if not set(named) <= (self.prompt.words if is_ours else set(ours)):
             return 1 if "than" in theirs and set(named) <= set(theirs) else None
         # Of "the sum of two functions", the functions are no subject.
         whole = ours and ours[0] not in named and f"{ours[0]} of" in self.prompt.asking.text

@@ -33,7 +33,7 @@ _REASON = re.compile(
     r"(?i),? \b(?:because|since|unlike|which|with(?= \w+ ?=))\b(?:(?!, and)[^.;\n]|\.\d)*"
 )
 _STOP = re.compile(r"(?<!\.[a-z])[.!?]\s+\S|\n\s*[A-Z][a-z]+ ")
-_NUMBERING = re.compile(r"\\q?quad\s*\(\d{1,2}\)")
+_NUMBERING = re.compile(r"^##+ |\\q?quad\s*\(\d{1,2}\)")
 _PROSE = re.compile(r"[a-z]{2} [a-z]{2,}[.!]\s+[A-Z]")
 FURTHER = re.compile(r"(?i)\b(?:also|too|as well|likewise|(?:an)?other|second|so (?:is|does))\b")
 _IN_WORKING = "The answer differs from the key, but its working may hold more of it."
@@ -98,7 +98,7 @@ class TypedForm(ABC, Generic[T]):
         """One statement, with any reasons. Only a mark, which has `working`, may have sentences."""
         if len(typed) > MAX_LENGTH:
             raise Unreadable(f"The answer is too long: keep it under {MAX_LENGTH} characters.")
-        text = normalise(_NUMBERING.sub("", typed) if "quad" in typed else typed)
+        text = normalise(_NUMBERING.sub("", typed))
         try:
             return self._read_cut("", text, "", working)
         except Contested:
@@ -143,11 +143,8 @@ class TypedForm(ABC, Generic[T]):
         self._check_rivals(reading, after)
         endings, is_derived = remarks.result_of(after)
         results = [*self.readable(endings * (not self.is_verbal), "")]
-        if (
-            may_go_on
-            and is_derived
-            and not all(self.are_same(reading, result) for result in results)
-        ):
+        is_step = may_go_on and is_derived
+        if is_step and not all(self.are_same(reading, result) for result in results):
             raise Contested("The text goes on to another result.")
         return _doubted(self.continued(reading, after), results, False)
 
@@ -165,7 +162,7 @@ class TypedForm(ABC, Generic[T]):
                 clause
                 for clause in remarks.clauses_of(sentence)
                 if self.is_verbal
-                or (is_bare and not re.search(r"\d\W+[a-z]{3,}s\b", clause))
+                or (is_bare and not re.search(r"[a-z]{3,}s\W*$", clause))
                 or (prompt.is_named_in(clause) and not prompt.asking.new_in(words_in(clause), own))
             ]
             for later in self.readable(claims, ""):
@@ -198,11 +195,8 @@ class TypedForm(ABC, Generic[T]):
             # What stands by itself after the last sentence is the conclusion.
             _, *last = re.split(r"(?<=\S) ?[.:]\s+", bare)
             alone = [each for each in last[-1:] if not re.match(r"\W*[A-Z][a-z]* [a-z]", each)]
-            if reading := next(self.readable(iter(alone), whole), None):
-                return reading
-            if reading := self.best_part(bare, whole) or next(
-                self.readable(last[-1:], whole), None
-            ):
+            reading = next(self.readable(alone, whole), None) or self.best_part(bare, whole)
+            if reading := reading or next(self.readable(last[-1:], whole), None):
                 return reading
         return None
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
 
 from autograder.maths.forms.choices import any_ending, listed_names, verbs_for, without_condition
-from autograder.maths.forms.form import FURTHER, TypedForm, without_remarks
+from autograder.maths.forms.form import FURTHER, Contested, TypedForm, without_remarks
 from autograder.maths.read import words as english
 from autograder.maths.read.prompt import WORD, Prompt, words_in
 from autograder.maths.read.remarks import objection_in, without_reason
@@ -32,12 +32,10 @@ _LISTING = english.CONSEQUENCES | frozenset(
     """the is are and only both answer answers final option options choice choices statement
     statements select choose pick of above them these""".split()
 )
+_NOUNS = "subject", "contrasts"
 _VERBS = frozenset({"is", "are", "then"})
-_CHOOSING = frozenset("choose pick prefer recommend select predict respond assign classify".split())
-# A question with one of these asks for what an answer would otherwise speak against.
-_UNFAVOURING = english.NEGATIONS | frozenset(
-    """false incorrect wrong untrue invalid fail except drop remove discard avoid exclude worst
-    worse lose eliminate bad poor""".split()
+_CHOOSING = frozenset(
+    "use choose pick prefer recommend select predict respond assign classify".split()
 )
 # A last alternative, as in "…, or is there not enough information?", turns no question around.
 _LAST_RESORT = re.compile(r"(?i), or [^.?]*")
@@ -87,6 +85,12 @@ class Selection(TypedForm[Selected]):
             for name, texts in self.wordings.items()
             for text in ([texts] if isinstance(texts, str) else texts)
         }
+        # The words that the question has too may be left off: "L1" for "the L1 penalty".
+        common = "|".join(sorted({"the", "an?", *map(re.escape, self.prompt.said)}))
+        short = [re.sub(rf"^(?:the|an?) | (?:{common})$", "", text) for text in found]
+        found = {
+            a: b for a, b in zip(short, found.values(), strict=True) if short.count(a) == 1
+        } | found
         found.pop("", None)
         found = {verb: name for name in self.options for verb in verbs_for(name)} | found
         return sorted((found | self.by_name).items(), key=lambda each: -len(each[0]))
@@ -130,6 +134,11 @@ class Selection(TypedForm[Selected]):
         raise Unreadable(f"It is not clear what is selected. {self._advice()}")
 
     def continued(self, reading: Reading[Selected], after: str) -> Reading[Selected]:
+        reason = re.match(
+            r"\W*(?:(?:because|since|as) it|which) (?:has|is) (?:the |an? )?(\w+) (\w+)", after
+        )
+        if reason and self.prompt.is_contrary(reason[1]) and self.prompt.is_asked(reason[2]):
+            raise Contested("The reason speaks against the option that is selected.")
         is_open = FURTHER.search(after) and set(self._cut(after)[0]) - reading.value
         return self._reading(reading.value, is_loose=True) if is_open else reading
 
@@ -149,7 +158,7 @@ class Selection(TypedForm[Selected]):
         """The options that are named, and the text before, between and after them."""
         text = re.sub(r"(?i)\bi (?=select|choose|pick|think|would)| {1,3}(?=→)|(?<=→) +", "", text)
         text = _ARTICLE.sub(
-            lambda a: "the " if a[1] or english.class_of(a[2]) == "subject" else a[0], text
+            lambda a: "the " if a[1] or english.class_of(a[2]) in _NOUNS else a[0], text
         )
         text = re.sub(r"\b[A-Za-z]{2,}\b", lambda word: self._spelt_out(word[0]), text)
         chosen: list[str] = []
@@ -198,7 +207,7 @@ class Selection(TypedForm[Selected]):
         beside = re.findall(
             r"(?:^|the )(\w+)(?= +_)|_ +(\w+)(?=\W*$| (?:is|has|will)\b)", sentence.lower()
         )
-        nouns = {word for pair in beside for word in pair if english.class_of(word) == "subject"}
+        nouns = {word for pair in beside for word in pair if english.class_of(word) in _NOUNS}
         new = self.prompt.new_in(words_in(sentence), nouns)
         return [word for word in new if not english.sides(word)[0] & self._asked]
 
@@ -212,7 +221,9 @@ class Selection(TypedForm[Selected]):
         if "?" in sentence or is_about_symbol or not self.prompt.has_formula(formulas):
             return WORD.sub("", sentence).strip(" _.,") or "?"
         is_choosing = all(map(english.is_plain, said)) and not re.search(r"_ .*[a-z]", sentence)
-        if (turned := (bases ^ asked) & _UNFAVOURING) and (turned & bases or not is_choosing):
+        if (turned := (bases ^ asked) & english.UNFAVOURING) and (
+            turned & bases or not is_choosing
+        ):
             return min(turned) if turned & bases else "".join(said[:1]) or "?"
         directions = {word for word in asked if english.is_direction(word)}
         alike = frozenset().union(*(english.sides(word)[0] for word in directions))
@@ -225,10 +236,15 @@ class Selection(TypedForm[Selected]):
             if is_other_way or (opposed & asked and not opposed & bases):
                 return word
         rest = words_in(self.prompt.without_quoted(sentence))
-        known = {word for word in rest if english.base(word) in alike | asked & _UNFAVOURING}
+        known = {word for word in rest if english.base(word) in alike | asked & english.UNFAVOURING}
         # In words of its own, a sentence must still say what was asked, or say that it chooses.
         topic = {word for word in asked if not directions and not english.is_plain(word)}
-        own = [] if bases & (topic | alike | _CHOOSING) else self._own_words(sentence)
+        topic |= alike | (_CHOOSING if "best" in alike or asked & _CHOOSING else set())
+        own = self._own_words(sentence)
+        is_limited = re.search(
+            rf"_ +(?:in|for|on|at) |\b(?:more|less) (?:{'|'.join(own)})", sentence
+        )
+        own = [] if bases & topic and not is_limited else own
         return self.prompt.odd_word(rest, known) or self.prompt.rival_in(said) or "".join(own[:1])
 
     def _if_ticked(self, line: re.Match[str]) -> str:
@@ -244,7 +260,7 @@ class Selection(TypedForm[Selected]):
             return reading
         named = {name for name in self._pattern.findall(text.lower()) for name in name if name}
         said = set(map(english.base, words_in(text.replace("n't", " not"))))
-        if len(named) != 1 or said & (_UNFAVOURING | english.DOUBTS | {"or", "but"}):
+        if len(named) != 1 or said & (english.UNFAVOURING | english.DOUBTS | {"or", "but"}):
             return None
         is_word = len(min(named)) > 1
         return next(self.readable(named, ""), None) if is_word else None

@@ -22,16 +22,17 @@ _OPENING_END = re.compile(
     r"(?<!\d), (?!and|or)|, (?![-\d]|and|or)|: |\s(?=we |(?:gives|yields|leads to|leaves)\b)"
 )
 _EXPLAINS = (
-    rf"\(?(?:and )?(?:{_SO}|because|since|as(?! an? )|which|it|its|this|that's|they|we|there|the"
-    r"|their|by|using|from|see|due|while|whereas|although|unlike|i\.e|an?(?= [^,.]{0,20}[a-z]{3})"
-    r"|where(?= (?:the|each|all) ))\b"
+    rf"\(?(?:and )?(?!then)(?:{_SO}|because|since|as(?! an? )|which|it|its|this|that's|they|we"
+    r"|there|the|their|by|using|from|see|due|corresponding|while|whereas|although|unlike|same"
+    r"|i\.e|an?(?= [^,.]{0,20}[a-z]{3})|where(?= (?:the|each|all) ))\b"
 )
 _STOP = r"[.!;]\s+|(?<! is):\s+|\s*\n\s*|,? ?(?:--+|—|(?<=[a-z)]) -(?= [A-Z])) +"
+_COMMA = r", +|(?<![a-z]{2}) +(?=which)| +(?=\(|as (?:it|they|we|the) |(?:due|corresponding) to)"
+_REMARK = r"\((?![^()]*\b(?:or|if|unless|when)\b)(?:\d\S*|[a-z]+ing|\w+,? \w+,?) \w[^()]*\)\W*$"
 # After a statement may come a new sentence, a clause that explains, or a bracket of words.
 _TAIL = re.compile(
-    rf"(?<=\S)(?:{_STOP})(?=\(?[A-Z][A-Za-z']*[ ,:-]|{_EXPLAINS})"
-    rf"|(?:, +|(?<![a-z]{{2}}) +(?=which)| +(?=\(|as (?:it|they|we|the) |due to))(?={_EXPLAINS})"
-    r"| +(?=\((?:\d\S* )?[a-z]{3}(?:(?!\b(?:or|if|unless|when)\b)[^()])*\)\W*$)"
+    rf"(?<=\S)(?:{_STOP})(?=\(?[A-Z][A-Za-z']*[ ,:-]|{_EXPLAINS})|\.\s*\n\s*(?=\S)"
+    rf"|(?:{_COMMA})(?={_EXPLAINS})| +(?={_REMARK})"
 )
 _QUALIFIES = re.compile(
     r"(?i)\(?(?:where(?! the | each | all )|here(?! we | I )|or|else|otherwise|unless|except|not"
@@ -61,7 +62,9 @@ def _qualifies(tail: str) -> bool:
         return True
     first = "".join(words_in(tail)[:1])
     is_bound = words.class_of(first) in ("changing", "relative", "link")
-    is_bracket = tail[0] == "(" and not re.match(rf"{_EXPLAINS}|\(\d", tail)
+    is_bracket = (
+        tail[0] == "(" and not tail[1].isupper() and not re.match(rf"{_EXPLAINS}|\(\d", tail)
+    )
     return is_bracket and (is_bound or first in words.PREPOSITIONS)
 
 

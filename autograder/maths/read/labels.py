@@ -63,6 +63,15 @@ def is_label(tokens: list[Token], question: Question) -> bool:
         name = heads[0].text
         if len(name) == 1 or name in stems or name.lower() in words.BEFORE:
             return True
+    # A formula in what the question gives, such as 2/‖w‖, is a step towards a number.
+    given = {token.text for token in tokens if token.kind == "name"}
+    prompt = question.prompt
+    if (
+        given
+        and not question.symbols.domains
+        and all(f"{x} =" in prompt.text and not prompt.asking.has_formula(x) for x in given)
+    ):
+        return True
     # The question may name it in words, as it does the cos θ of "the cosine similarity".
     named = re.fullmatch(
         r"([A-Za-z]{3,}?)(?:\^\{?2\}?|\([^-+]*\)|[^\W\d]\u0302?(?:_\w)?(?:\(\w\))?)", text
@@ -105,6 +114,7 @@ def is_step(member: list[Token]) -> bool:
         return False
     # In "a = 3 b = 4" a second equation has begun.
     has_begun = len(member) > 1 and member[-1].spaced and member[-2].kind == "number"
+    has_begun &= member[-1].kind != "sign"
     return not has_begun and not any(token.text in words.DOUBTS for token in member)
 
 

@@ -33,7 +33,10 @@ _MORE_RESULTS = re.compile(
     rf"(?m)[=≈]|\\approx|(?:^|:|\b(?:{words.any_of(words.LINKS)})) *(?:[-+(\[\d$\\α-ω]|\w[^a-z' ])"
 )
 _UNFINISHED = re.compile(rf"(?:[=:,+-]|\b(?:{words.any_of(words.LINKS)}|by|as|to))[\s$]*$")
-_ITEM = re.compile(r"\s*(?:\(?[a-h]\) *\S|(?!Note|Check|Proof|Reason|Expl|Edit)[A-Z][a-z]+ ?[:=])")
+_ITEM = re.compile(
+    r"\s*(?:\(?[a-h]\) *\S|(?!Note|Check|Proof|Reason|Expl|Edit)[A-Z][\w -]{1,24}[:=])"
+)
+_BARE_PROSE = re.compile(r"\s*(?:[A-Za-z,'-]+ +){4,}[A-Za-z]+\s*")
 _DELIMITER = re.compile(r"\$\$|```|\\\[|\\\]|\\begin|\\end|[][{}]")
 _OPENING, _CLOSING = ("\\[", "\\begin", "[", "{"), ("\\]", "\\end", "]", "}")
 _BOUND_TO_IT = re.compile(
@@ -97,9 +100,12 @@ def _end_of_answer(text: str) -> int:
     end = 0
     for line in re.finditer(r"(\s*)(\S.*)", text.rstrip()):
         so_far = text[:end]
-        is_open = not end or _is_open(so_far) or _UNFINISHED.search(so_far[-20:])
+        is_open: object = not end or _is_open(so_far) or _UNFINISHED.search(so_far[-20:])
         is_new = line[1].count("\n") > 1 or _NEW_SENTENCE.match(line[2])
         is_open = is_open or (_ITEM.match(text) and _ITEM.match(line[2]))
+        is_open = is_open or (
+            _BARE_PROSE.fullmatch(so_far) and line[2].startswith(("$$", "\\[", "\\begin"))
+        )
         if is_new and not is_open and not _CARRIES_ON.match(line[2]):
             break
         end = line.end()

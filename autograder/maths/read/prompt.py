@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from itertools import groupby, takewhile
 
 from autograder.maths.read import words
 from autograder.maths.read.functions import FUNCTIONS
@@ -21,6 +20,7 @@ _ASKS = re.compile(rf"(?i)\?|\b(?:{_ASKING}|whether|which of|true or false)\b")
 _ASKED = re.compile(rf"(?i)\b(?:{_ASKING}|estimate|solve for)(?: the(?: [a-z]{{2,}}){{1,4}})? ")
 _COUNTED = re.compile(r"(?:how many|number of) ((?:[a-z-]+ )??[a-z-]+s)\b")
 _PER = re.compile(r"\b(?:per|for each|in each|for one) ([a-z]+)\b")
+_WHEN = re.compile(r"(.{1,200}?) (?:when|if) ")
 _PART = re.compile(r"(?:[pP]art )?\(?([a-z]|[ivx]{2,4})\)[.:]?\s+(?=[\w\\])")
 _NUMBERED = re.compile(r"\d{1,2}[.)] +(?=[A-Za-z]{2})")
 _CONDITION = re.compile(
@@ -133,19 +133,23 @@ class Prompt:
         same, opposed = words.sides(word)
         return bool(opposed and opposed & self.asking.words and not same & self.asking.words)
 
+    def is_asked(self, word: str) -> bool:
+        """Whether the word has a meaning, and is in the part that asks or names its quantity."""
+        return not is_plain(word) and base(word) in self.asking.words | self.quantities
+
     def rival_in(self, said: list[str]) -> str:
-        """The quantity that a phrase is about, if the question asks for another."""
-        phrase = takewhile(lambda word: word not in ("that", "which"), said)
-        groups = groupby(phrase, key=lambda word: bool(words.names_for(word)))
-        head = next(([*group][-1] for is_quantity, group in groups if is_quantity), "")
-        is_known = self.quantities or base(head) in self.words
-        return head if is_known and base(head) not in self.quantities else ""
+        """A quantity that the words name, if the question asks for another."""
+        named = (word for word in said if words.names_for(word) and word != "expected")
+        rivals = (word for word in named if self.quantities or base(word) in self.words)
+        return next((word for word in rivals if not self.is_asked(word)), "")
 
     def without_quoted(self, text: str, kept: Collection[str] = ()) -> str:
         """Without the changing words that the question has in the same phrase, as in "log loss"."""
         if not (said := words_in(text)):
             return text
         text = _PER.sub(self._unless_single, words.IDIOM.sub(self._for_idiom, text))
+        if (lead := _WHEN.match(text)) and "when" in self.asking.said and self._is_echo(lead[1]):
+            text = text[lead.end() :]
         if not any(map(_is_changing, said)):
             return text
         terms = [("", None), *_terms(text), (".", None)]
@@ -162,12 +166,18 @@ class Prompt:
             end = start - 1
         return text
 
+    def _is_echo(self, lead: str) -> bool:
+        """Whether this repeats the question, with each of its changing words and no other."""
+        ours, theirs = ({*map(base, each)} for each in (words_in(lead), self.asking.said))
+        is_alike = all(map(is_plain, ours - theirs)) and not any(map(_is_changing, theirs - ours))
+        return is_alike and self.has_formula(lead) and not all(map(is_plain, ours))
+
     def _for_idiom(self, idiom: re.Match[str]) -> str:
         """A harmless noun for one such as "squared error", and nothing for "on average"."""
         phrase = idiom[0].lower()
         if phrase.startswith(("on ", "above ", "per ", "as ", "once ")):
             return ""
-        return "quantity" if phrase in self.text else "measure"
+        return "quantity" if phrase in self.asking.text else "measure"
 
     def _unless_single(self, rate: re.Match[str]) -> str:
         """Nothing for "per iteration", if the question is about one iteration."""
@@ -228,5 +238,5 @@ def _formulas(text: str) -> set[str]:
     text = re.sub(r"(?<=\w)-(?=[a-z]{3,}(?![\w(]))|(?<=[a-z]{3})-(?=[a-z]{2}\b)", " ", text)
     text = WORD.sub(";", re.sub(r"(?:\bsum|Σ)(?= ?_)", "∑", text))
     bare = re.sub(r"(?<=[\w}])\s*\(\s*\w\s*(?:,\s*\w\s*)*\)|[\s_{}]", "", text)
-    bare = re.sub(r"(?<=∑\w)=1\^\w", "", bare.replace("||", "‖"))
+    bare = re.sub(r"(?<=∑\w)=1\^\w", "", bare.replace("||", "‖").replace("^t", "^T"))
     return set(re.split(r"[,;:?]|\.(?!\d)", bare)) - {""}

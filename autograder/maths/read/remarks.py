@@ -13,13 +13,13 @@ from autograder.maths.read.prompt import WORD, Prompt, words_in
 from autograder.maths.read.words import base, class_of, is_plain
 
 _REASON = re.compile(r"(?i)(?<=[^\s,;.:—(])[\s,;.:—]*\(?\b(?:because|since|as(?= (?:it|they) ))\b")
-_SENTENCE_END = re.compile(r"[.!](?=\s|$)|\n")
+_SENTENCE_END = re.compile(r"[.!](?=\s|$)|\n\s*\n|\n(?! *[a-z]{2})")
 _CLAUSE_END = re.compile(r"(?i)[,;]\s|(?<! is):\s|\b(?:because|since|but)\b")
 _LONGEST_CLAIM = 600
 
 _SECOND_THOUGHT = re.compile(
     r"\?|[\u0400-\u1cff\u2600-\u2704\u2706-\u2712\u2715-\u27bf\u2e80-\U0010ffff]+"  # Other scripts.
-    r"|\b(?:could|may|might)(?: \w+)? be(?= +(?:[\d(-]|\w\b(?! [a-z])))"
+    r"|\bI think\b|\b(?:could|may|might)(?: \w+)? be(?= +(?:[\d(-]|\w\b(?! [a-z])))"
 )
 _MATHEMATICS = re.compile(
     r"\d\D+\d|than \d|\d [a-z]{3,}s\b|[=+^_\\<>≤≥α-ω∑∇∂]|\w\("
@@ -30,7 +30,12 @@ _COMMAND = re.compile(
     r"(?i)\W*(?:(?:and|then|now|so|but|also|finally),? )*(?:(or|no|not|plus|minus|times|actually"
     r"|alternatively|add|subtract|multiply|divide),? (?:by |one|two|another|(?![a-z]{2}|a ))"
     r"|([a-z]+)(?<!ing) (?:that|this|it)(?: \w+)?(?: by .*)?\W*$"
-    r"|(one more|one less|changed|corrected))"
+    r"|(one more|one less|changed|corrected|replace|remove|swap|flip|(?:could|might) be))"
+)
+_ARITHMETIC = re.compile(
+    r"(?i)\b(?:twice|half|negative|inverse|transpose|square|root|log|reciprocal|complement|times"
+    r"|minus|plus)(?= (?:of )?(?:this|that|it)\W*$)|^\W*which (?:we|I) (?:then|must|still)"
+    r"|\bshould be (?:halved|doubled|squared|negated|flipped|inverted|transposed|removed)"
 )
 _THE_ANSWER = re.compile(
     r"(?i)\b(?:(?:the|my) (?:answer|result|box)|my|the above|(?:line|one|value) above"
@@ -73,7 +78,7 @@ def result_of(working: str) -> tuple[list[str], bool]:
 
 
 def doubt_in(text: str) -> str:
-    said = words_in(text)
+    said = words_in(text.replace("n't", " not"))
     if thought := _SECOND_THOUGHT.search(text):
         return thought[0]
     doubts = (word for word in said if class_of(word) == "doubt")
@@ -104,6 +109,7 @@ def is_on_subject(text: str, prompt: Prompt, own: Collection[str] = ()) -> bool:
     """Whether the text has a word of the subject, and so is more than talk about the answer."""
     return bool(words.IDIOM.search(text)) or any(
         word in own
+        or word == "zero"
         or (class_of(word) in words.MATTER and word not in ("best", "better", "worse"))
         or (class_of(word) in ("", "everyday", "relative") and base(word) in prompt.words)
         for word in words_in(text)
@@ -115,6 +121,8 @@ def _objection(sentence: str, prompt: Prompt, own: Collection[str]) -> str:
     faults = [word for word in said if class_of(word) == "fault" and base(word) not in prompt.words]
     if (command := _COMMAND.match(sentence)) and not is_plain((command[2] or "").lower()):
         return command[command.lastindex or 0]
+    if arithmetic := _ARITHMETIC.search(sentence):
+        return arithmetic[0].strip(", ")
     is_pointed = any(a in ("this", "that") and prompt.is_named_in(b) for a, b in pairwise(said))
     if faults and (is_pointed or _THE_ANSWER.search(sentence)):
         return faults[0]
@@ -143,6 +151,8 @@ def _verdict(clause: str, prompt: Prompt) -> str:
         return ""
     rest = [w for w in said[verb + 1 :] if not is_plain(w) and w not in ("one", "actually", "than")]
     head = "".join(rest[:1])
+    if said[verb + 1 : verb + 2] == ["for"] and not is_named:
+        return "for"
     if "not" in said[max(verb - 1, 0) : verb + 2]:
         is_denied = not set(rest) - {"not"} and not _MATHEMATICS.search(clause)
         return "not" * (is_denied or not {"right", "correct"}.isdisjoint(said[verb : verb + 3]))

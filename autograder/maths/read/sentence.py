@@ -1,7 +1,7 @@
 """Find the value in a clause, and account for all else that the clause holds.
 
-Its words must be of a harmless class. Its other formulas must be mentions: names, or the question's
-own. Word order counts only beside the value, where a preposition may act on it.
+Its words must be of a harmless class, and its other formulas must be names or the question's own.
+The words before the value must lead to it, and those after it must add nothing to the question's.
 """
 
 import re
@@ -16,41 +16,37 @@ from autograder.maths.read.tokens import Misread, Token, outermost, spelt, split
 from autograder.maths.read.words import base, is_plain
 
 CONDITIONAL = frozenset({"if", "when", "for", "else", "otherwise"})
-_NO_FIT = "does not fit in one formula"
-_SCALING = frozenset({"of", "from", "to", "by"})
+_MOST_WORDS = 120
+_ACRONYM = re.compile(r"(?:the)?(F_?\{?1|[A-Z]{3,4})")
 _AIMS = words.sides("maximise")[0] | words.sides("minimise")[0]
-_CONDITIONS = frozenset({"if", "when", "for"})
+_VERBS = words.COPULAS | {":", "has", "can", "will", "would", "must", "should", "satisfies"}
+_AFTER_A_NOUN = words.PREPOSITIONS | words.LINKS | _VERBS | {"that", "which", "at", "with", "as"}
+_BEFORE_A_VALUE = words.GENERIC | words.ARTICLES | {"use", "uses", "used", "us", "it"}
 # If the question has such words, "at most 3" or "at least 3" gives the value that it asks for.
 _LIMITS = {
     "≤": re.compile(r"(?i)\b(?:maximum|largest) (?:possible )?(?:number|value)|at most\W*$"),
     "≥": re.compile(r"(?i)\b(?:minimum|smallest|fewest) |at least\W*$|how many.*(?:need|requir)"),
 }
-_NOUNS = words.ARTICLES | frozenset(
-    """answer result solution value formula expression equation form number total vector matrix
-    function point line use uses used us it""".split()
-)
-_PRONOUNS = frozenset({"we", "i", "it"})
-_MOST_WORDS = 120
-_POSTFIX = frozenset("inverse transpose prime bar dot cross conjugate norm complement".split())
-_ANY = frozenset({"any", "all", "some", "example"})
-_VERBS = words.COPULAS | {":", "has", "can", "will", "must", "should", "satisfies"}
-# A number after one of these points to a place.
-_PLACES = frozenset(
-    """equation strategy method model part question problem exercise section lecture theorem
-    lemma figure table slide chapter case""".split()
-)
 
 
 @dataclass(slots=True)
 class _Piece:
-    """A word, or else a run of mathematics."""
+    """A word, or else a run of mathematics; with the words on either side of it."""
 
     word: str
     tokens: list[Token]
+    before: str = ""
+    after: str = ""
 
     @property
     def has_sign(self) -> bool:
         return any(self.tokens[at].kind == "relation" for at in outermost(self.tokens))
+
+    @property
+    def is_placed(self) -> bool:
+        """Whether this is the 3 of "to 3 decimals" or "by equation (3)"."""
+        is_marked = self.before in words.PLACES or self.after in words.ROUNDING
+        return is_marked and bool(re.fullmatch(r"\(?[\d.]+\)?|\([a-z]\)", spelt(self.tokens)))
 
 
 class Sentence:
@@ -65,12 +61,13 @@ class Sentence:
         self.mentions: list[list[Token]] = []
         # Whether it says more than the question's words and plain ones do.
         self.is_loose = False
-        # Numbers that have no part to play, unless one is the value.
-        self.strays: list[Token] = []
         self.has_value = False
 
     def value(self, clause: list[Token], is_any: bool = False) -> list[Token]:
         """The clause's value with its label, or nothing. With `is_any`, a mention will do."""
+        acronym = _ACRONYM.match(spelt(clause[:6]))
+        if acronym and self.prompt.is_contrary(re.sub("[_{}]", "", acronym[1]).lower()):
+            raise Misread(clause[0], "may not be what is asked for")
         if any(token.kind in ("word", "pause") for token in clause):
             clause = self._among_words(_pieces(clause), is_any)
         self.has_value |= bool(clause)
@@ -93,34 +90,27 @@ class Sentence:
         return [*tokens[:at], replace(tokens[at], text="at"), *tokens[at + 1 :]]
 
     def _among_words(self, pieces: list[_Piece], is_any: bool) -> list[Token]:
-        if len(pieces) > _MOST_WORDS:
-            raise Misread(pieces[_MOST_WORDS].tokens[0], "makes the sentence too long")
-        said = [piece.word for piece in pieces]
         self._check_words(pieces)
-        runs = [at for at, word in enumerate(said) if not word and not _is_placed(pieces, at)]
-        if is_any:
-            stated = [at for at in runs if self._is_introduced(pieces, at)]
-        else:
-            stated = [at for at in runs if not self._is_mention(pieces, at)]
+        runs = [at for at, piece in enumerate(pieces) if not piece.word and not piece.is_placed]
+        stated = [
+            at
+            for at in runs
+            if (self._is_led_to(pieces, at) if is_any else not self._is_mention(pieces, at))
+        ]
+        self.mentions += [pieces[at].tokens for at in runs if at not in stated]
         if not stated:
-            self._check_beside(pieces, is_after=self.has_value)
-            self._check_numbers(pieces)
+            (self._check_ending if self.has_value else self._check_opening)(pieces)
             return []
         first, last = stated[0], stated[-1]
         # Two formulas with "is" between them are a chain.
-        is_chain = len(stated) == 2 and words.COPULAS.issuperset(said[first + 1 : last])
-        if last > first and (is_any or not is_chain):
-            raise Misread(pieces[stated[1]].tokens[0], _NO_FIT)
-        if not self._is_introduced(pieces, first):
+        if last > first and not all(
+            piece.word in words.COPULAS for piece in pieces[first + 1 : last]
+        ):
+            raise Misread(pieces[stated[1]].tokens[0], "does not fit in one formula")
+        if not self._is_led_to(pieces, first):
             raise Misread(pieces[first - 1].tokens[0], "does not say that the answer follows")
-        self._check_opening(pieces[:first], is_labelled=pieces[first].has_sign)
-        # "The loss is least at w = 0" gives no loss, and nor does "the loss takes 3 steps".
-        is_place = said[first - 1] == "at" and pieces[first].has_sign
-        is_place |= said[first - 1] in ("costs", "takes", "needs", "requires")
-        self._check_beside(pieces[:first] * (not is_place), is_after=False)
-        self._check_unit(pieces[last + 1 :])
-        self._check_beside(pieces[last + 1 :], is_after=True)
-        self._check_numbers(pieces[last + 1 :])
+        self._check_opening(pieces[:first], pieces[first])
+        self._check_ending(pieces[last + 1 :], is_attached=True)
         run = pieces[first].tokens + [EQUALS, *pieces[last].tokens] * (last > first)
         limit = _LIMITS.get(run[0].text)
         run = run[1:] if limit and run[1:] and limit.search(self.prompt.asking.text) else run
@@ -129,142 +119,161 @@ class Sentence:
             return [*label, EQUALS, *run[run[0].kind == "relation" :]]
         return run
 
-    def _check_opening(self, opening: list[_Piece], is_labelled: bool) -> None:
-        """The words before the value must state it, and state it of what the question asks."""
-        said, prompt = [piece.word for piece in opening], self.prompt
-        is_supposed = said[:1] in (["if"], ["when"]) and (not said[1:] or said[1])
-        if is_supposed or (said[1:2] == ["it"] and said[0] in _VERBS | {"would"}):
-            raise Misread(opening[0].tokens[0], "makes the answer a supposition")
-        content = [word for word in said if word.isalpha() and not is_plain(word)]
-        if is_labelled or not prompt.text or any(map(self._is_asked, content)):
-            return
-        # Talk of other people or of the past has everyday words, and names nothing that is asked.
-        odd = [word for word in prompt.new_in(content) if words.class_of(word) == "everyday"]
-        if said[-1:] in (["is"], ["are"]) and _NOUNS.isdisjoint({*said} - {"the", "number"}):
-            odd += [word for word in content if prompt.has_count(word)]
-        if odd:
-            raise Misread(opening[said.index(odd[0])].tokens[0], "may not be what is asked for")
+    def _said(self, pieces: list[_Piece]) -> list[str]:
+        parts = ([p.word] if p.word in self.own else p.word.split("-") for p in pieces)
+        return [part for each in parts for part in each]
 
     def _check_words(self, pieces: list[_Piece]) -> None:
-        said = [part for piece in pieces for part in self._parts(piece.word)]
+        if len(pieces) > _MOST_WORDS:
+            raise Misread(pieces[_MOST_WORDS].tokens[0], "makes the sentence too long")
+        said = self._said(pieces)
         other_aim = words.sides(self.question.role)[1] & {"minimise", "maximise"}
-        odd = self.prompt.odd_word(said, self.own)
-        if odd := odd or next((word for word in said if base(word) in other_aim), ""):
-            piece = next(piece for piece in pieces if odd.split()[0] in piece.word)
-            raise Misread(replace(piece.tokens[0], text=odd), "is not part of a plain answer")
-        said = [word for word in said if word.isalpha() and base(word) != "bit"]
-        self.is_loose |= bool(self.prompt.new_in(said, self.own))
-
-    def _parts(self, word: str) -> list[str]:
-        return [word] if word in self.own else word.split("-")
+        odd = [self.prompt.odd_word(said, self.own), *(w for w in said if base(w) in other_aim)]
+        _refuse(pieces, odd, "is not part of a plain answer")
+        self.is_loose |= bool(self.prompt.new_in(said, self.own | {"bit", "bits"}))
 
     def _is_mention(self, pieces: list[_Piece], at: int) -> bool:
-        """The w of "the gradient in w is", a formula of the question, or the 3 of "3 decimals"."""
-        run, said = pieces[at].tokens, ["", *(piece.word for piece in pieces), ""]
-        before, after = said[at], said[at + 2]
-        if after and run[1:] and run[-1].text == "-":  # As in "k-means".
-            run = run[:-1] if len(run) > 2 or not run[-1].spaced else run
-        is_number = len(run) == 1 and run[0].kind == "number"
-        is_number &= not (after and self.prompt.has_phrase(run[0].text, after))
-        is_linked = before in words.LINKS - words.CONSEQUENCES or before == ":"
-        if (is_linked and not (after and pieces[at].has_sign)) or (is_number and not at):
-            return False
-        is_first = not at or before in words.LINKS
-        if before in _PRONOUNS or (
-            after in _PRONOUNS | words.CONSEQUENCES and is_first and not run[2:]
-        ):
-            return False
+        """The w of "the gradient in w is", or a formula of the question."""
+        piece, run = pieces[at], pieces[at].tokens
+        if piece.after and run[1:] and run[-1].text == "-":  # As in "k-means".
+            run = run if run[-1].spaced and not run[2:] else run[:-1]
         # It is in a subject, as in "F1 score is", if a verb and another formula follow.
-        is_subject = after in _VERBS or any(
-            not later.word and (link in _VERBS | words.LINKS or later.tokens[0].kind == "relation")
-            for link, later in zip(said[at + 2 :], pieces[at + 2 :], strict=False)
+        is_subject = piece.after in _VERBS or any(
+            not later.word and (later.before in _VERBS | words.LINKS or later.has_sign)
+            for later in pieces[at + 2 :]
         )
-        if is_first and not is_subject:
-            return False
+        if piece.before in words.LINKS - words.CONSEQUENCES | {":", "we"}:
+            return is_subject and piece.has_sign and self.is_given(run)
+        if not at or piece.before in words.CONSEQUENCES:
+            is_bare = run[0].kind == "number" and not self.prompt.has_phrase(
+                spelt(run), piece.after
+            )
+            is_cut_off = piece.after in words.CONSEQUENCES | {"we"} and not piece.has_sign
+            if not is_subject or (is_bare and not run[1:]) or is_cut_off:
+                return False
         is_named = is_name(run) or re.fullmatch(r"R\^\{?\w\}?", spelt(run))
         return bool(is_named or (is_subject and is_label(run, self.question)) or self.is_given(run))
 
-    def _is_introduced(self, pieces: list[_Piece], at: int) -> bool:
-        """Whether the words before a formula leave it as it is, which "the mean of" does not."""
+    def _is_led_to(self, pieces: list[_Piece], at: int) -> bool:
+        """Whether the word before a formula leaves it as it is. Any other verb may act on it."""
         *earlier, before, last = ["", "", *(piece.word for piece in pieces[:at])]
+        value, role, prompt = pieces[at], self.question.role, self.prompt
         if len(last) == 2 and last not in words.LINKS and self.question.symbols.stems >= set(last):
             return False  # The "an" of "is an + b" may be a product.
-        if pieces[at].tokens[0].kind == "relation" or words.leads_to_value(before, last):
-            is_aim = base(before) in _AIMS or self.question.role == "equation"
-            self.is_loose |= last == "at" and not is_aim
-            return True
-        if self.question.role == "bound" and (last == "in" or before == "order"):
+        if value.tokens[0].kind == "relation" or words.leads_to_value(before, last):
+            self.is_loose |= last == "at" and base(before) not in _AIMS and role != "equation"
             return True
         if last not in words.PREPOSITIONS:
-            return pieces[at].has_sign or self._is_noun_for(pieces, at)
-        if pieces[at].has_sign:  # As in "the rank of A = 2", and "it holds for x < 2".
-            is_equation = self.question.role == "equation" and last in ("for", "in", "on", "by")
-            return is_equation or (last == "of" and words.LINKS.isdisjoint(earlier))
-        # "A margin of 2" is 2, but "the margin of 2" and "a function of 2" need not be.
-        article = next((word for word in earlier[:-4:-1] if word in words.ARTICLES), "")
-        return last == "of" and article in ("a", "an") and self._is_asked(before)
-
-    def _is_noun_for(self, pieces: list[_Piece], at: int) -> bool:
-        """Any verb may act on a value, so the word beside it must say what it is or counts."""
-        last, after = pieces[at - 1].word, "".join(piece.word for piece in pieces[at + 1 : at + 2])
-        is_counted = base(after) in self.prompt.counted | self.question.unit - {""}
-        is_verb = is_plain(last) or base(last) in self.prompt.asking.words
-        return (
-            self._is_asked(last)
-            or last in _NOUNS
-            or base(last) in _AIMS & self.own
-            or (is_counted and is_verb)
-        )
+            is_counted = self._is_asked(value.after)
+            is_verb = is_plain(last) or prompt.is_asked(last)
+            is_noun = last in _BEFORE_A_VALUE or (self._is_asked(last) and before != "we")
+            return value.has_sign or is_noun or base(last) == role or (is_counted and is_verb)
+        if last == "of":  # "A margin of 2" is 2, and so is "the rank of A = 2".
+            article = next((word for word in earlier[:-4:-1] if word in words.ARTICLES), "")
+            is_amount = (article in ("a", "an") and self._is_asked(before)) or before == "order"
+            return words.LINKS.isdisjoint(earlier) if value.has_sign else is_amount
+        is_claim = role == "equation" and value.has_sign
+        return (is_claim and last in ("for", "in", "on", "by")) or (role, last) == ("bound", "in")
 
     def _is_asked(self, noun: str) -> bool:
-        asked = self.prompt.quantities | self.prompt.asking.words | self.question.words
-        is_quantity = bool(words.names_for(noun)) and not self.prompt.quantities
-        return not is_plain(noun) and (base(noun) in asked or is_quantity or noun in self.own)
+        is_any = not self.prompt.text and bool(words.names_for(noun))
+        return is_any or self.prompt.is_asked(noun) or bool({noun, base(noun)} & self.own)
 
-    def _check_unit(self, rest: list[_Piece]) -> None:
-        """What directly follows the value must not scale it, as in "2 of the mean"."""
-        first, counted = "".join(piece.word for piece in rest[:1]), self.prompt.counted
-        noun = next((piece for piece in rest if not is_plain(piece.word)), None)
-        if not noun:
-            is_scaled = first == "of"
-        elif noun.word and f"{first} the {noun.word}" in self.prompt.asking.text:
-            is_scaled = False
-        else:
-            is_measure = words.names_for(noun.word) or (not noun.word and is_name(noun.tokens))
-            is_scaled = first in words.COMPARING or (first in _SCALING and bool(is_measure))
-        # The layers are not what is counted, if there are "2 layers" of some neurons.
-        if counted and base(first) not in counted and first.endswith("s"):
-            is_scaled |= self.prompt.has_count(first)
-        if is_scaled or first in _POSTFIX:
-            raise Misread(rest[0].tokens[0], "may make the answer a measure of something else")
+    def _check_opening(self, opening: list[_Piece], value: _Piece | None = None) -> None:
+        """The words before the value must state it, and state it of what the question asks."""
+        said, prompt = self._said(opening), self.prompt
+        is_supposed = said[:1] in (["if"], ["when"]) and said[1:2] != [""]
+        if value and (is_supposed or (said[1:2] == ["it"] and said[0] in _VERBS)):
+            raise Misread(opening[0].tokens[0], "makes the answer a supposition")
+        new = prompt.new_in([*takewhile(lambda word: word not in words.LINKS, said)], self.own)
+        # A claim's own condition is the answer only if the claim is the question's.
+        is_claim = self.question.role == "equation" and value and value.tokens[0].kind != "relation"
+        if is_claim and said and said[-1] not in words.LINKS | words.GENERIC | {":"}:
+            _refuse(opening, prompt.new_in(said, self.own), "may not be what is asked for")
+        if said[:1] == ["for"] or "when" in said or "if" in said:
+            _refuse(opening, new, "may limit the answer to one case")
+        # Talk of other people or of the past has everyday words, and names nothing that is asked.
+        if value and prompt.text and not value.has_sign and not any(map(self._is_asked, said)):
+            talk = [word for word in prompt.new_in(said) if words.class_of(word) == "everyday"]
+            _refuse(opening, talk, "does not say that the answer follows")
+        verbs = [at for at, word in enumerate(said) if word in words.COPULAS or word == ":"]
+        is_equated = said[:1] == ["the"] if not value else value.tokens[0].kind == "relation"
+        label = split_at(value.tokens, "=")[0] if value and value.has_sign else []
+        # A label says what the value is, unless the question does not know it.
+        is_labelled = label and (said[-1:] != ["is"] or self.is_given(label[:1]))
+        if (is_equated and not verbs) or (verbs and value and not is_labelled):
+            self._check_name(
+                opening, said[: verbs[0 if said[-1] == ":" else -1]] if verbs else said
+            )
 
-    def _check_beside(self, pieces: list[_Piece], is_after: bool) -> None:
-        """No other quantity may be named, and no condition but the question's own."""
-        said = [piece.word for piece in pieces]
-        skipped = ("expected", "that", "which") if is_after else ("expected",)
-        rival = self.prompt.rival_in([word for word in said if word not in skipped])
-        if rival and rival not in self.own:
-            raise Misread(pieces[said.index(rival)].tokens[0], "may not be what is asked for")
-        start = next((at for at, word in enumerate(said) if word in _CONDITIONS), len(said))
-        limits = [*takewhile(lambda word: is_after or word not in words.LINKS, said[start:])]
-        if limits[:1] == ["for"] and ((start and not is_after) or set(limits[1:2]) & _ANY):
-            limits = []  # As in "the update for the centre".
-        limits += [word for word in said if is_after and words.is_direction(word)]
-        if new := self.prompt.new_in([word for word in limits if word.isalpha()], self.own):
-            raise Misread(pieces[said.index(new[0])].tokens[0], "may limit the answer to one case")
-        self.mentions += [piece.tokens for piece in pieces if not piece.word]
+    def _check_name(self, pieces: list[_Piece], said: list[str]) -> None:
+        """What the value is said to be must be what is asked, though with any adjectives."""
+        prompt = self.prompt
+        is_told = any(words.class_of(word) in words.MATTER for word in prompt.asking.said)
+        start = next((at for at, word in enumerate(said) if word in words.ARTICLES), 0)
+        phrase = [*takewhile(lambda word: word not in _AFTER_A_NOUN, said[start + 1 :])]
+        phrase, rest = said[start : start + 1] + phrase, said[start + 1 + len(phrase) :]
+        *_, head = "", *filter(None, phrase)
+        odd = [prompt.rival_in([*prompt.new_in(phrase, {"mean", "average"}), head])]
+        # A heading, which has no verb, may be anything but another quantity.
+        is_told &= any(p.word in words.COPULAS for p in pieces) or bool(words.names_for(head))
+        if is_told and not self.question.parts and said[:1] != [""]:
+            # Before a noun such as "value", the adjective tells what it is.
+            telling = [w for w in phrase if w and not is_plain(w) and base(w) not in words.GENERIC]
+            telling = [w for w in telling[-1:] if not self._is_asked(w) and base(w) not in _AIMS]
+            odd += telling if telling == [head] else prompt.new_in(telling)
+        # A count or a probability is known by what it is of.
+        if head == "number":
+            odd += [
+                word for word in rest[1:2] if prompt.has_count(word) and not self._is_asked(word)
+            ]
+        odd += (
+            prompt.new_in(rest, self.own) if is_told and "chance" in words.names_for(head) else []
+        )
+        _refuse(
+            pieces, [word for word in odd if word not in self.own], "may not be what is asked for"
+        )
 
-    def _check_numbers(self, pieces: list[_Piece]) -> None:
-        """Outside a subject, a number of the question must stand in the question's own phrase."""
-        said = ["", *(piece.word for piece in pieces), ""]
-        for at, piece in enumerate(pieces):
-            if piece.tokens[0].kind != "number" or piece.has_sign or _is_placed(pieces, at):
-                continue
-            before, number, after = said[at], spelt(piece.tokens), said[at + 2]
-            if not (
-                self.prompt.has_phrase(number, after) or self.prompt.has_phrase(before, number)
-            ):
-                self.strays.append(piece.tokens[0])
+    def _check_ending(self, ending: list[_Piece], is_attached: bool = False) -> None:
+        """After the value may come its unit or a symbol's gloss, and then nothing new."""
+        said, prompt = self._said(ending), self.prompt
+        unit = [*takewhile(lambda word: words.class_of(word) in words.MATTER, said[:3])]
+        rest = said[len(unit) :] if unit and not unit[-1].endswith("ed") else said
+        if said[:1] == [""] and words.COPULAS.intersection(said[1:2]):
+            rest = [word for word in said if words.is_direction(word)]
+        rest = [*takewhile(lambda word: word not in ("any", "all", "some"), rest)]
+        odd = [prompt.rival_in(said), *prompt.new_in(rest)]
+        if is_attached and said and self._is_scaled(ending):
+            odd.append(said[0])
+        _refuse(ending, [word for word in odd if word not in self.own], "may change the answer")
+        if said[:1] == ["is"] and "the" in said[1:3]:
+            self._check_name(ending, said[1:])
+        for piece in ending:
+            if piece.tokens[0].kind == "number" and not (piece.has_sign or piece.is_placed):
+                number = spelt(piece.tokens)
+                if not (
+                    prompt.has_phrase(number, piece.after)
+                    or prompt.has_phrase(piece.before, number)
+                ):
+                    raise Misread(piece.tokens[0], "does not fit in one formula")
+
+    def _is_scaled(self, ending: list[_Piece]) -> bool:
+        """Whether the words make the value a measure of something, as in "2 of the mean"."""
+        first, prompt = ending[0].word, self.prompt
+        noun = next((piece for piece in ending if not is_plain(piece.word)), None)
+        if noun and noun.word and f"{first} the {noun.word}" in prompt.asking.text:
+            return False
+        if first in ("of", "from", "to", "by"):
+            return (
+                first == "of"
+                if not noun
+                else bool(words.names_for(noun.word) or is_name(noun.tokens))
+            )
+        # A count must be of what the question counts.
+        unit = [*takewhile(lambda word: word and not is_plain(word), self._said(ending))]
+        counted = prompt.counted - {"times"}
+        is_other = counted and unit and not any(words.sides(word)[0] & counted for word in unit)
+        return first in words.POSTFIX or bool(is_other and unit[-1].endswith("s"))
 
     def _label(self, opening: list[_Piece]) -> list[Token]:
         """A name that is the whole subject. Of several parts, the subject must say which it is."""
@@ -273,7 +282,8 @@ class Sentence:
         if not self.question.parts:
             is_whole = all(p in subject or p.word in words.LINKS or p.word == ":" for p in opening)
             return named[0] if named and len(subject) == 1 and is_whole else []
-        nouns = [piece.word for piece in subject if piece.word]
+        is_plural = any(piece.word == "are" for piece in opening)
+        nouns = [piece.word for piece in subject if piece.word and not is_plural]
         texts = [*map(spelt, named[-1:]), *nouns]
         texts += [f"{noun}({spelt(name)})" for noun in nouns for name in named]
         parts = {names.spelling(text) for text in texts} & set(self.question.parts)
@@ -281,11 +291,10 @@ class Sentence:
         return [Token("name", label, subject[0].tokens[0].position)] if label else []
 
 
-def _is_placed(pieces: list[_Piece], at: int) -> bool:
-    """Whether this is the 3 of "to 3 decimals" or "by equation (3)"."""
-    said = ["", *(piece.word for piece in pieces), ""]
-    is_number = re.fullmatch(r"\(?[\d.]+\)?|\([a-z]\)", spelt(pieces[at].tokens))
-    return bool(is_number) and (said[at] in _PLACES or said[at + 2] in words.ROUNDING)
+def _refuse(pieces: list[_Piece], odd: list[str], problem: str) -> None:
+    if word := next(filter(None, odd), ""):
+        piece = next(piece for piece in pieces if word.split(" ")[0] in piece.word)
+        raise Misread(replace(piece.tokens[0], text=word), problem)
 
 
 def _pieces(tokens: list[Token]) -> list[_Piece]:
@@ -310,6 +319,8 @@ def _pieces(tokens: list[Token]) -> list[_Piece]:
             pieces.append(_Piece("", run))
         if at < len(tokens):
             pieces.append(_Piece(tokens[at].text, [tokens[at]]))
+    for first, second in pairwise(pieces):
+        first.after, second.before = second.word, first.word
     return pieces
 
 

@@ -47,6 +47,9 @@ _SEPARATORS = frozenset(
 )
 _DEFINING = frozenset({"where", "with", "let", "here"})
 _SHORT_UNITS = {"seconds": "s|secs?", "minutes": "mins?", "hours": "h|hrs?", "milliseconds": "ms"}
+_SHORT_UNITS |= {"kilobytes": "[kK]B", "megabytes": "MB", "gigabytes": "GB"}
+_SHARES = "half third quarter fifth sixth seventh eighth ninth tenth".split()
+_SHARE = re.compile(rf"(?i)\b(?:(\d)|one|a)[ -]({'|'.join(_SHARES)})s?\b(?! [a-z])")
 _SIGMOID = re.compile(
     r",? *where +σ +(?:is|denotes) the (?:logistic|sigmoid)(?: sigmoid| function)*"
 )
@@ -76,8 +79,10 @@ class Statement:
 def prepared(normalised: str, question: Question) -> str:
     """The text that tokens point into."""
     text = normalised.replace("e.g.,", "eg").replace("e.g.", "eg")
-    for unit in question.words & _SHORT_UNITS.keys() if not question.symbols.domains else ():
-        text = re.sub(rf"(?<=\d) ?(?:{_SHORT_UNITS[unit]})\b", f" {unit}", text)
+    if not question.symbols.domains:
+        for unit in (question.words | question.unit) & _SHORT_UNITS.keys():
+            text = re.sub(rf"(?<=\d) ?(?:{_SHORT_UNITS[unit]})\b", f" {unit}", text)
+        text = _SHARE.sub(lambda m: f"{m[1] or 1}/{_SHARES.index(m[2].lower()) + 2}", text)
     if "σ" not in question.symbols.stems and (gloss := _SIGMOID.search(text)):
         text = text[: gloss.start()].replace("σ", " sigmoid") + text[gloss.end() :]
     return to_phrases(rewrite(text, question.symbols.spellings))
@@ -120,11 +125,8 @@ class _Reader:
         self.question, self.scope, self.symbols = question, scope, question.symbols
         self.chains = Chains(question, scope)
         self.sentence = Sentence(question)
-        self.is_single = not question.parts and question.role not in (
-            "set",
-            "equation",
-            "objective",
-        )
+        is_several = question.parts or question.role in ("set", "equation", "objective")
+        self.is_single = not is_several
         # A bracket that was taken to repeat the value, with the member that it may multiply.
         self.product: list[Token] = []
 
@@ -157,13 +159,10 @@ class _Reader:
             chains += [self.chain(value)] if value else []
         has_or = any(opener.text == "or" for opener, _ in clauses) and bool(chains)
         if not chains:  # The answer may be a symbol or a number that the question has too.
-            self.sentence.strays.clear()
             values = [self.sentence.value(clause, is_any=True) for _, clause in clauses]
             if len(values := list(filter(None, values))) != 1:
                 raise Misread(tokens[0] if tokens else Token("end", "nothing"), "is no formula")
             chains, self.sentence.is_loose = [self.chain(values[0])], True
-        if self.sentence.strays:
-            raise Misread(self.sentence.strays[0], "does not fit in one formula")
         if self.is_single:
             self.doubt(chains[-1], self.sentence.mentions)
         chains[-1].caveat = chains[-1].caveat or _LOOSE * self.sentence.is_loose
@@ -177,14 +176,11 @@ class _Reader:
 
     def doubt(self, chain: Chain, runs: list[list[Token]]) -> None:
         """If one of these formulas is the key, it may have been meant."""
-        if runs:
-            last = chain.members[-1]
-            chain.members[-1] = Meanings(last.fair, (*last.unlikely, *self.readings(runs)))
-
-    def readings(self, runs: list[list[Token]]) -> Iterator[Node]:
         for run in runs:
             with suppress(Misread):
-                yield from parse(split_at(run, "=")[-1], self.scope).fair
+                fair, unlikely = chain.members[-1].fair, chain.members[-1].unlikely
+                others = parse(split_at(run, "=")[-1], self.scope).fair
+                chain.members[-1] = Meanings(fair, (*unlikely, *others))
 
     def clauses(self, tokens: list[Token]) -> Iterator[_Clause]:
         """The commas of cases part nothing."""
@@ -286,22 +282,13 @@ class _Reader:
         return [head, test] if head and any(t.text in "<>≤≥≠" for t in test) else [clause]
 
     def without_restatement(self, clause: list[Token]) -> list[Token]:
-        """`1/8 (≈ 0.13)` and `0.75 (75%)` are chains, and `(rounded)` is only words."""
+        """`1/8 (≈ 0.13)` and `0.75 (75%)` are chains."""
         last = outermost(clause)[-1] if clause[-1].text == ")" else 0
-        if (
-            not last
-            or clause[last].text != "("
-            or not clause[last].spaced
-            or clause[-1].text != ")"
-        ):
-            return clause
         head, inside = clause[:last], clause[last + 1 : -1]
-        is_prose = all(token.kind == "word" for token in head)
-        if (
-            is_prose
-            or head[-1].kind in ("function", "reducer", "relation")
-            or head[-1].text in "+-*/·×^"
-        ):
+        if all(token.kind == "word" for token in head) or clause[last].text != "(":
+            return clause
+        is_operand = head[-1].kind in ("function", "reducer", "relation")
+        if is_operand or head[-1].text in "+-*/·×^" or not clause[last].spaced:
             return clause
         size = len(inside)
         while inside and inside[0].text in (",", ".", "or", *words.LINKS):
@@ -333,9 +320,8 @@ def _check_link(opener: Token, clause: list[Token], value: list[Token], is_later
     is_added = link == "and" or (link in (".", "\n") and len(clause) > 1)
     if is_later and is_added and not value and any(t.text not in words.LINKS for t in clause):
         raise Misread(clause[0], "adds something to the answer")
-    if (link == "or" or (link == "and" and is_bare and opener.position)) and not (
-        value and is_later
-    ):
+    is_between = link == "or" or (link == "and" and is_bare and opener.position)
+    if is_between and not (value and is_later):
         raise Misread(opener, "does not stand between two formulas")
 
 

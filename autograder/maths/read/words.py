@@ -43,10 +43,13 @@ ARTICLES = _set("the a an our my its their this that these those")
 COPULAS = _set("is are be was were equals equal it's that's becomes become")
 CONSEQUENCES = _set("so thus hence therefore then finally consequently")
 # What follows one of these is only something that the answer is taken from.
-PREPOSITIONS = _set("of in on to for wrt by from into through across after via given if when")
-PREPOSITIONS |= (COMPARING := _set("above below under over within between"))
+PREPOSITIONS = _set("""
+    of in on to for wrt by from into through across after via given if when above below under over
+    within between
+""")
 NUMBERS = "zero one two three four five six seven eight nine ten".split()
-ROUNDING = _set("decimal decimals place places digits significant figures dp sf")
+GENERIC, PLACES, ROUNDING = _LISTED["generic"], _LISTED["places"], _LISTED["rounding"]
+POSTFIX, UNFAVOURING = _LISTED["postfix"], _LISTED["unfavouring"] | NEGATIONS
 # What the tokeniser takes for a word. A short one, or a function, is more likely mathematics.
 BEFORE = PLAIN | {word for word in _CLASSES if len(word) > 3 and word not in FUNCTIONS}
 BEFORE |= _set("mean norm trace inverse transpose identity logistic maximum minimum normal matrix")
