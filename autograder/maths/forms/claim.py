@@ -73,6 +73,8 @@ class YesOrNo(TypedForm[Selected]):
     def understand(self, text: str, working: str) -> Reading[Selected]:
         evidence = self._evidence(text)
         text = remarks.without_reason(text).strip(" .!\n•")
+        if "⊥" in text and "⊥" not in self.prompt.text:
+            text = text.replace("⊥", " independent ").replace("|", " given ")
         said: set[bool | None] = set()
         if text.lower() in _LETTERS:
             said, text = {_LETTERS[text.lower()]}, ""

@@ -15,7 +15,7 @@ from autograder.reading import Reading, Unreadable
 _CHECKBOX = re.compile(r"(?m)^[•⁃ ]*(?:\[([ xX✓]?)\]|([☑☒✅✓])|[☐□]) *(.*)$")
 _LISTED_OPTION = re.compile(r"(?:^|(?<=\s))[(\[]?(\w{1,3})[)\]]\s+")
 _LEFT_OUT = re.compile(r"(?i)(?:,? (?:but|and)|,) not\b|,? \(?(?:rather )?than\b")
-_ARTICLE = re.compile(r"(?:(?<=[a-z]{2} )(a)|^[aA]) (?!only)(?=([a-z]{4,}))")
+_ARTICLE = re.compile(r"(?:(?<=[a-z'][a-z] )(a)|^[aA]) (?!only)(?=([a-z]{4,}))")
 _LABEL = re.compile(
     r"(?<!\S)[^\W\d] +(?=(?:is|are|has)\b)|(?:^\w(?:_\S+)? *)?[=:][\s(\[]*$|[()\[\]]"
 )
@@ -244,7 +244,8 @@ class Selection(TypedForm[Selected]):
         is_limited = re.search(
             rf"_ +(?:in|for|on|at) |\b(?:more|less) (?:{'|'.join(own)})", sentence
         )
-        own = [] if bases & topic and not is_limited else own
+        is_naming = not directions and re.search(r"\b(?:is|of|with) (?:the |an? )?\W*_", sentence)
+        own = [] if (bases & topic or is_naming) and not is_limited else own
         return self.prompt.odd_word(rest, known) or self.prompt.rival_in(said) or "".join(own[:1])
 
     def _if_ticked(self, line: re.Match[str]) -> str:

@@ -15,8 +15,8 @@ _CONCLUDES = re.compile(
 _NEW_SENTENCE = re.compile(r"[.!]\s+(?=[A-Z])|(?:\n|\\\\)\s*(?=[^\s&=][^\n=]{0,20}=)")
 # An opening clause that tells how the answer was reached, and the places where it may end.
 _OPENING = re.compile(
-    rf"(?i)(?:(?:and|now|after|{_SO}),? )*(?:since|because|by|from|based|according|to|if"
-    r"|as(?= we| shown|.{1,20} (?:is|are) )|(?!suppos|ignor|neglect|train)[a-z]{2,}ing)\b"
+    rf"(?i)(?:(?:and|now|after|finally|{_SO}),? )*(?:once|since|because|by|from|based|to|if"
+    r"|according|as(?= we| shown|.{1,20} (?:is|are) )|(?!suppos|ignor|neglect|train)[a-z]{2,}ing)\b"
 )
 _OPENING_END = re.compile(
     r"(?<!\d), (?!and|or)|, (?![-\d]|and|or)|: |\s(?=we |(?:gives|yields|leads to|leaves)\b)"
@@ -26,7 +26,7 @@ _EXPLAINS = (
     r"|there|the|their|by|using|from|see|due|corresponding|while|whereas|although|unlike|same"
     r"|i\.e|an?(?= [^,.]{0,20}[a-z]{3})|where(?= (?:the|each|all) ))\b"
 )
-_STOP = r"[.!;]\s+|(?<! is):\s+|\s*\n\s*|,? ?(?:--+|—|(?<=[a-z)]) -(?= [A-Z])) +"
+_STOP = r"[.!;]\s+|(?<! is):\s+|\s*\n\s*|,? ?(?:--+|—|(?<=[a-z)]) -(?= [A-Z]| (?:the|it|this) )) +"
 _COMMA = r", +|(?<![a-z]{2}) +(?=which)| +(?=\(|as (?:it|they|we|the) |(?:due|corresponding) to)"
 _REMARK = r"\((?![^()]*\b(?:or|if|unless|when)\b)(?:\d\S*|[a-z]+ing|\w+,? \w+,?) \w[^()]*\)\W*$"
 # After a statement may come a new sentence, a clause that explains, or a bracket of words.

@@ -21,6 +21,7 @@ _ASKED = re.compile(rf"(?i)\b(?:{_ASKING}|estimate|solve for)(?: the(?: [a-z]{{2
 _COUNTED = re.compile(r"(?:how many|number of) ((?:[a-z-]+ )??[a-z-]+s)\b")
 _PER = re.compile(r"\b(?:per|for each|in each|for one) ([a-z]+)\b")
 _WHEN = re.compile(r"(.{1,200}?) (?:when|if) ")
+_TRANSITION = re.compile(r"^(?:But|However,|First,|Second,) (?=[a-z]{2})")
 _PART = re.compile(r"(?:[pP]art )?\(?([a-z]|[ivx]{2,4})\)[.:]?\s+(?=[\w\\])")
 _NUMBERED = re.compile(r"\d{1,2}[.)] +(?=[A-Za-z]{2})")
 _CONDITION = re.compile(
@@ -175,7 +176,7 @@ class Prompt:
     def _for_idiom(self, idiom: re.Match[str]) -> str:
         """A harmless noun for one such as "squared error", and nothing for "on average"."""
         phrase = idiom[0].lower()
-        if phrase.startswith(("on ", "above ", "per ", "as ", "once ")):
+        if phrase.startswith(("on ", "above ", "per ", "as ", "once ", "read ")):
             return ""
         return "quantity" if phrase in self.asking.text else "measure"
 
@@ -192,7 +193,7 @@ class Prompt:
         return is_closed and _is_anchor(before) and self.asking.has_phrase(before, *group)
 
     def without_lead_in(self, text: str, taken: frozenset[str]) -> str:
-        """Without a part's letter, or the question's own condition.
+        """Without a part's letter, a transition, or the question's own condition.
 
         A letter that is `taken` has a meaning in the answer, so it numbers no part. Nor does a
         number, unless the answer is in words and nothing is taken.
@@ -201,6 +202,7 @@ class Prompt:
             text = text[part.end() :]
         elif not taken and (numbered := _NUMBERED.match(text)):
             text = text[numbered.end() :]
+        text = _TRANSITION.sub("", text)
         if condition := _CONDITION.match(text):
             said = words_in(self.without_quoted(condition[1]))
             if not (self.new_in(said) or self.odd_word(said)) and self.has_formula(condition[1]):

@@ -90,7 +90,9 @@ def supposition_in(lead: str, is_named: bool) -> str:
 
     An assumption does not, if it is not contrary to fact and the statement names what is asked.
     """
-    said = words_in(re.sub(r"(?i)\bif we (?:plug|substitute|solve|simplify|expand)", "", lead))
+    said = words_in(
+        re.sub(r"(?i)\bif we (?:plug|substitute|solve|simplify|expand|set the|apply)", "", lead)
+    )
     odd = {"answer", "suppose", "pretend", "unless", "otherwise"}
     if not is_named or not {"were", "had", "was"}.isdisjoint(said):
         odd |= {"assume", "if", "when"} if re.search(r"(?i)\bthen\W*$|^if|assum", lead) else set()

@@ -21,6 +21,7 @@ _ACRONYM = re.compile(r"(?:the)?(F_?\{?1|[A-Z]{3,4})")
 _AIMS = words.sides("maximise")[0] | words.sides("minimise")[0]
 _VERBS = words.COPULAS | {":", "has", "can", "will", "would", "must", "should", "satisfies"}
 _AFTER_A_NOUN = words.PREPOSITIONS | words.LINKS | _VERBS | {"that", "which", "at", "with", "as"}
+_DETERMINERS = words.ARTICLES - {"this", "that"}
 _BEFORE_A_VALUE = words.GENERIC | words.ARTICLES | {"use", "uses", "used", "us", "it"}
 # If the question has such words, "at most 3" or "at least 3" gives the value that it asks for.
 _LIMITS = {
@@ -167,6 +168,7 @@ class Sentence:
             is_counted = self._is_asked(value.after)
             is_verb = is_plain(last) or prompt.is_asked(last)
             is_noun = last in _BEFORE_A_VALUE or (self._is_asked(last) and before != "we")
+            is_noun |= bool(words.names_for(last) and words.COPULAS.intersection(earlier))
             return value.has_sign or is_noun or base(last) == role or (is_counted and is_verb)
         if last == "of":  # "A margin of 2" is 2, and so is "the rank of A = 2".
             article = next((word for word in earlier[:-4:-1] if word in words.ARTICLES), "")
@@ -210,7 +212,7 @@ class Sentence:
         """What the value is said to be must be what is asked, though with any adjectives."""
         prompt = self.prompt
         is_told = any(words.class_of(word) in words.MATTER for word in prompt.asking.said)
-        start = next((at for at, word in enumerate(said) if word in words.ARTICLES), 0)
+        start = next((at for at, word in enumerate(said) if word in _DETERMINERS), 0)
         phrase = [*takewhile(lambda word: word not in _AFTER_A_NOUN, said[start + 1 :])]
         phrase, rest = said[start : start + 1] + phrase, said[start + 1 + len(phrase) :]
         *_, head = "", *filter(None, phrase)
@@ -271,7 +273,7 @@ class Sentence:
             )
         # A count must be of what the question counts.
         unit = [*takewhile(lambda word: word and not is_plain(word), self._said(ending))]
-        counted = prompt.counted - {"times"}
+        counted = set() if self.question.parts else prompt.counted - {"times"}
         is_other = counted and unit and not any(words.sides(word)[0] & counted for word in unit)
         return first in words.POSTFIX or bool(is_other and unit[-1].endswith("s"))
 
