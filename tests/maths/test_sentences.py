@@ -478,6 +478,15 @@ CHANGED = [
     (YesOrNo("convex", prompt="Is the product of two positive functions convex?"), """
         The two positive functions are convex
     """),
+    (YesOrNo(prompt="Does convexity imply continuity?"), """
+        Continuity implies convexity
+    """),
+    (YesOrNo("convex", prompt="Is the loss convex?"), """
+        It is not only convex
+        It remains to show that it is convex
+        Yes, because its Hessian has a negative eigenvalue
+        No, its Hessian is positive definite
+    """),
     (GROWS, """
         False, the variance increases with depth
         False, the variance grows with depth

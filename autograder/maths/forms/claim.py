@@ -35,6 +35,7 @@ _LIMITS = re.compile(
     r"|^\W*only\b|\b(?:if|when|unless|except|provided|assum\w+|sometimes|locally"
     r"|as long as|opposite|apart)\b"
 )
+_CONDITION = re.compile(r"(?i)^\W*(?:if|when|unless|except)\b")
 # These are plain around a value, but may be all that a claim says.
 _TELLING = frozenset("both exist same possible unique optimal sufficient consistent".split())
 _DEFINITE = frozenset("convex kernel definite semidefinite psd".split())
@@ -65,9 +66,8 @@ class YesOrNo(TypedForm[Selected]):
         """The words that have a meaning in the sentence that asks, up to the end of the claim."""
         sentences = map(_content, re.split(r"(?<=[.?])\s", _FRAME.sub("", self.prompt.asking.text)))
         asked = next(filter(None, sentences), [])
-        ends = [
-            at + 1 for at, word in enumerate(asked) for claim in self.claims if claim[-1] == word
-        ]
+        lasts = {claim[-1] for claim in self.claims}
+        ends = [at + 1 for at, word in enumerate(asked) if word in lasts]
         return asked[: max(ends, default=len(asked))]
 
     def understand(self, text: str, working: str) -> Reading[Selected]:
@@ -96,9 +96,7 @@ class YesOrNo(TypedForm[Selected]):
         """A reason about definiteness shows by itself which answer it is a reason for."""
         if _DEFINITE.isdisjoint(self.asked) or not words.NEGATIONS.isdisjoint(self.asked):
             return set()
-        _, *reasons = re.split(
-            r"[,:(—]|\b(?:because|since)\b", _DENIAL.sub(" not ", text), maxsplit=1
-        )
+        _, *reasons = re.split(r"[,:(—]|because|since", _DENIAL.sub(" not ", text), maxsplit=1)
         found = {not each[1] for reason in reasons for each in _EVIDENCE.finditer(reason)}
         is_denied = not words.NEGATIONS.isdisjoint(words_in("".join(reasons)))
         return set() if is_denied or len(found) > 1 or "but" in text else set(found)
@@ -108,11 +106,7 @@ class YesOrNo(TypedForm[Selected]):
         remark = re.sub(r"\b(?:looks|seems|may be|might be)\b", "is", remark)
         stances = {clause: self._stance(clause) for clause in remarks.clauses_of(remark)}
         rest = ", ".join(clause for clause, stance in stances.items() if stance is None)
-        is_limited = (
-            _LIMITS.search(rest)
-            if is_yes
-            else re.match(r"(?i)\W*(?:if|when|unless|except)\b", rest)
-        )
+        is_limited = (_LIMITS if is_yes else _CONDITION).search(rest)
         objection = remarks.objection_in(rest, self.prompt, self.subject_words)
         if is_limited or objection or "?" in remark:
             return {None}
@@ -150,8 +144,9 @@ class YesOrNo(TypedForm[Selected]):
             at = min(map(said.index, own))
             swaps = self._swaps([word for word in said[:at] if word not in own], claim[0])
             is_odd = self.prompt.odd_word(others, {"than"} & set(self.asked))
-            # With no claim to go by, the sentence must keep to the question's words.
-            is_new = not self.claims and self.prompt.new_in(others)
+            # With no claim to go by, the sentence must keep to the question's words and order.
+            is_turned = self.asked[:1] in ([word] for word in said[at + 1 :]) and own != ["exist"]
+            is_new = not self.claims and (self.prompt.new_in(others) or (is_turned and not swaps))
             if swaps is None or is_odd or is_new or self.prompt.rival_in(others):
                 return None
             return swaps + sum(_turn(x[0], w) or 0 for x, w in zip(likes, claim, strict=True) if x)
@@ -166,11 +161,7 @@ class YesOrNo(TypedForm[Selected]):
         """0 if the subject is the question's, and 1 if it is the other side of its comparison."""
         at = self.asked.index(pivot) if pivot in self.asked else len(self.asked)
         ours, theirs = self.asked[:at], self.asked[at + 1 :]
-        named = [
-            w
-            for w in subject
-            if w in ours or (words.class_of(w) != "everyday" and w != "conditional")
-        ]
+        named = [word for word in subject if word not in ("conditional", "guarantee")]
         is_ours = set(named) & set(ours) and not set(named) & set(theirs) - set(ours)
         if not set(named) <= (self.prompt.words if is_ours else set(ours)):
             return 1 if "than" in theirs and set(named) <= set(theirs) else None

@@ -61,7 +61,7 @@ def is_label(tokens: list[Token], question: Question) -> bool:
     is_derivative = _DERIVATIVE.match(text) and (not is_sum or _OPERATOR.match(text))
     if is_name(tokens):
         name = heads[0].text
-        if len(name) == 1 or name in stems or name.lower() in words.BEFORE:
+        if len(name) == 1 or name in stems or name.lower() in words.KNOWN:
             return True
     # A formula in what the question gives, such as 2/‖w‖, is a step towards a number.
     given = {token.text for token in tokens if token.kind == "name"}

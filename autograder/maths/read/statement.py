@@ -103,7 +103,7 @@ def _own_names(text: str, stems: frozenset[str]) -> set[str]:
         name
         for name in assigned
         if len(name) > 1 or name not in INDEX_LETTERS | {"e"}
-        if name not in REDUCERS and name not in words.KEYWORDS and name.lower() not in words.BEFORE
+        if name not in REDUCERS and name not in words.KEYWORDS and name.lower() not in words.KNOWN
         if len(name) == 1 or not (name in FUNCTIONS or stems.issuperset(name))
         if text.count(name) > 1
     } | {name for name in looped if len(name) > 1}

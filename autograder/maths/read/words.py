@@ -51,9 +51,9 @@ NUMBERS = "zero one two three four five six seven eight nine ten".split()
 GENERIC, PLACES, ROUNDING = _LISTED["generic"], _LISTED["places"], _LISTED["rounding"]
 POSTFIX, UNFAVOURING = _LISTED["postfix"], _LISTED["unfavouring"] | NEGATIONS
 # What the tokeniser takes for a word. A short one, or a function, is more likely mathematics.
-BEFORE = PLAIN | {word for word in _CLASSES if len(word) > 3 and word not in FUNCTIONS}
-BEFORE |= _set("mean norm trace inverse transpose identity logistic maximum minimum normal matrix")
-AFTER = ROUNDING
+KNOWN = PLAIN | {word for word in _CLASSES if len(word) > 3 and word not in FUNCTIONS}
+KNOWN |= _set("mean norm trace inverse transpose identity logistic maximum minimum normal matrix")
+BEFORE = AFTER = KNOWN
 
 
 @lru_cache(maxsize=8192)
