@@ -631,6 +631,7 @@ def test_what_follows_the_mark_may_be_working_but_no_retraction(mark):
         "the square root of",
         "It is not true that s =",
         "Half of the deviation is",
+        "So the variance is",
         "s >",
         "2s =",
     ],

@@ -79,7 +79,7 @@ class TypedForm(ABC, Generic[T]):
         marks: list[str] = []
         has_marks = "ans" in text.lower() or "box" in text
         try:
-            marks, rest = marked_answers(text) if has_marks else ([], "")
+            marks, rest = marked_answers(text, self.prompt) if has_marks else ([], "")
             if not marks:
                 return self._read_one(without_blank_marks(text) if has_marks else text, None)
             first, *others = (self._read_one(mark, text.replace(mark, "\n")) for mark in marks)

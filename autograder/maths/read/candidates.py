@@ -40,7 +40,8 @@ def candidates(tokens: list[Token], text: str, question: Question) -> list[str]:
             found.append((rank, text[run[0].position : end]))
         said += [""] * bool(run) + [token.text]
         run, is_aside = [], token.text in _ASIDE or (is_aside and token.text not in _RESUMING)
-    return [part for _, part in sorted(found[::-1], key=lambda each: -each[0])]
+    found.sort(key=lambda each: each[0])
+    return [part for _, part in reversed(found)]
 
 
 def _is_bound(said: list[str], following: Token) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from autograder.maths.read import words
-from autograder.maths.read.prompt import words_in
+from autograder.maths.read.prompt import Prompt, words_in
 from autograder.reading import Unreadable
 
 _ANSWER_LINE = re.compile(
@@ -49,10 +49,11 @@ _CLAIM_ON_IT = re.compile(
     r"(?:^|[$:]|[a-z]{2} ) *([A-Za-z] *(?:\\[gl]eq?|[<>≥≤])|\d+[A-Za-z] *=)[\s$]*$"
 )
 _LAST_WORDS = re.compile(r"(?<![\\\w])(?:([A-Za-z']+) +)?([A-Za-z']{2,})$")
+_NAMED = re.compile(r"(?i)(?<!of )\bthe (?:\w+ )?(\w+) is[\s$\\(]*$")
 _MOST_MARKS = 6
 
 
-def marked_answers(text: str) -> tuple[list[str], str]:
+def marked_answers(text: str, prompt: Prompt) -> tuple[list[str], str]:
     """Each marked answer, with whatever the text attaches to it; and the text after the last."""
     lines = list(_ANSWER_LINE.finditer(text))
     boxes = list(_BOX.finditer(text))
@@ -70,7 +71,7 @@ def marked_answers(text: str) -> tuple[list[str], str]:
             marks += _after_label(text, line, end)
     for box in boxes:
         if not any(start <= box.start() < end for start, end, _ in marks):
-            marks.append(_boxed(text, box))
+            marks.append(_boxed(text, box, prompt))
     rest = text[max((end for _, end, _ in marks), default=len(text)) :]
     return list(dict.fromkeys(_unboxed(answer) for _, _, answer in marks)), rest
 
@@ -156,10 +157,12 @@ def _leads_to_answer(line: str) -> bool:
     )
 
 
-def _boxed(text: str, box: re.Match[str]) -> tuple[int, int, str]:
+def _boxed(text: str, box: re.Match[str], prompt: Prompt) -> tuple[int, int, str]:
     line = text[max(box.start() - 60, 0) : box.start()].split("\n")[-1]
     if not _leads_to_answer(re.sub(rf"^\s*[-*] |(?:{_LAYOUT}|(?<=[a-z ])\}})+$", "", line)):
         raise Unreadable("The box is only part of a formula or claim: box the whole answer.")
+    if (named := _NAMED.search(line)) and prompt.is_contrary(named[1].lower()):
+        raise Unreadable(f"“{named[1]}” may not be what is asked for.")
     end = _closing(text, box.end()) + 1
     inside, rest = text[box.end() + 1 : end - 1], text[end:]
     if "\n" in inside:
