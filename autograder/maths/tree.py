@@ -126,6 +126,11 @@ def negated(test: Node) -> Node:
 
 def last_digit(tree: Node) -> Decimal:
     """The worth of the last digit of the tree's shortest decimal, or 0 if it is exact."""
+    match tree:
+        case Node("mul", (digits, Node("pow", (Node("number", (), "10"), power)))):
+            places = "-" + power.args[0].name if power.op == "neg" else power.name
+            if places.removeprefix("-").isdecimal() and len(places) < 4:
+                return last_digit(digits).scaleb(int(places))
     units = [Decimal(0)]
     for node in walk(tree):
         digits = node.args[0] if node.op == "percent" else node
@@ -135,7 +140,7 @@ def last_digit(tree: Node) -> Decimal:
             if digits is not node:
                 return unit / 100
             units.append(unit)
-    # In 2.9 × 10^-2, and in other arithmetic, the digit says little about the result.
+    # In arithmetic, the digit says little about the result.
     is_plain = all(
         node.op in ("number", "neg", "list", "matrix", "cells", "tuple", "set")
         for node in walk(tree)

@@ -1,5 +1,7 @@
 """Questions of the kinds that courses set, declared in a hurry. The answers are model-written."""
 
+from functools import partial
+
 import pytest
 
 from autograder.maths import (
@@ -10,6 +12,7 @@ from autograder.maths import (
     Shape,
     Symbols,
     equal,
+    proportional,
     tight_bound,
 )
 from tests.maths.test_kinds import asking
@@ -222,8 +225,75 @@ NOTATIONS = [
     *cases(Shape("m d"), "m", full=[r"b \in R^m", "(m,)"], staff=["m × 1"], zero=["m × d"]),
 ]
 
+PLAIN = asking("", positive="a b c", small="p", whole="n")
+MIXTURE = asking("", shapes={"pi mu sigma": "K"}, positive="sigma", real="x")
+CLUSTERS = asking("", shapes={"X": "n d", "r": "n K", "mu": "K d"}, positive="r")
+STEPS = asking("", shapes={"A": "d d", "x": "d"}, symmetric="A", whole="t")
+WEIGHTED = asking("", shapes={"X": "n d", "W": "n n", "y": "n"}, diagonal="W")
 
-@pytest.mark.parametrize(("form", "key", "check", "text", "credits"), UNDECLARED + NOTATIONS)
+# A final 0 must not rest on a guess about what was typed.
+GUESSES = [
+    *cases(PLAIN, "a/(b + c)", staff=["a/b+c", "a / b + c"], zero=["a/b + c", r"\frac{a}{b}+c"]),
+    *cases(PLAIN, "(a - b)/c", staff=["a-b/c", "a - b / c"], zero=["a - b/c"]),
+    *cases(PLAIN, "n/(p (1 - p))", staff=["n/p*(1-p)"], zero=["(n/p)*(1-p)"]),
+    *cases(PLAIN, "a^(n - 1)", staff=["a^n-1"], zero=["a^n - 1", "a^{n}-1"]),
+    *cases(PLAIN, "a^(1/n)", full=["a^1/n"]),
+    *cases(PLAIN, "sqrt(a/n)", staff=["√a/n"], zero=["sqrt(a)/n", r"\sqrt{a}/n"]),
+    *cases(PLAIN, "log((1 - p)/p)", staff=["ln (1-p)/p", "log 1-p/p"], zero=["log(p)/p"]),
+    *cases(PLAIN, "1 - tanh(a)^2", full=["tanh'(a)", "4σ'(2a)"], staff=["1 - tanh a^2"]),
+    *cases(PLAIN, "(a, b c)", staff=["[a bc]"], zero=["a + b c"]),
+    *cases(PLAIN, "-p log2(p)", staff=["-plog2p"]),
+    *cases(Number(), "ln(7/3)/2", staff=["0.5*ln(2.3)"], zero=["0.5*ln(2.7)"]),
+    *cases(STEPS, "(I - A)^t x", staff=["Π_{s=1}^t (I - A) x"], zero=["(I - A) x"]),
+    *cases(STEPS, "A^3", full=["Π_{s=1}^3 A"]),
+    *cases(STEPS, "A^t", full=["Π_{s=1}^t A"], zero=["A"]),
+    *cases(STEPS, "diag(x) A", staff=["x A"], zero=["A x"]),
+    *cases(RIDGE, "X[:, j]^T y", staff=["X_j^T y"]),
+    *cases(asking("", shapes={"N": "K"}), "N_k/(Σ_j N_j)", staff=["N_k/N"], zero=["N_k/K"]),
+    *cases(
+        asking("Give the Lagrangian.", real="x lambda"),
+        "x^2 + λ (x - 1)",
+        staff=["x^2 - λ (x - 1)"],
+        zero=["x^2 + λ x"],
+    ),
+    *cases(
+        asking("", real="x mu", positive="sigma lambda"),
+        "exp(-(x - μ)^2/(2σ^2) - λ abs(μ))",
+        partial(proportional, variables="mu"),
+        full=["exp((2 x μ - μ^2)/(2σ^2) - λ abs(μ))"],
+        zero=["exp((2 x μ - μ^2)/(2σ^2) - λ μ)"],
+    ),
+    *cases(Number(), "173408256", staff=["1.7 x 10^8"], zero=["1.9 x 10^8"]),
+    *cases(Shape(""), "(28, 28, 6)", staff=["6 × 28 × 28", "(1, 6, 28, 28)"], zero=["28x28x3"]),
+    *cases(RIDGE, "Σ_i y_i (y_i - w^T x_i)", staff=["Σ_i y_i (y - w^T x_i)"]),
+    *cases(RIDGE, "X^T y + w", staff=["y^T X + w"], zero=["y^T X - w"]),
+    *cases(WEIGHTED, "X^T W y", full=["Σ_i w_i y_i x_i"]),
+    *cases(
+        MIXTURE,
+        "π_k N(x; μ_k, σ_k^2)",
+        full=["π_k exp(-(x - μ_k)^2/(2σ_k^2))/(sqrt(2π) σ_k)"],
+        staff=["π_k N(x | μ_k, σ_k)", "π_k N(μ_k, σ_k^2)"],
+    ),
+    *cases(CLUSTERS, "Σ_i r_{ik} x_i/(Σ_i r_{ik})", full=["X.T @ r[:, k] / r[:, k].sum()"]),
+    *cases(CLUSTERS, "Σ_i r_{ik} ‖x_i - μ_k‖^2", staff=["Σ_i r_{ik} (‖x_i‖^2 - ‖μ_k‖^2)"]),
+    *cases(
+        asking("", shapes={"D y": "n"}, positive="Z"),
+        "D_i exp(y_i)/Z",
+        staff=["D_i exp(y_i)/(Σ_j D_j exp(y_j))"],
+        zero=["D_i exp(y_i)"],
+    ),
+    *cases(
+        Objective(DATA, "w"),
+        "argmin ‖X w - y‖^2 + λ ‖w‖^2",
+        staff=["min ‖X w - y‖^2/2 + λ ‖w‖^2"],
+        zero=["min ‖X w - y‖^2 - λ ‖w‖^2"],
+    ),
+]
+
+
+@pytest.mark.parametrize(
+    ("form", "key", "check", "text", "credits"), UNDECLARED + NOTATIONS + GUESSES
+)
 def test_an_answer_gets_its_credit(form, key, check, text, credits):
     assert earned(form, key, check, text) in credits
 
@@ -239,8 +309,16 @@ def test_two_slips_in_one_place_are_not_blamed_for_a_third():
     assert "wrong sign" not in feedback
 
 
-@pytest.mark.parametrize(("key", "text", "false"), [("3", "∞", "sign"), ("sign(w)", "1", "power")])
+@pytest.mark.parametrize(
+    ("key", "text", "false"),
+    [
+        ("3", "∞", "sign"),
+        ("sign(w)", "1", "power"),
+        ("w/a^2", "w/a", "absolute"),
+        ("w + a w^2/b", "w + w^2", "stands"),
+    ],
+)
 def test_a_coincidence_is_no_reason(key, text, false):
-    verdict = equal(asking("", real="w").read(text).value, key)
+    verdict = equal(asking("", real="w", positive="a b").read(text).value, key)
     assert verdict.credit == 0
     assert false not in verdict.feedback

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 from decimal import Decimal, localcontext
-from itertools import product
+from itertools import permutations, product
 
 from autograder.maths.forms.form import TypedForm
 from autograder.maths.judge.algebra import Misfit, Undecided, Undefined
@@ -42,6 +42,7 @@ from autograder.reading import Reading, Unreadable
 
 _SHOWN_READINGS = 3
 _SHOWN_CONTEXT = 25
+_MOST_AXES = 4
 _NUMBER_WORDS = {
     word: str(value)
     for value, word in enumerate("zero one two three four five six seven eight nine ten".split())
@@ -190,6 +191,8 @@ class Expression(TypedForm[Formula]):
             else:
                 raise Unreadable("The text gives more than one value, where one answer belongs.")
         for chain in statement.chains:
+            if chain.other and has(readings[0], "cases"):
+                raise Unreadable("The answer does not say which sign holds where.")
             if chain.other:  # With ±, both values are offered. But 5 ± 1 may mean 5.
                 alternatives.append(lower := self._claims(chain.other)[0][0])
                 unlikely.append(apply("div", apply("add", readings[0], lower[0]), TWO))
@@ -244,14 +247,16 @@ class Expression(TypedForm[Formula]):
         """Without the readings whose shapes do not fit, as when I was given the wrong size."""
         if len(readings) == 1 or not self.symbols.shapes or self.question.role == "bound":
             return readings
-        return tuple(filter(self._fits, readings)) or readings[:1]
+        faults = {tree: self._misfit(tree) for tree in readings}
+        fit = tuple(tree for tree in readings if not faults[tree])
+        return fit or (min(readings, key=lambda tree: faults[tree] == "add"),)
 
-    def _fits(self, tree: Node) -> bool:
+    def _misfit(self, tree: Node) -> str:
         try:
             evaluate(tree, sample_point(self.symbols, 0))
         except (Undefined, Undecided) as failure:
-            return not isinstance(failure, Misfit)
-        return True
+            return failure.action if isinstance(failure, Misfit) else ""
+        return ""
 
     def _repeats(self, first: Node, second: Node) -> bool:
         """Whether a second value only rounds the first. "0.75 or 0.8" is two answers."""
@@ -367,11 +372,13 @@ class Shape(Expression):
         return text if is_tuple else re.sub(r"×|-by-|\bby\b", ", ", text)
 
     def formula(self, text: str, working: str = "") -> Formula:
-        """A size of 1 may be there or not."""
+        """A size of 1 may be there or not, and libraries differ on the order of three or more."""
         formula = super().formula(text, working)
         tree = formula.readings[0]
         sizes = [size for size in (tree.args if tree.op == "list" else [tree]) if size != ONE]
-        others = [apply("list", *each) for each in (sizes or [ONE], [*sizes, ONE], [ONE, *sizes])]
+        orders = [sizes or [ONE], [*sizes, ONE], [ONE, *sizes]]
+        orders += map(list, permutations(sizes) if 2 < len(sizes) <= _MOST_AXES else ())
+        others = [apply("list", *each) for each in orders]
         caveat = formula.caveat if tree.op == "list" else "The answer gives only one size."
         return replace(formula, unlikely=(*formula.unlikely, *others), caveat=caveat)
 

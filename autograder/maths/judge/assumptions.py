@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import lru_cache, reduce
-from itertools import combinations, islice, product
+from itertools import combinations, islice, permutations, product
 from typing import NamedTuple
 
 from autograder.maths.judge.algebra import Undecided
@@ -42,6 +42,7 @@ _KINDS = {
     ),
     "orthogonal": _Kind("are orthogonal", "", r"ortho|perpendicular|⊥|\\perp"),
     "mean": _Kind("is the mean of", "", r"(?:sample|empirical) mean|mean of|average|estimat|mle"),
+    "centres": _Kind("holds the weighted means of", "μ", "centroid|means"),
     "larger": _Kind("is larger than", ".", "(?!)"),
     "total": _Kind("is the sum of", ".", "(?!)"),
 }
@@ -151,6 +152,10 @@ def _facts(symbols: Symbols) -> Iterator[Fact]:
         for other in free if name[0] in "μm" and domain in ("real", "positive") else ():
             if other in symbols.shapes and symbols.shapes[other][1:] == shape:
                 yield Fact((name, other), "mean")
+        for data, weights in permutations(symbols.shapes, 2) if name[0] in "μmc" else ():
+            (count, *width), (size, *parts) = symbols.shapes[data], symbols.shapes[weights]
+            if parts and count == size and (*parts, *width) == shape:
+                yield Fact((name, data, weights), "centres")
         if len(shape) == 1 and is_array and is_real:
             groups.setdefault(shape, []).append(name)
         elif not shape and not is_quantity(name):

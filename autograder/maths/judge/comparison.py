@@ -34,6 +34,7 @@ Factor = Literal["none", "number", "any"]
 
 EXACT = Decimal("1e-24")
 _FIRST_POINTS = 3
+_TINY = 10_000
 _JUMPS = frozenset({"compare", "sign", "floor", "ceil"})
 _APPROACHES, _HALVINGS = 3, 22
 
@@ -217,6 +218,8 @@ class _Trial:
             return True
         if len(first) != len(second) or not all(v.is_finite() for v in (*first, *second)):
             return False
+        if is_far and self.rule.factor == "any" and any(map(_has_underflowed, (given, wanted))):
+            return True
         gap = _gap(first, second)
         if not is_far and gap > Decimal("1e-6") * _largest(second, Decimal("1e-6")):
             return False
@@ -351,6 +354,10 @@ class _Trial:
 
 def _largest(values: list[Decimal], least: Decimal) -> Decimal:
     return max(least, max(values), -min(values))
+
+
+def _has_underflowed(sample: Sample) -> bool:
+    return all(value.adjusted() < -_TINY for value in sample.values)
 
 
 def _gap(first: list[Decimal], second: list[Decimal]) -> Decimal:

@@ -4,28 +4,42 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
-from itertools import combinations
+from itertools import combinations, islice, pairwise, product
 
 from autograder.maths.judge.comparison import EXACT, Sampled
 from autograder.maths.judge.formula import Asked, Likely
 from autograder.maths.judge.matching import is_like
 from autograder.maths.judge.sampling import MODERATE
 from autograder.maths.judge.units import BASES, conversions
-from autograder.maths.read.arrays import whole_families
+from autograder.maths.read.arrays import range_of, whole_families
+from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
     LN2,
+    REDUCTIONS,
+    TWO,
     ZERO,
     Node,
     apply,
+    dimension,
     free_indices,
     has,
+    index,
     last_digit,
     number,
+    substitute,
     swapped,
+    symbol,
+    symbols_in,
     transform,
+    walk,
 )
 
 ROUNDED = Decimal("0.01")
+_MOST_PARTINGS = 40
+_OTHER_MEANINGS = {
+    "mean": ("entries", "prod", "if a bar marks a product"),
+    "bars": ("norm", "1", "if single bars are the 1-norm"),
+}
 _DERIVATIVE = re.compile(r"(?i)gradient|derivative|jacobian|[∂∇]")
 _DIRECTION = re.compile(
     r"(?i)eigenvector|principal|singular vector|direction|basis|hyperplane|separat|boundary"
@@ -61,11 +75,29 @@ def rewritten(answer: Node, key: Node) -> Iterator[tuple[Node, Node, str]]:
         yield answer, key, "but for rounding to a whole number"
 
 
-def _of_formulas(reading: Node, key: Sampled, _: Asked) -> Variants:
-    rule, tree = key.rule, key.tree or ZERO
+def _of_formulas(reading: Node, key: Sampled, asked: Asked) -> Variants:
+    rule, symbols, tree = key.rule, key.rule.symbols, key.tree or ZERO
     for answer, other, condition in rewritten(reading, tree):
         if (answer, other) != (reading, tree):
             yield Sampled(answer, rule), key if other == tree else Sampled(other, rule), condition
+    if rule.allows_term and rule.factor == "any":  # Books differ on the ½ and 1/n of a penalty.
+        sizes = [TWO, *map(dimension, symbols.dimensions)]
+        weights = symbols_in(tree).difference(rule.variables, symbols.shapes, symbols.dimensions)
+        for name, size, op in product(sorted(weights), sizes, ("mul", "div")):
+            scaled = substitute(reading, {symbol(name): apply(op, symbol(name), size)})
+            yield Sampled(scaled, rule), key, f"if {name} is on another scale"
+    for listed in _parted(reading, len(tree.args)) if tree.op == "list" else ():
+        yield Sampled(listed, rule), key, "if spaces part its entries"
+    if reading.op == "mul" and len(reading.args) == 2 and reading.args[0] == reading.args[1]:
+        yield Sampled(reading.args[0], rule), key, "if it gives both sides of a square"
+    for op, (meant, name, condition) in _OTHER_MEANINGS.items():
+        parts = {part: Node(meant, part.args, name) for part in walk(reading) if part.op == op}
+        if parts:
+            yield Sampled(transform(reading, parts.get), rule), key, condition
+    for name in sorted(symbols_in(tree) & {*"λμνβ"}) if "Lagrang" in asked.prompt else ():
+        if symbols.domains[name] == "real":
+            turned = substitute(reading, {symbol(name): apply("neg", symbol(name))})
+            yield Sampled(turned, rule), key, f"if {name} has the other sign"
     has_no_sign = has(reading, "abs", "sqrt") and key.tree and not has(tree, "abs")
     if has_no_sign and any(key.at(k).values[0] > 0 for k in key.defined(range(MODERATE))):
         yield (
@@ -110,16 +142,23 @@ def _of_numbers(reading: Node, key: Sampled, asked: Asked) -> Variants:
 
 def _of_arrays(reading: Node, key: Sampled, asked: Asked) -> Variants:
     rule, symbols, prompt = key.rule, key.rule.symbols, asked.prompt
+    has_features = "feature" in prompt
     has_vectors = len(symbols.shapes) > len(symbols.counts) or whole_families(reading, symbols)
-    if not has_vectors and not has(reading, "list", "matrix"):
+    if not has_vectors and not has(reading, "list", "matrix", "set"):
         return
     yield Sampled(reading, rule, "inner"), key, "if vectors side by side are an inner product"
-    yield Sampled(reading, rule, "identity"), key, "if a number added to a matrix multiplies I"
+    yield Sampled(reading, rule, "identity"), key, "if an identity matrix or a diag is implied"
     products = [_with_products(reading, op) for op in ("hadamard", "mul")]
     for tree in dict.fromkeys([reading, *products]):
         yield Sampled(tree, rule, "elementwise"), key, "if its products are taken entry by entry"
-    if re.search(r"(?i)row vector|th row", prompt):
+    # A prompt that has only X does not say how x_i lies.
+    if re.search(r"(?i)row vector|(?:th|a|each) row|^[^_]*X(?!.*(?:_|\(i\)|column))", prompt):
         yield Sampled(transform(reading, _as_a_row), rule), key, "if the rows of a matrix lie flat"
+    if prompt and "X" in symbols.shapes and "X" not in prompt:
+        turned = substitute(reading, {symbol("X"): apply("transpose", symbol("X"))})
+        yield Sampled(turned, rule, "flat"), key, "if the examples are the columns of X"
+    if (indexed := _with_subscripts(reading, symbols)) != reading:
+        yield Sampled(indexed, rule), key, "if a subscript was left off inside a sum"
     if has(reading, "kron"):
         yield Sampled(transform(reading, _outer), rule), key, "if ⊗ is the outer product"
 
@@ -128,12 +167,13 @@ def _of_arrays(reading: Node, key: Sampled, asked: Asked) -> Variants:
         yield transposed, key, "but for being a row in place of a column, or the reverse"
     elif shape and _DERIVATIVE.search(prompt):
         yield transposed, key, "in the other layout of derivatives, which is transposed"
+    yield Sampled(reading, rule, "flat"), key, "if a row and a column are the same thing"
     if 1 in shape and _DIRECTION.search(prompt):
         loose = replace(rule, factor="number")
         for tree in (reading, apply("neg", reading)):
             yield Sampled(tree, loose), Sampled(key.source, loose), "but for its length or sign"
 
-    if shape and key.tree and _UNORDERED.search(prompt):
+    if shape and key.tree and _UNORDERED.search(prompt) and (reading.op != "set" or has_features):
         ours, theirs = (Sampled(apply("norm", tree), rule) for tree in (reading, key.tree))
         yield ours, theirs, "if its entries may be ordered or signed otherwise"
 
@@ -158,6 +198,29 @@ def _in_bits(node: Node) -> Node | None:
 
 def _unrounded(node: Node) -> Node | None:
     return node.args[0] if node.op in ("floor", "ceil") else None
+
+
+def _parted(node: Node, count: int) -> Iterator[Node]:
+    """`[2x y]` as a list, in each way that its factors make `count` entries."""
+    factors = node.args if node.op == "mul" else ()
+    for cuts in islice(combinations(range(1, len(factors)), count - 1), _MOST_PARTINGS):
+        ends = pairwise([0, *cuts, len(factors)])
+        yield apply("list", *(apply("mul", *factors[start:end]) for start, end in ends))
+
+
+def _with_subscripts(node: Node, symbols: Symbols) -> Node:
+    """Under each sum, an array that lies along its index but has none gets that index."""
+    node = node._replace(args=tuple(_with_subscripts(arg, symbols) for arg in node.args))
+    if node.op not in REDUCTIONS:
+        return node
+    size = range_of(node.name, node, symbols) or node.args[2].name
+
+    def change(part: Node) -> Node | None:
+        if part.op == "symbol" and symbols.shapes.get(part.name, ())[:1] == (size,):
+            return apply("entry", part, index(node.name))
+        return part if part.op == "entry" else None
+
+    return transform(node, change)
 
 
 def _as_a_row(node: Node) -> Node | None:

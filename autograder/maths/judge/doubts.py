@@ -3,7 +3,7 @@
 from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache, partial
-from itertools import islice
+from itertools import islice, product
 
 from autograder.maths.judge.algebra import Undecided, Undefined
 from autograder.maths.judge.assumptions import RANGES, Fact, doubt_facts, suspicions
@@ -12,6 +12,7 @@ from autograder.maths.judge.conventions import ROUNDED
 from autograder.maths.judge.formula import Asked, Likely
 from autograder.maths.judge.matching import is_any, is_like
 from autograder.maths.judge.sampling import FRAMES
+from autograder.maths.printing import to_text
 from autograder.maths.read.arrays import rank
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
@@ -23,9 +24,13 @@ from autograder.maths.tree import (
     has,
     is_endless,
     last_digit,
+    substitute,
+    symbol,
     symbols_in,
     walk,
 )
+
+_MOST_STAND_INS = 60
 
 
 def rounding(answer: Sampled, keys: list[Sampled], is_exact: bool) -> None:
@@ -40,9 +45,10 @@ def rounding(answer: Sampled, keys: list[Sampled], is_exact: bool) -> None:
         is_same_length = len(digits) == 2 and digits[0] == digits[1]
         atol = max(digits) * Decimal("0.5001") * (is_constant and not is_same_length)
         is_zero = not any(answer.at(turn).values[0] for turn in key.first_turns[:1])
-        if is_like(
-            answer, key.under(rtol=ROUNDED if is_exact else EXACT, atol=atol * (not is_zero))
-        ):
+        # Arithmetic on rounded numbers, such as ln(2.3)/2, strays further.
+        is_worked = is_constant and 0 < last_digit(trees[0]) < EXACT
+        rtol = 3 * ROUNDED if is_worked else ROUNDED if is_exact else EXACT
+        if is_like(answer, key.under(rtol=rtol, atol=atol * (not is_zero))):
             raise Likely("The answer is close, but it or the key has rounded numbers.")
 
 
@@ -63,8 +69,18 @@ def shape(answer: Sampled, keys: list[Sampled]) -> None:
         ranks = {arg.op: rank(arg, symbols) for arg in node.args}
         if node.op == "compare" and ranks.get("symbol") and "index" in ranks:
             raise Undecided("The answer compares a whole vector with an index.")
+        if node.op in ("mul", "div") and "distribution" in ranks:
+            raise Undecided("The answer has a density that does not name its variable.")
+        if node.op == "prod" and wanted.shape and rank(node, symbols) == 2:
+            raise Undecided("The answer has a product of matrices, which may run either way.")
         if node.op in ("trace", "det") and 2 in (ranks.get("log"), ranks.get("exp")):
             raise Undecided("The answer may mean the logarithm or exponential of a whole matrix.")
+    is_array = any(answer.at(turn).shape for turn in answer.first_turns[:1])
+    if is_array and not wanted.shape and not symbols.counts:
+        parts = walk(answer.tree or ZERO)
+        indexed = [part.args[0] for part in parts if part.op == "entry" and len(part.args) == 2]
+        if any(parts.count(each) > indexed.count(each) for each in indexed):
+            raise Undecided("The answer has a symbol with a subscript and without one.")
     if wanted.shape and answer.tree and not has(answer.tree, "symbol", "index"):
         count = sum(node.op == "number" for node in walk(answer.tree))
         is_unlike = not answer.first_turns or answer.at(0).shape != wanted.shape
@@ -125,6 +141,16 @@ def ties(reading: Node, key: Node, symbols: Symbols, asked: Asked, is_slip: bool
     tied = odd & computed if is_trade or not is_slip else set()
     if used and (tied := tied or (odd & used if is_trade and not is_slip else set())):
         raise Undecided(f"The answer may be right if {min(tied)} is tied to the other symbols.")
+
+
+def stand_ins(answer: Sampled, key: Sampled) -> None:
+    """Where the key has a symbol such as Z, the answer may have the formula that it stands for."""
+    reading, tree = answer.tree or ZERO, key.tree or ZERO
+    absent = symbols_in(tree) - symbols_in(reading) - {*key.rule.symbols.dimensions}
+    parts = dict.fromkeys(part for part in walk(reading)[1:] if len(symbols_in(part)) > 1)
+    for name, part in islice(product(sorted(absent), parts), _MOST_STAND_INS):
+        if is_like(answer, Sampled(substitute(tree, {symbol(name): part}), key.rule)):
+            raise Undecided(f"The answer is right only if {name} is {to_text(part)}.")
 
 
 def _is_right(reading: Node, key: Sampled, symbols: Symbols) -> bool:

@@ -18,7 +18,7 @@ from autograder.maths.judge.reasons import Mistakes, difference, slip, why_undef
 from autograder.maths.judge.sampling import Point
 from autograder.maths.judge.units import is_sure
 from autograder.maths.tree import Node, walk
-from autograder.reading import Doubt
+from autograder.reading import NO_REASON, Doubt
 from autograder.verdict import Verdict
 
 # A formula, or a function that computes the value at a point.
@@ -119,6 +119,9 @@ def _judge(
                 doubts.facts(answer, key, asked, is_slip=bool(hint))
             for tree in trees:
                 doubts.ties(reading, tree, rule.symbols, asked, is_slip=bool(hint))
+            for key in () if hint else rights:
+                doubts.stand_ins(answer, key)
+            hint = "" if hint == NO_REASON else hint
         return Verdict.wrong(hint or difference(answer, rights, known, asked.parts))
 
     def decide_in_proportion(reading: Node) -> Verdict:

@@ -32,8 +32,8 @@ _MOST_KEPT = 10_000
 # The values of smooth formulas at points, and the steps that each took.
 _VALUES: dict[tuple[object, ...], tuple[Value, int]] = {}
 
-# What to make of two columns side by side, or of a number that is added to a matrix.
-Leniency = Literal["", "inner", "elementwise", "identity"]
+# What to make of two columns side by side, of a number added to a matrix, or of a row.
+Leniency = Literal["", "inner", "elementwise", "identity", "flat"]
 
 
 class Branch(NamedTuple):
@@ -112,6 +112,8 @@ class Evaluation:
         values = [self.value(arg) for arg in args]
         if op in _KINKS:
             return each(lambda *numbers: self.kink(node, numbers), *values)
+        if op in ("add", "hadamard") and self.leniency == "flat":
+            values = [x.T if np.shape(x)[:1] == (1,) else x for x in values]
         if op == "add" and self.leniency == "identity":
             rows, columns = max(map(np.shape, values)) or (0, 1)
             values = [
@@ -210,6 +212,8 @@ class Evaluation:
     def combined(self, op: str, node: Node, terms: list[Value]) -> Value:
         if op == "sum":
             return algebra.add(*terms) if terms else _ZERO
+        if op == "prod" and terms and len(set(np.shape(terms[0]))) == 1:
+            return reduce(algebra.dot, terms)  # Of square matrices.
         if op == "prod":
             return each(lambda *factors: math.prod(factors, start=_ONE), *terms)
         if not terms:
@@ -279,6 +283,8 @@ class Evaluation:
                     value = algebra.collapsed(left @ value)
                 elif self.leniency == "inner" and left.shape == (len(value), 1):
                     value = algebra.dot(left, value)
+                elif self.leniency == "identity" and left.shape == (len(value), 1):
+                    value = left * value
                 elif left.shape != value.shape or left.shape[1] != 1:
                     break
                 elif self.leniency == "elementwise" and was_row == is_row:
@@ -326,6 +332,8 @@ class Evaluation:
             if base < 0 and not is_whole and has(node.args[1], "symbol"):
                 raise Undecided("The answer has a value only if an exponent is a whole number.")
             return base**exponent if exponent else _ONE
+        if np.ndim(base) and np.ndim(exponent) and base.shape != exponent.shape:
+            raise Undecided("The answer has a raised vector or matrix, which may be no exponent.")
         if isinstance(base, Decimal) or not isinstance(exponent, Decimal) or 1 in base.shape:
             if self.leniency == "inner" and is_whole and exponent == 2:
                 return algebra.dot(base, base)

@@ -68,6 +68,8 @@ class Formula:
             return Doubt(None, "The answer offers more than one formula.", likely=Verdict.wrong(""))
         if verdict.credit < 1 and self.unlikely:
             others = (_best((reading,), decide) for reading in self.unlikely)
+            if self.symbols.domains:  # Two guesses about a bare number fit too many numbers.
+                others = ((v.likely or v) if isinstance(v, Doubt) else v for v in others)
             if better := next((v for v in others if (v.credit or 0) > verdict.credit), None):
                 return Doubt(None, "The answer can be read in more than one way.", likely=better)
         if verdict.credit < 1 and self.caveat:

@@ -114,7 +114,13 @@ class _Search:
             is_constant = not has(self.answer.tree or ZERO, "symbol")
             for changed, text in () if is_constant else _changes(self.key):
                 if self.is_answer(changed):
-                    yield text
+                    yield NO_REASON if self.is_coincidence(changed.tree or ZERO) else text
+
+    def is_coincidence(self, *changed: Node) -> bool:
+        """Whether the changed key gives the answer only because its symbols cancel."""
+        kept = set.intersection(*map(symbols_in, changed)).difference(self.symbols.dimensions)
+        kept &= self.rule.variables or kept
+        return not (kept <= symbols_in(self.answer.tree or ZERO) and any(self.given))
 
     def differences(
         self, keys: list[Sampled], known: Mistakes, parts: tuple[str, ...]
@@ -223,12 +229,13 @@ class _Search:
             second, other = by_value.get(_FINGERPRINT.plus(given + wanted - value), (first, text))
             both = minus(apply("add", first, second), key)
             # Two changes to one term can add up to a third that neither describes.
-            if other != text and _are_apart(key, first, second) and self.is_answer(both):
+            is_pair = other != text and not self.is_coincidence(first, second)
+            if is_pair and _are_apart(key, first, second) and self.is_answer(both):
                 return f"{text} {other}"
             partner = _FINGERPRINT.plus(value and given * wanted / value)
             second, other = by_value.get(partner, (first, text))
             both = apply("div", apply("hadamard", first, second), key)
-            if other != text and self.is_answer(both):
+            if other != text and not self.is_coincidence(first, second) and self.is_answer(both):
                 return f"{text} {other}"
         return ""
 
@@ -271,7 +278,7 @@ def _are_apart(key: Node, first: Node, second: Node) -> bool:
         return False
     ours, theirs = ([arg for arg in key.args if arg not in each.args] for each in (first, second))
     if set(ours).isdisjoint(theirs):
-        return bool(ours and theirs)
+        return bool(ours and theirs) and key.op == "add"
     if ours != theirs or ours[1:] or not len(key.args) == len(first.args) == len(second.args):
         return False
     return _are_apart(*(each.args[key.args.index(ours[0])] for each in (key, first, second)))

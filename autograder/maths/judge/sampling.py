@@ -153,6 +153,9 @@ def _tied(kind: str, names: tuple[str, ...], values: dict[str, Value]) -> dict[s
         if kind == "mean":
             mean = values[names[1]].mean(axis=0)
             return {names[0]: mean.reshape(-1, 1) if len(mean) > 1 else mean[0]}
+        if kind == "centres":
+            data, weights = values[names[1]], values[names[2]].T
+            return {names[0]: weights @ data / np.array([[sum(row) or 1] for row in weights])}
         if kind == "sum_to_one":
             total = sum(abs(values[name]) for name in names)
             return {name: abs(values[name]) / (total or 1) for name in names}

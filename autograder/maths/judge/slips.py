@@ -107,8 +107,6 @@ def _local_slips(node: Node) -> Iterator[tuple[Node, str]]:
             apply("add", apply("neg", first), *rest),
             "A minus sign reaches only the first of its terms.",
         )
-    if op == "pow" and args[1] == TWO and symbols_in(args[0]):
-        yield apply("abs", args[0]), "An absolute value stands where a square belongs."
     if op in _FUNCTIONS or (op == "call" and len(args) == 2):
         name, inside = _FUNCTIONS.get(op, f"function {node.name}"), args[-1]
         yield inside, f"The {name} is missing."
@@ -130,6 +128,8 @@ def _local_slips(node: Node) -> Iterator[tuple[Node, str]]:
             args[0],
             "An inverse is missing." if is_inverse else f"A power {_in(args[0])} is wrong.",
         )
+    if op == "pow" and args[1] == TWO and symbols_in(args[0]):
+        yield apply("abs", args[0]), "An absolute value stands where a square belongs."
     if op == "symbol":
         yield apply("pow", node, TWO), f"A power in {node.name} is wrong."
     if op == "transpose":

@@ -33,7 +33,8 @@ def unit_of(answer: str) -> str:
 
 def units_asked(declared: str, prompt: str) -> frozenset[str]:
     """Those that the author declared, or else those that the prompt speaks of."""
-    named = {unit.lower() for unit in _ANYWHERE.findall(declared or prompt)}
+    text = re.sub(r"(?i)\b([kmg])(?:ilo|ega|iga)byte", r"\1b", declared or prompt)
+    named = {unit.lower() for unit in _ANYWHERE.findall(text)}
     if not declared and named.isdisjoint(BASES):
         named = named | {unit for unit, cue in BASES.items() if re.search(cue, prompt)}
     return frozenset(named)

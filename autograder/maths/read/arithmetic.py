@@ -3,8 +3,8 @@
 from autograder.maths.read.arrays import rank
 from autograder.maths.read.cursor import MAX_FACTORS, Cursor
 from autograder.maths.read.series import folded
-from autograder.maths.read.tokens import OPENERS, Token
-from autograder.maths.tree import MINUS_ONE, ONE, E, Node, apply
+from autograder.maths.read.tokens import OPENERS, Token, split_at
+from autograder.maths.tree import MINUS_ONE, ONE, E, Node, apply, has
 
 _OPERANDS = frozenset({"number", "name", "function", "reducer"})
 _OPENING = frozenset({*OPENERS, "\\frac", "\\binom", "\\ones", "|", "‖"})
@@ -12,12 +12,38 @@ _ARRAY_PRODUCTS = {"*": "star", "·": "dot", "×": "mul", "@": "dot", "⊙": "ha
 
 
 class Arithmetic(Cursor):
-    def expression(self) -> Node:
+    def expression(self, ends_at_space: bool = False) -> Node:
         first = self.token
         terms = [self.term()]
         while self.token.text in ("+", "-", "⁃", "∪"):
-            terms.append(self.next_term())
+            start, is_close = self.position, self.is_close_sign()
+            if ends_at_space and not is_close:
+                break
+            term = self.next_term()
+            # Typed in a hurry, x-μ/σ and x - μ / σ have lost the brackets of their top.
+            top, *below = split_at(self.tokens[start : self.position], "/")
+            is_open = below and top[1].text != "(" and not has(terms[0], "div")
+            if is_open and (is_close or below[0][0].spaced) and self.has_lost_brackets("top"):
+                self.seek(start + len(top))
+                terms, term = [], self.product([apply("add", *terms, self.whole(top))], first)
+            terms.append(term)
         return self.join("add", terms, first)
+
+    def is_close_sign(self) -> bool:
+        return self.token.text in ("+", "-") and not (self.token.spaced or self.peek().spaced)
+
+    def has_lost_brackets(self, habit: str) -> bool:
+        return bool(self.symbols.domains) and self.suppose(habit)
+
+    def run_on(self, start: int, habit: str, is_wide: bool = False) -> Node | None:
+        """The operand from `start`, if it goes on as it may in s/n-1, n/p*q and √x+1."""
+        is_sign = self.is_close_sign() or (is_wide and self.token.text in ("+", "-"))
+        is_factor = self.token.text in ("*", "·", "/") or self.starts_plain_factor()
+        is_factor |= habit == "sqrt" and self.starts_factor()
+        if not (is_sign or is_factor) or not self.has_lost_brackets(f"{habit} {is_sign}"):
+            return None
+        self.seek(start)
+        return self.nested(lambda: self.expression(ends_at_space=not (is_wide and is_sign)))
 
     def next_term(self) -> Node:
         is_negated = self.take().text in "-⁃"
@@ -36,7 +62,9 @@ class Arithmetic(Cursor):
             is_minus = self.take().text != "+" and not (first.text == "⁃" and self.suppose())
             term = self.nested(self.term)
             return apply("neg", term) if is_minus else term
-        factors = self.adjacent([self.power()])
+        return self.product(self.adjacent([self.power()]), first)
+
+    def product(self, factors: list[Node], first: Token) -> Node:
         for _ in range(MAX_FACTORS):
             sign = self.token.text
             if sign == "/":
@@ -103,7 +131,7 @@ class Arithmetic(Cursor):
 
     def denominator(self) -> Node:
         """In a/bc, the c may be above the line or below it."""
-        first = self.token
+        first, start = self.token, self.position
         if first.text == "1" and self.peek().text in ("+", "-") and self.suppose():
             return self.expression()  # Nobody divides by 1, so 1/1+x has lost its brackets.
         factors = [self.signed_power()]
@@ -115,7 +143,10 @@ class Arithmetic(Cursor):
             if not self.choose(not token.spaced and not is_bracket):
                 break
             factors.append(self.adjacent_power())
-        return self.join("mul", factors, first)
+        is_code = self.is_code or any(token.text == "**" for token in self.tokens)
+        is_open = first.kind in ("name", "number") and not is_code and self.token.text != "/"
+        longer = is_open and self.run_on(start, f"bottom {first.kind}", first.spaced)
+        return longer or self.join("mul", factors, first)
 
     def signed_power(self) -> Node:
         if self.token.text in ("+", "-") and self.take().text == "-":
@@ -134,7 +165,7 @@ class Arithmetic(Cursor):
         if is_bracketed:
             return value
         if value in (ONE, MINUS_ONE) and self.token.text == "/" and base != E:
-            if self.peek().kind == "number" and self.choose(True):
+            if (self.peek().kind == "number" or value == ONE) and self.choose(True):
                 self.take()
                 return apply("div", value, self.atom())
         elif base == E and self.symbols.domains:
@@ -153,4 +184,6 @@ class Arithmetic(Cursor):
         elif base.op == value.op == "number" and self.token.kind == "name":
             runs_on = not self.token.spaced and self.choose(True)
             return apply("mul", value, self.atom()) if runs_on else value
+        if self.is_close_sign() and has(value, "symbol", "index") and self.suppose("exponent"):
+            return apply("add", value, self.signed_power())
         return value

@@ -35,6 +35,10 @@ class Calls(Reductions):
             return apply("pow", self.nested(self.atom), apply("div", ONE, degree))
         if name == "indicator":
             return self.indicator() or self.fail()
+        if name == "relu" and self.accept("'"):
+            name = "heaviside"
+        elif name in ("sigmoid", "tanh") and self.accept("'"):
+            name += "'"
         if name == "norm":
             inside, *rest = split_at(self.take_group(), ",")
             order = "".join(map(spelt, rest)).removeprefix("ord=").strip("'")
@@ -43,6 +47,8 @@ class Calls(Reductions):
         bases = [number(base)] if base else []
         if name == "log" and self.accept("_"):
             bases = [self.whole(self.take_group())]
+        elif token.text == "log" and self.token.text == "2" and not self.token.spaced:
+            bases = [number(self.take().text)] if self.has_lost_brackets("log2p") else []
         exponent = self.whole(self.take_group()) if self.accept("^") else None
         if exponent == MINUS_ONE:
             if name not in functions.INVERSES:
@@ -51,6 +57,7 @@ class Calls(Reductions):
         is_distribution = name in (*functions.DISTRIBUTIONS, "gamma") and self.token.text == "("
         if is_distribution and (density := self.density(token, name)):
             return density
+        start = self.position
         if self.token.text in ("(", "[", "{", "⟦"):
             is_braced = self.token.text == "{"
             args = self.arguments(*",;|" if name == "N" else ",")
@@ -58,10 +65,18 @@ class Calls(Reductions):
                 # log(2n)^n and log(2n)! are logarithms of counts, and LaTeX shows no braces. But
                 # log(n)^2 is a squared logarithm.
                 is_count = self.token.text == "!" or any(t.kind == "name" for t in self.group(1))
-                if (is_count or is_braced) and self.choose(is_count):
+                is_open, is_ratio = is_count or is_braced, args[0].op == "div"
+                if self.choose(is_count) if is_open else is_ratio and self.suppose("log(a/b)^2"):
                     args[0] = self.postfix(args[0])
+            elif name == "log" and (self.token.kind == "name" or args[0].op == "add"):
+                # The brackets may be only part of it, as in ln (1-ε)/ε.
+                args[0] = self.run_on(start, "log()") or args[0]
         elif name in functions.UNBRACKETED:
             args = [self.bare_argument(name)]
+            args[0] = self.run_on(start, name) or args[0]
+            is_square = args[0].op == "pow" and args[0].args[1] == TWO and not exponent
+            if is_square and self.has_lost_brackets("tanh x^2"):
+                *args, exponent = args[0].args
         else:
             raise Misread(token, "needs brackets around what it applies to")
         value = self.call(name, args + bases, token)
@@ -103,6 +118,8 @@ class Calls(Reductions):
         return self.fail("ends too long a product")
 
     def call(self, name: str, args: list[Node], token: Token) -> Node:
+        if name == "N" and not self.symbols.variate and self.suppose("standard deviation"):
+            args = [*args[:-1], apply("pow", args[-1], TWO)]
         match name, args:
             case "log", [value]:
                 return Node("log", (value,), "ln" if token.text.lower() == "ln" else "")
@@ -113,8 +130,6 @@ class Calls(Reductions):
                 return Node("distribution", (shape, rate), "Gamma")
             case "Exponential", [rate] if self.suppose():
                 return Node("distribution", (apply("div", ONE, rate),), name)
-            case "N", [mean, deviation] if not self.symbols.variate and self.suppose():
-                return Node("distribution", (mean, apply("pow", deviation, TWO)), name)
             case "itself", [value]:
                 return value
             case "len", [value]:

@@ -81,7 +81,7 @@ class Cursor(ABC):
         self.allows_indices = False
         # Whether a minus sign stands just before the sum that is being read.
         self.is_subtracted = False
-        self.counts_from_zero: dict[str, bool] = {}
+        self.habits: dict[str, bool] = {}
 
     def seek(self, position: int) -> None:
         self.position = position
@@ -121,9 +121,10 @@ class Cursor(ABC):
         self.choices += 1
         return usual != (self.choices <= len(self.script) and self.script[self.choices - 1])
 
-    def suppose(self) -> bool:
-        """Whether to take a reading that is possible but unlikely."""
-        is_taken = self.choose(False)
+    def suppose(self, habit: str = "") -> bool:
+        """Whether to take a reading that is possible but unlikely. A habit holds throughout."""
+        is_taken = self.habits[habit] if habit and habit in self.habits else self.choose(False)
+        self.habits[habit] = is_taken
         self.is_unlikely |= is_taken
         return is_taken
 

@@ -14,6 +14,7 @@ DEFINED = {
     "tanh": "1 - 2/(exp(2x) + 1)", "coth": "1 + 2/(exp(2x) - 1)", "sech": "2/(exp(x) + exp(-x))",
     "atanh": "ln((1 + x)/(1 - x))/2",
     "sigmoid": "1/(1 + exp(-x))", "logit": "ln(x/(1 - x))", "softplus": "ln(1 + exp(x))",
+    "sigmoid'": "sigmoid(x) ⊙ sigmoid(-x)", "tanh'": "1 - tanh(x) ⊙ tanh(x)",
     "relu": "max(0, x)", "heaviside": "[x > 0]", "clip": "min(max(x, y), z)",
     "softmax": "exp(x)/sum(exp(x))", "logsumexp": "ln(sum(exp(x)))",
     "Φ": "(1 + erf(x/sqrt(2)))/2", "square": "x^2", "log1p": "ln(1 + x)", "expm1": "exp(x) - 1",

@@ -3,6 +3,7 @@
 import re
 
 from autograder.maths.read import functions
+from autograder.maths.read.arrays import rank
 from autograder.maths.read.cursor import MAX_SCRIPTS, Meanings, Scope
 from autograder.maths.read.reductions import AXES
 from autograder.maths.read.references import References
@@ -71,7 +72,9 @@ class _Parser(References):
         group = self.group()
         script = spelt(group).strip("{}") if len(group) < 5 else ""
         is_array = script in ("T", "-T", "t", "†", "+") and self.is_array(base)
-        if script in ("T", "-T", "t") and (is_array or not self.is_known(script[-1])):
+        is_power = script == "t" and self.is_known("t") and rank(base, self.symbols) == 2
+        is_transposed = self.suppose("^t") if is_power else is_array
+        if script in ("T", "-T", "t") and (is_transposed or not self.is_known(script[-1])):
             self.take_group()
             if base == ONE and self.symbols.dimensions:
                 base = self.sized("ones")

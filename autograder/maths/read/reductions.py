@@ -125,6 +125,10 @@ class Reductions(Brackets):
     def reduce(self, op: str, body: Node, token: Token) -> Node:
         """A reduction that names no index runs over its term's only one, or over its entries."""
         letters = self.unbound(body)
+        # NumPy's sum of r[:, k] is for one k.
+        is_code = token.text == ".sum" or token.text.endswith("§") or has(body, "all")
+        if letters and is_code and self.is_array(body) and self.choose(True):
+            return Node("entries", (body,), op)
         if len(letters) > 1 and "i" in letters and not self.locals:
             letters = {"i"}
         if len(letters) > 1:

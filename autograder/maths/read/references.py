@@ -31,6 +31,11 @@ _AFTER_A_NAME = frozenset({*"+-*/·", "**", END.text, *CLOSERS})
 class References(Calls):
     def name(self) -> Node:
         token = self.take()
+        if token.text == "π" and self.peek(-2).text in ("2", "*") and self.is_known("π"):
+            # A mixture has weights π_k, and the 2π of its densities too.
+            is_weight = self.token.text in ("_", "[")
+            if not is_weight and ("π" in self.symbols.shapes or self.suppose("π")):
+                return PI
         if self.token.text in _AFTER_A_NAME and (value := self.meaning(token.text, [])):
             return value
         is_called = self.token.text == "(" and token.text not in self.definitions
@@ -100,6 +105,8 @@ class References(Calls):
             return mean
         if self.allows_indices and self.is_index(name):
             return index(name)
+        if name == "σ" and self.token.text in ("(", "'"):
+            return self.function(token, "sigmoid")
         if name in functions.FUNCTIONS and self.token.text == "(":
             return self.function(token, functions.FUNCTIONS[name])
         raise Misread(token, "is not a symbol of this question")
@@ -183,10 +190,11 @@ class References(Calls):
         """Python counts from 0, so its x[0] is x_1, unless the question has an x_0."""
         if not (digits := spelt(part)).isdecimal() or self.is_known(f"{stem}0"):
             return part
-        if stem not in self.counts_from_zero:
-            is_array = stem in self.symbols.shapes
-            self.counts_from_zero[stem] = not self.suppose() if is_array else self.choose(False)
-        shift = self.counts_from_zero[stem]
+        if stem in self.symbols.shapes:
+            shift = not self.suppose(stem)
+        else:
+            shift = self.habits[stem] if stem in self.habits else self.choose(False)
+            self.habits[stem] = shift
         return [Token("number", str(int(digits[:3]) + shift), part[0].position)]
 
     def applied(self, token: Token, parts: list[list[Token]]) -> Node | None:
@@ -309,8 +317,15 @@ class References(Calls):
             value = symbol(name.swapcase())
         else:
             return None
-        if len(indices) == 1 and value.op == "symbol" and value.name in symbols.columns:
-            value = value if len(spelt(indices[0])) == 2 else apply("transpose", value)
+        shape = symbols.shapes.get(value.name, ()) if value.op == "symbol" else ()
+        if len(indices) == 1 and len(shape) == 2 and not re.fullmatch("..", spelt(indices[0])):
+            # w_i may be on the diagonal of W, and u_i or X_j may be a column.
+            is_square, kind = shape[0] == shape[1], symbols.properties.get(value.name)
+            is_open = is_square or spelt(indices[0]) == "j"
+            if kind == "diagonal" or (is_square and self.suppose(f"{name} on the diagonal")):
+                indices = indices * 2
+            elif (value.name in symbols.columns) != (is_open and self.suppose(f"{name} turned")):
+                value = apply("transpose", value)
         return self.indexed(value, indices)
 
     def derivative(self) -> Node | None:

@@ -233,7 +233,7 @@ _NAMED_ACCENTS = rewrites([
     (r"\b(hat|bar|tilde)[({](\w)[)}]", lambda match: match[2] + _ACCENTS[match[1]]),
 ])  # fmt: skip
 _RAISED = rewrites([
-    (r"\^(?:\*|\{ ?\*\})", "_{star}"),
+    (r"(?:\^|(?<=[A-Za-z])_)(?:\*|\{ ?\*\})", "_{star}"),
     (r"\^\{([(\[][^{}()]{1,5}[)\]])\s*\^?(?:\{ ?T\}|T)\}", r"^{\1}^T"),
     (r"\^(?:(')|\{ ?('+)\})", r"\1\2"),
     (r"(?<=[A-Z)])\^t(?=[A-Za-z](?![a-z]))", "^t "),
@@ -263,4 +263,6 @@ def normalise(text: str) -> str:
     text = rewrite(text, _PLAIN)
     if "hat" in text or "bar" in text or "tilde" in text:
         text = rewrite(text, _NAMED_ACCENTS)
-    return unicodedata.normalize("NFC", rewrite(text, _RAISED) if "^" in text else text).strip()
+    if "^" in text or "*" in text:
+        text = rewrite(text, _RAISED)
+    return unicodedata.normalize("NFC", text).strip()
