@@ -228,7 +228,7 @@ NOTATIONS = [
 PLAIN = asking("", positive="a b c", small="p", whole="n")
 MIXTURE = asking("", shapes={"pi mu sigma": "K"}, positive="sigma", real="x")
 CLUSTERS = asking("", shapes={"X": "n d", "r": "n K", "mu": "K d"}, positive="r")
-STEPS = asking("", shapes={"A": "d d", "x": "d"}, symmetric="A", whole="t")
+STEPS = asking("", shapes={"A": "d d", "x": "d"}, symmetric="A", whole="t T")
 WEIGHTED = asking("", shapes={"X": "n d", "W": "n n", "y": "n"}, diagonal="W")
 
 # A final 0 must not rest on a guess about what was typed.
@@ -245,6 +245,8 @@ GUESSES = [
     *cases(PLAIN, "-p log2(p)", staff=["-plog2p"]),
     *cases(Number(), "ln(7/3)/2", staff=["0.5*ln(2.3)"], zero=["0.5*ln(2.7)"]),
     *cases(STEPS, "(I - A)^t x", staff=["Π_{s=1}^t (I - A) x"], zero=["(I - A) x"]),
+    *cases(STEPS, "(I - A)^T x", full=["(I - A)^(T) x"], zero=["(I - A) x"]),
+    *cases(asking("", small="gamma", real="R", whole="t"), "R γ^t", full=["γ^tR"]),
     *cases(STEPS, "A^3", full=["Π_{s=1}^3 A"]),
     *cases(STEPS, "A^t", full=["Π_{s=1}^t A"], zero=["A"]),
     *cases(STEPS, "diag(x) A", staff=["x A"], zero=["A x"]),

@@ -9,7 +9,7 @@ from autograder.maths.read.reductions import AXES
 from autograder.maths.read.references import References
 from autograder.maths.read.series import DOTS
 from autograder.maths.read.tokens import CLOSERS, OPENERS, Misread, Token, spelt
-from autograder.maths.tree import ONE, ZERO, E, Node, apply, has, number, walk
+from autograder.maths.tree import ONE, ZERO, E, Node, apply, has, number, symbols_in, walk
 
 _MAX_DIGITS = 40
 _POSTFIX = frozenset({*"!%'^_", "**", ".sum", ".mean", ".dot", ".shape"})
@@ -72,7 +72,10 @@ class _Parser(References):
         group = self.group()
         script = spelt(group).strip("{}") if len(group) < 5 else ""
         is_array = script in ("T", "-T", "t", "†", "+") and self.is_array(base)
-        is_power = script == "t" and self.is_known("t") and rank(base, self.symbols) == 2
+        # Nobody needs to transpose a symmetric matrix, so its T is the question's.
+        kinds = {self.symbols.properties.get(n) for n in symbols_in(base) & {*self.symbols.shapes}}
+        is_power = script == "t" or (script == "T" and set() < kinds <= {"symmetric", "diagonal"})
+        is_power = is_power and self.is_known(script) and rank(base, self.symbols) == 2
         is_transposed = self.suppose("^t") if is_power else is_array
         if script in ("T", "-T", "t") and (is_transposed or not self.is_known(script[-1])):
             self.take_group()

@@ -19,7 +19,7 @@ OPENERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "⌈": "⌉", "⌊": "⌋
 CLOSERS = frozenset(OPENERS.values())
 INDEX_LETTERS = frozenset("ijklmt")
 _ALWAYS_WORDS = words.KEYWORDS | words.DOUBTS
-_VOCABULARY = (words.BEFORE | words.AFTER | _ALWAYS_WORDS) - {"sigmoid", "softmax", "max", "min"}
+_VOCABULARY = (words.KNOWN | _ALWAYS_WORDS) - {"sigmoid", "softmax", "max", "min"}
 
 
 @dataclass(slots=True)

@@ -53,7 +53,6 @@ POSTFIX, UNFAVOURING = _LISTED["postfix"], _LISTED["unfavouring"] | NEGATIONS
 # What the tokeniser takes for a word. A short one, or a function, is more likely mathematics.
 KNOWN = PLAIN | {word for word in _CLASSES if len(word) > 3 and word not in FUNCTIONS}
 KNOWN |= _set("mean norm trace inverse transpose identity logistic maximum minimum normal matrix")
-BEFORE = AFTER = KNOWN
 
 
 @lru_cache(maxsize=8192)
