@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
-from itertools import combinations, islice, pairwise, product
+from itertools import combinations, product
 
 from autograder.maths.judge.comparison import EXACT, Sampled
 from autograder.maths.judge.formula import Asked, Likely
@@ -35,7 +35,6 @@ from autograder.maths.tree import (
 )
 
 ROUNDED = Decimal("0.01")
-_MOST_PARTINGS = 40
 _OTHER_MEANINGS = {
     "mean": ("entries", "prod", "if a bar marks a product"),
     "bars": ("norm", "1", "if single bars are the 1-norm"),
@@ -86,8 +85,6 @@ def _of_formulas(reading: Node, key: Sampled, asked: Asked) -> Variants:
         for name, size, op in product(sorted(weights), sizes, ("mul", "div")):
             scaled = substitute(reading, {symbol(name): apply(op, symbol(name), size)})
             yield Sampled(scaled, rule), key, f"if {name} is on another scale"
-    for listed in _parted(reading, len(tree.args)) if tree.op == "list" else ():
-        yield Sampled(listed, rule), key, "if spaces part its entries"
     if reading.op == "mul" and len(reading.args) == 2 and reading.args[0] == reading.args[1]:
         yield Sampled(reading.args[0], rule), key, "if it gives both sides of a square"
     for op, (meant, name, condition) in _OTHER_MEANINGS.items():
@@ -198,14 +195,6 @@ def _in_bits(node: Node) -> Node | None:
 
 def _unrounded(node: Node) -> Node | None:
     return node.args[0] if node.op in ("floor", "ceil") else None
-
-
-def _parted(node: Node, count: int) -> Iterator[Node]:
-    """`[2x y]` as a list, in each way that its factors make `count` entries."""
-    factors = node.args if node.op == "mul" else ()
-    for cuts in islice(combinations(range(1, len(factors)), count - 1), _MOST_PARTINGS):
-        ends = pairwise([0, *cuts, len(factors)])
-        yield apply("list", *(apply("mul", *factors[start:end]) for start, end in ends))
 
 
 def _with_subscripts(node: Node, symbols: Symbols) -> Node:

@@ -48,7 +48,8 @@ class Calls(Reductions):
         if name == "log" and self.accept("_"):
             bases = [self.whole(self.take_group())]
         elif token.text == "log" and self.token.text == "2" and not self.token.spaced:
-            bases = [number(self.take().text)] if self.has_lost_brackets("log2p") else []
+            is_base = self.choose(True) if self.peek().spaced else self.has_lost_brackets("log2p")
+            bases = [number(self.take().text)] if is_base else []
         exponent = self.whole(self.take_group()) if self.accept("^") else None
         if exponent == MINUS_ONE:
             if name not in functions.INVERSES:

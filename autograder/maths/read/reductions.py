@@ -206,7 +206,9 @@ class Reductions(Brackets):
         else:
             named, tests = sides[0], tests + [lower] * bool(signs)
             # Σ_{i<j} may run over both.
-            if len(sides) == 2 and self.is_free(spelt(sides[1])) and self.choose(not self.locals):
+            other = spelt(sides[-1]) if len(sides) == 2 else ""
+            is_open = self.is_free(other) and other not in self.symbols.indices
+            if is_open and self.choose(not self.locals):
                 named = named + sides[1]
         letters = [letter for each in named if each.text != "," for letter in each.text]
         if not 0 < len(letters) <= 2 or not "".join(letters).isalpha() or len(tests) > 1:

@@ -44,7 +44,7 @@ _COMMANDS = GREEK | {
     "intercal": "T", "prime": "'", "dagger": "†", "checkmark": "✓", "colon": ":",
     "dfrac": "\\frac", "tfrac": "\\frac", "cfrac": "\\frac", "nicefrac": "\\frac",
     "sfrac": "\\frac", "dbinom": "\\binom", "tbinom": "\\binom",
-    "quad": "\n", "qquad": "\n", "newline": "\n", "par": "\n", "cr": "\\\\", "[": "\n", "]": "\n",
+    "quad": "\n ", "qquad": "\n ", "newline": "\n", "par": "\n", "cr": "\\\\", "[": "\n", "]": "\n",
     "(": " ", ")": " ", ",": " ", ";": " ", ":": " ", " ": " ", "\n": "\n", "!": "",
 }  # fmt: skip
 _COMMANDS |= dict.fromkeys("enspace thinspace medspace thickspace space".split(), " ")
