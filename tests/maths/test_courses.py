@@ -249,6 +249,8 @@ GUESSES = [
     *cases(asking("", small="gamma", real="R", whole="t"), "R γ^t", full=["γ^tR"]),
     *cases(Number(), "2 log2(9)", full=["2 log2 9"]),
     *cases(asking("", shapes={"s": "K"}, indices="y"), "Σ_{j≠y} s_j", full=["Σ_j s_j - s_y"]),
+    *cases(STEPS, "diag(x) - x x^T", staff=["x * (np.eye(d) - x.T)"], zero=["x * (A - x.T)"]),
+    *cases(Number(unit="megabytes"), "100", full=["100 MB"]),
     *cases(STEPS, "A^3", full=["Π_{s=1}^3 A"]),
     *cases(STEPS, "A^t", full=["Π_{s=1}^t A"], zero=["A"]),
     *cases(STEPS, "diag(x) A", staff=["x A"], zero=["A x"]),

@@ -67,6 +67,13 @@ def _spread(left: Value, right: Value) -> tuple[Value, Value] | None:
     return matrix, vector.reshape((-1, 1) if vector.size == len(matrix) else (1, -1))
 
 
+def broadcast(values: list[Value]) -> list[Value]:
+    try:
+        return list(np.broadcast_arrays(*values)) if any(map(np.ndim, values)) else values
+    except ValueError:
+        return values
+
+
 def collapsed(array: Value) -> Value:
     return array[0, 0] if array.size == 1 else array
 

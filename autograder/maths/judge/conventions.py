@@ -165,6 +165,8 @@ def _of_arrays(reading: Node, key: Sampled, asked: Asked) -> Variants:
     elif shape and _DERIVATIVE.search(prompt):
         yield transposed, key, "in the other layout of derivatives, which is transposed"
     yield Sampled(reading, rule, "flat"), key, "if a row and a column are the same thing"
+    if len(set(shape)) == 1:
+        yield Sampled(reading, rule, "broadcast"), key, "if it broadcasts as NumPy does"
     if 1 in shape and _DIRECTION.search(prompt):
         loose = replace(rule, factor="number")
         for tree in (reading, apply("neg", reading)):

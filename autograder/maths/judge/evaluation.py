@@ -33,7 +33,7 @@ _MOST_KEPT = 10_000
 _VALUES: dict[tuple[object, ...], tuple[Value, int]] = {}
 
 # What to make of two columns side by side, of a number added to a matrix, or of a row.
-Leniency = Literal["", "inner", "elementwise", "identity", "flat"]
+Leniency = Literal["", "inner", "elementwise", "identity", "flat", "broadcast"]
 
 
 class Branch(NamedTuple):
@@ -114,6 +114,8 @@ class Evaluation:
             return each(lambda *numbers: self.kink(node, numbers), *values)
         if op in ("add", "hadamard") and self.leniency == "flat":
             values = [x.T if np.shape(x)[:1] == (1,) else x for x in values]
+        if op in ("add", "hadamard") and self.leniency == "broadcast":
+            values = algebra.broadcast(values)
         if op == "add" and self.leniency == "identity":
             rows, columns = max(map(np.shape, values)) or (0, 1)
             values = [
@@ -309,7 +311,9 @@ class Evaluation:
         left, right = map(self.value, node.args)
         if isinstance(left, Decimal) or isinstance(right, Decimal):
             return left * right
-        if left.shape[1] == right.shape[0]:
+        if self.leniency == "broadcast":
+            left, right = algebra.broadcast([left, right])
+        elif left.shape[1] == right.shape[0]:
             return algebra.collapsed(left @ right)
         if left.shape != right.shape:
             raise Misfit("multiply", left, right)
