@@ -119,6 +119,7 @@ PLAIN = [
         \begin{align*} p &= 0.75 & \text{by symmetry} \\ &= 0.75 \end{align*}
     """),
     (HEADS, "0.75", "F1 score = 0.75\n$F_1$-score: 0.75"),
+    (Number(prompt="Give the joint density."), "0.5", "The joint density is 0.5 by symmetry"),
     (HEADS, "75%", "There is a 75% chance."),
     (Number(prompt="What share of the variance do they explain?"), "80%", """
         They explain 80% of the variance.
@@ -477,6 +478,20 @@ CHANGED = [
     """),
     (YesOrNo("convex", prompt="Is the product of two positive functions convex?"), """
         The two positive functions are convex
+    """),
+    (SLOPE, """
+        f''(x) = 2(x - a)
+    """),
+    (Expression(Symbols(real="a x"), prompt="Give the gradient of a x with respect to x."), """
+        The gradient with respect to a is a
+        ∂f/∂a = a
+    """),
+    (Number(prompt="What is the information gain of the split?"), """
+        The conditional entropy is 0.3
+        The entropy is 0.3
+    """),
+    (YesOrNo(prompt="Can a step of EM decrease the likelihood?"), """
+        No, because the likelihood often goes down
     """),
     (YesOrNo(prompt="Does convexity imply continuity?"), """
         Continuity implies convexity

@@ -44,7 +44,7 @@ def any_ending(wording: str) -> str:
 
     def part(match: re.Match[str]) -> str:
         if match["word"]:
-            stem = re.sub(r"(?<=...)(?:es|ed|ing|e|(?<!s)s)$", "", match[0])
+            stem = re.sub(r"(?<=...)(?:es|(?:(?<=t)t|(?<=p)p)?(?:ed|ing)|e|(?<!s)s)$", "", match[0])
             return re.sub(r"(?<=i)[sz]", "[sz]", stem) + f"(?:e|e?s|{stem[-1]}?(?:ed|ing))?"
         return r"[\s-]*" if match[0] in " -" else re.escape(match[0])
 

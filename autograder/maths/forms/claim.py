@@ -14,7 +14,8 @@ _LETTERS = {"y": True, "t": True, "✓": True, "n": False, "f": False, "✗": Fa
 _OPENING = re.compile(
     r"(?i)(?:(?:so|thus|hence|therefore),? )?(?:(?:the|my) answer is:? )?"
     r"(?:always (?=true)|(not )(?:always |necessarily )?(?=true))?(yes|yep|yeah|no|nope|true|false)"
-    r"(?: in general)?(?:$|\s*[,.:;!/—→⇒\n-]+\s*| (?=(?:it|they|there|this|the|we|by)\b)| (?=\())"
+    r"(?: in general)?(?:$|\s*[,.:;!/—→⇒\n-]+\s*| (?=(?:it|they|there|this|the|we|by)\b)"
+    r"|(?<=yes) | (?=\())"
 )
 # What is said of "it" or "the statement", and not of the claim.
 _VERDICTS = dict.fromkeys(("true", "correct", "hold"), True) | dict.fromkeys(
@@ -42,6 +43,7 @@ _DEFINITE = frozenset("convex kernel definite semidefinite psd".split())
 _EVIDENCE = re.compile(
     r"(negative eigenvalue|indefinite|counterexample)|is (?:positive (?:semi.?)?definite|PSD)"
 )
+_UNTELLING = "plain", "everyday"
 _UN = "un", "in", "im"
 _FRAME = re.compile(
     r"(?i)\(?\b(?:true|yes|t)(?: or |/)(?:false|no|f)\b\)?\W*|\bor not\b|, or [^.?]*|.*whether"
@@ -72,6 +74,12 @@ class YesOrNo(TypedForm[Selected]):
 
     def understand(self, text: str, working: str) -> Reading[Selected]:
         evidence = self._evidence(text)
+        start = remarks.reason_at(text)
+        reason = (
+            remarks.clauses_of(re.sub(r"\b\w-(?=[a-z])", "", text[start.end() :]))[:1]
+            if start
+            else []
+        )
         text = remarks.without_reason(text).strip(" .!\n•")
         if "⊥" in text and "⊥" not in self.prompt.text:
             text = text.replace("⊥", " independent ").replace("|", " given ")
@@ -81,6 +89,8 @@ class YesOrNo(TypedForm[Selected]):
         while opening := _OPENING.match(text):
             said.add(not opening[1] and opening[2].lower()[0] in "yt")
             text = text[opening.end() :]
+        if said and reason:  # It need not keep to the question's words to speak against the answer.
+            evidence |= {self._stance(each, is_strict=False) for each in reason} - {None}
         first, *others = remarks.sentences_of(text) or [""]
         kind = Contested if said else Unreadable
         said |= self._remarked(first, is_yes=True in said) if said else {self._stance(first)}
@@ -112,7 +122,7 @@ class YesOrNo(TypedForm[Selected]):
             return {None}
         return set(stances.values()) - {None}
 
-    def _stance(self, clause: str) -> bool | None:
+    def _stance(self, clause: str, is_strict: bool = True) -> bool | None:
         """Whether a clause affirms or denies the question's claim, if it plainly does either."""
         clause = _DENIAL.sub(" not ", clause)
         said = _content(self.prompt.without_quoted(clause, kept=words.NEGATIONS))
@@ -130,6 +140,12 @@ class YesOrNo(TypedForm[Selected]):
             return None
         if not said:
             return not denials if _ELLIPSIS.search(clause) else None
+        if not is_strict:
+            said = [
+                word
+                for word in said
+                if words.class_of(word) not in _UNTELLING or word in self.asked
+            ]
         turns = self._turns(said)
         return None if turns is None or (turns and denials) else not (turns % 2 or denials)
 
@@ -164,7 +180,9 @@ class YesOrNo(TypedForm[Selected]):
         named = [word for word in subject if word not in ("conditional", "guarantee")]
         is_ours = set(named) & set(ours) and not set(named) & set(theirs) - set(ours)
         if not set(named) <= (self.prompt.words if is_ours else set(ours)):
-            return 1 if "than" in theirs and set(named) <= set(theirs) else None
+            # What is said to "decrease the loss" makes the loss decrease.
+            is_object = f"{pivot} the" in self.prompt.asking.text and set(named) <= set(theirs[:2])
+            return 1 if "than" in theirs and set(named) <= set(theirs) else 0 if is_object else None
         # Of "the sum of two functions", the functions are no subject.
         whole = ours and ours[0] not in named and f"{ours[0]} of" in self.prompt.asking.text
         return None if whole and set(named) - {"function"} and len(named) > 1 else 0
@@ -188,6 +206,9 @@ class YesOrNo(TypedForm[Selected]):
 
 
 def _content(text: str) -> list[str]:
+    text = re.sub(
+        r"\bgo(?:es)? (up|down)\b", lambda way: "rise" if way[1] == "up" else "fall", text
+    )
     said = words_in(re.sub(r"(?i)\bsemi[- ]", "semi", _DENIAL.sub(" not ", text)))
     return [words.base(w) for w in said if not words.is_plain(w) or words.base(w) in _TELLING]
 

@@ -86,7 +86,7 @@ class Selection(TypedForm[Selected]):
             for text in ([texts] if isinstance(texts, str) else texts)
         }
         # The words that the question has too may be left off: "L1" for "the L1 penalty".
-        common = "|".join(sorted({"the", "an?", *map(re.escape, self.prompt.said)}))
+        common = "|".join(sorted({"the", "an?", *self.prompt.said, *self.prompt.words}))
         short = [re.sub(rf"^(?:the|an?) | (?:{common})$", "", text) for text in found]
         found = {
             a: b for a, b in zip(short, found.values(), strict=True) if short.count(a) == 1

@@ -27,7 +27,10 @@ _EXPLAINS = (
     r"|i\.e|an?(?= [^,.]{0,20}[a-z]{3})|where(?= (?:the|each|all) ))\b"
 )
 _STOP = r"[.!;]\s+|(?<! is):\s+|\s*\n\s*|,? ?(?:--+|—|(?<=[a-z)]) -(?= [A-Z]| (?:the|it|this) )) +"
-_COMMA = r", +|(?<![a-z]{2}) +(?=which)| +(?=\(|as (?:it|they|we|the) |(?:due|corresponding) to)"
+_COMMA = (
+    r", +|(?<![a-z]{2}) +(?=which)| +(?=\(|as (?:it|they|we|the) |(?:due|corresponding) to)"
+    r"| +(?=by \w+(?:try|ity|tion|ence)\W*$)"
+)
 _REMARK = r"\((?![^()]*\b(?:or|if|unless|when)\b)(?:\d\S*|[a-z]+ing|\w+,? \w+,?) \w[^()]*\)\W*$"
 # After a statement may come a new sentence, a clause that explains, or a bracket of words.
 _TAIL = re.compile(

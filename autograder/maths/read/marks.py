@@ -36,7 +36,9 @@ _UNFINISHED = re.compile(rf"(?:[=:,+-]|\b(?:{words.any_of(words.LINKS)}|by|as|to
 _ITEM = re.compile(
     r"\s*(?:\(?[a-h]\) *\S|(?!Note|Check|Proof|Reason|Expl|Edit)[A-Z][\w -]{1,24}[:=])"
 )
-_BARE_PROSE = re.compile(r"\s*(?:[A-Za-z,'-]+ +){4,}[A-Za-z]+\s*")
+_BARE_PROSE = re.compile(
+    r"\s*(?:[A-Za-z,'-]+ +){2,}(?:(?:[A-Za-z,'-]+ +){2}[A-Za-z]+|\$[^$=\d]+\$)\s*"
+)
 _DELIMITER = re.compile(r"\$\$|```|\\\[|\\\]|\\begin|\\end|[][{}]")
 _OPENING, _CLOSING = ("\\[", "\\begin", "[", "{"), ("\\]", "\\end", "]", "}")
 _BOUND_TO_IT = re.compile(

@@ -22,6 +22,8 @@ _COUNTED = re.compile(r"(?:how many|number of) ((?:[a-z-]+ )??[a-z-]+s)\b")
 _PER = re.compile(r"\b(?:per|for each|in each|for one) ([a-z]+)\b")
 _WHEN = re.compile(r"(.{1,200}?) (?:when|if) ")
 _TRANSITION = re.compile(r"^(?:But|However,|First,|Second,) (?=[a-z]{2})")
+_SECOND = re.compile(r"' ?'|[∂∇d] ?\^ ?\{? ?2|(?i:second|hessian|twice)")
+_VARIABLE = re.compile(r"(?:wrt|respect to|(?:/|\} ?\{) ?∂|∇ ?_ ?\{?) *([^\W\d_])(?![a-z])")
 _PART = re.compile(r"(?:[pP]art )?\(?([a-z]|[ivx]{2,4})\)[.:]?\s+(?=[\w\\])")
 _NUMBERED = re.compile(r"\d{1,2}[.)] +(?=[A-Za-z]{2})")
 _CONDITION = re.compile(
@@ -114,7 +116,9 @@ class Prompt:
 
     def odd_word(self, said: list[str], own: Collection[str] = ()) -> str:
         """The first word or phrase that may change what the others say."""
-        if phrase := words.phrase_in(said, *words.CHANGING):
+        phrase = words.phrase_in(said, *words.CHANGING)
+        is_quantity = any(map(words.names_for, phrase.split()))  # As "joint probability" is.
+        if phrase and not (is_quantity and phrase in self.asking.text.lower()):
             return phrase
         for word in said:
             kind = class_of(word)
@@ -137,6 +141,13 @@ class Prompt:
     def is_asked(self, word: str) -> bool:
         """Whether the word has a meaning, and is in the part that asks or names its quantity."""
         return not is_plain(word) and base(word) in self.asking.words | self.quantities
+
+    def is_other_derivative(self, subject: str) -> bool:
+        """Whether a derivative is of another order than the question's, or in another variable."""
+        if _SECOND.search(subject) and self.words & {"gradient", "derivative", "differentiate"}:
+            return not _SECOND.search(self.text)
+        ours, theirs = (set(_VARIABLE.findall(each)) for each in (subject, self.asking.text))
+        return bool(theirs) and any(re.search(rf"\b{name}\b", self.text) for name in ours - theirs)
 
     def rival_in(self, said: list[str]) -> str:
         """A quantity that the words name, if the question asks for another."""

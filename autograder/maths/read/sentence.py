@@ -67,7 +67,11 @@ class Sentence:
     def value(self, clause: list[Token], is_any: bool = False) -> list[Token]:
         """The clause's value with its label, or nothing. With `is_any`, a mention will do."""
         acronym = _ACRONYM.match(spelt(clause[:6]))
-        if acronym and self.prompt.is_contrary(re.sub("[_{}]", "", acronym[1]).lower()):
+        subject = (
+            "" if self.has_value or self.question.parts else _spaced(split_at(clause, "=", "is")[0])
+        )
+        is_other = acronym and self.prompt.is_contrary(re.sub("[_{}]", "", acronym[1]).lower())
+        if is_other or (subject != _spaced(clause) and self.prompt.is_other_derivative(subject)):
             raise Misread(clause[0], "may not be what is asked for")
         if any(token.kind in ("word", "pause") for token in clause):
             clause = self._among_words(_pieces(clause), is_any)
@@ -287,6 +291,7 @@ class Sentence:
         is_plural = any(piece.word == "are" for piece in opening)
         nouns = [piece.word for piece in subject if piece.word and not is_plural]
         texts = [*map(spelt, named[-1:]), *nouns]
+        texts += [noun[0] for noun in nouns if base(noun) in ("weight", "bias")]
         texts += [f"{noun}({spelt(name)})" for noun in nouns for name in named]
         parts = {names.spelling(text) for text in texts} & set(self.question.parts)
         label = parts.pop() if len(parts) == 1 else "".join(texts)

@@ -83,6 +83,8 @@ def prepared(normalised: str, question: Question) -> str:
         for unit in (question.words | question.unit) & _SHORT_UNITS.keys():
             text = re.sub(rf"(?<=\d) ?(?:{_SHORT_UNITS[unit]})\b", f" {unit}", text)
         text = _SHARE.sub(lambda m: f"{m[1] or 1}/{_SHARES.index(m[2].lower()) + 2}", text)
+    if question.role == "equation":
+        text = re.sub(r"(?<=\b\w) in (?=[\[(])", " ∈ ", text)
     if "σ" not in question.symbols.stems and (gloss := _SIGMOID.search(text)):
         text = text[: gloss.start()].replace("σ", " sigmoid") + text[gloss.end() :]
     return to_phrases(rewrite(text, question.symbols.spellings))
