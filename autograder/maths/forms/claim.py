@@ -93,7 +93,9 @@ class YesOrNo(TypedForm[Selected]):
             evidence |= {self._stance(each, is_strict=False) for each in reason} - {None}
         first, *others = remarks.sentences_of(text) or [""]
         kind = Contested if said else Unreadable
-        said |= self._remarked(first, is_yes=True in said) if said else {self._stance(first)}
+        claim, _, remark = ("", "", first) if said else first.partition(" but ")
+        said = said or {self._stance(claim)}
+        said |= self._remarked(remark, is_yes=True in said)
         if len(said | evidence) != 1 or None in said:
             raise kind("It is not clear whether this says yes or no. Write only one of them.")
         if others or not re.fullmatch(rf"\W*{re.escape(first.strip())}", text):

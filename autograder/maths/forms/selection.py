@@ -32,6 +32,7 @@ _LISTING = english.CONSEQUENCES | frozenset(
     """the is are and only both answer answers final option options choice choices statement
     statements select choose pick of above them these""".split()
 )
+_BESIDE = re.compile(r"(?i)\b(between|above|below|under|over|after|from|within)\W+_")
 _NOUNS = "subject", "contrasts"
 _VERBS = frozenset({"is", "are", "then"})
 _CHOOSING = frozenset(
@@ -218,6 +219,8 @@ class Selection(TypedForm[Selected]):
         formulas = _LABEL.sub(" ", re.sub(r"(?<!\S)_(?!\S)", ";", sentence))
         # "k will increase" is no answer about the bias.
         is_about_symbol = re.search(r"^\W*[^\W\d_] +(?:will +)?_|_ +[^\W\d_]\W*$", sentence)
+        if beside := _BESIDE.search(sentence):
+            return beside[1]
         if "?" in sentence or is_about_symbol or not self.prompt.has_formula(formulas):
             return WORD.sub("", sentence).strip(" _.,") or "?"
         is_choosing = all(map(english.is_plain, said)) and not re.search(r"_ .*[a-z]", sentence)

@@ -22,7 +22,7 @@ _SECOND_THOUGHT = re.compile(
     r"|\bI think\b|\b(?:could|may|might)(?: \w+)? be(?= +(?:[\d(-]|\w\b(?! [a-z])))"
 )
 _MATHEMATICS = re.compile(
-    r"\d\D+\d|than \d|\d [a-z]{3,}s\b|[=+^_\\<>≤≥α-ω∑∇∂]|\w\("
+    r"\d\D+\d|than \d|\d [a-z]{3,}s\b|[=+^_\\<>≤≥α-ω∑∇∂]|\w\(|[a-z] [A-Z]\w+'s"
     r"|(?<![\w'/])(?:[b-hj-zB-HJ-Z]|\d[a-z])(?![\w'/])"
 )
 # An order to do something to the answer, or another answer in its place.

@@ -22,7 +22,7 @@ _AIMS = words.sides("maximise")[0] | words.sides("minimise")[0]
 _VERBS = words.COPULAS | {":", "has", "can", "will", "would", "must", "should", "satisfies"}
 _AFTER_A_NOUN = words.PREPOSITIONS | words.LINKS | _VERBS | {"that", "which", "at", "with", "as"}
 _DETERMINERS = words.ARTICLES - {"this", "that"}
-_BEFORE_A_VALUE = words.GENERIC | words.ARTICLES | {"use", "uses", "used", "us", "it"}
+_BEFORE_A_VALUE = words.GENERIC | words.ARTICLES | {"use", "uses", "used", "us", "it", "believe"}
 # If the question has such words, "at most 3" or "at least 3" gives the value that it asks for.
 _LIMITS = {
     "≤": re.compile(r"(?i)\b(?:maximum|largest) (?:possible )?(?:number|value)|at most\W*$"),
@@ -229,10 +229,10 @@ class Sentence:
             telling = [w for w in telling[-1:] if not self._is_asked(w) and base(w) not in _AIMS]
             odd += telling if telling == [head] else prompt.new_in(telling)
         # A count or a probability is known by what it is of.
-        if head == "number":
-            odd += [
-                word for word in rest[1:2] if prompt.has_count(word) and not self._is_asked(word)
-            ]
+        if head == "number" and is_told and rest[:1] == ["of"]:
+            counted = [*takewhile(lambda word: word not in _AFTER_A_NOUN, rest[1:])]
+            asked = prompt.asking.words | self.own
+            odd += counted[-1:] * (not any(words.sides(word)[0] & asked for word in counted))
         odd += (
             prompt.new_in(rest, self.own) if is_told and "chance" in words.names_for(head) else []
         )
