@@ -17,7 +17,13 @@ from msgspec import msgpack
 from autograder.assignment.folder import ENGINE
 from autograder.sandbox.protocol import MAX_MESSAGE, Offer, Plan
 
-_INHERITED = ("LD_LIBRARY_PATH", "PYTHONHOME", "TMPDIR")
+_INHERITED = (
+    *("LD_LIBRARY_PATH", "PYTHONHOME", "TMPDIR"),
+    # These choose the libraries' kernels. With others, the same code rounds unlike the reference.
+    *("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "MKL_CBWR", "MKL_ENABLE_INSTRUCTIONS"),
+    *("NPY_DISABLE_CPU_FEATURES", "NPY_ENABLE_CPU_FEATURES"),
+    *("ATEN_CPU_CAPABILITY", "ONEDNN_MAX_CPU_ISA"),
+)
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",

@@ -107,7 +107,7 @@ def test_a_repeated_point_does_not_tell_the_vc_dimension(bundle, open_folder):
 
 def test_it_keeps_its_own_deadline(submit):
     sleepers = "".join(f"def {name}(*_): time.sleep(99)\n" for name in POINTS)
-    results = submit({"cv.py": f"import time\n{sleepers}"}, TIMEOUT_SECONDS="15")
+    results = submit({"cv.py": f"import time\n{sleepers}"}, TIMEOUT_SECONDS="27")
     assert "PROVISIONAL" in results["output"]
     assert points(results)["evaluate_final_model"] is None
 

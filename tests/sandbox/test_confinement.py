@@ -117,6 +117,13 @@ def test_every_way_out_is_shut(request, folder, port, source, conditions):
     assert modes == [path.stat().st_mode for path in (work, reference)]
 
 
+def test_code_computes_with_the_kernels_that_the_reference_does(folder):
+    needs_it = evaluate_that("import os; assert os.environ['MKL_CBWR'] == 'AUTO'")
+    work = write_class(folder / "class", {"one": needs_it, "two": SOLUTION})
+    results = grade(work, folder / "out", "--only=cv", env={"MKL_CBWR": "AUTO"})
+    assert results.points("one") == POINTS
+
+
 @needs_root
 def test_a_container_with_no_means_but_file_modes_must_be_our_own_image(folder):
     assignment = copy_assignment(folder / "assignment")
