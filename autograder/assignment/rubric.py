@@ -33,6 +33,12 @@ class Rubric:
     # The lines that name no points.
     guidance: str = ""
 
+    @property
+    def earnable(self) -> Fraction:
+        """What ticking every item that earns points gives."""
+        earning = (each.points for each in self.criteria if each.points > 0 and not each.is_cap)
+        return sum(earning, Fraction(0))
+
 
 def read_rubric(text: str, maximum: Fraction) -> Rubric:
     """A rubric that names no points is one criterion, worth the whole question."""

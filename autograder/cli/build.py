@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli import options
-from autograder.cli.verify import say_finding
+from autograder.cli.verify import is_sound
 from autograder.errors import StaffError
 
 if TYPE_CHECKING:
@@ -29,8 +29,6 @@ def build(target: str, out: Path, only: tuple[str, ...], root: Path | None) -> N
 
     Autolab takes one file, so without --only its bundle grades the first file of code.
     """
-    from autograder.grading.verify import verify_assignment
-
     assignment = options.choose_assignment(root, only)
     if out.exists() and out.is_dir() != (target == "autolab"):
         kind = "folder" if target == "autolab" else "zip file"
@@ -45,6 +43,6 @@ def build(target: str, out: Path, only: tuple[str, ...], root: Path | None) -> N
         report = import_module(f"autograder.deploy.{target}").build(runner, out)
         click.echo("\n".join(["", *report, f"Wrote {out}."]))
 
-    if not verify_assignment(assignment, say_finding, then=write):
+    if not is_sound(assignment, then=write):
         click.echo("Nothing was built.")
         sys.exit(1)

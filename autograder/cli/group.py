@@ -11,9 +11,11 @@ from autograder.cli.mark import mark
 from autograder.cli.verify import verify
 
 
-@click.group(commands=[grade, mark, check, verify, build, export, init])
+@click.group(
+    commands=[grade, mark, check, verify, build, export, init],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="ml-autograder")
-@click.help_option("-h", "--help")
 def cli() -> None:
     """Grade machine-learning homework: code and typed mathematics."""
 

@@ -1,9 +1,15 @@
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from autograder.cli import options
+
+if TYPE_CHECKING:
+    from autograder.assignment.folder import Assignment
+    from autograder.grading.runner import Runner
 
 
 @click.command()
@@ -15,12 +21,24 @@ def verify(only: tuple[str, ...], root: Path | None) -> None:
     The reference and valid variants must score full, the template zero, and each known mistake must
     be caught and named.
     """
+    sys.exit(not is_sound(options.choose_assignment(root, only)))
+
+
+def is_sound(assignment: "Assignment", then: Callable[["Runner"], None] | None = None) -> bool:
+    """Verifies it and prints the findings. If none is bad, `then` is run."""
+    from autograder.assignment.rubric import read_rubric
     from autograder.grading.verify import verify_assignment
+    from autograder.model import rounded, shown
 
-    sys.exit(not verify_assignment(options.choose_assignment(root, only), say_finding))
+    for id_, question in assignment.questions.items():
+        earnable = read_rubric(question.rubric, question.points).earnable
+        if earnable and rounded(earnable) < rounded(question.points):
+            most = f"{shown(earnable)} of its {shown(question.points)} points"
+            _say_finding(None, f"{id_}: its rubric's items add up to only {most}.")
+    return verify_assignment(assignment, _say_finding, then)
 
 
-def say_finding(is_good: bool | None, text: str) -> None:
+def _say_finding(is_good: bool | None, text: str) -> None:
     labels = {True: ("ok  ", "green"), False: ("FAIL", "red"), None: ("note", "yellow")}
     label = click.style(*labels[is_good])
     click.echo(f"{label} {text}")

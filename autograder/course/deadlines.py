@@ -10,6 +10,7 @@ from autograder.course.records import StoredAttempt
 from autograder.course.roster import ID_COLUMNS, ID_SPELLINGS, Directory
 from autograder.course.sheet import Row, Sheet, number_in
 from autograder.errors import StaffError
+from autograder.intake.listing import listed
 from autograder.model import Mark
 
 MAX_HOURS = 100_000
@@ -63,16 +64,19 @@ class Deadlines:
         return penalty_for(self.policy, late_by - extension, own)
 
     def read_extensions(self, path: Path, directory: Directory) -> list[str]:
-        """Gives the ids that are nobody's yet."""
+        """Gives warnings about the rows that extend nothing."""
         sheet = Sheet(path, _SPELLINGS, ID_COLUMNS)
         if not set(_AMOUNTS) & set(sheet.columns):
             raise StaffError(f"{path} needs a column `due`, `hours` or `days`.")
         first_rows: dict[str, int] = {}
-        unknown = []
-        for row in (row for row in sheet.rows() if any(row[each] for each in _AMOUNTS)):
+        unknown, blank = [], []
+        for row in sheet.rows():
             columns = [column for column in ID_COLUMNS if row[column]]
             ids = [row[column] for column in columns]
             student = next(filter(None, map(directory.find, ids, columns)), None)
+            if not any(row[each] for each in _AMOUNTS):
+                blank += [f"{ids[0]} (row {row.number})"] if student else []
+                continue
             try:
                 length = self._length_in(row)
                 if not ids:
@@ -89,7 +93,8 @@ class Deadlines:
             if row["due"]:
                 self._dates[student] = Moment.parse(row["due"])
         sheet.check()
-        return unknown
+        faults = {"names unknown students": unknown, "has no `hours`, `days` or `due` for": blank}
+        return [f"{path} {fault}: {listed(rows)}." for fault, rows in faults.items() if rows]
 
     def _length_in(self, row: Row) -> timedelta:
         unit, *others = [column for column in _AMOUNTS if row[column]]

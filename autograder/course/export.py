@@ -29,6 +29,9 @@ Rows = Iterator[list[str]]
 _MOST_NAMED = 50
 # How Canvas and Brightspace show that a student need not do a homework.
 _EXCUSED = ("ex", "n/a", "exempt")
+# What their gradebooks put after a homework's title.
+_CANVAS_ADDS = r"\(\d+\)$"
+_BRIGHTSPACE_ADDS = r" (?i:points grade).*"
 _WAITING = "whose status is review or error. Mark their work and export again"
 
 
@@ -150,7 +153,11 @@ def _their_cell(job: _Export, row: TermRow, column: _Column) -> str | None:
     if not job.roster or row.number is None:
         return None
     cell = job.roster.cells[row.number][column.header]
-    return cell if column.is_seen or cell.lower() in _EXCUSED else None
+    return cell if column.is_seen or _is_excusal(cell) else None
+
+
+def _is_excusal(cell: str | None) -> bool:
+    return (cell or "").lower() in _EXCUSED
 
 
 def _our_cells(
@@ -161,7 +168,7 @@ def _our_cells(
     for place, cell in enumerate(theirs):
         if not row.has_work(place) and (by_hand := number_in(cell or "")) is not None:
             totals[place] = by_hand / columns[place].rate
-    dropped = lowest(totals, job.homeworks, job.drop_lowest)
+    dropped = _dropped(job, row, totals, theirs)
     cells = []
     for place, (total, cell) in enumerate(zip(totals, theirs, strict=True)):
         title = job.homeworks[place].title
@@ -176,8 +183,18 @@ def _our_cells(
     return cells
 
 
+def _dropped(
+    job: _Export, row: TermRow, totals: list[Fraction | None], theirs: list[str | None]
+) -> set[int]:
+    """An excusal may be an earlier export's drop, so it never earns the student another."""
+    dropped = lowest(totals, job.homeworks, job.drop_lowest)
+    if any(_is_excusal(theirs[place]) for place in dropped):
+        job.name(row, "A homework that is already excused counts as a dropped one for")
+    return dropped
+
+
 def _why_kept(row: TermRow, place: int, theirs: str | None, doubt: str, is_dropped: bool) -> str:
-    if theirs and theirs.lower() in _EXCUSED:
+    if _is_excusal(theirs):
         return "whom the gradebook has as excused"
     if row.total(place) is None:
         return _WAITING
@@ -214,14 +231,14 @@ def _is_named_for(label: str, student: Student) -> bool:
     return any(letters(word) in letters(label) for word in student.name.split() if letters(word))
 
 
-def _headers(job: _Export, title_of: Callable[[str], str]) -> list[str | None]:
-    """For each homework, its column in the roster. `title_of` takes off what the platform adds."""
+def _headers(job: _Export, added: str) -> list[str | None]:
+    """For each homework, its column in the roster. `added` matches what the platform adds."""
     known = job.roster.sheet.columns if job.roster else []
     headers = []
     for homework in job.homeworks:
         title = plain_header(homework.title)
         same = [each for each in known if each == homework.title] or [
-            each for each in known if title and plain_header(title_of(each)) == title
+            each for each in known if title and plain_header(re.sub(added, "", each)) == title
         ]
         if len(same) > 1:
             raise StaffError(f"The gradebook has {listed(same)}. Name one in full with --column.")
@@ -256,21 +273,28 @@ def _rate(job: _Export, homework: Homework, maximum: str) -> Fraction:
 def _spreadsheet(job: _Export) -> Rows:
     titles = [each.title for each in job.homeworks]
     maxima = [each.maximum for each in job.homeworks]
+    # Of the gradebook, only its excusals matter here.
+    headers = _headers(job, f"{_CANVAS_ADDS}|{_BRIGHTSPACE_ADDS}")
+    columns = [_Column(header or "", is_seen=False) for header in headers]
     yield ["student", "name", *titles, "total", "max", "percent", "dropped"]
     for row in job.rows:
         job.written += 1
         totals = [row.total(place) for place in range(len(titles))]
-        for title, total, card in zip(titles, totals, row.cards, strict=True):
+        theirs = [_their_cell(job, row, column) for column in columns]
+        cells = [row.student.id, row.student.name]
+        for title, total, card, excusal in zip(titles, totals, row.cards, theirs, strict=True):
+            cells.append("EX" if excusal else points_cell(total))
             if total is None:
                 job.name(row, f"{title}: left blank for those {_WAITING}")
+            elif excusal:
+                job.name(row, f"{title}: not counted for those whom the gradebook has as excused")
             elif card is None:
                 job.name(row, f"{title}: 0 for those who have no row there")
-        cells = [row.student.id, row.student.name, *map(points_cell, totals)]
         if None in totals:
             yield [*cells, "", "", "", ""]
             continue
-        dropped = lowest(totals, job.homeworks, job.drop_lowest)
-        kept = [place for place in range(len(titles)) if place not in dropped]
+        dropped = _dropped(job, row, totals, theirs)
+        kept = [place for place, cell in enumerate(theirs) if not (cell or place in dropped)]
         total = sum_of(totals[place] for place in kept)
         maximum = sum_of(maxima[place] for place in kept)
         percent = shown(100 * total / maximum) if maximum else ""
@@ -280,7 +304,7 @@ def _spreadsheet(job: _Export) -> Rows:
 
 def _canvas(job: _Export) -> Rows:
     """Canvas finds an assignment by the id in its header, and takes its maximum from the file."""
-    headers = _headers(job, lambda header: re.sub(r"\(\d+\)$", "", header))
+    headers = _headers(job, _CANVAS_ADDS)
     # A homework that Canvas's own gradebook lacks is a new one, with nothing to replace.
     _note_if_unseen(job, "Canvas", all(headers) or bool(job.roster and job.roster.is_canvas))
     columns, maxima = [], []
@@ -341,7 +365,7 @@ def _school_ids(student: Student, platform: str) -> list[str]:
 def _brightspace(job: _Export) -> Rows:
     if job.drop_lowest:
         raise StaffError("Brightspace's import cannot exempt. Drop the lowest in a category there.")
-    headers = _headers(job, lambda header: header.lower().rpartition(" points grade")[0])
+    headers = _headers(job, _BRIGHTSPACE_ADDS)
     # Its export has only the items that were ticked, so one that it lacks may still be there.
     _note_if_unseen(job, "Brightspace", all(headers))
     columns = []

@@ -26,12 +26,12 @@ _GROUP = re.compile(r"\b(group|team|grupo|gruppe|[eé]quip)", re.IGNORECASE)
 _RENAME_HINT = "<!-- Your feedback is a web page. To read it, rename this file feedback.html. -->\n"
 _NEXT_STEPS = {
     "Canvas": (
-        "Upload it with Re-Upload Submissions. Canvas gives each page the name of a file that its "
+        'In Canvas, choose "Re-Upload Submissions". It gives each page the name of a file that its '
         "student handed in, so tell the class to rename it feedback.html."
     ),
     "Moodle": (
-        "Upload it with Upload multiple feedback files in a zip. For group work, grade with the "
-        "grading worksheet as --roster first."
+        'In Moodle, choose "Upload multiple feedback files in a zip". For group work, grade with '
+        "the grading worksheet as --roster first."
     ),
 }
 

@@ -88,8 +88,8 @@ class Gradebook:
         self.students = dict(sorted(students.items()))
         self.directory = Directory(self.students.values())
         self.deadlines = Deadlines(self.settings.late)
-        if extensions and (unknown := self.deadlines.read_extensions(extensions, self.directory)):
-            self.warnings.append(f"{extensions} names unknown students: {listed(unknown)}.")
+        if extensions:
+            self.warnings += self.deadlines.read_extensions(extensions, self.directory)
         self._groups: dict[str, list[str]] = defaultdict(list)
         for student in self.students.values():
             for attempt in student.attempts:

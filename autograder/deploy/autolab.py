@@ -62,6 +62,8 @@ def _instructions(assignment: Assignment) -> list[str]:
         "Add these problems, with these names and maximum scores:",
         *(f"  {id_}: {shown(each.points)}" for id_, each in questions.items()),
     ]
+    if others := [name for name in assignment.settings.sections if name not in assignment.sections]:
+        report.append(f"These sections are left out: {', '.join(others)}. Choose them with --only.")
     if withheld := [id_ for id_ in questions if is_withheld(questions[id_], assignment.settings)]:
         report += [
             f"Autolab shows scores at once, so these are left unscored: {', '.join(withheld)}.",

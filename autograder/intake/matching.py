@@ -283,11 +283,13 @@ class _Matcher:
             return
         # `read_answers` has doubts of its own about these.
         read = set() if wanted.is_code else set(filter(is_source, others.files)) - {name}
+        # A notebook is read under the name that was asked for, whatever an upload made of it.
+        renamed = {i.path for as_, i in self.chosen.items() if as_ in read and is_source(i.path)}
         suspects: list[object] = [
             item
             for item in unread
             if not (own and _is_same(own, item))
-            and not (read and others.path_of(item.parts) in read)
+            and not (read and (item.path in renamed or others.path_of(item.parts) in read))
             and self.may_hold(item, wanted)
         ]
         suspects += sorted(map("/".join, {*self.contents.unlisted, *self.contents.damaged}))

@@ -93,6 +93,14 @@ class ShownTask:
         return code_of(task.attempt.key, task.question, book.settings, book.store)
 
     @property
+    def has_nothing_to_show(self) -> bool:
+        """Whether it is code that ran for staff to mark, with no definition and no picture."""
+        question, outcome = self.question, self.task.outcome
+        is_asked = question and question.is_code and outcome.state == "review"
+        said = outcome.notice or outcome.feedback
+        return bool(is_asked) and not (said or outcome.pictures or self.code)
+
+    @property
     def history(self) -> list[tuple[Entry, Fraction | None, bool]]:
         """Each entry with its points, and whether it was undone."""
         store, maximum = self.marking.store, self.question.points if self.question else None
@@ -156,6 +164,10 @@ def upcoming_documents(marking: Marking, queue: str, task: Task) -> str:
 def title_of(marking: Marking, queue: str) -> str:
     titles = {UNDECIDED: "Undecided answers", HOURS_LATE: "Lateness"}
     return titles.get(queue) or marking.book.questions[queue].title or queue
+
+
+def expected_files(marking: Marking) -> list[str]:
+    return [question.file for question in marking.book.questions.values()]
 
 
 def unnamed(text: str, files: Sequence[StoredFile], expected: Sequence[str]) -> Markup:

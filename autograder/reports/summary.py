@@ -53,7 +53,8 @@ def class_summary(cards: Sequence[Scorecard], title: str) -> Iterator[Text | Tab
         yield line(f"Mean {mean} and median {median}{so_far}, out of {shown(cards[0].maximum)}.")
     if late := [card for card in handed_in if card.total < card.earned]:
         spent = sum(not card.total for card in late)
-        yield line(f"Lateness cost {len(late)} of them points, and left {spent} with none.")
+        of_whom = f", of whom {spent} lost all their points" if spent else ""
+        yield line(f"Students with a late penalty: {len(late)}{of_whom}.")
 
 
 def changes_summary(changes: Changes) -> Iterator[Text]:
@@ -64,7 +65,7 @@ def changes_summary(changes: Changes) -> Iterator[Text]:
                 f"  {each.column} {each.old} -> {each.new or '?'}: {', '.join(each.students)}"
             )
     if changes.decided:
-        yield line(f"Decided since the last run: {changes.decided}.")
+        yield line(f"Scores that were waiting and are now decided: {changes.decided}.")
     if changes.gone:
         yield line(f"No longer in the class: {', '.join(changes.gone)}.", "yellow")
     elif not (changes.moved or changes.decided):

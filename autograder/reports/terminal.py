@@ -47,10 +47,11 @@ def self_check_text(card: Scorecard, assignment: Assignment) -> str:
     if code:
         line = f"The public cases pass for {shown(passed)} of {shown(checked)} points of code."
         lines.append(click.style(f"{line} Grading adds hidden cases.", bold=True))
-    lines.append(f"Not checked here: {shown(Fraction(unchecked))} points.")
+    if unchecked:
+        lines.append(f"Not checked here: {shown(Fraction(unchecked))} points.")
     if failing := sum(map(needs_work, card.scores)):
         lines.append(
-            click.style(f"Still to do: {failing} of {len(card.scores)} questions.", fg="red")
+            click.style(f"To mend or to do: {failing} of {len(card.scores)} questions.", fg="red")
         )
     return "\n".join(lines)
 

@@ -198,6 +198,25 @@ def test_an_excusal_in_an_older_gradebook_is_kept(on_canvas):
     assert {row[1]: row[-1] for row in rows[2:]} == {"12": "4"}
 
 
+def test_a_plain_sheet_does_not_count_an_excused_homework_as_0(on_canvas):
+    rows, notes = exported(on_canvas, "csv", roster=gradebook(on_canvas, "", "", "", "", "EX", ""))
+    assert [row[2:6] for row in rows[5:7]] == [["EX", "0", "0", ""], ["0", "0", "10", "0"]]
+    assert "excused: 15." in notes
+
+
+def test_the_drop_of_an_earlier_export_earns_no_second_one(course):
+    course.hand_in({"s001": work(proof="")})
+    course.grade()
+    second = Course(course.root / "second")
+    second.configure("Homework 1", "Homework 2")
+    second.hand_in({"s001": work(proof="")})
+    second.grade()
+    text = GRADEBOOK.replace("(77)", "(77),Homework 2 (78)").replace("s001,A,", "s001,A,EX,")
+    content, notes = export([course.out, second.out], "csv", None, 1, course.sheet(text))
+    assert "EX,6,6,10,60,Homework 1" in content.decode()
+    assert "A homework that is already excused counts as a dropped one for: s001." in notes
+
+
 def test_a_grade_entered_by_hand_is_neither_erased_nor_dropped(course):
     course.hand_in({"s001": work(proof=""), "s002": work()})
     course.grade()

@@ -109,6 +109,11 @@ def test_an_extension_for_nobody_is_reported(late, capsys):
     assert "unknown students: s020@example.edu (row 2)" in capsys.readouterr().out
 
 
+def test_an_extension_with_no_length_is_reported(late, capsys):
+    late.grade(extensions=late.sheet("student,days\ns002@example.edu,\n"))
+    assert "or `due` for: s002@example.edu (row 2)" in capsys.readouterr().out
+
+
 def test_a_cap_shows_as_the_factor_that_it_comes_to(late):
     late.configure("factor: 1/2", "cap: 1/2")
     row = late.grade()["s002@example.edu"]

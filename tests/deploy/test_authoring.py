@@ -46,6 +46,20 @@ def test_the_second_example_grades(tmp_path):
     assert f"graded with the assignment in {EXAMPLE}" in elsewhere.stderr
 
 
+def test_a_build_notes_a_short_rubric_and_the_sections_that_it_leaves_out(tmp_path):
+    succeed(AUTOGRADER, "init", tmp_path / "hw", "--blank")
+    settings = tmp_path / "hw/grading.yaml"
+    settings.write_text(settings.read_text().replace("rubric: Expands", "rubric: 1 if it expands"))
+    done = succeed(AUTOGRADER, "build", "autolab", "--out", tmp_path / "out", cwd=tmp_path / "hw")
+    assert "These sections are left out: written." in done.stdout
+    done = succeed(AUTOGRADER, "verify", cwd=tmp_path / "hw")
+    assert "note slope.why: its rubric's items add up to only 1 of its 2 points." in done.stdout
+
+
+def test_a_command_gives_its_help():
+    assert "--roster" in succeed(AUTOGRADER, "grade", "-h").stdout
+
+
 def test_init_gives_a_fresh_seed_and_overwrites_nothing(tmp_path):
     seeds = set()
     for name, options in (("a", []), ("b", []), ("blank", ["--blank"])):

@@ -10,7 +10,7 @@ import zipfile
 import pytest
 
 from autograder.intake import archives, companions, contents, read_submission
-from autograder.intake.answers import tex_template
+from autograder.intake.answers import read_answers, tex_template
 from autograder.intake.expected import Expected
 from tests.course.small_course import RIGHT, TEMPLATE, WRONG, answers, work, write, zipped
 
@@ -461,3 +461,11 @@ def test_an_expected_notebook_is_matched_and_a_broken_one_goes_to_staff(read, co
     assert list(submission.files) == ["lab.ipynb"]
     assert b"def fit" in submission.files["lab.ipynb"] and not submission.doubts
     assert "not valid JSON" in read({"Copy of lab.ipynb": "{"}).doubts["lab.ipynb"]
+
+
+@pytest.mark.parametrize("name", ["lab.ipynb", "lab-1.ipynb", "Ada Ames.ipynb"])
+@pytest.mark.parametrize(("cell", "is_open"), [("x = 1", False), ("# proof\n# By it.", True)])
+def test_a_notebook_holds_the_same_work_under_any_name(read, course, name, cell, is_open):
+    course.configure("file: model.py", "file: lab.ipynb")
+    submission = read({name: notebook(RIGHT, cell), "answers.md": "## sum\n3"})
+    assert ("proof" in read_answers(submission, course.assignment()).doubts) == is_open

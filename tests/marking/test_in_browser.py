@@ -137,7 +137,7 @@ def test_asking_for_other_answers_splits_a_group(course, enter):
         page.keyboard.press("Enter")
         for width in 1100, 1150:
             page.set_viewport_size({"width": width, "height": 700})
-            expect(page.locator(".total button")).to_contain_text("Save for 12")
+            expect(page.locator(".total button")).to_contain_text("Save for all 12")
             assert page.locator(".total").evaluate("e => e.scrollWidth <= e.clientWidth")
         assert "07" not in page.inner_text(".answer") and not page.locator(".others").count()
         press(page, "o")

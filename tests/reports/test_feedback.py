@@ -48,7 +48,7 @@ def test_a_student_sees_their_own_results(assignment):
         "Student 001 (s001) 7.67 points",
         "Required questions out of 20 13.33 Extra credit out of 2.",
         "more than 20. + 2 Late penalty − 7.66 Total 7.67 Late by 3 h. Used CV.py.",
-        "Code 2 / 6 (2 extra credit)",
+        "Code 2 / 4, plus 2 on offer as extra credit",
         "fold 0 / 4 Case 2 failed: got 3 rows",
         "plane 3 / 3 Your answer three Read as 3 Taken as a number.",
         "Why no larger set plane.why Marked by staff 2.33 / 5 Explain why n=4 is too many.",

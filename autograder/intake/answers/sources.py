@@ -97,8 +97,8 @@ def _read_notebook(path: str, content: bytes, ids: list[str], assignment: Assign
         found = split_answers(text, ids, blank, path)
         unread = [cell for cell in unread if cell.kind != "markdown"]
     elif any(PurePosixPath(each).stem == PurePosixPath(path).stem for each in modules):
-        # As in a module, this code answers the questions on code.
-        unread = [cell for cell in unread if cell.kind != "code"]
+        # As in a module, this code answers the questions on code, unless a comment is a heading.
+        unread = [cell for cell in unread if cell.kind != "code" or _has_headings(cell.source, ids)]
     why = f"The answer may be in {path}, where only Markdown under a question's heading is read."
     unanswered = [id_ for id_ in ids if unread and id_ not in found.answers]
     return Answers(found.answers, dict.fromkeys(unanswered, why) | found.doubts)

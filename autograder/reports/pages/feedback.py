@@ -101,7 +101,9 @@ class FeedbackPages:
         whole = sum_of(each.points for each in published)
         if not extra:
             return shown(whole)
-        return f"{shown(whole)} ({'all' if extra == whole else shown(extra)} extra credit)"
+        if extra == whole:
+            return f"{shown(whole)}, all extra credit"
+        return f"{shown(whole - extra)}, plus {shown(extra)} on offer as extra credit"
 
     def _article_of(self, score: Score) -> list[str | Score]:
         question, outcome = score.question, score.outcome
