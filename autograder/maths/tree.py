@@ -89,6 +89,11 @@ def free_indices(node: Node) -> set[str]:
     return letters - {node.name} if node.op in REDUCTIONS else letters
 
 
+def with_args(node: Node, place: int, *new: Node) -> Node:
+    """The node with these in place of one argument, or without it."""
+    return node._replace(args=(*node.args[:place], *new, *node.args[place + 1 :]))
+
+
 def transform(node: Node, change: Callable[[Node], Node | None]) -> Node:
     """The tree with each outermost part replaced for which `change` gives something."""
     if (changed := change(node)) is not None:

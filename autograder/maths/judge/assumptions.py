@@ -43,12 +43,14 @@ _KINDS = {
     "orthogonal": _Kind("are orthogonal", "", r"ortho|perpendicular|⊥|\\perp"),
     "mean": _Kind("is the mean of", "", r"(?:sample|empirical) mean|mean of|average|estimat|mle"),
     "centres": _Kind("holds the weighted means of", "μ", "centroid|means"),
+    "3 5 7 9 11": _Kind("is odd", "", r"\bodd\b"),
+    "2 4 6 8 12": _Kind("is even", "", r"\beven\b"),
     "larger": _Kind("is larger than", ".", "(?!)"),
     "total": _Kind("is the sum of", ".", "(?!)"),
 }
 RANGES = ("positive", "small")
 # With only these, so many wrong formulas are right that they need a convention or a cue.
-_NEVER_GUESSED = (*RANGES, "-1 1", "0 1", "one_hot")
+_NEVER_GUESSED = (*RANGES, "one_hot", *(kind for kind in _KINDS if not kind.isidentifier()))
 _DENIAL = r"(?:\bnot|n't|\bnon)[- ]?(?:(?:necessarily|be|assumed|to|an?) )*"
 _POPULATION = r"^(?!.*(?:cent[er]+d|standardi|sample mean)).*(?:gaussian|normal|distribution)"
 _SETTING = r"(?<![\w^_|,(])({name}) ?= ?"
@@ -84,6 +86,7 @@ def suspicions(symbols: Symbols, prompt: str) -> Suspicions:
         kind, name = _KINDS[fact.kind], fact.names[0]
         mentioned = re.compile(rf"(?<![a-z]){re.escape(stem(name))}(?![a-z]{{2}})")
         about = " ".join(words for words, letters in clauses if mentioned.search(letters))
+        about = about or prompt.lower() * (name in ("x", "X"))  # The data often go unnamed.
         is_cued = re.search(kind.cue, re.sub(f"{_DENIAL}(?:{kind.cue})", "", about))
         if fact.kind == "positive":
             is_cued = is_cued or re.search(rf"{re.escape(spelling(name))} ?[>≥] ?0", _flat(prompt))
@@ -143,7 +146,7 @@ def _facts(symbols: Symbols) -> Iterator[Fact]:
         applies = {
             "-1 1": is_real, "0 1": domain != "whole", "positive": is_real,
             "small": not shape and domain in ("real", "positive"),
-            "one_hot": is_array,
+            "one_hot": is_array, "3 5 7 9 11": domain == "whole", "2 4 6 8 12": domain == "whole",
             "symmetric": is_square, "diagonal": is_square, "projection": is_square,
             "orthonormal": is_array and is_real, "centred": bool(shape) and is_real,
             "sum_to_one": is_array or (bool(shape) and domain != "real"),
@@ -174,19 +177,19 @@ def _facts(symbols: Symbols) -> Iterator[Fact]:
 def doubt_facts(
     symbols: Symbols,
     prompt: str,
-    is_slip: bool,
+    is_explained: bool,
     matters: Callable[[Fact], bool],
     is_right: Callable[[Symbols], bool],
     also: tuple[Fact, ...] = (),
 ) -> None:
     """Raise Undecided with the fewest facts that make an answer right, if any do.
 
-    A slip explains an answer better than facts that nothing suggests.
+    Facts that nothing suggests are not tried on an answer that is better explained, as by a slip.
     """
     likely, possible, _ = suspicions(symbols, prompt)
     facts = (
         tuple(fact for fact in each if fact.kind == "larger" or matters(fact))
-        for each in ((*likely, *also), () if is_slip else possible)
+        for each in ((*likely, *also), () if is_explained else possible)
     )
     for world in _worlds(symbols, *facts):
         if not is_right(_assuming(symbols, world)):
@@ -230,13 +233,9 @@ def _with(symbols: Symbols, fact: Fact) -> Symbols:
         return symbols.assuming(ties=(*symbols.ties, (kind, fact.names)))
     if kind in RANGES:
         return symbols.assuming(domains=symbols.domains | {name: kind})
+    if kind == "one_hot":
+        return _assuming(symbols, (Fact((name,), "sum_to_one"), Fact((name,), "0 1")))
     if kind.isidentifier():
-        symbols = symbols.assuming(
-            properties=symbols.properties | {name: kind.replace("one_hot", "sum_to_one")}
-        )
-    if kind.isidentifier() and kind != "one_hot":
-        return symbols
-    values = tuple(map(Decimal, kind.replace("one_hot", "0 1").split()))
-    return symbols.assuming(
-        domains=symbols.domains | {name: "listed"}, values=symbols.values | {name: values}
-    )
+        return symbols.assuming(properties=symbols.properties | {name: kind})
+    values = symbols.values | {name: tuple(map(Decimal, kind.split()))}
+    return symbols.assuming(domains=symbols.domains | {name: "listed"}, values=values)

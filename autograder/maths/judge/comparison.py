@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -33,6 +33,9 @@ from autograder.maths.tree import ONE, Node, free_indices, has, symbols_in
 Factor = Literal["none", "number", "any"]
 
 EXACT = Decimal("1e-24")
+HAS_GAPS = "The answer is right where it has a value, but it does not always have one."
+# The tree of a key that is a function: nothing can be seen in it.
+_OPAQUE = Node("function")
 _FIRST_POINTS = 3
 _TINY = 10_000
 _JUMPS = frozenset({"compare", "sign", "floor", "ceil"})
@@ -64,8 +67,13 @@ class Sampled:
         self, source: Node | Callable[[Point], Decimal], rule: Rule, leniency: Leniency = ""
     ) -> None:
         self.source, self.rule, self.leniency = source, rule, leniency
-        self.tree = source if isinstance(source, Node) else None
+        self.is_typed = isinstance(source, Node)
+        self.tree = source if isinstance(source, Node) else _OPAQUE
         self._samples: dict[int, Sample | Undefined | Undecided] = {}
+
+    def like(self, tree: Node, leniency: Leniency = "") -> "Sampled":
+        """Another formula, to be compared by the same rule."""
+        return Sampled(tree, self.rule, leniency)
 
     def at(self, turn: int) -> Sample:
         if turn not in self._samples:
@@ -117,23 +125,30 @@ class Sampled:
         wanted += FRAMES * bool(wholes.difference(symbols.dimensions))
         return list(islice(self.defined(range(MODERATE)), wanted))
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.at(self.first_turns[0]).shape
+
+    @cached_property
+    def kinks(self) -> list[Node]:
+        """Those met so far that can go either way, with any root whose operand has either sign."""
+        samples = [each for each in self._samples.values() if isinstance(each, Sample)]
+        met = {id(b.node): b.node for sample in samples for b in sample.branches}
+        return [node for node in met.values() if _can_bend(node, self.rule.symbols)]
+
     @cached_property
     def is_piecewise(self) -> bool:
         """Whether a few points say too little about the rest."""
         symbols = self.rule.symbols
-        if not self.tree or not symbols.domains:
-            return False
         if symbols.values and symbols_in(self.tree) & set(symbols.values):
             return True
         if symbols.shapes and len(free_indices(self.tree)) > 1:
             return True
-        samples = [each for each in self._samples.values() if isinstance(each, Sample)]
-        kinks = {id(b.node): b.node for sample in samples for b in sample.branches}
-        return any(_can_bend(node, symbols) for node in kinks.values())
+        return bool(symbols.domains and self.kinks)
 
-    def under(self, **changes: Decimal) -> "Sampled":
-        """The same values, to be compared with another tolerance."""
-        other = Sampled(self.source, replace(self.rule, **changes), self.leniency)  # type: ignore[arg-type]
+    def under(self, **changes: Any) -> "Sampled":
+        """The same values, to be compared with another tolerance or factor."""
+        other = Sampled(self.source, replace(self.rule, **changes), self.leniency)
         other._samples = self._samples
         return other
 
@@ -151,11 +166,13 @@ def _computed(function: Callable[[Point], Decimal], point: Point) -> object:
 
 def agree(answer: Sampled, key: Sampled) -> bool:
     """Raises Undefined if the answer has no value, and Undecided if the points do not settle it."""
-    if answer.tree and answer.tree == key.tree:
+    if answer.source == key.source:
         return True
     trial = _Trial(answer, key)
     if not all(map(trial.agrees_at, key.first_turns)):
         return False
+    if trial.doubt:
+        raise trial.doubt
     is_rough = key.rule.rtol > EXACT or key.rule.atol
     is_piecewise = answer.is_piecewise or key.is_piecewise
     if key.rule.symbols.domains and (is_piecewise or is_rough or trial.gaps):
@@ -168,8 +185,13 @@ def agree(answer: Sampled, key: Sampled) -> bool:
     if trial.gaps and not trial.turns:
         raise Undefined
     if trial.gaps:
-        raise Likely("The answer is right where it has a value, but it does not always have one.")
+        raise Likely(HAS_GAPS)
     return True
+
+
+def common_turns(answer: Sampled, key: Sampled) -> Iterator[int]:
+    """The points of moderate size at which both have a value."""
+    return answer.defined(key.defined(range(MODERATE)))
 
 
 def agree_at(answer: Sampled, key: Sampled, turn: int) -> bool:
@@ -194,6 +216,8 @@ class _Trial:
         # The points at which they were found to agree, and how many the answer has no value at.
         self.turns: list[int] = []
         self.gaps = 0
+        # Why it could not be evaluated at a point. It may still be seen to differ at another.
+        self.doubt: Undecided | None = None
 
     def agrees_at(self, turn: int) -> bool:
         try:
@@ -203,8 +227,10 @@ class _Trial:
         except Undefined:
             self.gaps += turn < MODERATE
             return True
-        except Undecided:
-            if turn < MODERATE:
+        except Undecided as doubt:
+            if turn in self.key.first_turns:
+                self.doubt = doubt
+            elif turn < MODERATE:
                 raise
             return True
         if not self.matches(given, self.key.at(turn), self.key.points(turn), turn >= FRAMES):
@@ -240,7 +266,7 @@ class _Trial:
                 first = first[:1] * len(second)
             elif not wanted.shape and not any(second):
                 second = second[:1] * len(first)
-            elif not self.key.tree and not wanted.shape and self.rule.symbols.counts:
+            elif not self.key.is_typed and not wanted.shape and self.rule.symbols.counts:
                 first = first[-1:]
             else:
                 return [], second
@@ -251,7 +277,7 @@ class _Trial:
             first = [value * (self.factor or 1) for value in first]
         return first, second
 
-    def kinks(self, side: Sampled) -> dict[object, tuple[Node, set[object]]]:
+    def taken(self, side: Sampled) -> dict[object, tuple[Node, set[object]]]:
         """The branches that each kink took. It is known by its first operands, however written."""
         seen: dict[int, tuple[object, Node, set[object]]] = {}
         for turn in self.turns:
@@ -264,7 +290,7 @@ class _Trial:
 
     @cached_property
     def unshared(self) -> list[tuple[Node, set[object]]]:
-        ours, theirs = self.kinks(self.answer), self.kinks(self.key)
+        ours, theirs = self.taken(self.answer), self.taken(self.key)
         return [(ours | theirs)[name] for name in ours.keys() ^ theirs.keys()]
 
     def require_every_branch(self) -> None:

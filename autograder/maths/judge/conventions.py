@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from decimal import Decimal
-from itertools import combinations, product
+from itertools import combinations, islice, product
 
 from autograder.maths.judge.comparison import EXACT, Sampled
 from autograder.maths.judge.formula import Asked, Likely
@@ -12,9 +11,11 @@ from autograder.maths.judge.matching import is_like
 from autograder.maths.judge.sampling import MODERATE
 from autograder.maths.judge.units import BASES, conversions
 from autograder.maths.read.arrays import range_of, whole_families
+from autograder.maths.read.names import stem
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
     LN2,
+    ONE,
     REDUCTIONS,
     TWO,
     ZERO,
@@ -34,7 +35,20 @@ from autograder.maths.tree import (
     walk,
 )
 
-ROUNDED = Decimal("0.01")
+IS_ROUNDED = "The answer is close, but it or the key has rounded numbers."
+_ROUNDED = Decimal("0.01")
+_MOST_SETTINGS = 60
+# The values that a prompt may give to a symbol in words, and the domains that have them.
+_SETTINGS = {
+    ZERO: (
+        "real positive small",
+        r"zero|mean (?:of |is )?0|\bno\b|without|origin|standard (?!dev)|unbiased"
+        r"|noise.?(?:less|free)|ignor|cent[er]+d|independent|uncorrelated",
+    ),
+    ONE: ("real positive small", r"\bunit\b|standard (?!dev)|identity|normali[sz]ed|undiscounted"),
+    number("0.5"): ("small", r"equal|equiprob|same|fair\b|balanced|uniform"),
+}
+_ALIKE = re.compile(r"(?i)equal|same|share|common|identical|tied|balanced")
 _OTHER_MEANINGS = {
     "mean": ("entries", "prod", "if a bar marks a product"),
     "bars": ("norm", "1", "if single bars are the 1-norm"),
@@ -54,16 +68,38 @@ _INFORMATION = re.compile(r"(?i)entropy|information|divergence|\bKL\b")
 Variants = Iterator[tuple[Sampled, Sampled, str]]
 
 
-def doubt_conventions(reading: Node, keys: list[Sampled], asked: Asked) -> None:
-    for key in keys:
-        for variants in (_of_formulas, _of_arrays, _of_numbers):
-            for answer, other, condition in variants(reading, key, asked):
-                if is_like(answer, other):
-                    raise Likely(f"The answer is right {condition}.")
+def doubt_conventions(answer: Sampled, keys: list[Sampled], asked: Asked) -> None:
+    for key, variants in product(keys, (_of_formulas, _of_arrays, _of_numbers)):
+        for ours, theirs, condition in variants(answer, key, asked):
+            if is_like(ours, theirs):
+                raise Likely(f"The answer is right {condition}.")
 
 
-def rewritten(answer: Node, key: Node) -> Iterator[tuple[Node, Node, str]]:
+def rounded(answer: Sampled, key: Sampled, is_exact: bool = True) -> Sampled:
+    """The key with the tolerance that the answer's decimals need, or an exact key's own."""
+    trees = [answer.tree, key.tree]
+    if not (digits := [digit for tree in trees[: 1 + is_exact] if (digit := last_digit(tree))]):
+        return key
+    is_constant = not any(has(tree, "symbol") for tree in trees)
+    # Between two decimals of one length, the last digit is meant.
+    is_same_length = len(digits) == 2 and digits[0] == digits[1]
+    is_zero = not any(answer.at(turn).values[0] for turn in answer.defined(key.first_turns[:1]))
+    atol = max(digits) * Decimal("0.5001") * (is_constant and not is_same_length and not is_zero)
+    # Arithmetic on rounded numbers, such as ln(2.3)/2, strays further.
+    is_worked = is_constant and 0 < last_digit(answer.tree) < EXACT
+    return key.under(rtol=3 * _ROUNDED if is_worked else _ROUNDED if is_exact else EXACT, atol=atol)
+
+
+def rewritten(
+    answer: Node, key: Node, symbols: Symbols, prompt: str
+) -> Iterator[tuple[Node, Node, str]]:
     """The conventions that change a tree, in a formula or an equation alike."""
+    spare = sorted(symbols_in(answer).difference(symbols_in(key), symbols.dimensions))
+    options = product(*(_settings(name, symbols, prompt) for name in spare))
+    for values in islice(options, 1, _MOST_SETTINGS):
+        changes = {symbol(n): v for n, v in zip(spare, values, strict=True) if v != symbol(n)}
+        said = " and ".join(f"{old.name} is {new.name}" for old, new in changes.items())
+        yield substitute(answer, changes), key, f"if {said}"
     if has(answer, "log"):
         yield transform(answer, _in_bits), key, "if log is to base 2"
         yield answer, transform(key, _in_bits), "if the key's log is to base 2"
@@ -74,44 +110,52 @@ def rewritten(answer: Node, key: Node) -> Iterator[tuple[Node, Node, str]]:
         yield answer, key, "but for rounding to a whole number"
 
 
-def _of_formulas(reading: Node, key: Sampled, asked: Asked) -> Variants:
-    rule, symbols, tree = key.rule, key.rule.symbols, key.tree or ZERO
-    for answer, other, condition in rewritten(reading, tree):
-        if (answer, other) != (reading, tree):
-            yield Sampled(answer, rule), key if other == tree else Sampled(other, rule), condition
+def _settings(name: str, symbols: Symbols, prompt: str) -> Iterator[Node]:
+    """The symbol, and what it comes to if the prompt asks about a special case."""
+    yield symbol(name)
+    for value, (domains, cue) in _SETTINGS.items():
+        if symbols.domains[name] in domains.split() and re.search(cue, prompt.lower()):
+            yield value
+    for other in symbols.domains if _ALIKE.search(prompt) else ():
+        if other != name and stem(other) == stem(name):
+            yield symbol(other)
+
+
+def _of_formulas(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
+    rule, symbols, reading, tree = key.rule, key.rule.symbols, answer.tree, key.tree
+    for ours, theirs, condition in rewritten(reading, tree, symbols, asked.prompt):
+        if (ours, theirs) != (reading, tree):
+            yield key.like(ours), key if theirs == tree else key.like(theirs), condition
     if rule.allows_term and rule.factor == "any":  # Books differ on the ½ and 1/n of a penalty.
         sizes = [TWO, *map(dimension, symbols.dimensions)]
         weights = symbols_in(tree).difference(rule.variables, symbols.shapes, symbols.dimensions)
         for name, size, op in product(sorted(weights), sizes, ("mul", "div")):
             scaled = substitute(reading, {symbol(name): apply(op, symbol(name), size)})
-            yield Sampled(scaled, rule), key, f"if {name} is on another scale"
+            yield key.like(scaled), key, f"if {name} is on another scale"
     if reading.op == "mul" and len(reading.args) == 2 and reading.args[0] == reading.args[1]:
-        yield Sampled(reading.args[0], rule), key, "if it gives both sides of a square"
+        yield key.like(reading.args[0]), key, "if it gives both sides of a square"
     for op, (meant, name, condition) in _OTHER_MEANINGS.items():
         parts = {part: Node(meant, part.args, name) for part in walk(reading) if part.op == op}
         if parts:
-            yield Sampled(transform(reading, parts.get), rule), key, condition
+            yield key.like(transform(reading, parts.get)), key, condition
     for name in sorted(symbols_in(tree) & {*"λμνβ"}) if "Lagrang" in asked.prompt else ():
         if symbols.domains[name] == "real":
             turned = substitute(reading, {symbol(name): apply("neg", symbol(name))})
-            yield Sampled(turned, rule), key, f"if {name} has the other sign"
-    has_no_sign = has(reading, "abs", "sqrt") and key.tree and not has(tree, "abs")
+            yield key.like(turned), key, f"if {name} has the other sign"
+    has_no_sign = has(reading, "abs", "sqrt") and key.is_typed and not has(tree, "abs")
     if has_no_sign and any(key.at(k).values[0] > 0 for k in key.defined(range(MODERATE))):
-        yield (
-            Sampled(reading, rule),
-            Sampled(apply("abs", tree), rule),
-            "wherever the key is positive",
-        )
+        yield answer, key.like(apply("abs", tree)), "wherever the key is positive"
 
 
-def _of_numbers(reading: Node, key: Sampled, asked: Asked) -> Variants:
+def _of_numbers(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
     """A number may be a rounded whole one, a percentage, or an amount in another unit."""
-    tree, prompt, is_number = key.tree or ZERO, asked.prompt, not has(reading, "symbol")
+    reading, tree, prompt = answer.tree, key.tree, asked.prompt
+    is_number = not has(reading, "symbol")
     if reading.name.isdecimal() and (value := int(reading.name)) >= 10:
         # 600 may be 599.1 rounded up, and 453,000 may be 452,957 to three digits.
         zeros = len(reading.name) - len(reading.name.rstrip("0"))
-        reach = max(min(Decimal(10**zeros) / 2, value * ROUNDED), Decimal("0.999"))
-        yield Sampled(reading, key.rule), key.under(rtol=EXACT, atol=reach), "if it was rounded"
+        reach = max(min(Decimal(10**zeros) / 2, value * _ROUNDED), Decimal("0.999"))
+        yield answer, key.under(rtol=EXACT, atol=reach), "if it was rounded"
     if (wanted := key.at(key.first_turns[0])).shape:
         return
     others = []
@@ -133,60 +177,62 @@ def _of_numbers(reading: Node, key: Sampled, asked: Asked) -> Variants:
         for unit in units if applies and asked.units.isdisjoint(units) else ():
             others += [(each, f"if it is in {unit}s") for each in conversions(reading, unit)]
     for other, condition in others:
-        rtol = max(key.rule.rtol, ROUNDED * bool(last_digit(reading)))
-        yield Sampled(other, key.rule), key.under(rtol=rtol), condition
+        rtol = max(key.rule.rtol, _ROUNDED * bool(last_digit(reading)))
+        yield key.like(other), key.under(rtol=rtol), condition
 
 
-def _of_arrays(reading: Node, key: Sampled, asked: Asked) -> Variants:
-    rule, symbols, prompt = key.rule, key.rule.symbols, asked.prompt
-    has_features = "feature" in prompt
+def _of_arrays(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
+    reading, symbols, prompt = answer.tree, key.rule.symbols, asked.prompt
     has_vectors = len(symbols.shapes) > len(symbols.counts) or whole_families(reading, symbols)
     if not has_vectors and not has(reading, "list", "matrix", "set"):
         return
-    yield Sampled(reading, rule, "inner"), key, "if vectors side by side are an inner product"
-    yield Sampled(reading, rule, "identity"), key, "if an identity matrix or a diag is implied"
+    like, shape = key.like, key.shape
+    if not key.rule.atol and key.rule.rtol == EXACT:
+        key = rounded(answer, key)
+    yield like(reading, "inner"), key, "if vectors side by side are an inner product"
+    yield like(reading, "identity"), key, "if an identity matrix or a diag is implied"
     products = [_with_products(reading, op) for op in ("hadamard", "mul")]
     for tree in dict.fromkeys([reading, *products]):
-        yield Sampled(tree, rule, "elementwise"), key, "if its products are taken entry by entry"
+        yield like(tree, "elementwise"), key, "if its products are taken entry by entry"
     # A prompt that has only X does not say how x_i lies.
     if re.search(r"(?i)row vector|(?:th|a|each) row|^[^_]*X(?!.*(?:_|\(i\)|column))", prompt):
-        yield Sampled(transform(reading, _as_a_row), rule), key, "if the rows of a matrix lie flat"
+        yield like(transform(reading, _as_a_row)), key, "if the rows of a matrix lie flat"
     if prompt and "X" in symbols.shapes and "X" not in prompt:
         turned = substitute(reading, {symbol("X"): apply("transpose", symbol("X"))})
-        yield Sampled(turned, rule, "flat"), key, "if the examples are the columns of X"
+        yield like(turned, "flat"), key, "if the examples are the columns of X"
     if (indexed := _with_subscripts(reading, symbols)) != reading:
-        yield Sampled(indexed, rule), key, "if a subscript was left off inside a sum"
+        yield like(indexed), key, "if a subscript was left off inside a sum"
     if has(reading, "kron"):
-        yield Sampled(transform(reading, _outer), rule), key, "if ⊗ is the outer product"
+        yield like(transform(reading, _outer)), key, "if ⊗ is the outer product"
 
-    shape, transposed = key.at(key.first_turns[0]).shape, Sampled(apply("transpose", reading), rule)
+    transposed = like(apply("transpose", reading))
     if 1 in shape:
         yield transposed, key, "but for being a row in place of a column, or the reverse"
     elif shape and _DERIVATIVE.search(prompt):
         yield transposed, key, "in the other layout of derivatives, which is transposed"
-    yield Sampled(reading, rule, "flat"), key, "if a row and a column are the same thing"
+    yield like(reading, "flat"), key, "if a row and a column are the same thing"
     if len(set(shape)) == 1:
-        yield Sampled(reading, rule, "broadcast"), key, "if it broadcasts as NumPy does"
+        yield like(reading, "broadcast"), key, "if it broadcasts as NumPy does"
     if 1 in shape and _DIRECTION.search(prompt):
-        loose = replace(rule, factor="number")
         for tree in (reading, apply("neg", reading)):
-            yield Sampled(tree, loose), Sampled(key.source, loose), "but for its length or sign"
+            yield like(tree), key.under(factor="any"), "but for its length or sign"
 
-    if shape and key.tree and _UNORDERED.search(prompt) and (reading.op != "set" or has_features):
-        ours, theirs = (Sampled(apply("norm", tree), rule) for tree in (reading, key.tree))
+    is_listed = reading.op != "set" or "feature" in prompt
+    if shape and key.is_typed and is_listed and _UNORDERED.search(prompt):
+        ours, theirs = (key.like(apply("norm", tree)) for tree in (reading, key.tree))
         yield ours, theirs, "if its entries may be ordered or signed otherwise"
 
     free = free_indices(reading)
-    for pair in combinations(sorted(free | free_indices(key.tree or reading)), 2):
+    for pair in combinations(sorted(free | free_indices(key.tree)), 2):
         if not free.issuperset(pair):
-            yield Sampled(swapped(reading, *pair), rule), key, "with another index"
+            yield like(swapped(reading, *pair)), key, "with another index"
 
     def without_index(node: Node) -> Node | None:
         is_marked = node.op == "entry" and len(node.args) == 2 and node.args[1].name in free
         return node.args[0] if is_marked else None
 
     if free and not symbols.counts:
-        yield Sampled(transform(reading, without_index), rule), key, "without its index"
+        yield like(transform(reading, without_index)), key, "without its index"
 
 
 def _in_bits(node: Node) -> Node | None:

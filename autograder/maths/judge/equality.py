@@ -1,6 +1,6 @@
 """The checks that a formula equals a key: exactly, within a tolerance, or up to constants."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal, localcontext
 from functools import lru_cache
 
@@ -18,7 +18,7 @@ from autograder.maths.judge.reasons import Mistakes, difference, slip, why_undef
 from autograder.maths.judge.sampling import Point
 from autograder.maths.judge.units import is_sure
 from autograder.maths.tree import Node, walk
-from autograder.reading import NO_REASON, Doubt
+from autograder.reading import Doubt
 from autograder.verdict import Verdict
 
 # A formula, or a function that computes the value at a point.
@@ -95,34 +95,16 @@ def _judge(
         doubts.require_closed_form(reading, rights)
         answer = Sampled(in_form_of(rights[0], reading, formula), rule)
         try:
-            if is_any(answer, rights):
-                if not is_exact:
-                    doubts.fraction(answer, rights)
+            if _is_right(answer, rights, is_exact):
                 return Verdict.right()
-            is_float = is_exact and _is_printed(reading)
-            if is_float and any(agree(answer, key.under(rtol=_FLOAT_ERROR)) for key in rights):
-                return Verdict.right()
-            hint = next((hint for wrong, hint in known if is_like(answer, wrong)), "")
         except Undefined as failure:
-            hint = why_undefined(failure, rights[0], answer)
-            doubt_conventions(reading, rights, asked)
-            doubts.shape(answer, rights)
-            return Verdict.wrong(hint)
+            doubt_conventions(answer, rights, asked)
+            doubts.shape(answer, rights[0])
+            return Verdict.wrong(why_undefined(failure, rights[0], answer))
+        hint = next((hint for wrong, hint in known if is_like(answer, wrong)), "")
         if is_exact or not hint:
             doubts.rounding(answer, rights, is_exact)
-        if not hint:
-            doubt_conventions(reading, rights, asked)
-            doubts.shape(answer, rights)
-            doubts.kind(answer, rights)
-            hint = slip(answer, rights, known)
-            for key in rights:
-                doubts.facts(answer, key, asked, is_slip=bool(hint))
-            for tree in trees:
-                doubts.ties(reading, tree, rule.symbols, asked, is_slip=bool(hint))
-            for key in () if hint else rights:
-                doubts.stand_ins(answer, key)
-            hint = "" if hint == NO_REASON else hint
-        return Verdict.wrong(hint or difference(answer, rights, known, asked.parts))
+        return Verdict.wrong(hint or _why_wrong(answer, rights, known, asked))
 
     def decide_in_proportion(reading: Node) -> Verdict:
         problem = "The answer is given only up to a factor."
@@ -130,11 +112,39 @@ def _judge(
 
     with localcontext(context()):
         rights = [sampled for key in keys for sampled in _keys(key, rule, asked)]
-        trees = [key.tree for key in rights if key.tree]
         known = _mistakes(mistakes, rule, asked)
         is_loose = formula.is_proportional and rule.factor == "none"
         verdict = formula.judge(decide_in_proportion if is_loose else decide)
-    if verdict.credit and formula.unit and not is_sure(formula.unit, asked.units, trees):
+    return _in_its_unit(verdict, formula, [key.tree for key in rights if key.is_typed])
+
+
+def _is_right(answer: Sampled, keys: list[Sampled], is_exact: bool) -> bool:
+    if is_any(answer, keys):
+        if not is_exact:
+            doubts.fraction(answer, keys)
+        return True
+    is_float = is_exact and _is_printed(answer.tree)
+    return is_float and any(agree(answer, key.under(rtol=_FLOAT_ERROR)) for key in keys)
+
+
+def _why_wrong(answer: Sampled, keys: list[Sampled], known: Mistakes, asked: Asked) -> str:
+    """Raises Undecided if the answer may be right after all."""
+    doubt_conventions(answer, keys, asked)
+    doubts.shape(answer, keys[0])
+    doubts.kind(answer, keys)
+    found = slip(answer, keys, known)
+    is_slip = found is not None
+    for key in keys:
+        doubts.facts(answer, key, asked.prompt, is_slip)
+        doubts.cases(answer, key, asked.prompt)
+        doubts.ties(answer, key, asked.prompt, is_slip)
+        if not is_slip:
+            doubts.stand_ins(answer, key)
+    return found or difference(answer, keys, known, asked.parts)
+
+
+def _in_its_unit(verdict: Verdict, formula: Formula, keys: Sequence[Node] = ()) -> Verdict:
+    if verdict.credit and formula.unit and not is_sure(formula.unit, formula.asked.units, keys):
         problem = f"The answer is in {formula.unit}s, and the key may not be."
         return Doubt(None, problem, likely=verdict)
     return verdict
@@ -154,10 +164,8 @@ def _judge_claim(
         with localcontext(context()):
             for key, text in zip(rights, texts, strict=True):
                 require_solutions(key, text, symbols, asked.unknowns)
-            if formula.unit and not is_sure(formula.unit, asked.units):
-                return Verdict.undecided(
-                    f"The answer is in {formula.unit}s, and the key may not be."
-                )
+            if (unsure := _in_its_unit(Verdict.right(), formula)).credit is None:
+                return Verdict.undecided(unsure.feedback)
             return formula.judge(lambda tree: same_solutions(tree, rights, known, rule, asked))
     if not all(key.name for key in rights):
         raise ValueError("the key of an Objective must start with argmin or argmax")

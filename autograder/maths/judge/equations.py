@@ -11,23 +11,26 @@ from itertools import islice
 
 from autograder.maths.judge.algebra import Misfit, Undecided
 from autograder.maths.judge.assumptions import RANGES, Fact, doubt_facts
-from autograder.maths.judge.comparison import Rule
-from autograder.maths.judge.conventions import rewritten
+from autograder.maths.judge.comparison import HAS_GAPS, Rule, Sampled
+from autograder.maths.judge.conventions import IS_ROUNDED, rewritten
 from autograder.maths.judge.evaluation import cost
 from autograder.maths.judge.formula import Asked, Likely
-from autograder.maths.judge.objectives import has_same_comparisons
+from autograder.maths.judge.matching import is_like
 from autograder.maths.judge.sampling import FRAMES, MODERATE, POINTS
-from autograder.maths.judge.slips import slips_in
+from autograder.maths.judge.slips import is_seen_in, slips_in
 from autograder.maths.judge.solutions import TIE, Place, Side, Space, edges, side_of, systems
+from autograder.maths.read.arrays import as_array
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
     CONDITIONS,
     ONE,
     ZERO,
     Node,
+    apply,
     free_indices,
     has,
     last_digit,
+    minus,
     swapped,
     symbols_in,
 )
@@ -45,10 +48,8 @@ def same_solutions(
     symbols, unknowns = rule.symbols, asked.unknowns
     doubt = None
     for key in keys:
-        if _is_rescaled(answer, key, symbols):
-            return Verdict.right()
         try:
-            if _Pair(answer, key, symbols, unknowns).is_same(rule):
+            if is_same_claim(answer, key, rule, unknowns):
                 return Verdict.right()
         except Undecided as error:
             doubt = error
@@ -64,19 +65,14 @@ def same_solutions(
     if doubt:
         raise doubt
     key = keys[0]
-    for ours, theirs, condition in rewritten(answer, key):
+    for ours, theirs, condition in rewritten(answer, key, symbols, asked.prompt):
         if (ours, theirs) != (answer, key) and is_answer(theirs, given=ours):
             raise Likely(f"The answer is right {condition}.")
     used = symbols_in(answer) | symbols_in(key)
     spare = used.difference(symbols_in(key), symbols.dimensions)
-    hint = next(
-        (
-            text
-            for other, text in islice(slips_in(key, symbols), _MOST_SLIPS)
-            if _is_claim(other) and spare <= symbols_in(other) and is_answer(other)
-        ),
-        "",
-    )
+    slips = islice(slips_in(key, symbols), _MOST_SLIPS)
+    claims = ((x, text) for x, text in slips if _is_claim(x) and spare <= symbols_in(x))
+    changed, hint = next(((x, text) for x, text in claims if is_answer(x)), (key, ""))
 
     def matters(fact: Fact) -> bool:
         is_known = fact.kind in RANGES or set(unknowns).isdisjoint(fact.names)
@@ -88,7 +84,15 @@ def same_solutions(
     doubt_facts(symbols, asked.prompt, bool(hint), matters, partial(is_answer, key), signs)
     if spare and not hint:
         raise Undecided(f"The answer uses {min(spare)}, which may be tied to the other symbols.")
+    if not is_seen_in(answer, {*symbols.dimensions}, key, changed):
+        hint = ""
     return Verdict.wrong(hint or _Pair(answer, key, symbols, unknowns).difference())
+
+
+def is_same_claim(answer: Node, key: Node, rule: Rule, unknowns: tuple[str, ...]) -> bool:
+    if is_rescaled(answer, key, rule.symbols):
+        return True
+    return _Pair(answer, key, rule.symbols, unknowns).is_same(rule)
 
 
 @lru_cache(maxsize=256)
@@ -163,13 +167,11 @@ class _Pair:
                 "The answer was found to hold always or never, on its symbols' domains."
             )
         if max(distances, default=0) > max(rule.rtol, TIE):
-            raise Likely("The answer is close, but it or the key has rounded numbers.")
+            raise Likely(IS_ROUNDED)
         if distances and min(distances) <= TIE:
             raise Likely("The answer differs only where the two sides of an inequality are equal.")
         if self.gaps:
-            raise Likely(
-                "The answer is right where it has a value, but it does not always have one."
-            )
+            raise Likely(HAS_GAPS)
         for tests in set(systems(self.answer)) - self.reached:
             if not self.is_domain(tests[-1]):
                 raise Likely("The answer has a condition whose edge was never reached.")
@@ -192,11 +194,21 @@ class _Pair:
         )
 
 
-def _is_rescaled(answer: Node, key: Node, symbols: Symbols) -> bool:
+def is_rescaled(answer: Node, key: Node, symbols: Symbols) -> bool:
     """Most right answers only move terms across and multiply by a number, which is quick to see."""
     if answer.op != "compare" or key.op != "compare":
         return answer == key
-    return has_same_comparisons([answer], [key], symbols)
+    (sign, ours), (wanted, theirs) = _slack(answer, symbols), _slack(key, symbols)
+    ways = [ours, apply("neg", ours)] if sign in "=≠" else [ours]
+    other = Sampled(theirs, Rule(symbols, factor="number"))
+    return sign == wanted and any(is_like(other.like(way), other) for way in ways)
+
+
+def _slack(test: Node, symbols: Symbols) -> tuple[str, Node]:
+    """The sign and the left side of the comparison, written as `… ≥ 0` for all of its index."""
+    slack = minus(*(test.args[::-1] if test.name in "≤<" else test.args))
+    whole = as_array(slack, sorted(free_indices(slack)), symbols)
+    return {"≤": "≥", "<": ">"}.get(test.name, test.name), whole or slack
 
 
 def _work(claim: Node) -> int:

@@ -9,16 +9,17 @@ from autograder.maths.judge.formula import Formula
 from autograder.maths.read.arrays import as_array
 from autograder.maths.tree import Node, apply, free_indices, has, swapped
 
+_free_indices = lru_cache(maxsize=512)(free_indices)
+
 
 def is_any(answer: Sampled, keys: list[Sampled]) -> bool:
     doubt = None
     for key in keys:
         try:
             # A plain list is neither a row nor a column.
-            if key.tree and key.tree.op == "list" and answer.tree and has(answer.tree, "matrix"):
-                row = Sampled(apply("transpose", answer.tree), answer.rule)
-                if agree(row, key):
-                    return True
+            is_list = key.tree.op == "list" and has(answer.tree, "matrix")
+            if is_list and agree(answer.like(apply("transpose", answer.tree)), key):
+                return True
             if agree(_with_index_of(key, answer) if key.rule.symbols.counts else answer, key):
                 return True
         except Undecided as error:
@@ -38,24 +39,20 @@ def is_like(answer: Sampled, other: Sampled) -> bool:
 
 def _with_index_of(key: Sampled, answer: Sampled) -> Sampled:
     """In a list of numbers, one free index is as good as another: g_i for g_j."""
-    if not (key.tree and answer.tree and len(wanted := _free_indices(key.tree)) == 1):
+    wanted = _free_indices(key.tree)
+    if len(wanted) != 1 or len(given := free_indices(answer.tree)) != 1 or given == wanted:
         return answer
-    if len(given := free_indices(answer.tree)) != 1 or given == wanted:
-        return answer
-    return Sampled(swapped(answer.tree, *given, *wanted), answer.rule)
-
-
-_free_indices = lru_cache(maxsize=512)(free_indices)
+    return answer.like(swapped(answer.tree, *given, *wanted))
 
 
 def in_form_of(key: Sampled, reading: Node, formula: Formula) -> Node:
     """The reading with the key's index; or as a whole, if the key has none."""
-    if not key.tree or not formula.symbols.shapes or formula.symbols.counts:
+    if not key.is_typed or not formula.symbols.shapes or formula.symbols.counts:
         return reading
     given, wanted = free_indices(reading), _free_indices(key.tree)
     if given and not wanted and given == set(formula.indices):
         # ∂L/∂w_j = … gives every entry of the gradient.
-        axes = sum(size > 1 for size in key.at(key.first_turns[0]).shape)
+        axes = sum(size > 1 for size in key.shape)
         return (
             axes == len(given) and as_array(reading, formula.indices, formula.symbols)
         ) or reading

@@ -1,25 +1,28 @@
 """Whether two problems to minimise or maximise are the same one."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from decimal import Decimal
 from itertools import product
 
 from autograder.maths.judge.algebra import Undecided, Undefined, entries
 from autograder.maths.judge.comparison import Rule, Sampled
+from autograder.maths.judge.equations import is_rescaled, is_same_claim
 from autograder.maths.judge.evaluation import evaluate
 from autograder.maths.judge.formula import Likely
 from autograder.maths.judge.matching import is_like
-from autograder.maths.judge.sampling import FRAMES, sample_point
-from autograder.maths.read.arrays import as_array
-from autograder.maths.symbols import Symbols
-from autograder.maths.tree import Node, apply, free_indices, minus
+from autograder.maths.judge.reasons import slip
+from autograder.maths.judge.sampling import FRAMES, between, sample_point
+from autograder.maths.tree import MINUS_ONE, Node, apply, symbols_in
 from autograder.verdict import Verdict
 
-_DRAWS = 60
+_STEP, _SAME_SLOPE = Decimal("1e-18"), Decimal("1e-8")
+_DIRECTIONS = 3
 
 
 def to_minimise(problem: Node, usual: str = "") -> Node:
     objective = problem.args[0]
-    return apply("neg", objective) if (problem.name or usual) == "max" else objective
+    return apply("mul", MINUS_ONE, objective) if (problem.name or usual) == "max" else objective
 
 
 def same_problem(
@@ -29,31 +32,60 @@ def same_problem(
     for key in keys:
         pairs = product(*(_scales(to_minimise(each, key.name), rule) for each in (answer, key)))
         if any(is_like(Sampled(a, rule), Sampled(b, rule)) for a, b in pairs):
-            if _has_constraints_of(answer, key, rule):
-                return Verdict.right()
-            if not answer.args[1:] and all(each.args[1:] for each in keys):
-                return Verdict.wrong("The constraints are missing.")
-            raise Undecided("The objective is right, but the constraints are not the key's.")
-    objective = to_minimise(answer, keys[0].name)
+            return _by_constraints(answer, key, keys, rule)
+    objective, wanted = to_minimise(answer, keys[0].name), to_minimise(keys[0])
     if not answer.name and judge(apply("neg", objective)).credit:
         raise Likely("The answer does not say whether to minimise or to maximise.")
     verdict = judge(objective)
     # A constraint may stand in for a term, or make one vanish.
-    is_alike = all(_has_constraints_of(answer, key, rule) for key in keys)
+    is_alike = not any(any(_unmatched(answer, key, rule)) for key in keys)
     is_tied = any(test.name == "=" for test in answer.args[1:])
-    ours, theirs = (_ranking(each, rule) for each in (objective, to_minimise(keys[0])))
-    if not is_alike or is_tied or (ours and ours == theirs):
+    is_tied = is_tied and not slip(Sampled(objective, rule), [Sampled(wanted, rule)], ())
+    if not is_alike or is_tied or _rise_together(objective, wanted, rule):
         raise Undecided("The problem is not the key's, but may be another form of it.")
     return verdict
 
 
-def _ranking(objective: Node, rule: Rule) -> list[int]:
-    """The order of its values at many places, which any rising function of it has too."""
-    places = [sample_point(rule.symbols, FRAMES, rule.variables, draw) for draw in range(_DRAWS)]
-    try:
-        return sorted(range(_DRAWS), key=lambda k: entries(evaluate(objective, places[k])))
-    except (Undefined, Undecided):
-        return []
+def _by_constraints(answer: Node, key: Node, keys: Sequence[Node], rule: Rule) -> Verdict:
+    extra, missing = _unmatched(answer, key, rule)
+    if not extra and not missing:
+        return Verdict.right()
+    if not answer.args[1:] and all(each.args[1:] for each in keys):
+        return Verdict.wrong("The constraints are missing.")
+    # No other constraint can imply one that has a symbol of its own.
+    absent = set.intersection(*map(symbols_in, keys)) - symbols_in(answer)
+    if not extra and absent.difference(rule.symbols.dimensions):
+        return Verdict.wrong("A constraint is missing.")
+    raise Undecided("The objective is right, but the constraints are not the key's.")
+
+
+def _unmatched(answer: Node, key: Node, rule: Rule) -> tuple[set[Node], set[Node]]:
+    """The answer's constraints that the key does not have, and the reverse."""
+    ours, theirs, symbols = answer.args[1:], key.args[1:], rule.symbols
+    pairs = [(a, b) for a, b in product(ours, theirs) if is_rescaled(a, b, symbols)]
+    extra, missing = {*ours} - {a for a, _ in pairs}, {*theirs} - {b for _, b in pairs}
+    if len(extra) == len(missing) == 1:  # As ‖u‖ = 1 is u^T u = 1.
+        with suppress(Undecided):
+            if is_same_claim(min(extra), min(missing), Rule(symbols), (*sorted(rule.variables),)):
+                return set(), set()
+    return extra, missing
+
+
+def _rise_together(first: Node, second: Node, rule: Rule) -> bool:
+    """Whether one may be a rising function of the other: their gradients point the same way."""
+    for turn in range(FRAMES):
+        start, *ends = (
+            sample_point(rule.symbols, turn, rule.variables, k) for k in range(1 + _DIRECTIONS)
+        )
+        places = [start, *(between(start, end, _STEP, rule.symbols) for end in ends)]
+        with suppress(Undefined, Undecided, ArithmeticError):
+            (a, *ours), (b, *theirs) = (
+                [entries(evaluate(tree, place))[0] for place in places] for tree in (first, second)
+            )
+            slopes = [(x - a) / (y - b) for x, y in zip(ours, theirs, strict=True)]
+            if not 0 <= max(slopes) - min(slopes) < min(slopes) * _SAME_SLOPE:
+                return False
+    return True
 
 
 def _scales(objective: Node, rule: Rule) -> Iterator[Node]:
@@ -65,29 +97,3 @@ def _scales(objective: Node, rule: Rule) -> Iterator[Node]:
         yield Node("log", (objective,), "ln")
     elif values and max(values) < 0:
         yield apply("neg", Node("log", (apply("neg", objective),), "ln"))
-
-
-def _has_constraints_of(answer: Node, key: Node, rule: Rule) -> bool:
-    return has_same_comparisons(answer.args[1:], key.args[1:], rule.symbols)
-
-
-def has_same_comparisons(first: Sequence[Node], second: Sequence[Node], symbols: Symbols) -> bool:
-    """Whether each of one list is one of the other, but for moved terms and a factor."""
-    rule = Rule(symbols, factor="number")
-    ours, theirs = ([_slack(test, rule) for test in tests] for tests in (first, second))
-    matches = [
-        [a[0] == b[0] and any(is_like(x, b[1][0]) for x in a[1]) for b in theirs] for a in ours
-    ]
-    is_covered = all(any(row[k] for row in matches) for k in range(len(theirs)))
-    return is_covered and all(map(any, matches))
-
-
-def _slack(test: Node, rule: Rule) -> tuple[str, list[Sampled]]:
-    """The kind of a constraint, and each way to write it as `… ≥ 0` for all of its index."""
-    if test.op != "compare":
-        raise Undecided("The answer has a constraint with several cases.")
-    left, right = test.args[::-1] if test.name in "≤<" else test.args
-    slack = minus(left, right)
-    slack = as_array(slack, sorted(free_indices(slack)), rule.symbols) or slack
-    ways = [slack, apply("neg", slack)] if test.name in "=≠" else [slack]
-    return {"≤": "≥", "<": ">"}.get(test.name, test.name), [Sampled(way, rule) for way in ways]

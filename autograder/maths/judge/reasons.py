@@ -5,21 +5,21 @@ quote the student's own formula, but never quotes the key.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Context
 from functools import lru_cache
 from itertools import islice, product
 
 from autograder.maths.judge.algebra import Misfit, Undecided, Undefined
-from autograder.maths.judge.comparison import Sampled, agree, agree_at, are_close
-from autograder.maths.judge.sampling import MODERATE, sample_point
-from autograder.maths.judge.slips import listed, slips_in
+from autograder.maths.judge.comparison import Sampled, agree, agree_at, are_close, common_turns
+from autograder.maths.judge.sampling import sample_point
+from autograder.maths.judge.slips import is_seen_in, listed, slips_in
 from autograder.maths.printing import to_text
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
     ONE,
     TWO,
-    ZERO,
     Node,
     apply,
     has,
@@ -29,6 +29,7 @@ from autograder.maths.tree import (
     symbol,
     symbols_in,
     walk,
+    with_args,
 )
 from autograder.reading import NO_REASON
 
@@ -52,27 +53,35 @@ def why_undefined(failure: Undefined, key: Sampled, answer: Sampled) -> str:
     return "The answer is undefined for some values of its symbols."
 
 
-def slip(answer: Sampled, keys: list[Sampled], known: Mistakes) -> str:
-    """The one or two small changes to a key that give the answer, if there are such."""
-    return _first(answer, keys, lambda search: search.slips(keys, known))
+def slip(answer: Sampled, keys: list[Sampled], known: Mistakes) -> str | None:
+    """The one or two small changes to a key that give the answer; or "" if they do by chance."""
+    found = None
+    for found in _searched(answer, keys, lambda search: search.slips(keys, known)):
+        if found:
+            break
+    return found
 
 
 def difference(
     answer: Sampled, keys: list[Sampled], known: Mistakes, parts: tuple[str, ...]
 ) -> str:
     """What can be said of an answer that is no slip."""
-    found = _first(answer, keys, lambda search: search.differences(keys, known, parts))
-    return found or NO_REASON
-
-
-def _first(answer: Sampled, keys: list[Sampled], find: Callable[["_Search"], Iterator[str]]) -> str:
+    reasons = _searched(answer, keys, lambda search: search.differences(keys, known, parts))
+    if found := next(filter(None, reasons), ""):
+        return found
     for key in keys:
-        try:
-            if found := next(filter(None, find(_Search(_as_meant(answer, key), key))), ""):
-                return found
-        except (Undefined, Undecided, ArithmeticError):
-            continue
-    return ""
+        turns = common_turns(answer, key) if answer.is_piecewise or key.is_piecewise else ()
+        if sum(agree_at(answer, key, turn) for turn in islice(turns, _THOROUGH)) > 1:
+            return "The answer is right for some values of its symbols only."
+    return NO_REASON
+
+
+def _searched(
+    answer: Sampled, keys: list[Sampled], find: Callable[["_Search"], Iterator[str]]
+) -> Iterator[str]:
+    for key in keys:
+        with suppress(Undefined, Undecided, ArithmeticError):
+            yield from find(_Search(_as_meant(answer, key), key))
 
 
 def _as_meant(answer: Sampled, key: Sampled) -> Sampled:
@@ -80,7 +89,7 @@ def _as_meant(answer: Sampled, key: Sampled) -> Sampled:
     turn = key.first_turns[0]
     if key.at(turn).shape or not any(answer.at(k).shape for k in answer.defined([turn])):
         return answer
-    inner = Sampled(answer.source, answer.rule, "inner")
+    inner = answer.like(answer.tree, "inner")
     return inner if any(not inner.at(k).shape for k in inner.defined([turn])) else answer
 
 
@@ -90,7 +99,8 @@ class _Search:
     def __init__(self, answer: Sampled, key: Sampled) -> None:
         self.answer, self.key, self.rule = answer, key, key.rule
         self.symbols = key.rule.symbols
-        self.turns = list(islice(answer.defined(key.defined(range(MODERATE))), _MOST_TURNS))
+        differing = (k for k in common_turns(answer, key) if not agree_at(answer, key, k))
+        self.turns = list(islice(differing, _MOST_TURNS))
         if not self.turns:
             raise Undefined
         # A point at which a hinge is 0 suggests nothing.
@@ -100,52 +110,55 @@ class _Search:
         self.place = max(range(len(self.wanted)), key=lambda k: abs(self.wanted[k]))
 
     def slips(self, keys: list[Sampled], known: Mistakes) -> Iterator[str]:
-        tree, turn = self.key.tree, self.turn
-        shape, needed = self.answer.at(turn).shape, self.key.at(turn).shape
-        if tree and shape != needed and any(self.given):
-            if all(key.tree and key.at(turn).shape != shape for key in keys):
-                given, wanted = (_shape(each, self.symbols, turn) for each in (shape, needed))
-                note = " It is transposed." * self.is_answer(apply("transpose", tree))
-                yield f"The answer is {given}, but it should be {wanted}.{note}"
-        elif not tree or has(tree, "symbol"):
-            yield self.as_a_whole()
-            yield self.two_at_once(known)
+        key, turn = self.key, self.turn
+        shape, needed = self.answer.at(turn).shape, key.at(turn).shape
+        if key.is_typed and shape != needed and any(self.given):
+            if all(each.is_typed and each.at(turn).shape != shape for each in keys):
+                yield self.other_shape(shape, needed)
+        elif not key.is_typed or has(key.tree, "symbol"):
+            if found := self.as_a_whole() or self.two_at_once(known):
+                yield found
             # sign(w²) is 1, but nobody who answers 1 has squared w.
-            is_constant = not has(self.answer.tree or ZERO, "symbol")
-            for changed, text in () if is_constant else _changes(self.key):
+            for changed, text in _changes(key) if has(self.answer.tree, "symbol") else ():
                 if self.is_answer(changed):
-                    yield NO_REASON if self.is_coincidence(changed.tree or ZERO) else text
+                    yield text * self.shows(changed.tree)
 
-    def is_coincidence(self, *changed: Node) -> bool:
-        """Whether the changed key gives the answer only because its symbols cancel."""
-        kept = set.intersection(*map(symbols_in, changed)).difference(self.symbols.dimensions)
-        kept &= self.rule.variables or kept
-        return not (kept <= symbols_in(self.answer.tree or ZERO) and any(self.given))
+    def other_shape(self, shape: tuple[int, ...], needed: tuple[int, ...]) -> str:
+        if self.key.tree.op in ("set", "tuple", "distribution"):
+            return f"The answer has too {'few' if shape < needed else 'many'} values."
+        if any(part.name == "unsized" for part in walk(self.answer.tree)):
+            return ""  # Its size was a guess.
+        given, wanted = (_shape(each, self.symbols, self.turn) for each in (shape, needed))
+        note = " It is transposed." * self.is_answer(apply("transpose", self.key.tree))
+        return f"The answer is {given}, but it should be {wanted}.{note}"
+
+    def shows(self, *changed: Node) -> bool:
+        # Up to constants, the other symbols may have been dropped.
+        free = self.symbols.domains.keys() - (self.rule.variables or self.symbols.domains)
+        ignored = {*free, *self.symbols.dimensions}
+        return any(self.given) and is_seen_in(self.answer.tree, ignored, self.key.tree, *changed)
 
     def differences(
         self, keys: list[Sampled], known: Mistakes, parts: tuple[str, ...]
     ) -> Iterator[str]:
-        if not self.key.tree:
+        tree, like = self.key.tree, self.key.like
+        if not self.key.is_typed:
             return
-        if parts and len(keys) == 1 and self.answer.tree:
-            pairs = zip(parts, self.answer.tree.args, self.key.tree.args, strict=False)
-            rule = self.rule
-            off = [n for n, a, b in pairs if not _agree(Sampled(a, rule), Sampled(b, rule))]
+        if parts and len(keys) == 1:
+            pairs = zip(parts, self.answer.tree.args, tree.args, strict=False)
+            off = [name for name, a, b in pairs if not _agree(like(a), like(b))]
             yield f"What is given for {listed(off)} is not right." * bool(off)
-        if not has(self.key.tree, "symbol") and len(self.given) == len(self.wanted):
+        is_alike = len(self.given) == len(self.wanted)
+        if is_alike and not has(tree, "symbol"):
             yield self.as_a_number()
         yield self.symbol_out_of_place(keys)
-        if has(self.key.tree, "symbol") and len(self.given) == len(self.wanted):
-            yield self.two_at_once([*known, *_changes(self.key)])
+        if is_alike and has(tree, "symbol"):
+            yield self.two_at_once([*known, *_changes(self.key)], is_guess=True)
             yield self.part_that_differs()
             yield self.number_that_differs()
-            if self.answer.is_piecewise or self.key.is_piecewise:
-                turns = islice(self.answer.defined(self.key.defined(range(MODERATE))), _THOROUGH)
-                matches = sum(agree_at(self.answer, self.key, turn) for turn in turns)
-                yield "The answer is right for some values of its symbols only." * (matches > 1)
 
     def number_that_differs(self) -> str:
-        ours, theirs = (list(walk(each.tree or ZERO)) for each in (self.answer, self.key))
+        ours, theirs = walk(self.answer.tree), walk(self.key.tree)
         pairs = zip(ours, theirs, strict=False)
         odd = {
             (a, b) for a, b in pairs if (a.op, a.name, len(a.args)) != (b.op, b.name, len(b.args))
@@ -155,25 +168,28 @@ class _Search:
         return f"The number {odd.pop()[0].name} is not right, though the rest is."
 
     def is_answer(self, formula: Sampled | Node) -> bool:
-        formula = Sampled(formula, self.rule) if isinstance(formula, Node) else formula
+        formula = self.key.like(formula) if isinstance(formula, Node) else formula
         try:
             return agree_at(self.answer, formula, self.turn) and _agree(self.answer, formula)
         except (Undefined, Undecided):
             return False
 
     def is_mended_by(self, op: str, *operands: Node) -> bool:
-        mended = apply(op, self.answer.tree or ZERO, *operands)
-        return _agree(Sampled(mended, self.rule), self.key)
+        return _agree(self.key.like(apply(op, self.answer.tree, *operands)), self.key)
 
     def as_a_number(self) -> str:
         if self.is_mended_by("neg"):
             return "The sign is wrong."
-        if self.answer.tree and has(self.answer.tree, "symbol"):
+        if has(self.answer.tree, "symbol"):
             return ""
         if not self.key.at(self.turn).shape:
             return f"This is too {'large' if self.given[0] > self.wanted[0] else 'small'}."
-        pairs, count = zip(self.given, self.wanted, strict=True), len(self.wanted)
-        wrong = sum(not are_close([given], [wanted], self.rule) for given, wanted in pairs)
+        count, is_set = len(self.wanted), self.key.tree.op == "set"
+        places = [self.wanted if is_set else [wanted] for wanted in self.wanted]
+        wrong = sum(
+            not any(are_close([given], [wanted], self.rule) for wanted in place)
+            for given, place in zip(self.given, places, strict=True)
+        )
         return f"{wrong} of the {count} entries {'is' if wrong == 1 else 'are'} off." * bool(wrong)
 
     def as_a_whole(self) -> str:
@@ -192,16 +208,17 @@ class _Search:
         if self.is_mended_by("add", number(wanted - given)):
             return "The answer is off by an added constant."
         scalars = sample_point(self.symbols, self.turn).scalars
-        for name, power in product(filter(scalars.get, scalars), (1, -1, 2, -2)):
+        names = filter(scalars.get, scalars) if has(self.answer.tree, "symbol") else ()
+        for name, power in product(names, (1, -1, 2, -2)):
             rest = number(wanted / given / scalars[name] ** power)
             if wanted and self.is_mended_by("mul", rest, apply("pow", symbol(name), number(power))):
                 return f"The answer is off by a factor that depends on {name}."
         return ""
 
     def symbol_out_of_place(self, keys: list[Sampled]) -> str:
-        trees = [key.tree for key in keys if key.tree]
-        if len(trees) < len(keys) or not self.answer.tree:
+        if not all(key.is_typed for key in keys):
             return ""
+        trees = [key.tree for key in keys]
         used = symbols_in(self.answer.tree)
         needed = set.intersection(*map(symbols_in, trees)) - used
         spare = used.difference(*map(symbols_in, trees))
@@ -211,38 +228,41 @@ class _Search:
         reasons += [f"The answer should not depend on {listed(extra)}."] * bool(extra)
         return " ".join(reasons)
 
-    def two_at_once(self, mistakes: Mistakes) -> str:
+    def two_at_once(self, mistakes: Mistakes, is_guess: bool = False) -> str:
         """Mistakes in different terms add up, and mistakes in different factors multiply."""
         key, turn, place = self.key.tree, self.turn, self.place
-        if not key or self.rule.factor != "none" or len(self.given) != len(self.wanted):
+        if (
+            not self.key.is_typed
+            or self.rule.factor != "none"
+            or len(self.given) != len(self.wanted)
+        ):
             return ""
         given, wanted = self.given[place], self.wanted[place]
         made = [
             (value, mistake.tree, text)
             for mistake, text in mistakes
-            if mistake.tree and [*mistake.defined([turn])]
+            if [*mistake.defined([turn])]
             if mistake.at(turn).shape == self.key.at(turn).shape
             if (value := mistake.at(turn).values[place]).is_finite() and value != wanted
         ]
         by_value = {_FINGERPRINT.plus(value): (tree, text) for value, tree, text in reversed(made)}
         for value, first, text in made:
-            second, other = by_value.get(_FINGERPRINT.plus(given + wanted - value), (first, text))
-            both = minus(apply("add", first, second), key)
-            # Two changes to one term can add up to a third that neither describes.
-            is_pair = other != text and not self.is_coincidence(first, second)
-            if is_pair and _are_apart(key, first, second) and self.is_answer(both):
-                return f"{text} {other}"
-            partner = _FINGERPRINT.plus(value and given * wanted / value)
-            second, other = by_value.get(partner, (first, text))
-            both = apply("div", apply("hadamard", first, second), key)
-            if other != text and not self.is_coincidence(first, second) and self.is_answer(both):
-                return f"{text} {other}"
+            ways = {"add": given + wanted - value, "mul": value and given * wanted / value}
+            for op, partner in ways.items():
+                second, other = by_value.get(_FINGERPRINT.plus(partner), (first, text))
+                # Two changes to one place can come to a third that neither describes.
+                is_apart = _meeting(key, first, second) == op or (op == "mul" and not is_guess)
+                if other == text or not is_apart or (is_guess and not self.shows(first, second)):
+                    continue
+                both = minus(apply("add", first, second), key)
+                if op == "mul":
+                    both = apply("div", apply("hadamard", first, second), key)
+                if self.is_answer(both):
+                    return f"{text} {other}"
         return ""
 
     def part_that_differs(self) -> str:
         """A term or factor of the student's that stands where one of the key's belongs."""
-        if not (self.answer.tree and self.key.tree):
-            return ""
         rule = replace(self.rule, factor="none")
         for op, noun in (("add", "term"), ("mul", "factor"))[: 1 + (not self.rule.variables)]:
             wanted = [
@@ -272,27 +292,27 @@ def _agree(first: Sampled, second: Sampled) -> bool:
         return False
 
 
-def _are_apart(key: Node, first: Node, second: Node) -> bool:
-    """Whether two formulas differ from the key in separate places."""
+def _meeting(key: Node, first: Node, second: Node) -> str:
+    """What joins the places where two formulas differ from the key, if those are separate."""
     if {first.op, second.op} != {key.op}:
-        return False
+        return ""
     ours, theirs = ([arg for arg in key.args if arg not in each.args] for each in (first, second))
     if set(ours).isdisjoint(theirs):
-        return bool(ours and theirs) and key.op == "add"
+        return key.op.replace("div", "mul") * bool(ours and theirs)
     if ours != theirs or ours[1:] or not len(key.args) == len(first.args) == len(second.args):
-        return False
-    return _are_apart(*(each.args[key.args.index(ours[0])] for each in (key, first, second)))
+        return ""
+    return _meeting(*(each.args[key.args.index(ours[0])] for each in (key, first, second)))
 
 
 @lru_cache(maxsize=1024)
 def _depends_on(formula: Sampled, name: str) -> bool:
     symbols = formula.rule.symbols
-    if not formula.tree or name in symbols.dimensions or has(formula.tree, "member"):
+    if name in symbols.dimensions or has(formula.tree, "member"):
         return False
     is_whole = symbols.domains[name] == "whole"
     moved = apply("add", symbol(name), ONE) if is_whole else apply("div", symbol(name), TWO)
     try:
-        other = Sampled(substitute(formula.tree, {symbol(name): moved}), formula.rule)
+        other = formula.like(substitute(formula.tree, {symbol(name): moved}))
         return bool(formula.first_turns) and not agree(other, formula)
     except (Undefined, Undecided):
         return False
@@ -301,10 +321,7 @@ def _depends_on(formula: Sampled, name: str) -> bool:
 def _parts(node: Node, op: str) -> list[tuple[Node, Node]]:
     """Each term, or each factor, with the formula that is left without it."""
     if node.op == op:
-        return [
-            (arg, node._replace(args=node.args[:k] + node.args[k + 1 :]))
-            for k, arg in enumerate(node.args)
-        ]
+        return [(arg, with_args(node, place)) for place, arg in enumerate(node.args)]
     if op == "mul" and node.op == "div":
         top, bottom = node.args
         return [(top, apply("div", ONE, bottom)), (bottom, top)]
@@ -314,9 +331,9 @@ def _parts(node: Node, op: str) -> list[tuple[Node, Node]]:
 @lru_cache(maxsize=128)
 def _changes(key: Sampled) -> Mistakes:
     """The key with one slip made in it, in each way that people do."""
-    slips = slips_in(key.tree, key.rule.symbols) if key.tree else ()
+    slips = slips_in(key.tree, key.rule.symbols) if key.is_typed else ()
     changes = dict(reversed(list(islice(slips, _MOST_CHANGES))))
-    return [(Sampled(tree, key.rule), text) for tree, text in reversed(changes.items())]
+    return [(key.like(tree), text) for tree, text in reversed(changes.items())]
 
 
 def _shape(shape: tuple[int, ...], symbols: Symbols, turn: int) -> str:

@@ -1,6 +1,7 @@
 """The small changes that people make to a formula by mistake, each with what to tell them."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Set
 from itertools import combinations
 
 from autograder.maths.symbols import Symbols
@@ -20,7 +21,7 @@ from autograder.maths.tree import (
     symbol,
     symbols_in,
     transform,
-    walk,
+    with_args,
 )
 
 _MOST_NAMED = 4
@@ -30,6 +31,12 @@ _FUNCTIONS = {
     "sqrt": "square root",
     "abs": "absolute value",
     "factorial": "factorial",
+}
+_COUNTS = {
+    "div": {1: "A denominator"},
+    "pow": {1: "An exponent"},
+    "binom": {0: "The top of a binomial", 1: "The bottom of a binomial"},
+    **{op: {1: "A limit", 2: "A limit"} for op in ("sum", "prod")},
 }
 _PAIRS = [("max", "min"), ("largest", "smallest"), ("argmax", "argmin")]
 _OPPOSITES = dict(_PAIRS) | {second: first for first, second in _PAIRS}
@@ -41,6 +48,8 @@ def slips_in(tree: Node, symbols: Symbols) -> Iterator[tuple[Node, str]]:
         yield apply("div", ONE, tree), "The answer is upside down: its reciprocal is needed."
         yield apply("exp", tree), "The logarithm has not been taken."
         yield Node("log", (tree,), "ln"), "The answer is the logarithm of what was asked for."
+        yield apply("sqrt", tree), "The answer is the square root of what was asked for."
+        yield apply("pow", tree, TWO), "The answer is the square of what was asked for."
         yield minus(ONE, tree), "The answer is 1 minus what was asked for."
     yield from _anywhere(tree, _local_slips)
     names = sorted(symbols_in(tree) - set(symbols.dimensions))
@@ -62,6 +71,27 @@ def slips_in(tree: Node, symbols: Symbols) -> Iterator[tuple[Node, str]]:
                 yield symbol(name), f"{name} stands where {node.name} belongs."
 
     yield from _anywhere(tree, other_symbols)
+    yield from _anywhere(tree, _off_by_one)
+
+
+def is_seen_in(answer: Node, ignored: Set[str], key: Node, *changed: Node) -> bool:
+    """Whether the answer shows these slips, and is not their equal only because symbols cancel."""
+    ours, before, *afters = map(_uses, (answer, key, *changed))
+    for name in set().union(*afters).difference(ignored):
+        after = before[name] + sum(each[name] - before[name] for each in afters)
+        # One slip may be in an answer that has been simplified, unless it adds a symbol.
+        is_exact = len(changed) > 1 or after > before[name]
+        if ours[name] < (after if is_exact else min(after, 1)):
+            return False
+    return True
+
+
+def _uses(tree: Node) -> Counter[str]:
+    """How often each symbol is typed."""
+    if tree.op == "symbol":
+        return Counter([tree.name])
+    args = tree.args[1:] if tree.op == "call" else tree.args
+    return sum(map(_uses, args), Counter())
 
 
 def _anywhere(
@@ -78,7 +108,7 @@ def _anywhere(
         for changed, text in _anywhere(node.args[place], slips):
             is_exponent = node.op == "pow" and place == 1
             yield (
-                _with(node, place, changed),
+                with_args(node, place, changed),
                 f"{text[:-1]}, in an exponent." if is_exponent else text,
             )
 
@@ -87,18 +117,16 @@ def _replaced(node: Node, old: Node, new: Node) -> Node:
     return transform(node, lambda part: new if part == old else None)
 
 
-def _with(node: Node, place: int, *new: Node) -> Node:
-    return node._replace(args=(*node.args[:place], *new, *node.args[place + 1 :]))
-
-
 def _local_slips(node: Node) -> Iterator[tuple[Node, str]]:
     op, args = node.op, node.args
     if op == "add":
         for place, term in enumerate(args):
             name = "A term" if has(term, "index") else "A constant term"
             name = f"A term {_in(term)}" if symbols_in(term) else name
-            yield _with(node, place), f"{name} is missing."
-            yield from ((_with(node, place, t), f"{name} {text}") for t, text in _rescaled(term))
+            yield with_args(node, place), f"{name} is missing."
+            yield from (
+                (with_args(node, place, t), f"{name} {text}") for t, text in _rescaled(term)
+            )
     if op == "add" and len(args) == 2 and args[0] == ONE and args[1].op == "neg":
         yield args[1].args[0], "A quantity stands where 1 minus it belongs."
     if op == "neg" and args[0].op == "add":
@@ -115,7 +143,7 @@ def _local_slips(node: Node) -> Iterator[tuple[Node, str]]:
     if op in ("mul", "div"):
         for place, factor in enumerate(args):
             if symbols_in(factor) and factor.op != "compare":
-                yield _with(node, place, ONE), f"A factor {_in(factor)} is missing."
+                yield with_args(node, place, ONE), f"A factor {_in(factor)} is missing."
     if op == "mul":
         for place in range(len(args) - 1):
             swapped = (*args[:place], args[place + 1], args[place], *args[place + 2 :])
@@ -130,25 +158,21 @@ def _local_slips(node: Node) -> Iterator[tuple[Node, str]]:
         )
     if op == "pow" and args[1] == TWO and symbols_in(args[0]):
         yield apply("abs", args[0]), "An absolute value stands where a square belongs."
-    if op == "symbol":
-        yield apply("pow", node, TWO), f"A power in {node.name} is wrong."
+    if op in ("symbol", "norm", "bars") and symbols_in(node):
+        yield apply("pow", node, TWO), f"A power {_in(node)} is wrong."
     if op == "transpose":
         yield args[0], "A transpose is missing."
     if op == "sum" and args[2].name != "∞":
         yield apply("div", node, args[2]), "The answer takes a mean where a sum is needed."
         yield substitute(args[0], {index(node.name): index("i")}), "A sum is missing."
         yield (
-            _with(node, 0, apply("pow", args[0], TWO)),
+            with_args(node, 0, apply("pow", args[0], TWO)),
             "The terms of a sum should not be squared.",
         )
         if args[0].op == "pow":
-            outside = apply("pow", _with(node, 0, args[0].args[0]), args[0].args[1])
+            outside = apply("pow", with_args(node, 0, args[0].args[0]), args[0].args[1])
             yield outside, "A power is taken of the whole sum, and not of each term."
         yield node._replace(op="prod"), "The answer takes a product where a sum is needed."
-    if op in ("sum", "prod") and not any(part.op == "entry" for part in walk(node)):
-        for place in (1, 2):
-            for step in (ONE, MINUS_ONE):
-                yield _with(node, place, apply("add", args[place], step)), "A limit is off by one."
     if op in _OPPOSITES:
         other = _OPPOSITES[op]
         yield node._replace(op=other), "The answer has a minimum for a maximum, or the reverse."
@@ -157,6 +181,14 @@ def _local_slips(node: Node) -> Iterator[tuple[Node, str]]:
     if op == "compare" and node.name in "<>≤≥":
         yield node._replace(args=args[::-1]), "A condition is the wrong way round."
         yield ONE, "A condition is missing."
+
+
+def _off_by_one(node: Node) -> Iterator[tuple[Node, str]]:
+    for place, name in _COUNTS.get(node.op, {}).items():
+        is_count = not has(node, "entry") if node.op in REDUCTIONS else symbols_in(node.args[place])
+        for step in (ONE, MINUS_ONE) if is_count else ():
+            changed = apply("add", node.args[place], step)
+            yield with_args(node, place, changed), f"{name} is off by one."
 
 
 def _rescaled(node: Node) -> Iterator[tuple[Node, str]]:
