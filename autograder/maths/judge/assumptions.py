@@ -31,7 +31,9 @@ _KINDS = {
     "0 1": _Kind("is 0 or 1", "yt", r"\{0 ?, ?1\}|0 or 1|binary|boolean|indicator|bernoulli|label"),
     "one_hot": _Kind("is one-hot", "yt", r"one.hot|one.of.k|basis vector"),
     "positive": _Kind("is positive", "αγεηλνστ", r"positive(?!.(?:semi|def))|non.?negative"),
-    "small": _Kind("is between 0 and 1", "pq", r"probabilit|[\[(]0 ?, ?1[\])]|fraction|rate"),
+    "small": _Kind(
+        "is between 0 and 1", "pqγδεπ", r"probabilit|discount|[\[(]0 ?, ?1[\])]|fraction|rate"
+    ),
     "symmetric": _Kind("is symmetric", ".", r"symmetric|covariance|definite|hessian|kernel|gram"),
     "diagonal": _Kind("is diagonal", "DΛ", r"diag"),
     "projection": _Kind("is a projection", "HP", r"project|idempotent|hat matrix"),

@@ -1,7 +1,7 @@
 """Judge an asymptotic upper bound in several variables: tight, loose or too small."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import permutations
@@ -10,10 +10,20 @@ from autograder.maths.forms.keys import read_keys
 from autograder.maths.judge.algebra import Undecided, Undefined
 from autograder.maths.judge.dominance import Monomial, is_bounded
 from autograder.maths.judge.formula import Asked, Formula
-from autograder.maths.judge.growth import Growth, Negative
+from autograder.maths.judge.growth import Growth, Negative, is_exponential
 from autograder.maths.read.names import split
 from autograder.maths.symbols import Symbols
-from autograder.maths.tree import E, Node, apply, substitute, symbol, symbols_in, walk
+from autograder.maths.tree import (
+    SOME_CONSTANT,
+    E,
+    Node,
+    apply,
+    substitute,
+    symbol,
+    symbols_in,
+    walk,
+    with_args,
+)
 from autograder.verdict import Verdict
 
 _MAX_TERMS = 12
@@ -41,15 +51,10 @@ def tight_bound(
     breaks a rule on the symbols named by the last three arguments.
     """
     symbols = formula.symbols
-    keys = [floor, *accepted]
-    is_exact = any(_is_exponential(_key_rates(key, symbols, False)) for key in keys)
-    least = _key_rates(floor, symbols, is_exact)
-    targets = [_key_rates(bound, symbols, is_exact) for bound in accepted or [floor]]
-    widest = [
-        _key_rates(f"({bound}) * ({slack})", symbols, is_exact)
-        for bound in accepted or [floor]
-        if slack
-    ]
+    texts = [floor, *(accepted or [floor])]
+    is_exact = any(is_exponential(terms) for x in texts for terms in _key_rates(x, symbols, False))
+    least, *targets = (_key_rates(text, symbols, is_exact) for text in texts)
+    widest = [_key_rates(f"({x}) * ({slack})", symbols, is_exact) for x in texts[1:] if slack]
 
     def decide(reading: Node) -> Verdict:
         used = symbols_in(reading)
@@ -69,11 +74,9 @@ def tight_bound(
             if verdict := by_branches(reading):
                 return verdict
             raise
-        if _is_within(least, rates) and any(_is_within(rates, target) for target in targets):
+        if _is_tight(rates, least, *targets):
             return Verdict.right()
-        for larger, smaller in _orders(symbols, formula.asked.prompt):
-            if is_tight_if(reading, larger, smaller):
-                raise Undecided(f"The bound is right only if {larger} is at least {smaller}.")
+        doubt_relations(reading)
         if is_exact and any(_unknown(rates) != _unknown(key) for key in (least, *targets)):
             raise Undecided("The bound's exponential could not be compared with the key's.")
         if not _is_within(least, rates):
@@ -88,15 +91,16 @@ def tight_bound(
             )
         return Verdict(loose, f"The bound is valid but loose {_where(rates, targets[0])}.")
 
-    def is_tight_if(reading: Node, larger: str, smaller: str) -> bool:
-        """Putting n d for n leaves just the growth in which n is at least d."""
-        values = {symbol(larger): apply("mul", symbol(larger), symbol(smaller))}
-        trees = [reading, *(read_keys(key, symbols, Asked())[0] for key in keys)]
-        try:
-            ours, low, *highs = (_rates(substitute(x, values), symbols, is_exact) for x in trees)
-            return _is_within(low, ours) and any(_is_within(ours, high) for high in highs or [low])
-        except (Negative, Undefined, Undecided):
-            return False
+    def doubt_relations(reading: Node) -> None:
+        trees = [reading, *(read_keys(text, symbols, Asked())[0] for text in texts)]
+        absent = symbols_in(trees[1]) - symbols_in(reading)
+        for values, condition in _relations(symbols, formula.asked.prompt, absent):
+            try:
+                rates = [_rates(substitute(tree, values), symbols, is_exact) for tree in trees]
+            except (Negative, Undefined, Undecided):
+                continue
+            if _is_tight(*rates):
+                raise Undecided(f"The bound is right only if {condition}.")
 
     def by_branches(reading: Node) -> Verdict | None:
         """A minimum is valid if every branch is, and then tight if any one is."""
@@ -106,23 +110,24 @@ def tight_bound(
             return None
         if small := next((rates for rates in branches if not _is_within(least, rates)), None):
             return Verdict.wrong(f"The bound is too small to be true {_where(least, small)}.")
-        is_tight = any(_is_within(rates, target) for rates in branches for target in targets)
-        return Verdict.right() if is_tight else None
+        return Verdict.right() if any(_is_tight(x, least, *targets) for x in branches) else None
 
     return formula.judge(decide)
 
 
-@lru_cache(maxsize=64)
-def _orders(symbols: Symbols, prompt: str) -> list[tuple[str, str]]:
-    """The counts of which one may be at least the other: as the prompt says, or n as usual."""
-    plain = sorted(symbols.domains.keys() - symbols.shapes)
-    counts = [name for name in plain if symbols.domains[name] == "whole"]
+def _relations(
+    symbols: Symbols, prompt: str, absent: set[str]
+) -> Iterator[tuple[dict[Node, Node], str]]:
+    """What the question may take for granted, each with the values that make it so."""
+    plain = {name: kind for name, kind in symbols.domains.items() if name not in symbols.shapes}
     said = re.sub("[≥>]+", ">", re.sub("[≤<]+", "<", re.sub(r"[\s{}]", "", prompt)))
-    return [
-        (a, b)
-        for a, b in permutations(counts, 2)
-        if a in ("n", "N") or f"{a}>{b}" in said or f"{b}<{a}" in said
-    ]
+    for a, b in permutations(sorted(name for name in plain if plain[name] == "whole"), 2):
+        if a in ("n", "N") or f"{a}>{b}" in said or f"{b}<{a}" in said:
+            # Putting n d for n leaves just the growth in which n is at least d.
+            yield {symbol(a): apply("mul", symbol(a), symbol(b))}, f"{a} is at least {b}"
+    if fixed := sorted(name for name in absent if plain.get(name) == "positive"):
+        values = dict.fromkeys(map(symbol, fixed), SOME_CONSTANT)
+        yield values, f"it need not show how it depends on {' and '.join(fixed)}"
 
 
 def _branches(node: Node) -> list[Node]:
@@ -132,8 +137,7 @@ def _branches(node: Node) -> list[Node]:
     rising = node.args[:1] if node.op == "div" else node.args
     for place, arg in enumerate(rising if node.op in _RISING else ()):
         if branches := _branches(arg):
-            before, after = node.args[:place], node.args[place + 1 :]
-            return [node._replace(args=(*before, branch, *after)) for branch in branches]
+            return [with_args(node, place, branch) for branch in branches]
     return []
 
 
@@ -154,8 +158,8 @@ def _key_rates(bound: str, symbols: Symbols, is_exact: bool) -> Rates:
         raise ValueError(f"the key {bound!r} must be positive, and its growth plain") from None
 
 
-def _is_exponential(rates: Rates) -> bool:
-    return any(level < 0 for terms in rates for monomial in terms for (_, level), _ in monomial)
+def _is_tight(rates: Rates, least: Rates, *targets: Rates) -> bool:
+    return _is_within(least, rates) and any(_is_within(rates, target) for target in targets)
 
 
 def _unknown(rates: Rates) -> set[object]:

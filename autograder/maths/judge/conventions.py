@@ -8,7 +8,7 @@ from itertools import combinations, islice, product
 from autograder.maths.judge.comparison import EXACT, Sampled
 from autograder.maths.judge.formula import Asked, Likely
 from autograder.maths.judge.matching import is_like
-from autograder.maths.judge.sampling import MODERATE
+from autograder.maths.judge.sampling import CONTINUOUS, MODERATE
 from autograder.maths.judge.units import BASES, conversions
 from autograder.maths.read.arrays import range_of, whole_families
 from autograder.maths.read.names import stem
@@ -36,18 +36,19 @@ from autograder.maths.tree import (
 )
 
 IS_ROUNDED = "The answer is close, but it or the key has rounded numbers."
-_ROUNDED = Decimal("0.01")
+# Arithmetic on rounded numbers, such as ln(2.3)/2, strays further than they do.
+_ROUNDED, _WORKED = Decimal("0.01"), Decimal("0.03")
 _MOST_SETTINGS = 60
-# The values that a prompt may give to a symbol in words, and the domains that have them.
-_SETTINGS = {
-    ZERO: (
-        "real positive small",
-        r"zero|mean (?:of |is )?0|\bno\b|without|origin|standard (?!dev)|unbiased"
-        r"|noise.?(?:less|free)|ignor|cent[er]+d|independent|uncorrelated",
-    ),
-    ONE: ("real positive small", r"\bunit\b|standard (?!dev)|identity|normali[sz]ed|undiscounted"),
-    number("0.5"): ("small", r"equal|equiprob|same|fair\b|balanced|uniform"),
-}
+# The values that a prompt may give to a symbol in words, by the domains that have them.
+_SETTINGS = [
+    (ZERO, CONTINUOUS, r"zero|mean (?:of |is )?0|\bno\b|without|origin|standard (?!dev|err)"),
+    (ZERO, CONTINUOUS, r"unbiased|noise.?(?:less|free)|ignor|cent[er]+d|independent|uncorrelated"),
+    (ONE, CONTINUOUS, r"\b(?:unit|one|flat)\b|standard (?!dev|err)|identity|normali[sz]ed"),
+    (ONE, CONTINUOUS, r"undiscounted|uniform|laplace smooth"),
+    (ONE, ["whole"], r"single|univariate|one.dim|scalar"),
+    (TWO, ["whole"], r"binary|\btwo\b|bivariate|quadratic"),
+    (number("0.5"), ["small"], r"equal|equiprob|same|fair\b|balanced|uniform"),
+]
 _ALIKE = re.compile(r"(?i)equal|same|share|common|identical|tied|balanced")
 _OTHER_MEANINGS = {
     "mean": ("entries", "prod", "if a bar marks a product"),
@@ -80,14 +81,16 @@ def rounded(answer: Sampled, key: Sampled, is_exact: bool = True) -> Sampled:
     trees = [answer.tree, key.tree]
     if not (digits := [digit for tree in trees[: 1 + is_exact] if (digit := last_digit(tree))]):
         return key
-    is_constant = not any(has(tree, "symbol") for tree in trees)
-    # Between two decimals of one length, the last digit is meant.
-    is_same_length = len(digits) == 2 and digits[0] == digits[1]
+    wanted = max(map(abs, key.at(key.first_turns[0]).values))
+    if any(has(tree, "symbol") for tree in trees):
+        # A rounded term matters most where the formula is near 0.
+        return key.under(rtol=_WORKED, atol=wanted * _ROUNDED / 10) if is_exact else key
+    unit = max(digits)
+    # Between two decimals of one length, the last digit is meant. Of several, it may be cut off.
+    reach = "0" if digits[1:] == digits[:1] else "0.999" if wanted > 10 * unit else "0.5001"
     is_zero = not any(answer.at(turn).values[0] for turn in answer.defined(key.first_turns[:1]))
-    atol = max(digits) * Decimal("0.5001") * (is_constant and not is_same_length and not is_zero)
-    # Arithmetic on rounded numbers, such as ln(2.3)/2, strays further.
-    is_worked = is_constant and 0 < last_digit(answer.tree) < EXACT
-    return key.under(rtol=3 * _ROUNDED if is_worked else _ROUNDED if is_exact else EXACT, atol=atol)
+    rtol = _WORKED if 0 < last_digit(answer.tree) < EXACT else _ROUNDED if is_exact else EXACT
+    return key.under(rtol=rtol, atol=unit * Decimal(reach) * (not is_zero))
 
 
 def rewritten(
@@ -113,8 +116,10 @@ def rewritten(
 def _settings(name: str, symbols: Symbols, prompt: str) -> Iterator[Node]:
     """The symbol, and what it comes to if the prompt asks about a special case."""
     yield symbol(name)
-    for value, (domains, cue) in _SETTINGS.items():
-        if symbols.domains[name] in domains.split() and re.search(cue, prompt.lower()):
+    is_vector = len(symbols.shapes.get(name, ())) == 1
+    for value, domains, cue in _SETTINGS:
+        is_cued = symbols.domains[name] in domains and re.search(cue, prompt.lower())
+        if is_cued and (value == ZERO or not is_vector):
             yield value
     for other in symbols.domains if _ALIKE.search(prompt) else ():
         if other != name and stem(other) == stem(name):
@@ -156,12 +161,12 @@ def _of_numbers(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
         zeros = len(reading.name) - len(reading.name.rstrip("0"))
         reach = max(min(Decimal(10**zeros) / 2, value * _ROUNDED), Decimal("0.999"))
         yield answer, key.under(rtol=EXACT, atol=reach), "if it was rounded"
-    if (wanted := key.at(key.first_turns[0])).shape:
+    if key.shape and not is_number:
         return
-    others = []
-    if is_number and (0 < wanted.values[0] <= 100 or "%" in prompt):
+    wanted, others = max(key.at(key.first_turns[0]).values), []
+    if is_number and (0 < wanted <= 100 or "%" in prompt):
         others.append((apply("mul", reading, number(100)), "if it is taken as a percentage"))
-    is_share = 0 < wanted.values[0] <= 1 or has(tree, "percent")
+    is_share = 0 < wanted <= 1 or has(tree, "percent")
     if is_number and is_share and not has(reading, "percent"):
         others.append((apply("percent", reading), "if it is a percentage"))
     if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", reading.name) and not last_digit(tree):
@@ -226,6 +231,15 @@ def _of_arrays(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
     for pair in combinations(sorted(free | free_indices(key.tree)), 2):
         if not free.issuperset(pair):
             yield like(swapped(reading, *pair)), key, "with another index"
+
+    for letter, size in product(sorted(free_indices(key.tree) - free), symbols.dimensions):
+        places = {
+            part: substitute(part, {symbol(size): index(letter)})
+            for part in walk(reading)
+            if part.op == "entry" and symbol(size) in part.args[1:]
+        }
+        if places:
+            yield like(transform(reading, places.get)), key, f"if {size} is an index"
 
     def without_index(node: Node) -> Node | None:
         is_marked = node.op == "entry" and len(node.args) == 2 and node.args[1].name in free

@@ -32,6 +32,7 @@ from autograder.maths.tree import (
 )
 
 _MOST_STAND_INS = 60
+_CASES = frozenset({"max", "min", "compare", "sign", "floor", "ceil"})
 # Where a prompt may grant a fact in a way that no cue knows.
 _GRANTS = re.compile(r"(?i)^$|=|assum|suppos|above|previous|before|\bpart\b")
 
@@ -110,22 +111,29 @@ def require_closed_form(reading: Node, keys: list[Sampled]) -> None:
 
 def cases(answer: Sampled, key: Sampled, prompt: str) -> None:
     """The question may be about one case, such as x ≥ 0, and the answer may cover the others."""
-    symbols = key.rule.symbols
-    # An absolute value is more often a slip than a second case.
-    ignored = ("pow",) if re.search("[<>≤≥]", prompt) else ("pow", "sqrt", "norm", "abs", "bars")
-    kinks = [node for node in answer.kinks if node.op not in ignored]
-    if not kinks or any(node.op not in ("pow", "sqrt", "norm") for node in key.kinks):
-        return
-    # Only the question could have set a threshold such as 1000.
-    numbers = {part.name for node in kinks for part in node.args if part.op == "number"}
-    if any(each not in ("0", "1", "0.5") and each not in prompt for each in numbers):
-        return
-    for node in kinks:
-        domains = {symbols.domains[name] for name in symbols_in(node)}
+    for node in _further_cases(answer, key, prompt):
+        domains = {answer.rule.symbols.domains[name] for name in symbols_in(node)}
         if node.name in ("=", "≠") and not domains.isdisjoint(CONTINUOUS):
             raise Undecided("The answer tests for a value, but its symbol may have any value.")
-    if any(agree_at(answer, key, turn) for turn in common_turns(answer, key)):
+    if _is_right_in_a_case(answer, key, prompt):
         raise Undecided("The answer is right in one of its cases, which may be the one asked for.")
+
+
+def _is_right_in_a_case(answer: Sampled, key: Sampled, prompt: str) -> bool:
+    turns = common_turns(answer, key) if _further_cases(answer, key, prompt) else ()
+    return any(agree_at(answer, key, turn) for turn in turns)
+
+
+def _further_cases(answer: Sampled, key: Sampled, prompt: str) -> list[Node]:
+    """The answer's kinks, if the key has none."""
+    # An absolute value is more often a slip than a second case.
+    ops = _CASES | {"abs", "bars", "sqrt"} if re.search("[<>≤≥]", prompt) else _CASES
+    kinks = [node for node in answer.kinks if node.op in ops]
+    if not kinks or any(node.op in {*_CASES, "abs", "bars"} for node in key.kinks):
+        return []
+    # Only the question could have set a threshold such as 1000.
+    numbers = {part.name for node in kinks for part in node.args if part.op == "number"}
+    return kinks if all(each in ("0", "1", "0.5") or each in prompt for each in numbers) else []
 
 
 def facts(answer: Sampled, key: Sampled, prompt: str, is_slip: bool) -> None:
@@ -139,7 +147,9 @@ def facts(answer: Sampled, key: Sampled, prompt: str, is_slip: bool) -> None:
 
     # An author who knows a fact that shortens the key has used it, or says so.
     is_short = len(walk(answer.tree)) < len(walk(key.tree)) and not _GRANTS.search(prompt)
-    doubt_facts(symbols, prompt, is_slip or is_short, matters, partial(_is_right, answer.tree, key))
+    doubt_facts(
+        symbols, prompt, is_slip or is_short, matters, partial(_is_right, answer.tree, key, prompt)
+    )
 
 
 def ties(answer: Sampled, key: Sampled, prompt: str, is_slip: bool) -> None:
@@ -165,7 +175,7 @@ def stand_ins(answer: Sampled, key: Sampled) -> None:
             raise Undecided(f"The answer is right only if {name} is {to_text(part)}.")
 
 
-def _is_right(reading: Node, key: Sampled, symbols: Symbols) -> bool:
+def _is_right(reading: Node, key: Sampled, prompt: str, symbols: Symbols) -> bool:
     """Whether the facts make the answer right, and leave something of the key to ask for."""
     assumed = _assumed(key, symbols)
     answer = assumed.like(reading)
@@ -174,6 +184,9 @@ def _is_right(reading: Node, key: Sampled, symbols: Symbols) -> bool:
             is_row = answer.at(turns[0]).shape[:1] == (1,) != key.at(turns[0]).shape[:1]
             answer = assumed.like(apply("transpose", reading)) if is_row else answer
         turn = next(answer.defined(assumed.defined(range(FRAMES))), None)
+        is_discrete = symbols.values != key.rule.symbols.values
+        if is_discrete and _is_right_in_a_case(answer, assumed, prompt):
+            return True
         if turn is None or _is_far(answer, assumed, turn):
             return False
         return (_vanishes(key) or not _vanishes(assumed)) and is_any(answer, [assumed])

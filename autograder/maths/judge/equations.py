@@ -57,8 +57,8 @@ def same_solutions(
     def is_answer(other: Node, assumed: Symbols = symbols, given: Node = answer) -> bool:
         try:
             return _Pair(given, other, assumed, unknowns).is_same(rule)
-        except Undecided:
-            return False
+        except Undecided as doubt:
+            return isinstance(doubt, Likely) and (assumed, given) != (symbols, answer)
 
     if hint := next((hint for wrong, hint in known if is_answer(wrong)), ""):
         return Verdict.wrong(hint)

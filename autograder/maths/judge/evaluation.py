@@ -203,6 +203,8 @@ class Evaluation:
             isinstance(end, Decimal) and end.is_finite() and not end % 1 for end in (low, high)
         ):
             raise Undecided("The answer has a sum or product whose limits are not whole numbers.")
+        if high < low - 1:  # As from k to n, where k is never meant to exceed n.
+            raise Undefined
         self.spend(int(min(max(high - low, _ZERO), _MAX_STEPS) + 1) * cost(body))
         outer, terms = self.bound, []
         for step in range(int(low), int(high) + 1):

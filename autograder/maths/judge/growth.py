@@ -179,7 +179,7 @@ class Growth:
             raise Undefined
         if sign < 0 and exponent.denominator > 1:
             raise Undefined
-        if exponent < 0 and (len(leading) > 1 or _is_exponential(leading) > self.is_exact):
+        if exponent < 0 and (len(leading) > 1 or is_exponential(leading) > self.is_exact):
             raise Undecided(_TOO_HARD)
         powers = [times(UNIT, monomial, exponent) for monomial in leading]
         sizes = [max(abs(e.numerator), e.denominator) for monomial in powers for _, e in monomial]
@@ -250,10 +250,10 @@ class Growth:
             return self.reduction(Node("sum", (apply("log", args[0]), *args[1:]), node.name))
         if op == "prod":
             raise Undecided(_TOO_HARD)
-        if op in ("order", "abs", "ceil") and _is_exponential(self.terms(args[0])):
+        if op in ("order", "abs", "ceil") and is_exponential(self.terms(args[0])):
             return self.log(args[0])
         terms = self.terms(node)
-        if not _is_exponential(terms):
+        if not is_exponential(terms):
             return self.log_of_terms(terms)
         if op not in ("add", "max"):
             raise Undecided(_TOO_HARD)
@@ -315,7 +315,7 @@ def _scaled(terms: Terms, factor: float) -> Terms:
     return {monomial: c * factor for monomial, c in terms.items()}
 
 
-def _is_exponential(monomials: Iterable[Monomial]) -> bool:
+def is_exponential(monomials: Iterable[Monomial]) -> bool:
     return any(level < 0 for monomial in monomials for (_, level), _ in monomial)
 
 

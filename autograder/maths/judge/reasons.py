@@ -246,7 +246,8 @@ class _Search:
             if (value := mistake.at(turn).values[place]).is_finite() and value != wanted
         ]
         by_value = {_FINGERPRINT.plus(value): (tree, text) for value, tree, text in reversed(made)}
-        for value, first, text in made:
+        # Where one change has the answer's value by chance, so have many pairs.
+        for value, first, text in () if is_guess and _FINGERPRINT.plus(given) in by_value else made:
             ways = {"add": given + wanted - value, "mul": value and given * wanted / value}
             for op, partner in ways.items():
                 second, other = by_value.get(_FINGERPRINT.plus(partner), (first, text))

@@ -76,14 +76,13 @@ def slips_in(tree: Node, symbols: Symbols) -> Iterator[tuple[Node, str]]:
 
 def is_seen_in(answer: Node, ignored: Set[str], key: Node, *changed: Node) -> bool:
     """Whether the answer shows these slips, and is not their equal only because symbols cancel."""
+    if all(key in each.args for each in changed):  # The key is whole in it, so nothing cancels.
+        return True
     ours, before, *afters = map(_uses, (answer, key, *changed))
-    for name in set().union(*afters).difference(ignored):
-        after = before[name] + sum(each[name] - before[name] for each in afters)
-        # One slip may be in an answer that has been simplified, unless it adds a symbol.
-        is_exact = len(changed) > 1 or after > before[name]
-        if ours[name] < (after if is_exact else min(after, 1)):
-            return False
-    return True
+    return all(
+        ours[name] >= before[name] + sum(each[name] - before[name] for each in afters)
+        for name in set().union(*afters).difference(ignored)
+    )
 
 
 def _uses(tree: Node) -> Counter[str]:
@@ -151,11 +150,12 @@ def _local_slips(node: Node) -> Iterator[tuple[Node, str]]:
     if op == "div" and symbols_in(args[1]):
         yield apply("mul", *args), f"A factor {_in(args[1])} multiplies where it should divide."
     if op in ("pow", "inverse") and symbols_in(args[0]):
-        is_inverse = op == "inverse" or args[1] == MINUS_ONE
-        yield (
-            args[0],
-            "An inverse is missing." if is_inverse else f"A power {_in(args[0])} is wrong.",
-        )
+        if op == "inverse" or args[1] == MINUS_ONE:
+            yield args[0], "An inverse is missing."
+        elif symbols_in(args[1]):
+            yield args[0], f"An exponent {_in(args[1])} is missing."
+        else:
+            yield args[0], f"A power {_in(args[0])} is wrong."
     if op == "pow" and args[1] == TWO and symbols_in(args[0]):
         yield apply("abs", args[0]), "An absolute value stands where a square belongs."
     if op in ("symbol", "norm", "bars") and symbols_in(node):
