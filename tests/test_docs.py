@@ -70,6 +70,14 @@ def test_examples_run(code):
     exec(code, {})
 
 
+def test_the_architecture_names_real_files():
+    paths = re.findall(r"`([\w/]+(?:\.py|/))`", (ROOT / "docs/architecture.md").read_text())
+    assert paths
+    assert [
+        p for p in paths if not ((ROOT / p).exists() or (ROOT / "autograder" / p).exists())
+    ] == []
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
