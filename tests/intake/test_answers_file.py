@@ -220,6 +220,17 @@ def test_work_away_from_its_heading_is_never_a_blank(text):
     assert "vc.line" in split(text).doubts
 
 
+@pytest.mark.parametrize(
+    "option", ["**(a) hinge**", "~~(a) hinge~~", "(a) hinge ✓", "(a) hinge <--"]
+)
+def test_an_option_that_is_picked_in_the_prompt_is_no_blank(option):
+    template = "## pick\n> Which of the losses is **convex**?\n> (a) hinge\n> (b) ramp\n\nAnswer:\n"
+    picked = template.replace("(a) hinge", option)
+    assert "marked in the prompt" in split_answers(picked, ["pick"], template).doubts["pick"]
+    assert not split_answers(picked + "A", ["pick"], template).doubts
+    assert not split_answers(template.replace("Answer:", "**Answer:**"), ["pick"], template).doubts
+
+
 def test_a_name_and_a_date_are_no_work():
     assert not split(f"Name: s001\nDate: 1.3.2027\n\n{TEMPLATE}").doubts
 

@@ -106,7 +106,7 @@ def test_a_class_is_marked_by_keyboard_alone(course, enter):
 
         expect(page.locator("#onward")).to_contain_text("Undecided answers")
         page.keyboard.press("Enter")
-        expect(page.locator(".total button")).to_contain_text("Accept for 3")
+        expect(page.locator(".total button")).to_contain_text("Accept all 3")
         press(page, "Enter")
         expect(page.locator("#screen h1")).to_have_text("Everything is marked")
         press(page, "ArrowLeft", "x", "1", ".", "5", "Enter")
@@ -137,7 +137,7 @@ def test_asking_for_other_answers_splits_a_group(course, enter):
         page.keyboard.press("Enter")
         for width in 1100, 1150:
             page.set_viewport_size({"width": width, "height": 700})
-            expect(page.locator(".total button")).to_contain_text("Save for all 12")
+            expect(page.locator(".total button")).to_contain_text("Save all 12")
             assert page.locator(".total").evaluate("e => e.scrollWidth <= e.clientWidth")
         assert "07" not in page.inner_text(".answer") and not page.locator(".others").count()
         press(page, "o")

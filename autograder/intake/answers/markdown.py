@@ -61,6 +61,8 @@ def split_answers(
         own = blank.own_text(block)
         if len(own) <= MAX_ANSWER_LENGTH:
             own = blank.without_unfilled(macros.in_markdown(own))
+        if not own and blank.is_marked_up(block):
+            doubts[block.question] = f"The answer may be marked in the prompt, in {file}."
         if len(own) < 80 and _PLACEHOLDER.fullmatch(own):
             own = ""
         if block.question in seen:

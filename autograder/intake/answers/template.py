@@ -21,6 +21,8 @@ _AFTER_ID = re.compile(
 )
 ANSWER_LABEL = re.compile(r"[\s>*_]{0,12}(?:final )?answer[*_ ]{0,4}:", re.IGNORECASE)
 _UNFILLED = re.compile(ANSWER_LABEL.pattern + r"(?:[\s*_$.…]|\\boxed\{\s*\})*$", re.IGNORECASE)
+# How people pick an option where it stands: bold, a strike, an arrow, a tick or an emoji.
+_SIGN = re.compile(r"\*\*|~~|<-|[\u2190-\u21ff\u25a0-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
@@ -81,6 +83,7 @@ class Template:
             block.question or block.section: letters_of("".join(block.lines))
             for block in self.blocks
         }
+        self.signs = {block.question: _signs_in(block) for block in self.blocks}
         self.prompt_lines = {line for block in self.blocks for line in block.lines}
         self.titles = {block.section for block in self.blocks if block.section}
         self.line_letters = {line: letters_of(line) for line in lines}
@@ -144,6 +147,10 @@ class Template:
         written = [index for index, line in enumerate(kept) if line and not _RULE.match(line)]
         return "\n".join(kept[written[0] : written[-1] + 1]).strip() if written else ""
 
+    def is_marked_up(self, block: Block) -> bool:
+        """Whether signs were added to a question's prompt, which `own_text` takes for layout."""
+        return bool(block.question) and _signs_in(block) > self.signs.get(block.question, 0)
+
     def without_unfilled(self, text: str) -> str:
         """Drops an `Answer:` line with nothing after it, or with only a filled one after it."""
         kept: list[str] = []
@@ -169,6 +176,11 @@ def template_of(template: str, ids: tuple[str, ...]) -> Template:
 
 def letters_of(text: str) -> str:
     return _NOT_A_LETTER.sub("", text).lower()
+
+
+def _signs_in(block: Block) -> int:
+    lines = (line for line in block.lines if not (_RULE.match(line) or _UNFILLED.match(line)))
+    return len(_SIGN.findall("\n".join(lines)))
 
 
 def _opens(lines: list[str], prompt: str) -> bool:

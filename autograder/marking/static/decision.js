@@ -113,7 +113,7 @@ export class Decision {
     this.mark.placeholder = this.ticked.length || this.acceptsSuggestion ? held : "–";
     const count = this.members.length - this.takenOut.length;
     const verb = this.acceptsSuggestion ? "Accept" : this.isWaiting || this.isChanged ? "Save" : "Next";
-    this.form.querySelector(".primary span").textContent = count > 1 ? `${verb} for all ${count}` : verb;
+    this.form.querySelector(".primary span").textContent = count > 1 && verb !== "Next" ? `${verb} all ${count}` : verb;
     this.form.classList.toggle("ready", this.hasMark);
     if (this.typed && this.ticked.length) this.hint(`The typed mark counts. The items give ${sum}.`);
     else if (held !== sum) this.hint(`The items give ${sum}, so the mark is held at ${held}.`);
