@@ -8,6 +8,7 @@ import traceback
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from functools import wraps
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
@@ -31,7 +32,7 @@ sklearn: cross_validation grid_search joblib plot_confusion_matrix plot_roc_curv
 object: get_feature_names legendHandles plot_date tostring_rgb
 matplotlib: get_cmap plot_date register_cmap
 keyword: affinity base_estimator delim_whitespace downcast fit_params infer_datetime_format
-keyword: multi_class n_alphas n_iter newshape normalize sparse squared store_cv_values
+keyword: multi_class n_alphas n_iter newshape normalize sparse squared store_cv_values verbose
 fillna: method
 replace: method
 groupby: axis
@@ -48,6 +49,7 @@ _PHRASES = (
     r"(was|has been) removed|was a deprecated alias|is no longer supported|Invalid frequency"
     r"|only 0-dimensional arrays can be converted|Invalid value .* for dtype|is read-only"
     r"|'seaborn[\w-]*' is not a valid package style|Python integer .* out of bounds for"
+    r"|Weights only load failed"
 )
 _NOT_IMPORTED = re.compile(
     r"cannot import name '(?P<name>\w+)' from '(?P<of>[\w.]+)'"
@@ -57,6 +59,7 @@ _WARNS_OF_A_CHANGE = (
     r"(?i)behaviou?r|chained assignment|backwards? compatib|(will|has|have) (be |been )?changed?\b"
 )
 _CATEGORIES = rb"[\"']category[\"']|Categorical|\.q?cut\("
+_VIEWS, _LABELS = "copy-on-write", "argmax"
 # What has changed without a word: a sign of it in code, a function and its parameter (or else an
 # option of pandas), and the value that it had.
 _DEFAULTS = [
@@ -72,8 +75,9 @@ _DEFAULTS = [
     (rb"MiniBatchKMeans\(", "sklearn.cluster:MiniBatchKMeans.__init__", "n_init", 3),
     (rb"LinearSVC\(", "sklearn.svm:LinearSVC.__init__", "dual", True),
     (rb"FastICA\(", "sklearn.decomposition:FastICA.__init__", "whiten", "arbitrary-variance"),
+    (rb"\bmode\(", "scipy.stats:mode", "keepdims", True),
+    (rb"\.arg(max|min)\(\)", _LABELS, "", False),
 ]
-_VIEWS = "copy-on-write"
 _NAMES_A_COLUMN = re.compile(
     rb"(?m)\b(\w{1,60}) ?= ?\w{1,60}(?:\[[^]\n]{1,60}\]|\.\w{1,60})\s*?(?:#|;|$)"
 )
@@ -92,7 +96,7 @@ def is_outdated(error: BaseException, message: str, libraries: set[str]) -> bool
     return (
         any(owner in words and not words.isdisjoint(gone.split()) for owner, _, gone in rows)
         or bool(re.search(_PHRASES, text))
-        or _is_position_for_label(error)
+        or _pandas_once_took(error)
         or _has_gone_from(libraries, error, message)
     )
 
@@ -129,13 +133,20 @@ def _is_slip(typed: str, real: str) -> bool:
     return len(typed) > 3 and not shortened(typed).isdisjoint(shortened(real))
 
 
-def _is_position_for_label(error: BaseException) -> bool:
-    """Until pandas 3, `counts[0]` was the first entry of a Series whose labels are not numbers."""
-    for frame, _ in traceback.walk_tb(error.__traceback__ if type(error) is KeyError else None):
-        is_series = frame.f_globals.get("__name__") == "pandas.core.series"
-        if is_series and frame.f_code.co_name == "__getitem__":
-            key, series = frame.f_locals["key"], frame.f_locals["self"]
-            return hasattr(key, "__index__") and series.index.dtype.kind not in "iuf"
+def _pandas_once_took(error: BaseException) -> bool:
+    """It took `counts[0]` by position, and left columns of text out of a table's `mean`."""
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        if frame.f_globals.get("__name__", "").startswith("pandas.core."):
+            given = frame.f_locals
+            data = given.get("self")
+            if type(error) is KeyError and frame.f_code.co_name == "__getitem__":
+                if type(data).__name__ in ("Series", "DataFrame"):
+                    key, data = given["key"], given["self"]
+                    keys = np.asarray(key if data.ndim == 1 or type(key) is list else "", object)
+                    is_position = all(hasattr(each, "__index__") for each in keys.flat)
+                    return is_position and data.axes[-1].dtype.kind not in "iuf"
+            elif given.get("numeric_only") is False and type(data).__name__.startswith("DataFrame"):
+                return type(error) in (TypeError, ValueError)
     return False
 
 
@@ -143,22 +154,26 @@ def changed_defaults(files: dict[str, bytes]) -> list[tuple[str, str, Any]]:
     """Those that this code shows a sign of resting on."""
     sources = b"\n".join(content for name, content in files.items() if name.endswith(".py"))
     sources = re.sub(rb"(?m)(^|[ \t])#.*", b"", sources)
-    used = (
-        row for row in _DEFAULTS if (b"sklearn" if "sklearn" in row[1] else b"pandas") in sources
-    )
+    used = (row for row in _DEFAULTS if _package_of(row[1]) in sources)
     found = [row[1:] for row in used if re.search(row[0], sources)]
     columns = set(_NAMES_A_COLUMN.findall(sources)) if b"pandas" in sources else set()
     is_viewed = columns and not columns.isdisjoint(_CHANGES_IN_PLACE.findall(sources))
     return found + [(_VIEWS, "", False)] * bool(is_viewed)
 
 
+def _package_of(place: str) -> bytes:
+    return re.split("[.:]", place if ":" in place else "pandas")[0].encode()
+
+
 def restore_defaults(files: dict[str, bytes]) -> None:
     for place, parameter, old in changed_defaults(files):
         with suppress(ImportError, AttributeError, LookupError):  # This version has no such thing.
             if parameter:
-                _set_default(inspect.unwrap(pkgutil.resolve_name(place)), parameter, old)
+                _set_default(place, parameter, old)
             elif place == _VIEWS:
                 _make_columns_views(sys.modules["pandas"])
+            elif place == _LABELS:
+                _make_argmax_a_label(sys.modules["pandas"].Series)
             else:
                 sys.modules["pandas"].set_option(place, old)
 
@@ -175,13 +190,24 @@ def _make_columns_views(pandas: Any) -> None:
     pandas.DataFrame.__getitem__ = view
 
 
-def _set_default(function: Any, parameter: str, value: Any) -> None:
-    if parameter in (function.__kwdefaults__ or ()):
-        function.__kwdefaults__[parameter] = value
-        return
-    names = function.__code__.co_varnames[: function.__code__.co_argcount]
-    pairs = zip(names[::-1], (function.__defaults__ or ())[::-1], strict=False)
-    function.__defaults__ = tuple(value if name == parameter else now for name, now in pairs)[::-1]
+def _make_argmax_a_label(series: Any) -> None:
+    """Until pandas 1, `argmax` was `idxmax`."""
+    largest, least = series.argmax, series.argmin
+    series.argmax = series.idxmax = lambda self, *_, **__: self.index[largest(self)]
+    series.argmin = series.idxmin = lambda self, *_, **__: self.index[least(self)]
+
+
+def _set_default(place: str, parameter: str, old: Any) -> None:
+    home, _, name = place.replace(":", ".").rpartition(".")
+    owner = pkgutil.resolve_name(home)
+    function = getattr(owner, name)
+
+    @wraps(function)
+    def as_before(*args: Any, **kwargs: Any) -> Any:
+        given = inspect.signature(function).bind_partial(*args, **kwargs).arguments
+        return function(*args, **kwargs, **({} if parameter in given else {parameter: old}))
+
+    setattr(owner, name, as_before)
 
 
 def on_silent_change(tell: Callable[[], None]) -> None:

@@ -4,8 +4,9 @@ import pkgutil
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
-from autograder.sandbox.versions import _DEFAULTS, is_outdated
+from autograder.sandbox.versions import _DEFAULTS, is_outdated, restore_defaults
 from tests.support import grade, write, write_class
 
 SETUP = """
@@ -26,6 +27,11 @@ ONCE_RIGHT = [
     "np.ones(2).ptp()",
     "table.fillna(method='ffill')",
     "table.b.value_counts()[0]",
+    "table.b.value_counts()[[0, 1]]",
+    "table[[0]]",
+    "table.mean()",
+    "table.corr()",
+    "table.groupby('a').mean()",
     "table.loc[0, 'a'] = 0.5",
     "table.a.values[0] = 5",
     "pd.date_range('2020', periods=2, freq='M')",
@@ -47,6 +53,8 @@ NEVER_RIGHT = [
     "table[0]",
     "table.b.value_counts()['z']",
     "table.c",
+    "table[['c']]",
+    "table.b.mean()",
     "from scipy.integrate import simpsons",
 ]
 
@@ -78,6 +86,7 @@ WAS_TWO = {
     "view": "column = table['a']\n    column[column == 1] = 2\n    return table.a[0]",
     "in_place": "column = table.a\n    column.replace(1, 2, inplace=True)\n    return table.a[0]",
     "observed": f"return len(table.groupby({KINDS}).size())",
+    "argmax": "return pd.Series({2: 5, 3: 1}).argmax()",
     "chained": "with warnings.catch_warnings():\n        warnings.simplefilter('ignore')\n"
     "        table['a'][0] = 2\n    return table.a[0]",
 }
@@ -85,6 +94,13 @@ NEVER_TWO = {
     "overflow": "return np.float64(1e300) * 1e300",
     "groups": f"return len(table.groupby({KINDS}).size()) + 5",
 }
+
+
+def test_an_older_default_yields_to_an_argument(monkeypatch):
+    monkeypatch.setattr(stats, "mode", stats.mode)
+    restore_defaults({"hw.py": b"from scipy import stats; stats.mode(y)"})
+    assert stats.mode([1, 1, 2]).mode.shape == (1,)
+    assert stats.mode([1, 1, 2], keepdims=False).mode.shape == ()
 
 
 @pytest.mark.skipif(pd.__version__ < "3" or np.__version__ < "2", reason="They still give 2.")
@@ -111,5 +127,4 @@ def test_a_value_that_has_silently_changed_goes_to_staff(tmp_path):
 
 @pytest.mark.parametrize(("place", "parameter"), [row[1:3] for row in _DEFAULTS if row[2]])
 def test_each_older_default_names_a_parameter(place, parameter):
-    code = inspect.unwrap(pkgutil.resolve_name(place)).__code__
-    assert parameter in code.co_varnames
+    assert parameter in inspect.signature(pkgutil.resolve_name(place)).parameters
