@@ -1,9 +1,11 @@
-"""Collects what code draws with pyplot, even if it then shows, clears or closes the figure."""
+"""Collects what code draws with matplotlib, even if it then shows, clears or closes the figure."""
 
+import copy
 import inspect
 import io
 import sys
 from collections import defaultdict
+from collections.abc import Callable
 from functools import partial, wraps
 from importlib import import_module
 from itertools import count
@@ -12,31 +14,26 @@ from typing import Any
 import numpy as np
 
 MAX_FIGURES = 20
+NOTEBOOK = "__notebook__"  # A name that only a notebook's globals have.
 _PICTURE_PIXELS = 900
 _BOX = "whislo", "q1", "med", "q3", "whishi"
+# All that a pair of axes shows comes through one of these methods.
+_DRAWS = "add_line add_collection add_patch add_image add_artist add_table text annotate"
 
-_finished: list[Any] = []
+# The figures that were drawn on, and whether each has been shown or saved since.
+_drawn: dict[Any, bool] = {}
 
 
 def watch() -> None:
     """Does nothing until pyplot is loaded, and nothing the second time."""
     pyplot = sys.modules.get("matplotlib.pyplot")
-    if pyplot is None or hasattr(pyplot, "_real_close"):
+    if pyplot is None or pyplot.show is _show:
         return
-    close = vars(pyplot)["_real_close"] = pyplot.close
-
-    @wraps(close)
-    def keep_and_close(*args: Any, **kwargs: Any) -> None:
-        before = _open_figures()
-        close(*args, **kwargs)
-        closed = [each for each in before if each not in _open_figures() and each.axes]
-        _finished.extend(closed[: MAX_FIGURES - len(_finished)])
-
-    def clear() -> None:
-        size = pyplot.gcf().get_size_inches()
-        keep_and_close()
-        pyplot.figure(figsize=size)
-
+    for method in _DRAWS.split():
+        _before(pyplot.Axes, method, lambda axes: _note(axes.figure.figure))
+    _before(pyplot.Figure, "savefig", _mark_seen)
+    _before(pyplot.Figure, "clear", _keep_copy)
+    _before(pyplot.Axes, "clear", _keep_copy_if_seen)
     draw_boxes = pyplot.Axes.bxp
 
     @wraps(draw_boxes)
@@ -49,9 +46,55 @@ def watch() -> None:
         return draw_boxes(axes, *args, **kwargs)
 
     pyplot.Axes.bxp = keep_boxes
+    # There is no screen, and no LaTeX.
     pyplot.switch_backend("agg")
-    vars(pyplot).update(close=keep_and_close, clf=clear, show=lambda *_, **__: _close_all())
-    vars(sys.modules["matplotlib"])["use"] = lambda *_, **__: None  # There is no screen.
+    pyplot.rcParams.validate["text.usetex"] = lambda _: False
+    vars(pyplot)["show"] = _show
+    vars(sys.modules["matplotlib"])["use"] = lambda *_, **__: None
+
+
+def _before(owner: Any, name: str, listen: Callable[[Any], None]) -> None:
+    method = getattr(owner, name)
+
+    @wraps(method)
+    def listening(self: Any, *args: Any, **kwargs: Any) -> Any:
+        listen(self)
+        return method(self, *args, **kwargs)
+
+    setattr(owner, name, listening)
+
+
+def _note(figure: Any) -> None:
+    if figure in _drawn or len(_drawn) < MAX_FIGURES:
+        _drawn[figure] = False
+
+
+def _mark_seen(figure: Any) -> None:
+    if figure in _drawn:
+        _drawn[figure] = True
+
+
+def _keep_copy(figure: Any) -> None:
+    """Of a figure that is about to be wiped."""
+    if _drawn.pop(figure, None) is not None:
+        _note(kept := copy.deepcopy(figure))
+        sys.modules["matplotlib.pyplot"].close(kept)
+
+
+def _keep_copy_if_seen(axes: Any) -> None:
+    """Libraries, too, clear a pair of axes, in the midst of a drawing."""
+    if _drawn.get(axes.figure.figure):
+        _keep_copy(axes.figure.figure)
+
+
+def _show(*_: object, block: bool | None = None, **__: object) -> None:
+    """A window that waits is closed before the code goes on, and so is a notebook's figure."""
+    pyplot = sys.modules["matplotlib.pyplot"]
+    for figure in _open_figures():
+        _mark_seen(figure)
+    waits = not pyplot.isinteractive() if block is None else block
+    if waits or NOTEBOOK in sys._getframe(1).f_globals:
+        pyplot.close("all")
 
 
 def warm_up() -> None:
@@ -68,17 +111,16 @@ def warm_up() -> None:
 
 
 def take() -> list[Any]:
-    """Closes every figure, and gives those drawn since the last time."""
+    """Closes every figure, and gives those drawn on since the last time."""
     watch()
-    _close_all()
-    taken = _finished.copy()
-    _finished.clear()
-    return taken
-
-
-def _close_all() -> None:
-    if _open_figures():
+    if still_open := _open_figures():
+        for figure in still_open:  # The code may itself have loaded pyplot, and so gone unwatched.
+            if any(axes.has_data() for axes in figure.axes):
+                _note(figure)
         sys.modules["matplotlib.pyplot"].close("all")
+    taken = list(_drawn)
+    _drawn.clear()
+    return taken
 
 
 def _open_figures() -> list[Any]:
@@ -122,6 +164,7 @@ def _plot(axes: Any) -> dict[str, Any]:
     legend = axes.get_legend() or next(iter(axes.figure.legends), None)
     titles = (axes.get_title(place) for place in ("center", "left", "right"))
     lines = [each for each in axes.lines if len(each.get_xdata())]
+    lines.sort(key=lambda each: each.get_transform() is not axes.transData)  # As from `axhline`.
     scattered = [each for each in axes.collections if type(each).__name__ == "PathCollection"]
     meshes = [each for each in axes.collections if type(each).__name__ == "QuadMesh"]
     bars = [each for each in axes.containers if hasattr(each, "patches")]
@@ -135,8 +178,8 @@ def _plot(axes: Any) -> dict[str, Any]:
     boxes = np.array(vars(axes).get("_boxes", []), dtype=float).reshape(-1, 1 + len(_BOX))
     return {
         "title": next(filter(None, titles), ""),
-        "xlabel": axes.get_xlabel(),
-        "ylabel": axes.get_ylabel(),
+        "xlabel": axes.get_xlabel() or axes.figure.get_supxlabel(),
+        "ylabel": axes.get_ylabel() or axes.figure.get_supylabel(),
         "xscale": axes.get_xscale(),
         "yscale": axes.get_yscale(),
         "xticks": _ticks(axes.xaxis),

@@ -1,5 +1,6 @@
 import io
 
+import matplotlib.pyplot as plt  # noqa: F401
 import numpy as np
 import pandas as pd
 import pytest
@@ -60,6 +61,37 @@ def test_a_series_has_the_label_that_the_legend_shows():
     axes.legend(handles=[test, train, axes.fill_between([0, 1], 1, color="g", label="band")])
     lines = figures.described(axes.figure)["plots"][0]["lines"]
     assert [each["label"] for each in lines] == ["train", "test", ""]
+
+
+PLOT = "plt.plot([4, 5]); plt.xlabel('a')"
+ON_AXES = "axes.plot([4, 5]); axes.set_xlabel('a')"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        f"figure = plt.figure(); plt.clf(); axes = figure.add_subplot(); {ON_AXES}",
+        "plt.figure(3); plt.clf(); plt.plot([4, 5]); plt.figure(3); plt.xlabel('a')",
+        f"{PLOT}; plt.gcf().clear()",
+        f"{PLOT}; plt.savefig(io.BytesIO(), format='svg'); plt.cla()",
+        f"{PLOT}; plt.show(); plt.cla(); plt.clf(); plt.close()",
+        f"plt.plot([1]); plt.cla(); {PLOT}",
+        f"axes = plt.gca(); {ON_AXES}; plt.show(); axes.clear()",
+        f"axes = Figure().subplots(); {ON_AXES}",
+        f"axes = plt.gca(); figures.take(); {ON_AXES}",
+        "plt.subplots(); pd.DataFrame({'y': [4, 5]}).plot(xlabel='a')",
+        "plt.plot([4, 5]); plt.show(block=False); plt.xlabel('a')",
+        "plt.plot([4, 5]); plt.gcf().supxlabel('a')",
+        f"plt.axhline(0); {PLOT}",
+        f"plt.rc('text', usetex=True); {PLOT}; plt.tight_layout()",
+    ],
+)
+def test_one_drawing_is_one_figure(code):
+    figures.take()
+    exec(code, dict(globals()))
+    (figure,) = figures.take()
+    (plot,) = figures.described(figure)["plots"]
+    assert (plot["xlabel"], list(plot["lines"][0]["y"])) == ("a", [4, 5])
 
 
 def test_boxes_are_listed_from_left_to_right():
