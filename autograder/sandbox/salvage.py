@@ -67,6 +67,7 @@ def _split(source: str, filename: str, above: int) -> Iterator[ast.stmt | Broken
             yield from whole
             return
     lines = text.split("\n")
+    yield from _take_strays(lines, filename, above)
     starts = [0, *(at for at, line in enumerate(lines) if at and _START.match(line)), len(lines)]
     index = 0
     while index < len(starts) - 1:
@@ -87,6 +88,30 @@ def _split(source: str, filename: str, above: int) -> Iterator[ast.stmt | Broken
             own = lines[first : starts[index + 1]]
             yield from _around_fault(failures[0], own, filename, above + first)
         index += 1
+
+
+def _take_strays(lines: list[str], filename: str, above: int) -> Iterator[Broken]:
+    """Blanks what stands at the margin between two methods, since it would cut the class short."""
+    strays: list[int] = []
+    is_in_class = is_in_text = False
+    for at, line in enumerate(lines):
+        is_quoted, quotes = is_in_text, line.count('"""') + line.count("'''")
+        is_in_text ^= quotes % 2 == 1
+        if is_quoted or quotes:
+            continue
+        if re.match(r"(def|class)\s|@", line) or (strays and _CLASS.match(line.lstrip())):
+            strays, is_in_class = [], line.startswith("class")
+        elif is_in_class and re.match(r"[^\s#]", line):
+            strays.append(at)
+        elif strays and re.match(r"\s+def \w+\(self\b", line):
+            # Lines that only go on with a method, as in a long list, are sound with it.
+            top = max(n for n in range(strays[0]) if _CLASS.match(lines[n]) or n == 0)
+            sound = _parse("\n".join(lines[top:at]), filename, above + top)
+            for each in strays if isinstance(sound, Broken) or len(sound) > 1 else ():
+                place = filename, above + each + 1, 1, lines[each]
+                yield Broken(SyntaxError("this line is not indented within its class", place), "")
+                lines[each] = ""
+            strays = []
 
 
 def _around_fault(
@@ -116,6 +141,8 @@ def _without_broken_methods(
     marks = [(at, match) for at, match in marks if len(match[1]) <= len(indent) + 1]
     # A decorator starts its method.
     starts = [at for n, (at, _) in enumerate(marks) if n == 0 or marks[n - 1][1][2] is not None]
+    if lines[0].rstrip().endswith(":"):  # What stands above the first method is tried as one.
+        starts = sorted({1, *starts})
     kept = lines.copy()
     found: list[ast.stmt | Broken] = []
     for start, end in pairwise([*starts, len(lines)]):
