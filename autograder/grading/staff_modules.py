@@ -134,17 +134,14 @@ class StaffModules:
         top = roots[1] / relative.partition("/")[0]
         if name == fullname and not (top.is_dir() or top.with_suffix(".py").is_file()):
             return None
-        folders = [str(root / relative) for root in roots if (root / relative).is_dir()]
-        for path in (
-            root / f"{relative}{end}" for end in (".py", "/__init__.py") for root in roots
-        ):
-            if path.is_file():
-                inside = folders if path.name == "__init__.py" else None
-                return spec_from_file_location(fullname, path, submodule_search_locations=inside)
-        if not folders:
+        paths = (root / f"{relative}{end}" for end in (".py", "/__init__.py") for root in roots)
+        path = next(filter(Path.is_file, paths), None)
+        if not (path or any((root / relative).is_dir() for root in roots)):
             return None
-        spec = ModuleSpec(fullname, None, is_package=True)
-        spec.submodule_search_locations = folders
+        spec = spec_from_file_location(fullname, path) if path else ModuleSpec(fullname, None)
+        if spec and (path is None or path.name == "__init__.py"):
+            # With no folder to search, each of its modules is found here too, the solution first.
+            spec.submodule_search_locations = []
         return spec
 
     def create_module(self, spec: ModuleSpec) -> None:
