@@ -15,6 +15,8 @@ SUFFIX = ".ipynb"
 # These run the code that follows them; other magics take something that is not Python.
 _TIMERS = r"(?:time|timeit|capture|prun)\b(?: +-[nrpls] *\w+| +-\w+)*"
 _TIMED_LINE = re.compile(rf"(\s*(?:[\w, ]+= *)?)%{_TIMERS} *(.*)")
+# These two bring in every name of a module.
+_IMPORTING_LINE = re.compile(r"%(?:run +(?:-\w +)*[\"']?(?:\./)?([^\W\d]\w*)\b|(pylab)\b).*")
 _IPYTHON_LINE = re.compile(
     r"(\s*)(?:[%!?].*|[\w.]+(?:, *\w+)* *= *(?:!|%[a-zA-Z]).*|[\w.*]+\?\??\s*"
     r"|(?:pip3?|conda) +install .*|(?:cd|ls) +[\w/~\"'].*)"
@@ -36,12 +38,13 @@ class Cell:
     kind: str
     source: str
     outputs: msgspec.Raw = field(default_factory=msgspec.Raw, compare=False)
+    is_counted: bool = field(default=False, compare=False)
 
     @property
     def has_run(self) -> bool:
-        """Whether it was saved with an output, and no error."""
+        """Whether it was saved with an output or a number in its margin, and no error."""
         kinds = re.findall(rb'"output_type"\s*:\s*"(\w+)"', memoryview(self.outputs))
-        return bool(kinds) and b"error" not in kinds
+        return (self.is_counted or bool(kinds)) and b"error" not in kinds
 
     def texts(self) -> list["Output"]:
         """Its saved output, but for pictures, warnings and errors. Nothing, if that is long."""
@@ -72,6 +75,7 @@ class _SavedCell(msgspec.Struct):
     cell_type: Literal["code", "markdown", "raw"]
     source: str | list[str]
     outputs: msgspec.Raw = msgspec.Raw()
+    execution_count: object = None
 
 
 class _SavedNotebook(msgspec.Struct):
@@ -90,7 +94,7 @@ def read_cells(name: str, content: bytes) -> list[Cell]:
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InvalidNotebook(f"{name} is not valid JSON in UTF-8: {error}.") from None
     return [
-        Cell(number, cell.cell_type, "".join(cell.source), cell.outputs)
+        Cell(number, cell.cell_type, "".join(cell.source), cell.outputs, bool(cell.execution_count))
         for number, cell in enumerate(saved.cells, 1)
     ]
 
@@ -130,6 +134,8 @@ def _as_python(source: str) -> list[str]:
             line = ""
         elif is_statement and (timed := _TIMED_LINE.fullmatch(line)):
             line, in_magic = timed[1] + (timed[2] or "pass"), False
+        elif is_statement and (named := _IMPORTING_LINE.fullmatch(line)):
+            line, in_magic = f"from {named[1] or named[2]} import *", True
         elif is_statement and (magic := _IPYTHON_LINE.fullmatch(line)):
             line, in_magic = magic[1] + "pass", True
         else:

@@ -163,7 +163,7 @@ class CodeGrading:
             return ()
 
     def _search(self, grader: Grader, student: StudentModule) -> Outcome:
-        """The first choice of stand-ins with which it passes, or else the most telling failure."""
+        """The first choice of stand-ins that passes, or else the best or most telling try."""
         id_ = grader.question
         if not any(self._cases(grader).values()):
             if HIDDEN in self.phases:
@@ -190,12 +190,17 @@ class CodeGrading:
             if any(each.used <= replaced <= each.stand_ins.keys() for each, _ in failures):
                 continue
             trial, outcome = self._try(grader, student, replaced)
-            if not trial.has_failed:
+            is_partial = outcome.state == "graded" and outcome.credit < 1
+            if not (trial.has_failed or is_partial):
                 return self._with_note(trial, outcome)
             failures.append((trial, outcome))
             if trial.overran:
                 self.overran.add(id_)
                 break
+        telling = next((each for each in failures if each[0].is_named), failures[0])
+        best = max(failures, key=lambda each: each[1].credit)
+        if best[1].credit:
+            return self._with_note(*(best if telling[1].state == "graded" else telling))
         # A function that passes its own cases may still spoil the process for its caller.
         for culprit in [] if id_ in self.overran else self._meddlers(id_):
             trial, outcome = self._try(grader, student, failed | {culprit})
@@ -203,7 +208,7 @@ class CodeGrading:
                 said = f"It changes a library or a global name, and so breaks {id_}."
                 self.outcomes[culprit] = Outcome("graded", feedback=said, mistake=said)
                 return self._with_note(trial, outcome)
-        return self._with_note(*next((each for each in failures if each[0].is_named), failures[0]))
+        return self._with_note(*telling)
 
     def _meddlers(self, id_: str) -> list[str]:
         """The sound functions that it depends on, however remotely, that rebind something."""

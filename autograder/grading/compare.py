@@ -1,6 +1,7 @@
 """Assertions for values that come from student code, which may be anything at all."""
 
 import math
+import traceback
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder.errors import GraderError, StudentError
+from autograder.errors import GraderError, StudentError, also
 from autograder.grading import rounding
 from autograder.grading.containers import as_parts, as_plain, brief, cells, in_order, numbers_in
 from autograder.grading.handles import Handle, type_name
@@ -22,6 +23,7 @@ Where = Callable[[tuple[int, ...]], str]
 
 _RTOL, _SINGLE_RTOL = 1e-6, 1e-4
 _UNCLEAR = "The difference may be only rounding."
+_RESHAPED = "That may not matter."
 
 
 def unpack(value: Any, names: str) -> Sequence[Any]:
@@ -95,11 +97,20 @@ class _Comparison:
             self.parts(got, expected, what)
         elif numbers is not None:
             where = _label_of(expected) if kinds[1] in ("frame", "series") else _index_of
+            if numbers.size == 1 and (own := numbers_in(got)) is not None and own.size == 1:
+                self.lone(own, numbers, what)
             self.entries(_shaped(in_order(got), numbers.shape, what), numbers, what, where)
         elif isinstance(expected, (set, frozenset)):
             _assert_same_members(got, expected, what)
         else:
             self.parts(got, expected, what)
+
+    def lone(self, got: Array, expected: Array, what: str) -> None:
+        """Matrix products leave a number in an array, which most courses accept."""
+        if got.shape != expected.shape and self.closeness(got.reshape(expected.shape), expected):
+            shapes = f"{what} has shape {got.shape}, and not {expected.shape}."
+            error = StudentError("It has the right number in another shape.", shapes, _RESHAPED)
+            raise also(error, "AssertionError", shapes)
 
     def parts(self, got: Any, expected: Any, what: str) -> None:
         mine, right = as_parts(got, expected), as_parts(expected, got)
@@ -295,6 +306,12 @@ def _shaped(value: Any, shape: tuple[int, ...], what: str) -> Array:
     wanted = f"numbers of shape {shape}" if shape else "a single number"
     found = f"is {brief(value)}" if array is None or not array.ndim else f"has shape {array.shape}"
     raise AssertionError(f"{what} should be {wanted}, but {found}.")
+
+
+def is_about_a_shape(failure: BaseException) -> bool:
+    """Whether a comparison failed before it came to any entry."""
+    *_, (innermost, _) = traceback.walk_tb(failure.__traceback__)
+    return innermost.f_code is _shaped.__code__
 
 
 def _is_missing(value: Any) -> bool:

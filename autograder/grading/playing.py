@@ -25,8 +25,12 @@ def play(
     reference: Reference,
     module: str,
     mistake: Mistake | None = None,
+    right: Session | None = None,
 ) -> object:
-    """Runs the grader once, against the solution or a known mistake, and gives what it returns."""
+    """Runs the grader once, against the solution or a known mistake, and gives what it returns.
+
+    `right` is a new session of the reference, for a caller that has more to ask of it.
+    """
 
     def run(first: Session, second: Session, case: Any) -> object:
         return test(student=Code(first), reference=Code(second), case=case, keys=Keys())
@@ -42,7 +46,7 @@ def play(
 
     own = pickle.loads(case)
     with rounding.in_force(rounding.Rounding(own, rerun, reference.is_recording)):
-        return run(student, reference.session(module, mistake), own)
+        return run(student, right or reference.session(module, mistake), own)
 
 
 def passes(*details: Any) -> bool:

@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 from autograder.assignment.folder import REFERENCE
 from autograder.grading.handles import digest
 from autograder.grading.reference import Reference, builtin_kind
-from autograder.sandbox import networks, values
+from autograder.sandbox import figures, networks, values
 from autograder.sandbox.connection import Connection
 from autograder.sandbox.hooks import swap_generators
 from autograder.sandbox.networks import LAYERS
@@ -97,6 +97,7 @@ class Responder:
         """The child is to be left as if the call had run there."""
         modules, given = self._reference.modules, [*args, *kwargs.values()]
         before, ours = list(map(digest, given)), swap_generators(generators)
+        figures.take()
         try:
             with modules.running():
                 value, attributes = self._call(stand_in, args, kwargs, state)
@@ -106,7 +107,8 @@ class Responder:
         if not (generators or modules.hooks.wraps_calls) and digest(left) != digest(ours):
             return Told(needs_generators=True)
         arguments = {at: each for at, each in enumerate(given) if digest(each) != before[at]}
-        return Told(_for_child((value, attributes, arguments, generators and left)))
+        told = _for_child((value, attributes, arguments, generators and left))
+        return Told(told, has_drawn=bool(figures.take()))
 
     def _call(self, stand_in: StandIn, args: Any, kwargs: Any, state: Any) -> tuple[Any, Any]:
         """The value, and the attributes that changed. `...` stands for the object itself."""

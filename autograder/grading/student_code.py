@@ -65,7 +65,7 @@ class StudentCode:
         """Where the code that failed is not quite what its student ran."""
         name = self.settings.function_of(id_)
         word = name if self.is_named(id_) else ""
-        if self.is_variable(id_) and is_under_main(word, self.source_of(id_)):
+        if is_under_main(word, self.source_of(id_)):
             return 'What stands under `if __name__ == "__main__":` is not run in grading.'
         for file, versions in self._replaced.items() if failure.mistake == STOPPED else ():
             if may_differ_with(name.partition(".")[0], self._sources, *versions):

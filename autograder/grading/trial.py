@@ -4,6 +4,7 @@ import pickle
 import re
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from statistics import fmean
@@ -14,9 +15,11 @@ from msgspec.structs import replace
 
 from autograder.assignment.folder import REFERENCE
 from autograder.errors import GraderError, NotText, Overrun, StudentError
+from autograder.grading.compare import is_about_a_shape
 from autograder.grading.containers import brief
 from autograder.grading.graders import Grader, Test
 from autograder.grading.handles import Session
+from autograder.grading.outcomes import DOUBTED
 from autograder.grading.playing import matching_mistake, passes, play
 from autograder.grading.recording import Mistake
 from autograder.grading.reference import Reference
@@ -27,6 +30,8 @@ from autograder.sandbox.connection import Connection
 from autograder.sandbox.module import StudentModule
 from autograder.sandbox.protocol import Ask, Request, Returned, StandIn, Told
 from autograder.verdict import Verdict
+
+_HIDDEN_DOUBT = "The cause may lie outside this code."
 
 
 @dataclass
@@ -59,7 +64,7 @@ class Trial:
         self._sent = tuple(each for each in self.stand_ins.values() if each.name)
         self._user = self.grader.question, self._sent
         self._requests: list[Request] = []
-        self._doubt = ""
+        self._doubt = self._figure_doubt = ""
         self._fatal: Exception | None = None
         if lacking := [id_ for id_, each in self.stand_ins.items() if not each.name]:
             self._doubt = f"It needs {lacking[0]}, for which the reference cannot stand in."
@@ -87,13 +92,13 @@ class Trial:
     def _run_case(self, test: Test, case: bytes, following: bytes, hidden: bool) -> Outcome:
         transcript = Transcript()
         student, failure = self._session(transcript, self._send), None
-        key = self._key_of(case)
+        key, right = self._key_of(case), self.reference.session(self.student.name)
         try:
             self._load(hidden)
             known: Outcome | None = self.replays.follow(key, self._send, transcript)
             if known:
                 return known
-            returned = play(test, case, student, self.reference, self.student.name)
+            returned = play(test, case, student, self.reference, self.student.name, right=right)
             verdict = as_verdict(returned)
             if returned is not None and isinstance(self._fatal, Overrun):
                 self._fatal = None  # The grader caught it, and has given its own verdict.
@@ -106,11 +111,15 @@ class Trial:
             detail = f"{type(failure).__name__}: {str(failure)[:200]}"
             doubt = "It may hold the same in another form."
             failure = StudentError("It lacks a part that the grader looks for.", detail, doubt)
-        is_shared = self.student.is_shared(self._user)
+        is_shared, is_secret = self.student.is_shared(self._user), hidden or self.are_secret
         if failure is None:
             self.needs_fresh_child = is_shared and verdict.credit != 1
             self.has_failed = verdict.credit == 0
             outcome = _outcome_of(verdict, pictures)
+            if self._doubt and verdict.credit not in (None, 1):
+                self.has_failed, doubt = True, _HIDDEN_DOUBT if is_secret else self._doubt
+                feedback = joined(verdict.feedback, f"{doubt} {DOUBTED}")
+                return Outcome("review", feedback=feedback, for_staff=self._doubt * is_secret)
             is_whole = len(transcript.steps) == len(student.requests) and not student.is_timed
             if verdict.credit == 1 and is_whole and not pictures:
                 self.replays.add(key, transcript, outcome)
@@ -124,6 +133,9 @@ class Trial:
         reason, detail = _explain(failure, student)
         detail = joined(detail, self.student.printed and f"It printed:\n{self.student.printed}")
         doubt = self._doubt or getattr(failure, "doubt", "")
+        may_be_chance = is_wrong_value and not (doubt or is_about_a_shape(failure))
+        if may_be_chance and self._draws_otherwise(student, right):
+            doubt = "It draws its random numbers otherwise than the reference does."
         mistake = self._mistake(test, case, transcript, following) if is_wrong_value else None
         # Harmless code does not turn right code into a known mistake. And what is said of a known
         # mistake, word for word, can hold no hidden case.
@@ -135,12 +147,12 @@ class Trial:
             reason, doubt = "", failure.reason
         hint, doubt = (mistake.hint, "") if mistake else ("", doubt)
         for_staff = ""
-        if hidden or self.are_secret:
+        if is_secret:
             about = getattr(pickle.loads(case), "about", "").rstrip(".")
             for_staff = joined(detail, doubt)
             detail = f"It fails a hidden case{f': {about}' if about else ''}."
-            doubt = doubt and "The cause may lie outside this code."
-        feedback = joined(hint, reason, detail, doubt and f"{doubt} Staff will decide.")
+            doubt = doubt and _HIDDEN_DOUBT
+        feedback = joined(hint, reason, detail, doubt and f"{doubt} {DOUBTED}")
         if doubt:
             return Outcome("review", feedback=feedback, for_staff=for_staff)
         return Outcome("graded", feedback=feedback, mistake=hint or reason, for_staff=for_staff)
@@ -151,6 +163,19 @@ class Trial:
             return False
         name = self.student.name
         return passes(test, case, self.reference.session(name), self.reference, name)
+
+    def _draws_otherwise(self, student: Session, right: Session) -> bool:
+        """As when its layers are made in another order. Their values then say nothing."""
+        if not (student.requests and right.requests) or self.reference.assignment.is_handout:
+            return False
+        with suppress(StudentError, GraderError):
+            # An assignment's own hook sees to the seeding.
+            if not self.reference.modules.hooks.wraps_calls and (ours := right.ask("draws", None)):
+                theirs = student.ask("draws", None)
+                if theirs is None:
+                    return self.student.has_own_generator
+                return not (type(theirs) is bytes and theirs == ours)
+        return False
 
     def _key_of(self, case: bytes) -> bytes:
         return b"%d %d" % (id(self.grader), id(case))  # Both last as long as the worker.
@@ -238,7 +263,9 @@ class Trial:
                 raise
             self._doubt = self._doubt or error.doubt
             return error
-        self._doubt = self._doubt or reply.doubt
+        self._doubt = (
+            self._doubt or reply.doubt or self._figure_doubt * (request.action == "figures")
+        )
         return reply
 
     def _answer(self, ask: Ask, stand_in: StandIn, child: Connection) -> Told:
@@ -247,6 +274,8 @@ class Trial:
         # A method's arguments include attributes that the student was free to name.
         if told.error and ("." in stand_in.name or "cannot stand in" in told.error):
             self._doubt = self._doubt or f"The reference cannot stand in for its {stand_in.name}."
+        if told.has_drawn:
+            self._figure_doubt = f"What a correct {stand_in.name} draws cannot join its figure."
         return told
 
 

@@ -115,14 +115,21 @@ class Child:
         keep_loaders_in_process()
         seed_generators()
         module = self.importer.load(self.stand_ins.after_statement)
-        drawn = (self.importer.drawn + figures.take())[: figures.MAX_FIGURES]
+        drawn = list(dict.fromkeys(self.importer.drawn + figures.take()))[: figures.MAX_FIGURES]
         namespaces = self.importer.namespaces
         self.workspace = Workspace(module, self.hooks, namespaces, drawn, limits=self.limits)
         self.stand_ins.given = self.workspace.given
         return self.importer.loaded
 
     def perform(self, request: Request) -> Reply:
-        return self.stand_ins.during(request, self.workspace.perform)
+        importer, workspace = self.importer, self.workspace
+        reply = self.stand_ins.during(request, workspace.perform)
+        if request.action == "figures":
+            if len(workspace.drawn) == figures.MAX_FIGURES:
+                importer.doubt = f"Only its first {figures.MAX_FIGURES} figures are kept."
+            elif workspace.drawn is workspace.drawn_at_import:
+                importer.doubt = importer.doubt or importer.left_undone
+        return reply
 
     def ask(self, ask: Ask) -> Told:
         with self.asking:

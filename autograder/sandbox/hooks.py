@@ -21,7 +21,7 @@ Namespace = dict[str, Any]
 T = TypeVar("T")
 
 # What a kernel defines for every notebook.
-NOTEBOOK_NAMES = {"display": print}
+NOTEBOOK_NAMES = {"display": lambda *values, **_: print(*values), figures.NOTEBOOK: True}
 
 _IMPORTS_SKLEARN = re.compile(r"(?m)^(import|from) sklearn\b")
 _seeders = random.seed, np.random.seed  # Taken now, as code may rebind them.

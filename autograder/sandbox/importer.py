@@ -38,6 +38,14 @@ MAX_PROBLEMS = 100
 
 _FLAGS = "__compiler_flags__"  # Those that a module's statements so far have asked for.
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
+_PARTS_OF = {"pylab": "matplotlib", "mpl_toolkits": "matplotlib"}
+# The built-in names that `from package import *` commonly replaces.
+_OFTEN_REPLACED = "abs", "all", "any", "max", "min", "pow", "round", "sum"
+_NEEDS_A_KERNEL = re.compile(r"name '(_+|_\d+|Out)' is not defined")
+_NEEDS_A_GPU = re.compile(
+    r"not compiled with \w+ enabled|not linked with support for|no NVIDIA driver|No CUDA GPUs"
+    r"|on a CUDA device"
+)
 _NOT_OF_VERSIONS = NameError, ImportError, OSError, SyntaxError, NotImplementedError
 
 
@@ -61,8 +69,11 @@ class Importer:
         # Why a failure may not be the student's: in this request, and in every request.
         self.doubt = self.lasting_doubt = ""
         self.did_without = ""  # The doubt about an import whose failure the code caught.
+        self.left_undone = ""  # The doubt about a statement, other than an import, that failed.
+        self.is_notebook = False
         self.real_import = builtins.__import__
         self.given = {*plan.packages, *plan.provided, "autograder"}
+        self.given.update(part for part, whole in _PARTS_OF.items() if whole in plan.packages)
         modules = [name.removesuffix(".py") for name in request.files if name.endswith(".py")]
         self.own_names = {part for name in modules for part in name.split("/")}
 
@@ -146,11 +157,13 @@ class Importer:
         source = self.decode(path, content)
         if is_notebook := bool(CELL.match(source)):
             namespace.update(NOTEBOOK_NAMES)
+            self.is_notebook = True
         if not (self.request.is_careful and self.is_loading):
             keeping_builtins(exec, compile(source, path, "exec", dont_inherit=True), namespace)
             self.did_without = self.did_without or self.doubt
             return
-        too_early: list[tuple[ast.stmt, Any]] = []
+        # With the cell's heading, the error, and the names that the statement would have made.
+        too_early: dict[ast.stmt, tuple[str, Any, set[str]]] = {}
 
         def run_cell(heading: str, cell: Iterable[ast.stmt | salvage.Broken]) -> list[Any]:
             errors: list[BaseException] = []
@@ -161,13 +174,11 @@ class Importer:
                     errors.append(statement.error)
                 elif error := self.execute(statement, namespace, path):
                     errors.append(error)
-                    if is_notebook and type(error) is NameError:
-                        too_early.append((statement, error))
-                        continue
-                    # Its student's version of the library may have allowed it.
-                    if heading.endswith(RAN) and not self.is_own(_innermost(error).f_code):
-                        self.doubt = self.doubt or "The notebook shows that this cell once ran."
-                    self.leave_out(error, salvage.names_set_by(statement), namespace)
+                    if is_notebook and type(error) is NameError and error.name not in namespace:
+                        new = set(salvage.names_set_by(statement)) - namespace.keys()
+                        too_early[statement] = heading, error, new
+                    else:
+                        self.give_up(statement, heading, error, namespace)
             return errors
 
         headings = [each[0] for each in CELL.finditer(source)] if is_notebook else [""]
@@ -177,11 +188,18 @@ class Importer:
             else:
                 run_cell(heading, cell)
             self.drawn += figures.take() if is_notebook else []
-        # A notebook's cells may have been run in another order than they stand in.
-        for statement, error in too_early:
-            self.doubt = ""
-            if error.name not in namespace or (error := self.execute(statement, namespace, path)):
-                self.leave_out(error, salvage.names_set_by(statement), namespace)
+        # Cells may have been run in another order than they stand in. A later one has the last say.
+        for statement, (_, _, new) in list(too_early.items()):
+            if new and new <= namespace.keys():
+                del too_early[statement]
+        while too_early:
+            ready = (each for each, (_, error, _) in too_early.items() if error.name in namespace)
+            heading, error, _ = too_early.pop(statement := next(ready, next(iter(too_early))))
+            if error.name in namespace:
+                run_cell(heading, [statement])
+            else:
+                self.doubt = ""
+                self.give_up(statement, heading, error, namespace)
 
     def watch(self, heading: str, cell: list[Any], run: Callable[[str, Any], list[Any]]) -> None:
         """Runs a cell, and reports what Jupyter would show under it."""
@@ -221,10 +239,22 @@ class Importer:
         self.after(namespace, salvage.names_set_by(statement))
         return None
 
-    def leave_out(self, error: BaseException, lost: list[str], namespace: Namespace) -> None:
+    def give_up(
+        self, statement: ast.stmt, heading: str, error: BaseException, namespace: Namespace
+    ) -> None:
+        """Its student may have had other libraries, other files, or a name from a magic."""
+        ran = "The notebook shows that this cell once ran." * heading.endswith(RAN)
+        self.leave_out(error, salvage.names_set_by(statement), namespace, ran)
+        if not isinstance(statement, (ast.Import, ast.ImportFrom)):
+            self.left_undone = self.left_undone or self.doubt
+
+    def leave_out(
+        self, error: BaseException, lost: list[str], namespace: Namespace, doubt: str = ""
+    ) -> None:
         if not self.plan.salvage:
             raise error
         raised = self.describe(error)
+        self.doubt = self.doubt or doubt
         raised.doubt = printable(self.doubt)
         raised.is_news = not (
             isinstance(error, (_Lacking, NotImplementedError))
@@ -233,8 +263,9 @@ class Importer:
         if self.doubt:
             namespace[_FLAGS] = _LAZY_ANNOTATIONS  # A type hint is no use of a package.
             # A call that was left out may have been meant to set anything.
-            self.did_without = self.did_without or ("" if lost else self.doubt)
-            self.lasting_doubt = self.doubt if "*" in lost else self.lasting_doubt
+            self.did_without = self.did_without or ("" if set(lost) - {"*"} else self.doubt)
+            if "*" in lost:
+                namespace["__builtins__"] = _Builtins(self)
             for name in lost:
                 had = namespace.get(name)
                 if not (issubclass(type(had), ModuleType) or had is NOTEBOOK_NAMES.get(name, ...)):
@@ -251,7 +282,7 @@ class Importer:
 
     def doubt_about(self, name: str) -> str:
         """For a name that is not defined."""
-        index = self.loaded.lost.get(name)
+        index = self.loaded.lost.get(name, self.loaded.lost.get("*"))
         return printable(self.doubt or ("" if index is None else self.loaded.problems[index].doubt))
 
     def decode(self, path: str, content: bytes) -> str:
@@ -296,6 +327,12 @@ class Importer:
                 return "It cannot find a file that was handed in with it."
         if isinstance(error, OSError) and _lacks_folder(error, message):
             return "It needs a folder that is not there. An upload drops one that is empty."
+        if isinstance(error, FileNotFoundError) and self.is_notebook:
+            return "It needs a file that is not there. Grading runs no magics or shell commands."
+        if self.is_notebook and _NEEDS_A_KERNEL.match(message):
+            return "It uses an earlier cell's output, which only a kernel keeps."
+        if _NEEDS_A_GPU.search(message):
+            return "It needs a GPU, which grading does not have."
         if versions.is_outdated(error, message, self.libraries):
             return versions.DOUBT
         return self.did_without if isinstance(error, NameError) or "NoneType" in message else ""
@@ -332,6 +369,21 @@ class _Unavailable:
 
     __getattr__ = _used
     __class__ = property(_used)  # Any `isinstance` asks for it.
+
+
+class _Builtins(dict[str, Any]):
+    """After a failed `from package import *`, it notes the use of a name that may be from there."""
+
+    def __init__(self, importer: Importer) -> None:
+        super().__init__(vars(builtins))
+        self._importer, self._doubt = importer, importer.doubt
+
+    def __getitem__(self, name: str) -> Any:
+        if name in _OFTEN_REPLACED or name not in self:
+            self._importer.doubt = self._doubt
+        if name in _OFTEN_REPLACED and self._importer.is_loading:
+            self._importer.lasting_doubt = self._doubt
+        return super().__getitem__(name)
 
 
 def _innermost(error: BaseException) -> FrameType:

@@ -1,5 +1,6 @@
 """A student's module, as the trusted process uses it. A child that is lost is replaced."""
 
+import re
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
@@ -39,6 +40,7 @@ MAX_SKIPPED = 2
 # A first try gets this share of a time limit, where a second try would follow its failure.
 FIRST_TRY = 0.1
 _ONLY_READ = "get", "figures", "pictures", "type_name"
+_OWN_GENERATOR = re.compile(rb"\b(default_rng|RandomState|Generator|Random)\(|random_state")
 
 Answerer = Callable[[Ask, StandIn, Connection], Told]
 
@@ -64,6 +66,7 @@ class StudentModule:
         self._loaded_with: tuple[StandIn, ...] = ()
         self._needs_care = files[self.path].startswith(b"# %% ")
         self._skipped: set[Place] = set()
+        self._doubt = ""  # About every failure of this module.
         self._find_demos = find_demos
         self._demos = find_demos() if self._needs_care else set()
         self._lost: dict[str, Raised] = {}
@@ -87,6 +90,11 @@ class StudentModule:
             else:
                 self._import_plainly()
 
+    @property
+    def has_own_generator(self) -> bool:
+        """Whether its text shows random numbers that the global generators do not give."""
+        return bool(_OWN_GENERATOR.search(self._files[self.path]))
+
     def is_shared(self, user: object) -> bool:
         """Whether the code that another user ran may have changed this child."""
         return bool(self._users - {user})
@@ -105,6 +113,8 @@ class StudentModule:
         child.check_time()
         if isinstance(reply, (Returned, Raised)):
             self.printed = _cut(reply.printed)
+        if isinstance(reply, (Returned, Raised, Missing)):
+            reply.doubt = reply.doubt or self._doubt
         match reply:
             case Returned():
                 # Where we cannot read the child's clock, nothing confines it either.
@@ -183,16 +193,18 @@ class StudentModule:
             stand_ins=stand_ins,
         )
         child = self._start(load, self._limits.import_seconds)
-        place = None
+        place, spent_before = None, 0.0
         try:
             while isinstance(reply := self._reply(child, stand_ins, answer), Running):
-                place = reply.place
+                place, spent_before = reply.place, child.spent()
             if not isinstance(reply, (Loaded, Raised)):
                 raise self._unexpected(child, reply)
         except Overrun as overrun:
             reply = Raised(overrun.reason, place, doubt=overrun.doubt)
             if place and self._may_skip(place) and not overrun.doubt:
                 self._skipped.add(place)
+                if spent_before > self._limits.import_seconds / 2:
+                    self._doubt = "A statement was left out, after others had used up the time."
                 self._note(self._describe(reply))
                 return
         if isinstance(reply, Raised):

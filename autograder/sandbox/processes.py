@@ -31,6 +31,7 @@ _ENVIRONMENT = {
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # Large pages make each fork and exit cheaper.
     "JOBLIB_MULTIPROCESSING": "0",
     "MPLBACKEND": "Agg",
+    "TORCHDYNAMO_DISABLE": "1",  # `torch.compile` would start a compiler.
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
 }
 

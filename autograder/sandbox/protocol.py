@@ -104,7 +104,7 @@ class Load(Struct):
 class Request(Struct, frozen=True):
     """One thing that a grader does to a module, or to an object that came from it."""
 
-    # "call", "get", "set", "update", "figures", "pictures", or an operator, such as "len".
+    # "call", "get", "set", "update", "figures", "pictures", "draws", or an operator, such as "len".
     action: str
     # The object, where 0 is the module, and the attributes that lead on from it.
     number: int = 0
@@ -126,6 +126,7 @@ class Told(Struct):
     value: bytes = b""
     # It draws random numbers, so it must be asked again, with the states of the child's generators.
     needs_generators: bool = False
+    has_drawn: bool = False  # A figure, which stays in the trusted process.
     # What it raised instead, and the nearest built-in class.
     error: str = ""
     kind: str = "ValueError"

@@ -140,15 +140,16 @@ def _use_threads_for_pools() -> None:
     def pool(processes: object = None, *args: Any, **kwargs: Any) -> ThreadPool:
         return ThreadPool(_POOL_THREADS, *args[:2], **kwargs)
 
-    def executor(*_: object, **__: object) -> concurrent.futures.Executor:
-        return concurrent.futures.ThreadPoolExecutor(_POOL_THREADS)
+    class Executor(concurrent.futures.ThreadPoolExecutor):  # Libraries build on it.
+        def __init__(self, *_: object, **__: object) -> None:
+            super().__init__(_POOL_THREADS)
 
     threading.stack_size(2**21)  # Stacks count against the memory limit.
     for owner, name, replacement in (
         (multiprocessing, "Pool", pool),
         (BaseContext, "Pool", staticmethod(pool)),
         (BaseContext, "Lock", staticmethod(threading.Lock)),  # Its own is a file in /dev/shm.
-        (concurrent.futures, "ProcessPoolExecutor", executor),
+        (concurrent.futures, "ProcessPoolExecutor", Executor),
     ):
         setattr(owner, name, replacement)
 

@@ -172,7 +172,10 @@ class StandIns:
         return translated.args, translated.kwargs
 
     def _method(self, index: int, own: Any, instance: Any, args: Any, kwargs: Any) -> Any:
-        name, state = self.current[index].name, vars(instance)
+        name = self.current[index].name
+        if not hasattr(instance, "__dict__"):
+            self.importer.doubt = f"A correct {name} cannot be given attributes that lie in slots."
+        state = vars(instance)
         plain = self._plain_attributes(instance)
         if networks.is_module(instance) and state.get(networks.LAYERS):
             plain[networks.LAYERS] = networks.take_layers_apart(instance, self._plain_attributes)

@@ -9,7 +9,7 @@ import io
 import operator
 import pickle
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from itertools import islice
 from time import process_time
 from types import ModuleType
@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.sandbox import figures, libraries, values
+from autograder.sandbox import draws, figures, libraries, values
 from autograder.sandbox.hooks import (
     Hooks,
     Namespace,
@@ -66,13 +66,15 @@ class Workspace:
         self.numbers: dict[int, int] = {}
         # The objects among the arguments of each request of this case.
         self.given: list[list[Any]] = []
+        # How this case made its first few objects of the module's own classes.
+        self.makers: list[Callable[[], Any]] = []
         # What to give in place of a name of the module, when a grader asks for it.
         self.overrides: Namespace = {}
 
     def perform(self, request: Request) -> Returned:
         start = process_time()
         if request.opens_case:
-            del self.objects[1:], self.given[:]
+            del self.objects[1:], self.given[:], self.makers[:]
             self.numbers.clear()
             self.drawn = self.drawn_at_import
             keep_loaders_in_process()
@@ -103,6 +105,8 @@ class Workspace:
                 return [figures.described(each) for each in self.drawn], {}
             case "pictures":
                 return [np.frombuffer(figures.picture(each), "u1") for each in self.drawn], {}
+            case "draws":
+                return draws.summary(self.makers), {}
             case "next":
                 return list(islice(args[0], 1)), {}
             case action:
@@ -127,6 +131,8 @@ class Workspace:
         is_own = inspect.isclass(function) and any(
             each.get("__name__") == function.__module__ for each in self.namespaces
         )
+        if is_own and len(self.makers) < 10:
+            self.makers.append(partial(function, *args, **kwargs))
         return _Kept(value) if is_own else value, facts
 
     def find(self, number: int, path: tuple[str, ...]) -> Any:

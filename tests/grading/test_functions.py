@@ -148,6 +148,13 @@ CLASS = {
     "more_than_rounding": (changed("(x - x.mean()).sum()\n", "1e-9\n"), {"residue": 0}),
     "tiny_is_not_zero": (changed("np.prod(p)", "0.0"), {"likelihood": 0}),
     "tiny_and_twice_too_large": (changed("np.prod(p)", "2 * np.prod(p)"), {"likelihood": 0}),
+    "number_in_an_array": (changed("np.prod(p)", "np.prod(p) * np.eye(1)"), {"likelihood": STAFF}),
+    "wrong_in_an_array": (changed("np.prod(p)", "np.sum(p) * np.eye(1)"), {"likelihood": 0}),
+    "own_generator": (changed("random.normal", "random.default_rng(1).normal"), {"noise": STAFF}),
+    "draws_more": (changed("normal(size=n)", "normal(size=2 * n)[n:]"), {"noise": STAFF}),
+    "draws_too_many": (changed("normal(size=n)", "normal(size=2 * n)"), {"noise": 0}),
+    "same_draws": (changed("normal(size=n)", "normal(size=n) * 2"), {"noise": 0}),
+    "draws_nothing": (changed("random.normal(size=n)", "ones(n)"), {"noise": 0}),
     "fails_when_large": (changed("x / 2", "np.clip(x / 2, -99, 99)"), {"halve": 0}),
     # What one function does to the process costs no other its points.
     "patches_numpy": (
@@ -168,6 +175,10 @@ CLASS = {
     "imports_two_at_once": (changed("import numpy as np", "import yaml as y, numpy as np"), {}),
     "hints_with_it": (changed("halve(x)", "halve(x: nothere.Array)", "import nothere\n"), {}),
     "has_it_and_a_bug": (changed("x / 2", "x / 3", "import nothere\n"), {"halve": 0}),
+    "has_all_its_names_and_a_bug": (
+        changed("x / 2", "x / 3", "from nothere import *\n"),
+        {"halve": 0},
+    ),
     "has_it_and_a_typo": (changed("x / 2", "y / 2", "import nothere\n"), {"halve": 0}),
     **{
         name: (changed("    return x / 2", f"    {line}\n    return x / 2", top), {"halve": STAFF})
@@ -180,6 +191,9 @@ CLASS = {
             ("hides_the_error", "import yaml\n", "try: yaml.x\n    except Exception: return 0"),
             ("sets_up_with_it", "def go():\n import yaml\n global G; G = 1\ngo()\n", "G"),
             ("takes_all_its_names", "from tqdm import *\n", "trange(2)"),
+            ("hides_a_name_of_its", "from tqdm import *\n", "try: trange\n    except: return 0"),
+            ("may_have_its_sum", "from jax.numpy import *\n", "sum(x, axis=0)"),
+            ("needs_a_gpu", "", "raise AssertionError('Torch not compiled with CUDA enabled')"),
             ("lacks_its_helper", "import helper\n", "helper.go()"),
             ("uses_a_retired_name", "", "x = x + 0 / np.Inf"),
             ("does_what_older_numpy_allowed", "", "x[0] = x[:1]"),

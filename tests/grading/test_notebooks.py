@@ -41,6 +41,11 @@ DROP = 'readings.dropna(subset=["celsius"])'
 READINGS = pd.read_csv(next((WEATHER / "student_template").rglob("*.csv"))).dropna(subset="celsius")
 RIGHT_MEANS = READINGS.groupby("station")["rain_mm"].mean()
 DISPLAY = "from IPython.display import display"
+FIGURE = "from matplotlib.figure import Figure"
+BURN = """from time import process_time
+def burn(seconds):
+    end = process_time() + seconds
+    while process_time() < end: pass"""
 CLASS = {
     "right": (notebook(), {}, ""),
     "magics": (
@@ -136,6 +141,36 @@ CLASS = {
         ),
         {},
         "",
+    ),
+    "far_out_of_order": (
+        notebook(DROP, "second", first=["second = first", f"first = {DROP}"]),
+        {},
+        "",
+    ),
+    "a_later_cell_decides": (notebook(first=["means = readings"]), {}, ""),
+    "pylab": (notebook("plt.show()", "show()", first=["%pylab inline"]), {}, ""),
+    "last_output": (notebook(DROP, "_"), {"clean": STAFF}, "only a kernel keeps"),
+    "file_from_the_shell": (
+        notebook(DROP, "pd.read_csv('b.csv')", first=["!cp a.csv b.csv"]),
+        {"clean": STAFF},
+        "shell commands",
+    ),
+    "name_from_a_deleted_cell": (
+        notebook(DROP, "gone").replace('"execution_count": null', '"execution_count": 3'),
+        {"clean": STAFF},
+        "once ran",
+    ),
+    "another_cell_took_the_time": (
+        notebook(DROP, f"(burn(1), {DROP})[1]", first=[BURN, "burn(1.3)"]),
+        {"clean": STAFF},
+        "used up the time",
+    ),
+    "many_figures": (
+        notebook(
+            "plt.show()", "[Figure().subplots().plot([1]) for _ in range(20)]", first=[FIGURE]
+        ),
+        {"plot_station": STAFF},
+        "first 20 figures",
     ),
     "not_json": (notebook()[:-9], dict.fromkeys(POINTS, STAFF), "not valid JSON"),
 }

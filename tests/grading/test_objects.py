@@ -79,6 +79,21 @@ CLASS = {
         {},
         "",
     ),
+    "text_at_the_margin": (changed("    def fit", "TODO: fit it\n    def fit"), {}, ""),
+    "text_above_the_methods": (
+        changed("    def __init__", "    A (model\n    def __init__"),
+        {},
+        "",
+    ),
+    "scores_without_a_package": (
+        changed(
+            "    model = Softmax",
+            "    try: import xgboost\n    except ImportError: return np.zeros(len(X_new))\n"
+            "    model = Softmax",
+        ),
+        {"classify": STAFF},
+        "",
+    ),
     "straight_lines": (
         changed("np.linalg.norm(points, axis=1) - 2", "points[:, 0]"),
         {"classify": 0},
@@ -228,6 +243,10 @@ OTHERS = {
         {"mean_": "mu", "x.mean()": "x.sum()"},
         {"Centre_fit": 0, "Centre_apply": STAFF},
     ),
+    "slots": (
+        {"class Centre:": "class Centre:\n    __slots__ = ['mean_']", "x.mean()": "x.sum()"},
+        {"Centre_fit": 0, "Centre_apply": STAFF},
+    ),
     "own_attribute_that_works": ({"mean_": "mu"}, {"Centre_fit": 0}),
 }
 
@@ -266,6 +285,52 @@ def others(tmp_path_factory):
 @pytest.mark.parametrize("name", OTHERS)
 def test_a_handle_does_what_its_object_does(others, name):
     assert others.points(name, IDS.values()) == dict.fromkeys(IDS.values(), 1) | OTHERS[name][1]
+
+
+PACKAGE = {
+    "net/layers.py": "import matplotlib.pyplot as plt\ndef slope(): return 2\n"
+    "def dots(): plt.plot([1], 'o'); plt.title('Dots')",
+    "model.py": "from net.layers import dots, slope\n"
+    "def score(): return 1 + 0 * slope()\ndef chart(): dots()",
+}
+PACKAGE_GRADERS = """
+from autograder import Verdict, grades
+@grades("slope")
+def test_slope(student): assert student.slope() == 2
+@grades("dots")
+def test_dots(student): student.dots(); assert student.last_call.figures[0].title
+@grades("score")
+def test_score(student, reference): return Verdict(student.score() / reference.score())
+@grades("chart")
+def test_chart(student):
+    student.chart()
+    assert [each.title for each in student.last_call.figures] == ["Dots"]
+"""
+
+
+def test_stand_ins_across_a_package(tmp_path):
+    assignment = {
+        "grading.yaml": "format: 1\ntitle: T\nseed: 5\npackages: [matplotlib]\n"
+        "sections: {code: {questions: {slope: {points: 1, file: net/layers.py},"
+        " dots: {points: 1, file: net/layers.py},"
+        " score: {points: 1, file: model.py, depends_on: slope},"
+        " chart: {points: 1, file: model.py, depends_on: dots}}}}",
+        # The solution must import its own layers, and not these.
+        "student_template/net/__init__.py": "",
+        "student_template/net/layers.py": "def slope(): pass\ndef dots(): pass",
+        "student_template/model.py": "",
+        "reference/graders/test_all.py": PACKAGE_GRADERS,
+        **{f"reference/{name}": text for name, text in PACKAGE.items()},
+    }
+    work = {
+        "net/layers.py": PACKAGE["net/layers.py"].replace("2", "1").replace("'Dots'", "''"),
+        "model.py": PACKAGE["model.py"].replace("1 + 0 * slope()", "1 / slope()"),
+    }
+    options = "--assignment", write(tmp_path / "assignment", assignment)
+    results = grade(write_class(tmp_path / "class", {"s": work}), tmp_path / "out", *options)
+    # As written, `score` earns more than with the stand-in. And a stand-in draws elsewhere.
+    due = {"slope": 0, "dots": 0, "score": 1, "chart": STAFF}
+    assert results.points("s", due) == due
 
 
 def test_the_example_verifies_and_its_handout_names_a_methods_mistake(tmp_path):

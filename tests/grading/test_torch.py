@@ -87,6 +87,10 @@ CLASS = {
     "other_rounding": ({"Q @ K.T / K.shape[1] ** 0.5": "(Q / 8**0.5) @ K.T"}, ["1", "1", "1"]),
     "returns_an_array": ({"dim=1) @ V": "dim=1).numpy() @ V.numpy()"}, ["1", "1", "1"]),
     "no_workers": ({", num_workers=2": ""}, ["1", "1", "1"]),
+    "compiles": (
+        {"    optimiser =": "    net = torch.compile(net)\n    optimiser ="},
+        ["1", "1", "1"],
+    ),
     "unscaled": ({" / K.shape[1] ** 0.5": ""}, ["0", "1", "1"]),
     "keeps_gradients": ({"optimiser.zero_grad()": "pass"}, ["1", "1", "0"]),
     # No gradient can flow through a stand-in, so `train` cannot be judged apart from `forward`.
@@ -97,6 +101,14 @@ CLASS = {
         ["1", "0", ""],
     ),
 }
+
+
+def test_layers_made_in_another_order_go_to_staff(tmp_path):
+    layers = "nn.Sequential(nn.Linear(3, width), nn.Tanh(), nn.Linear(width, 1))"
+    swapped = "nn.Sequential(*[nn.Linear(width, 1), nn.Tanh(), nn.Linear(3, width)][::-1])"
+    work = write(tmp_path / "s", {"hw.py": SOLUTION.replace(layers, swapped)})
+    options = "--assignment", write(tmp_path / "assignment", ASSIGNMENT)
+    assert grade(work, tmp_path / "out", *options).rows["s"]["forward"] == ""
 
 
 def test_tensors_modules_and_loaders(tmp_path):
