@@ -124,7 +124,8 @@ def _as_python(source: str) -> list[str]:
     if first.lstrip().startswith("%%") and not re.match(rf"\s*%%{_TIMERS}", first):
         return [""] * len(lines)
     # IPython allows a whole cell to be indented.
-    indent = "" if first.lstrip().startswith("#") else first[: len(first) - len(first.lstrip())]
+    first = next((each for each in lines if each.partition("#")[0].strip()), "")
+    indent = first[: len(first) - len(first.lstrip())]
     python = []
     quote, depth, goes_on, in_magic = "", 0, False, False
     for line in (each.removeprefix(indent) for each in lines):

@@ -59,6 +59,14 @@ def is_under_main(name: str, source: bytes) -> bool:
     return any(not name or name in names_set_by(each) for each in mains)
 
 
+def is_overwritten(name: str, source: bytes) -> bool:
+    """Whether a function's name is later given to a value, as in `accuracy = accuracy(y, z)`."""
+    tree = parsed(source)
+    setting = (each for each in (tree.body if tree else ()) if name in names_set_by(each))
+    are_code = [isinstance(each, (ast.FunctionDef, ast.ClassDef)) for each in setting]
+    return any(are_code) and not are_code[-1]
+
+
 def may_differ_with(name: str, sources: Iterable[bytes], theirs: bytes, ours: bytes) -> bool:
     """Whether a name of `sources` rests on anything in which two versions of a module differ."""
     try:

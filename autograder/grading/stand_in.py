@@ -137,7 +137,11 @@ class Responder:
         before = {key: digest(value) for key, value in attributes().items()}
         function = self._function(stand_in.module, name).__get__(instance)
         value = hooks.call(name, function, args, kwargs, [vars(solution)])[0]
-        changed = {key: now for key, now in attributes().items() if digest(now) != before.get(key)}
+        changed = {
+            key: (now, key in state and now is state[key])  # Whether it was changed in place.
+            for key, now in attributes().items()
+            if digest(now) != before.get(key)
+        }
         return ... if value is instance else value, changed
 
     def _remember(self, key: bytes, known: tuple[Told, float]) -> None:

@@ -1,10 +1,13 @@
 """A submission's code as the child gets it, and what its text says about each question."""
 
+import re
+
 from autograder.errors import StudentError
 from autograder.grading.reference import Reference
 from autograder.grading.sources import (
     is_blank,
     is_harmless,
+    is_overwritten,
     is_under_main,
     may_differ_with,
     reaches_out,
@@ -64,9 +67,13 @@ class StudentCode:
     def doubt(self, id_: str, failure: Outcome) -> str:
         """Where the code that failed is not quite what its student ran."""
         name = self.settings.function_of(id_)
-        word = name if self.is_named(id_) else ""
-        if is_under_main(word, self.source_of(id_)):
+        source, names = self.source_of(id_), [name if self.is_named(id_) else ""]
+        if self.settings.questions[id_].file.endswith(".ipynb"):  # A kernel does run that part.
+            names += re.findall(r"NameError: name '(\w+)'", failure.feedback + failure.for_staff)
+        if any(is_under_main(each, source) for each in names):
             return 'What stands under `if __name__ == "__main__":` is not run in grading.'
+        if failure.mistake.endswith(f"does not define {name}.") and is_overwritten(name, source):
+            return f"A later line gives the name {name} to a value."
         for file, versions in self._replaced.items() if failure.mistake == STOPPED else ():
             if may_differ_with(name.partition(".")[0], self._sources, *versions):
                 return f"It was run with the course's {file}, and not with yours."

@@ -170,7 +170,7 @@ class Importer:
             for statement in cell:
                 if isinstance(statement, salvage.Broken):
                     self.doubt = statement.doubt
-                    self.leave_out(statement.error, statement.names, namespace)
+                    self.leave_out(statement.error, statement.names, namespace, heading)
                     errors.append(statement.error)
                 elif error := self.execute(statement, namespace, path):
                     errors.append(error)
@@ -242,19 +242,18 @@ class Importer:
     def give_up(
         self, statement: ast.stmt, heading: str, error: BaseException, namespace: Namespace
     ) -> None:
-        """Its student may have had other libraries, other files, or a name from a magic."""
-        ran = "The notebook shows that this cell once ran." * heading.endswith(RAN)
-        self.leave_out(error, salvage.names_set_by(statement), namespace, ran)
+        self.leave_out(error, salvage.names_set_by(statement), namespace, heading)
         if not isinstance(statement, (ast.Import, ast.ImportFrom)):
             self.left_undone = self.left_undone or self.doubt
 
     def leave_out(
-        self, error: BaseException, lost: list[str], namespace: Namespace, doubt: str = ""
+        self, error: BaseException, lost: list[str], namespace: Namespace, heading: str
     ) -> None:
         if not self.plan.salvage:
             raise error
         raised = self.describe(error)
-        self.doubt = self.doubt or doubt
+        if heading.endswith(RAN):  # Its student may have had other libraries, files or names.
+            self.doubt = self.doubt or "The notebook shows that this cell once ran."
         raised.doubt = printable(self.doubt)
         raised.is_news = not (
             isinstance(error, (_Lacking, NotImplementedError))
@@ -283,7 +282,9 @@ class Importer:
     def doubt_about(self, name: str) -> str:
         """For a name that is not defined."""
         index = self.loaded.lost.get(name, self.loaded.lost.get("*"))
-        return printable(self.doubt or ("" if index is None else self.loaded.problems[index].doubt))
+        otherwise = "" if "." in name else self.did_without
+        cause = otherwise if index is None else self.loaded.problems[index].doubt
+        return printable(self.doubt or cause)
 
     def decode(self, path: str, content: bytes) -> str:
         with suppress(UnicodeError, SyntaxError, LookupError):

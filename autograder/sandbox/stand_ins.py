@@ -91,11 +91,12 @@ class StandIns:
         self._made.append(made := self._function(index, inner, owner if owner_name else None))
         if owner_name:
             is_wrapped = type(own) in (property, staticmethod, classmethod)
-            if name in vars(owner):
-                self._undo.callback(setattr, owner, name, own)
-            else:
-                self._undo.callback(delattr, owner, name)
-            setattr(owner, name, type(own)(made) if is_wrapped else made)
+            for alias in {name, *(k for k, v in vars(owner).items() if v is own and callable(v))}:
+                if alias in vars(owner):
+                    self._undo.callback(setattr, owner, alias, own)
+                else:
+                    self._undo.callback(delattr, owner, alias)
+                setattr(owner, alias, type(own)(made) if is_wrapped else made)
             return
         for namespace in self.importer.namespaces:
             aliases = [key for key, value in namespace.items() if value is own]
@@ -184,7 +185,8 @@ class StandIns:
         value, changed = self._send(index, args, kwargs, [classes, plain])
         if networks.LAYERS in plain and changed.pop(networks.LAYERS, None):
             self.importer.doubt = f"A correct {name} changes its layers, which cannot come back."
-        state.update(changed)
+        for key, (now, is_in_place) in changed.items():
+            state[key] = _refilled(state[key], now) if is_in_place else now
         read = _attributes(_other_methods(type(instance), name.rpartition(".")[2]), "LOAD_")
         is_lacking = (_attributes([own], "STORE_ATTR") - changed.keys()) & read
         if is_lacking or (changed and read.isdisjoint(changed)):
@@ -275,6 +277,18 @@ def _attributes_in(code: CodeType, operation: str) -> set[str]:
     }
     inner = (each for each in code.co_consts if type(each) is CodeType)
     return names.union(*(_attributes_in(each, operation) for each in inner))
+
+
+def _refilled(old: Any, new: Any) -> Any:
+    """The same container with its new contents, since other code may hold it too."""
+    if type(old) is type(new) is list:
+        old[:] = new
+    elif type(old) is type(new) is dict:
+        old.clear()
+        old.update(new)
+    elif not (type(old) is ndarray and old.flags.writeable and update_in_place(old, new)):
+        return new
+    return old
 
 
 def _recast(value: Any, like: Any) -> Any:

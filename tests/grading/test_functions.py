@@ -155,6 +155,7 @@ CLASS = {
     "draws_too_many": (changed("normal(size=n)", "normal(size=2 * n)"), {"noise": 0}),
     "same_draws": (changed("normal(size=n)", "normal(size=n) * 2"), {"noise": 0}),
     "draws_nothing": (changed("random.normal(size=n)", "ones(n)"), {"noise": 0}),
+    "overwrites_a_function": (f"{SOLUTION}halve = halve(4)", {"halve": STAFF}),
     "fails_when_large": (changed("x / 2", "np.clip(x / 2, -99, 99)"), {"halve": 0}),
     # What one function does to the process costs no other its points.
     "patches_numpy": (

@@ -172,6 +172,19 @@ CLASS = {
         {"plot_station": STAFF},
         "first 20 figures",
     ),
+    "indented_under_a_comment": (notebook(DROP, "kept", first=[f" # a\n kept = {DROP}"]), {}, ""),
+    "prompts": (
+        notebook("clean =", ">>> clean =").replace(
+            '"execution_count": null', '"execution_count": 3'
+        ),
+        {"clean": STAFF},
+        "once ran",
+    ),
+    "needs_its_main_part": (
+        notebook(DROP, "kept", first=["if __name__ == '__main__': kept = 1"]),
+        {"clean": STAFF},
+        "is not run in grading",
+    ),
     "not_json": (notebook()[:-9], dict.fromkeys(POINTS, STAFF), "not valid JSON"),
 }
 

@@ -85,6 +85,14 @@ CLASS = {
         {},
         "",
     ),
+    "calls_it_by_an_alias": (
+        changed(
+            *("X @ self.W\n", "-X @ self.W\n", "self.probabilities(", "self.chances("),
+            *("    def loss", "    chances = probabilities\n    def loss"),
+        ),
+        {"probabilities": 0},
+        "",
+    ),
     "scores_without_a_package": (
         changed(
             "    model = Softmax",
@@ -179,6 +187,14 @@ class Child(Base):
     def step(self): return 4
     def predict(self): return self.w
 
+class Log:
+    def __init__(self): self.lines = []
+    def add(self): self.lines.append(1)
+    def count(self):
+        held = self.lines
+        self.add()
+        return len(held)
+
 def size_of(data): return len(data)
 """
 GRADERS = {
@@ -198,11 +214,14 @@ GRADERS = {
     "Centre.apply": "assert_close(student.Centre().fit(np.arange(3.0)).apply(np.ones(1)), [0])",
     "Base.train": "model = student.Child(); model.train(); assert model.w == 5",
     "Child.predict": "model = student.Child(); model.train(); assert model.predict() == 5",
+    "Log.add": "log = student.Log(); log.add(); assert log.lines == [1]",
+    "Log.count": "assert student.Log().count() == 1",
     "size_of": "assert student.size_of(student.Data()) == 3\n"
     "    for code in (student, reference):\n"
     "        with pytest.raises(TypeError, match='has no len'): code.size_of(1)",
 }
 NEEDS = {
+    "Log.count": "Log_add",
     "Child.predict": "Base_train",
     "Data.area": "Data_shape, Data_twice",
     "Centre.apply": "Centre_fit",
@@ -233,6 +252,7 @@ OTHERS = {
     ),
     "vast_length": ({"return self.size": "return 10**15"}, {"Data___len__": 0}),
     "wrong_base_method": ({"step() + 1": "step() + 2"}, {"Base_train": 0}),
+    "changes_a_list_in_place": ({"append(1)": "extend([1, 1])"}, {"Log_add": 0}),
     "wrong_fit": ({"x.mean()": "x.sum()"}, {"Centre_fit": 0}),
     "wrong_fit_and_apply": (
         {"x.mean()": "x.sum()", "x - self": "x + self"},
