@@ -8,7 +8,7 @@ from typing import Literal
 import msgspec
 
 from autograder.errors import StudentError
-from autograder.sandbox.protocol import MAX_SHOWN, RAN
+from autograder.sandbox.protocol import CELL, MAX_SHOWN, RAN
 
 SUFFIX = ".ipynb"
 
@@ -116,6 +116,12 @@ def as_module(content: bytes, name: str) -> bytes:
 
 def heading_of(cell: Cell, name: str) -> str:
     return f"# %% {name}, cell {cell.number}{RAN * cell.has_run}"
+
+
+def cell_at(line: int, module: bytes) -> int:
+    """The number of the cell that a line of such a module came from."""
+    above = b"\n".join(module.splitlines()[:line]).decode()
+    return int(CELL.findall(above)[-1].rpartition(" ")[2])
 
 
 def _as_python(source: str) -> list[str]:

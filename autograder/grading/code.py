@@ -75,6 +75,23 @@ class CodeGrading:
         return self.outcomes
 
     @property
+    def failures(self) -> dict[str, Outcome]:
+        """The questions that lost points on work that ran to its end."""
+        return {
+            id_: each
+            for id_, each in self.outcomes.items()
+            if each.state == "graded" and each.credit < 1 and not each.is_blank
+            if id_ not in self.overran
+        }
+
+    def bettered_by(self, again: "CodeGrading", failed: list[str]) -> list[str]:
+        """Those of these questions that earn more in another grading, which is new."""
+        ids = list(self.outcomes)
+        again.overran |= self.overran
+        outcomes = again.grade(ids[: ids.index(failed[-1]) + 1])
+        return [id_ for id_ in failed if outcomes[id_].credit > self.outcomes[id_].credit]
+
+    @property
     def notes(self) -> list[str]:
         notes = (
             note

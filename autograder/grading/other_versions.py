@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-from msgspec.structs import replace
-
 from autograder.grading.code import CodeGrading
 from autograder.grading.outcomes import for_staff, our_fault
 from autograder.grading.saved_output import SavedOutput
-from autograder.model import Outcome, joined
+from autograder.model import Outcome
 from autograder.sandbox.module import StudentModule
 from autograder.sandbox.versions import changed_defaults
 
@@ -17,25 +15,14 @@ def doubt_failures(
     grading: CodeGrading, as_before: Callable[[], CodeGrading]
 ) -> dict[str, Outcome]:
     """The outcomes that change. `as_before` starts a grading with the libraries' older defaults."""
-    failed = {
-        id_: each
-        for id_, each in grading.outcomes.items()
-        if each.state == "graded" and each.credit < 1 and not each.is_blank
-        if id_ not in grading.overran
-    }
+    failed = grading.failures
     try:
         signs = _by_saved_output(grading, failed)
         signs |= _by_older_defaults(grading, [e for e in failed if e not in signs], as_before)
     except Exception as error:
         return dict.fromkeys(failed, our_fault(error))
-    # Only staff read which sign it was, since that says something of the right value.
-    return {
-        id_: replace(
-            for_staff(failed[id_], "It may be right with other libraries."),
-            for_staff=joined(failed[id_].for_staff, sign),
-        )
-        for id_, sign in signs.items()
-    }
+    doubt = "It may be right with other libraries."
+    return {id_: for_staff(failed[id_], doubt, sign) for id_, sign in signs.items()}
 
 
 def _by_saved_output(grading: CodeGrading, failed: dict[str, Outcome]) -> dict[str, str]:
@@ -63,12 +50,6 @@ def _by_older_defaults(
 ) -> dict[str, str]:
     if not (failed and (changed := changed_defaults(grading.code.files))):
         return {}
-    again, ids = as_before(), list(grading.outcomes)
-    again.overran |= grading.overran
-    outcomes = again.grade(ids[: ids.index(failed[-1]) + 1])
     names = ", ".join(dict.fromkeys(parameter or place for place, parameter, _ in changed))
-    return {
-        id_: f"It earns more with the defaults that older libraries had for {names}."
-        for id_ in failed
-        if outcomes[id_].credit > grading.outcomes[id_].credit
-    }
+    sign = f"It earns more with the defaults that older libraries had for {names}."
+    return dict.fromkeys(grading.bettered_by(as_before(), failed), sign)

@@ -27,9 +27,12 @@ def our_fault(error: BaseException) -> Outcome:
     )
 
 
-def for_staff(outcome: Outcome, doubt: str) -> Outcome:
+def for_staff(outcome: Outcome, doubt: str, sign: str = "") -> Outcome:
+    """Only staff read the sign, since it may say something of the right value."""
     feedback = joined(outcome.feedback, f"{doubt} {DOUBTED}")
-    return replace(outcome, state="review", feedback=feedback)
+    return replace(
+        outcome, state="review", feedback=feedback, for_staff=joined(outcome.for_staff, sign)
+    )
 
 
 def explained(error: BaseException) -> str:

@@ -11,6 +11,7 @@ from autograder.errors import StaffError
 from autograder.grading.code import CodeGrading
 from autograder.grading.graders import Grader, Graders, Test
 from autograder.grading.handles import digest
+from autograder.grading.later_cells import doubt_overwritten
 from autograder.grading.other_versions import doubt_failures
 from autograder.grading.outcomes import DOUBTED, our_fault
 from autograder.grading.playing import passes
@@ -103,20 +104,20 @@ class Runner:
         if code := [id_ for id_ in ids if self.questions[id_].is_code]:
             start = partial(
                 CodeGrading,
-                submission,
-                self.graders,
-                self.reference,
-                self.responder,
-                self.replays,
-                self.sandbox,
-                self.phases,
-                self.deadline,
+                graders=self.graders,
+                reference=self.reference,
+                responder=self.responder,
+                replays=self.replays,
+                sandbox=self.sandbox,
+                phases=self.phases,
+                deadline=self.deadline,
                 is_staffs=self.is_verifying,
             )
-            grading = start()
+            grading = start(submission)
             outcomes |= grading.grade(code)
             if not (self.is_self_check or self.is_verifying):
-                outcomes |= doubt_failures(grading, partial(start, as_before=True))
+                outcomes |= doubt_overwritten(grading, start)
+                outcomes |= doubt_failures(grading, partial(start, submission, as_before=True))
             notes += grading.notes
         if written := [id_ for id_ in ids if id_ not in outcomes]:
             try:

@@ -16,7 +16,7 @@ POINTS = {"clean": 2, "means": 2, "anomalies": 3, "plot_station": 2, "standard_e
 STAFF = None
 
 
-def notebook(*edits, first=(), order=None, output=""):
+def notebook(*edits, first=(), last=(), order=None, output=""):
     cells = [cell | {"source": "".join(cell["source"])} for cell in SOLUTION["cells"]]
     for old, new in zip(edits[::2], edits[1::2], strict=True):
         (cell,) = [cell for cell in cells if old in cell["source"]]
@@ -24,8 +24,8 @@ def notebook(*edits, first=(), order=None, output=""):
     if order:
         cells[order[0]], cells[order[1]] = cells[order[1]], cells[order[0]]
     cells[3] |= {"outputs": [{"output_type": "stream", "text": output}] if output else []}
-    added = [{"cell_type": "code", "source": source} for source in first]
-    return json.dumps(SOLUTION | {"cells": added + cells})
+    above, below = ([{"cell_type": "code", "source": e} for e in part] for part in (first, last))
+    return json.dumps(SOLUTION | {"cells": above + cells + below})
 
 
 def showing_means(change, saved, source="means"):
@@ -185,6 +185,17 @@ CLASS = {
         {"clean": STAFF},
         "is not run in grading",
     ),
+    **{
+        f"later_{name}": (notebook(last=[f"x = 1\n{line}"]), lost, "A later cell")
+        for name, line, lost in [
+            ("reuse", "for means in range(2): pass", {"means": STAFF}),
+            ("column", "clean['extra'] = 1", {"clean": STAFF}),
+            ("in_place", "means.drop('hill', inplace=True)", {"means": STAFF}),
+            ("variant", "def anomalies(table, k): return k", {"anomalies": STAFF}),
+            ("global", "plt = 3", {"plot_station": STAFF}),
+        ]
+    },
+    "wrong_before_too": (notebook(DROP, "readings", last=["clean = 1"]), {"clean": 0}, ""),
     "not_json": (notebook()[:-9], dict.fromkeys(POINTS, STAFF), "not valid JSON"),
 }
 
