@@ -297,8 +297,95 @@ GUESSES = [
 ]
 
 
+BITS = {"a b c d f g": "0 1"}
+SPECTRUM = asking("", shapes={"lambda": "d"}, whole="k", small="gamma")
+DIRECTION = Objective(Symbols(shapes={"S": "d d", "u": "d"}, symmetric="S", positive="C"), "u")
+THREE_DIGITS = partial(equal, rtol=0.01)
+
+# The key is for the case that the question asks about, and the answer may be for all cases.
+CASES = [
+    *cases(
+        asking("Give the density.", positive="lambda", real="x"),
+        "λ exp(-λ x)",
+        staff=["λ exp(-λ x) 1[x ≥ 0]"],
+        zero=["exp(-λ x) 1[x ≥ 0]", "min(λ exp(-λ x), 1000)"],
+    ),
+    *cases(asking("Let p < 1/2.", small="p"), "p", staff=["min(p, 1 - p)", "1/2 - |p - 1/2|"]),
+    *cases(asking("Let p > q.", small="p q"), "abs(p - q)", staff=["p - q"], zero=["q - p"]),
+    *cases(
+        asking("The vote of n trees, for an odd n, needs:", whole="n"),
+        "ceil(n/2)",
+        staff=["floor(n/2) + 1"],
+        zero=["floor(n/2)"],
+    ),
+    *cases(
+        asking("The example is misclassified.", shapes={"w x": "d"}, real="y"),
+        "w + y x",
+        staff=["w - sign(w^T x) x"],
+    ),
+    *cases(
+        asking("The priors are equal.", real="m", small="pi0 pi1"),
+        "m/2",
+        staff=["m/2 + ln(π0/π1)"],
+        zero=["m + ln(π0/π1)"],
+    ),
+    *cases(asking("The noise has unit variance.", real="r sigma"), "r", staff=["r/σ^2"]),
+    *cases(asking("The noise is Gaussian.", real="r sigma"), "r", zero=["r/σ^2"]),
+    *cases(asking("The task is binary.", whole="K"), "1/2", staff=["1 - 1/K"]),
+    *cases(
+        asking("The data are Bernoulli.", shapes={"x": "n"}, small="p"),
+        "Σ_i x_i log(p)",
+        staff=["Σ_i log(x_i p + 1 - x_i)"],
+    ),
+    *cases(asking("", shapes={"x": "n"}), "Σ_i x_i", staff=["Σ_i 1[x_i = 1]"]),
+    *cases(asking("", shapes={"U": "K d", "y": "K"}, indices="o"), "U^T y", staff=["u_o"]),
+    *cases(MIXTURE, "π_k μ_k", staff=["π_K μ_K"], zero=["π_1 μ_1"]),
+    *cases(SPECTRUM, "Σ_{j=k+1}^d λ_j", full=["Σ_j λ_j - Σ_{j=1}^k λ_j"], zero=["λ_d"]),
+    *cases(SPECTRUM, "Σ_{t=k}^d γ^t", full=["(γ^k - γ^(d + 1))/(1 - γ)"]),
+    *cases(
+        Equation(Symbols(real="gamma"), "gamma"),
+        "γ > 1/sqrt(10)",
+        staff=["0.32 < γ ≤ 1"],
+        zero=["0.5 < γ ≤ 1"],
+    ),
+    *cases(
+        Expression(Symbols(whole="T", positive="L"), role="bound"),
+        "L/T",
+        bounded,
+        staff=["O(1/T)"],
+        zero=["O(1/T^2)"],
+    ),
+    # With nothing in the prompt to grant it, a fact that only shortens the key is not tried.
+    *cases(asking("Give the gradient.", shapes={"A": "d d"}), "(A^-1)^T", zero=["A"]),
+    *cases(asking("Let A^T A = I.", shapes={"A": "d d"}), "(A^-1)^T", staff=["A"]),
+    *cases(
+        DIRECTION,
+        "argmax u^T S u s.t. ‖u‖ = 1",
+        full=["max u^T S u s.t. u^T u = 1"],
+        staff=["max u^T S u s.t. u^T u = 2"],
+        zero=["min u^T S u s.t. ‖u‖ = 1"],
+    ),
+    *cases(DIRECTION, "argmin u^T S u s.t. 0 ≤ u_i ≤ C", zero=["min u^T S u s.t. u_i ≥ 0"]),
+]
+
+# What sets these apart from the key is small, or seldom seen.
+CLOSE = [
+    *cases(Number(), "2^100 - 1", full=["(2^50 - 1)(2^50 + 1)"], staff=["2^100"]),
+    *cases(Number(), "738", staff=["200 ln(40)"], zero=["737"]),
+    *cases(Number(), "2/3", partial(equal, atol=0.001), staff=["0.66"], zero=["0.6"]),
+    *cases(asking("", real="x"), "0.33 x + 100", THREE_DIGITS, full=["x/3 + 100"]),
+    *cases(asking("", real="x"), "0.33 x + 100", THREE_DIGITS, staff=["0.4 x + 100"]),
+    *cases(asking("", positive="s"), "1.96 s", staff=["2 s"], zero=["1.645 s"]),
+    *cases(asking("", positive="s"), "ln(s sqrt(2 π e))", staff=["ln(4.13 s)"]),
+    *cases(asking(""), "(2/3, 4/5)", THREE_DIGITS, staff=["(67, 80)"], zero=["(60, 80)"]),
+    *cases(asking(""), "(3, 0)", staff=["(3, 1e-17)"]),
+    *cases(asking("Give the direction."), "(1, 2)/sqrt(5)", staff=["(-0.45, -0.89)"]),
+    *cases(asking("", values=BITS), "a b c d f g", zero=["0", "a b c d f", "b c d f g"]),
+]
+
+
 @pytest.mark.parametrize(
-    ("form", "key", "check", "text", "credits"), UNDECLARED + NOTATIONS + GUESSES
+    ("form", "key", "check", "text", "credits"), UNDECLARED + NOTATIONS + GUESSES + CASES + CLOSE
 )
 def test_an_answer_gets_its_credit(form, key, check, text, credits):
     assert earned(form, key, check, text) in credits
@@ -322,9 +409,20 @@ def test_two_slips_in_one_place_are_not_blamed_for_a_third():
         ("sign(w)", "1", "power"),
         ("w/a^2", "w/a", "absolute"),
         ("w + a w^2/b", "w + w^2", "stands"),
+        ("2 w/(2 w + a + b)", "w/(w + a)", "stands"),
+        ("w (1 - a^b)", "w/(1 - a^b)", "missing"),
+        ("sign(w)", "sign(w - 0.01)", "factor"),
     ],
 )
 def test_a_coincidence_is_no_reason(key, text, false):
     verdict = equal(asking("", real="w", positive="a b").read(text).value, key)
     assert verdict.credit == 0
     assert false not in verdict.feedback
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [("0, -5", "1 of the 2 entries is off."), ("5", "The answer has too few values.")],
+)
+def test_a_set_is_not_spoken_of_as_a_column(text, reason):
+    assert equal(Expression(Symbols(), role="set").read(text).value, "{0, 5}").feedback == reason

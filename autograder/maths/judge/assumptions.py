@@ -48,6 +48,7 @@ _KINDS = {
     "3 5 7 9 11": _Kind("is odd", "", r"\bodd\b"),
     "2 4 6 8 12": _Kind("is even", "", r"\beven\b"),
     "larger": _Kind("is larger than", ".", "(?!)"),
+    "above": _Kind("is larger than", ".", "(?!)"),
     "total": _Kind("is the sum of", ".", "(?!)"),
 }
 RANGES = ("positive", "small")
@@ -109,8 +110,19 @@ def suspicions(symbols: Symbols, prompt: str) -> Suspicions:
             rf"{setting}(-?\d+(?:\.\d+)?)(?![\w/|)^]|\.\d| ?[-+*])", _flat(prompt)
         ):
             likely.append(Fact((name,), value[2]))
+    likely += _orders(symbols, _flat(prompt))
     likely.sort(key=lambda fact: fact.kind)
     return Suspicions(tuple(likely), tuple(possible), frozenset(computed))
+
+
+def _orders(symbols: Symbols, prompt: str) -> Iterator[Fact]:
+    """The numbers that the prompt compares, or gives as the ends of an interval."""
+    plain = sorted(symbols.domains.keys() - symbols.shapes - {*symbols.dimensions})
+    for high, low in permutations(plain if re.search(r"[<>≤≥\[U]", prompt) else (), 2):
+        a, b = (rf"(?<!\w){re.escape(spelling(name))}(?!\w)" for name in (low, high))
+        said = rf"{a} ?[<≤] ?{b}|{b} ?[>≥] ?{a}|(?:\[|U\w* ?\(){a}, ?{b}[\])]"
+        if symbols.domains[high] == symbols.domains[low] and re.search(said, prompt):
+            yield Fact((high, low), "above")
 
 
 def _flat(text: str) -> str:
@@ -146,7 +158,8 @@ def _facts(symbols: Symbols) -> Iterator[Fact]:
         is_real, is_square = domain == "real", len(shape) == 2 and shape[0] == shape[1]
         is_array = bool(shape) and domain != "whole" and name not in symbols.counts
         applies = {
-            "-1 1": is_real, "0 1": domain != "whole", "positive": is_real,
+            "-1 1": is_real, "0 1": domain != "whole" and (bool(shape) or name[0] not in "pqθπφ"),
+            "positive": is_real,
             "small": not shape and domain in ("real", "positive"),
             "one_hot": is_array, "3 5 7 9 11": domain == "whole", "2 4 6 8 12": domain == "whole",
             "symmetric": is_square, "diagonal": is_square, "projection": is_square,
@@ -159,7 +172,7 @@ def _facts(symbols: Symbols) -> Iterator[Fact]:
                 yield Fact((name, other), "mean")
         for data, weights in permutations(symbols.shapes, 2) if name[0] in "μmc" else ():
             (count, *width), (size, *parts) = symbols.shapes[data], symbols.shapes[weights]
-            if parts and count == size and (*parts, *width) == shape:
+            if parts and count == size != parts[0] and (*parts, *width) == shape:
                 yield Fact((name, data, weights), "centres")
         if len(shape) == 1 and is_array and is_real:
             groups.setdefault(shape, []).append(name)

@@ -130,6 +130,10 @@ class Sampled:
         return self.at(self.first_turns[0]).shape
 
     @cached_property
+    def indices(self) -> set[str]:
+        return free_indices(self.tree) if self.rule.symbols.shapes else set()
+
+    @cached_property
     def kinks(self) -> list[Node]:
         """Those met so far that can go either way, with any root whose operand has either sign."""
         samples = [each for each in self._samples.values() if isinstance(each, Sample)]
@@ -142,9 +146,7 @@ class Sampled:
         symbols = self.rule.symbols
         if symbols.values and symbols_in(self.tree) & set(symbols.values):
             return True
-        if symbols.shapes and len(free_indices(self.tree)) > 1:
-            return True
-        return bool(symbols.domains and self.kinks)
+        return len(self.indices) > 1 or bool(symbols.domains and self.kinks)
 
     def under(self, **changes: Any) -> "Sampled":
         """The same values, to be compared with another tolerance or factor."""
@@ -175,6 +177,8 @@ def agree(answer: Sampled, key: Sampled) -> bool:
         raise trial.doubt
     is_rough = key.rule.rtol > EXACT or key.rule.atol
     is_piecewise = answer.is_piecewise or key.is_piecewise
+    # An index takes few values, and may meet another one at each of the first points.
+    is_piecewise |= key.is_typed and answer.indices != key.indices
     if key.rule.symbols.domains and (is_piecewise or is_rough or trial.gaps):
         if not all(map(trial.agrees_at, key.defined(range(MODERATE if is_rough else POINTS)))):
             return False

@@ -22,7 +22,6 @@ from autograder.maths.tree import (
     Node,
     apply,
     dimension,
-    free_indices,
     has,
     index,
     last_digit,
@@ -38,6 +37,7 @@ from autograder.maths.tree import (
 IS_ROUNDED = "The answer is close, but it or the key has rounded numbers."
 # Arithmetic on rounded numbers, such as ln(2.3)/2, strays further than they do.
 _ROUNDED, _WORKED = Decimal("0.01"), Decimal("0.03")
+_FLOAT_NOISE = Decimal("1e-12")
 _MOST_SETTINGS = 60
 # The values that a prompt may give to a symbol in words, by the domains that have them.
 _SETTINGS = [
@@ -90,7 +90,8 @@ def rounded(answer: Sampled, key: Sampled, is_exact: bool = True) -> Sampled:
     reach = "0" if digits[1:] == digits[:1] else "0.999" if wanted > 10 * unit else "0.5001"
     is_zero = not any(answer.at(turn).values[0] for turn in answer.defined(key.first_turns[:1]))
     rtol = _WORKED if 0 < last_digit(answer.tree) < EXACT else _ROUNDED if is_exact else EXACT
-    return key.under(rtol=rtol, atol=unit * Decimal(reach) * (not is_zero))
+    atol = max(unit * Decimal(reach) * (not is_zero), wanted * _FLOAT_NOISE)
+    return key.under(rtol=rtol, atol=atol)
 
 
 def rewritten(
@@ -161,6 +162,8 @@ def _of_numbers(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
         zeros = len(reading.name) - len(reading.name.rstrip("0"))
         reach = max(min(Decimal(10**zeros) / 2, value * _ROUNDED), Decimal("0.999"))
         yield answer, key.under(rtol=EXACT, atol=reach), "if it was rounded"
+    elif tree.name.isdecimal() and int(tree.name) >= 10 and has(reading, "log", "sqrt", "exp"):
+        yield answer, key.under(rtol=EXACT, atol=Decimal("0.999")), "if the key was rounded"
     if key.shape and not is_number:
         return
     wanted, others = max(key.at(key.first_turns[0]).values), []
@@ -227,12 +230,12 @@ def _of_arrays(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
         ours, theirs = (key.like(apply("norm", tree)) for tree in (reading, key.tree))
         yield ours, theirs, "if its entries may be ordered or signed otherwise"
 
-    free = free_indices(reading)
-    for pair in combinations(sorted(free | free_indices(key.tree)), 2):
+    free = answer.indices
+    for pair in combinations(sorted(free | key.indices), 2):
         if not free.issuperset(pair):
             yield like(swapped(reading, *pair)), key, "with another index"
 
-    for letter, size in product(sorted(free_indices(key.tree) - free), symbols.dimensions):
+    for letter, size in product(sorted(key.indices - free), symbols.dimensions):
         places = {
             part: substitute(part, {symbol(size): index(letter)})
             for part in walk(reading)

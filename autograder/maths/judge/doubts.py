@@ -11,9 +11,10 @@ from autograder.maths.judge.algebra import Undecided, Undefined
 from autograder.maths.judge.assumptions import RANGES, Fact, doubt_facts, suspicions
 from autograder.maths.judge.comparison import EXACT, Sampled, agree_at, common_turns
 from autograder.maths.judge.conventions import IS_ROUNDED, rounded
+from autograder.maths.judge.evaluation import DIGITS
 from autograder.maths.judge.formula import Likely
 from autograder.maths.judge.matching import is_any, is_like
-from autograder.maths.judge.sampling import CONTINUOUS, FRAMES
+from autograder.maths.judge.sampling import CONTINUOUS, FRAMES, MODERATE, POINTS
 from autograder.maths.printing import to_text
 from autograder.maths.read.arrays import rank
 from autograder.maths.symbols import Symbols
@@ -21,7 +22,6 @@ from autograder.maths.tree import (
     SOME_CONSTANT,
     Node,
     apply,
-    free_indices,
     has,
     is_endless,
     last_digit,
@@ -32,6 +32,9 @@ from autograder.maths.tree import (
 )
 
 _MOST_STAND_INS = 60
+_FINE, _FAR_OFF = 400, 3
+_LENGTHENING = ("pow", "factorial", "binom")
+_ARITHMETIC = frozenset({"number", "add", "neg", "mul", "star", "div", *_LENGTHENING})
 _CASES = frozenset({"max", "min", "compare", "sign", "floor", "ceil"})
 # Where a prompt may grant a fact in a way that no cue knows.
 _GRANTS = re.compile(r"(?i)^$|=|assum|suppos|above|previous|before|\bpart\b")
@@ -44,16 +47,39 @@ def rounding(answer: Sampled, keys: list[Sampled], is_exact: bool) -> None:
             raise Likely(IS_ROUNDED)
 
 
-def fraction(answer: Sampled, keys: list[Sampled]) -> None:
-    """A tolerance is for rounding, and 1/101 is no rounding of 1/102."""
-    is_exact = all(each.is_typed and not last_digit(each.tree) for each in (answer, *keys))
+def closeness(answer: Sampled, keys: list[Sampled], is_exact: bool) -> None:
+    """An answer may agree with a key only because what sets them apart is small."""
+    trees = [each.tree for each in (answer, *keys)]
+    # 2^100 and 2^100 - 1 share more digits than are compared.
+    is_long = all(map(_is_arithmetic, trees)) and has(apply("add", *trees), *_LENGTHENING)
+    if is_exact and is_long and not any(_agree_finely(answer, key) for key in keys):
+        raise Undecided("The answer differs from the key, but only in its last digits.")
+    if is_exact or not all(key.is_typed for key in keys):
+        return
+    # A tolerance is for rounding, and 1/101 is no rounding of 1/102.
+    is_fraction = has(answer.tree, "div", "symbol") and not any(map(last_digit, trees))
     exact = (key.under(rtol=EXACT, atol=Decimal(0)) for key in keys)
-    if (
-        is_exact
-        and has(answer.tree, "div", "symbol")
-        and not any(is_like(answer, x) for x in exact)
-    ):
+    if is_fraction and not any(is_like(answer, key) for key in exact):
         raise Likely("The answer is within the tolerance, but it is exact and not the key.")
+    # In 0.4 x + 100 the slope shows only where x is large.
+    is_relative = has(answer.tree, "symbol") and answer.rule.rtol > EXACT
+    if is_relative and all(_strays(answer, key) for key in keys):
+        raise Undecided("The answer is within the tolerance only where its symbols are small.")
+
+
+def _is_arithmetic(tree: Node) -> bool:
+    return tree.op in _ARITHMETIC and "." not in tree.name and all(map(_is_arithmetic, tree.args))
+
+
+def _agree_finely(answer: Sampled, key: Sampled) -> bool:
+    ours, theirs = (each.measure(key.points(0), _FINE).values[0] for each in (answer, key))
+    return ours == theirs or abs(ours - theirs) <= (abs(theirs) + 1).scaleb(DIGITS - _FINE)
+
+
+def _strays(answer: Sampled, key: Sampled) -> bool:
+    turns = answer.defined(key.defined(range(MODERATE, POINTS)))
+    loose = key.under(rtol=_FAR_OFF * key.rule.rtol)
+    return sum(not agree_at(answer, loose, turn) for turn in turns) > _FAR_OFF
 
 
 def shape(answer: Sampled, key: Sampled) -> None:
@@ -88,7 +114,7 @@ def kind(answer: Sampled, keys: list[Sampled]) -> None:
         return
     for turn in islice(answer.defined(key.first_turns), 0 if key.rule.symbols.counts else 1):
         for entry, whole in ((answer, key), (key, answer)):
-            counts = [len(free_indices(each.tree)) for each in (entry, whole)]
+            counts = [len(each.indices) for each in (entry, whole)]
             axes = [sum(size > 1 for size in each.at(turn).shape) for each in (entry, whole)]
             if whole.is_typed and counts[0] > counts[1] and axes[0] < axes[1]:
                 raise Undecided("Of the answer and the key, one gives an entry and one the whole.")
@@ -142,11 +168,11 @@ def facts(answer: Sampled, key: Sampled, prompt: str, is_slip: bool) -> None:
     used = symbols_in(answer.tree) | (symbols_in(key.tree) if key.is_typed else {*symbols.domains})
 
     def matters(fact: Fact) -> bool:
-        is_idle = fact.kind in RANGES and not (answer.is_piecewise or key.is_piecewise)
+        is_idle = fact.kind in (*RANGES, "above") and not (answer.is_piecewise or key.is_piecewise)
         return not is_idle and len(used.intersection(fact.names)) >= min(len(fact.names), 2)
 
     # An author who knows a fact that shortens the key has used it, or says so.
-    is_short = len(walk(answer.tree)) < len(walk(key.tree)) and not _GRANTS.search(prompt)
+    is_short = len(walk(answer.tree)) <= len(walk(key.tree)) and not _GRANTS.search(prompt)
     doubt_facts(
         symbols, prompt, is_slip or is_short, matters, partial(_is_right, answer.tree, key, prompt)
     )
@@ -159,6 +185,8 @@ def ties(answer: Sampled, key: Sampled, prompt: str, is_slip: bool) -> None:
         return
     if not is_slip and (has(answer.tree, "member") or has(key.tree, "member")):
         raise Undecided("The answer differs from the key, but the terms of its sums may be tied.")
+    # An index may stand for a one-hot vector.
+    used |= answer.indices - key.indices
     odd = (used ^ symbols_in(key.tree)).difference(symbols.dimensions)
     is_trade = bool(odd & used and odd - used)
     tied = odd & suspicions(symbols, prompt).computed if is_trade or not is_slip else set()
@@ -195,7 +223,7 @@ def _is_right(reading: Node, key: Sampled, prompt: str, symbols: Symbols) -> boo
 
 
 def _is_far(answer: Sampled, key: Sampled, turn: int) -> bool:
-    is_alike = answer.at(turn).shape == key.at(turn).shape and not free_indices(answer.tree)
+    is_alike = answer.at(turn).shape == key.at(turn).shape and not answer.indices
     return is_alike and not agree_at(answer, key.under(atol=key.rule.atol + EXACT), turn)
 
 

@@ -120,8 +120,7 @@ def _judge(
 
 def _is_right(answer: Sampled, keys: list[Sampled], is_exact: bool) -> bool:
     if is_any(answer, keys):
-        if not is_exact:
-            doubts.fraction(answer, keys)
+        doubts.closeness(answer, keys, is_exact)
         return True
     is_float = is_exact and _is_printed(answer.tree)
     return is_float and any(agree(answer, key.under(rtol=_FLOAT_ERROR)) for key in keys)

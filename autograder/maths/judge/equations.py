@@ -69,7 +69,7 @@ def same_solutions(
         if (ours, theirs) != (answer, key) and is_answer(theirs, given=ours):
             raise Likely(f"The answer is right {condition}.")
     used = symbols_in(answer) | symbols_in(key)
-    spare = used.difference(symbols_in(key), symbols.dimensions)
+    spare = used.difference(symbols_in(key), symbols.dimensions, unknowns)
     slips = islice(slips_in(key, symbols), _MOST_SLIPS)
     claims = ((x, text) for x, text in slips if _is_claim(x) and spare <= symbols_in(x))
     changed, hint = next(((x, text) for x, text in claims if is_answer(x)), (key, ""))

@@ -1,15 +1,12 @@
 """Whether an answer is one of several formulas, apart from what is only a way of writing."""
 
 import re
-from functools import lru_cache
 
 from autograder.maths.judge.algebra import Undecided, Undefined
 from autograder.maths.judge.comparison import Sampled, agree
 from autograder.maths.judge.formula import Formula
 from autograder.maths.read.arrays import as_array
 from autograder.maths.tree import Node, apply, free_indices, has, swapped
-
-_free_indices = lru_cache(maxsize=512)(free_indices)
 
 
 def is_any(answer: Sampled, keys: list[Sampled]) -> bool:
@@ -39,17 +36,16 @@ def is_like(answer: Sampled, other: Sampled) -> bool:
 
 def _with_index_of(key: Sampled, answer: Sampled) -> Sampled:
     """In a list of numbers, one free index is as good as another: g_i for g_j."""
-    wanted = _free_indices(key.tree)
-    if len(wanted) != 1 or len(given := free_indices(answer.tree)) != 1 or given == wanted:
-        return answer
-    return answer.like(swapped(answer.tree, *given, *wanted))
+    if len(key.indices) == 1 == len(answer.indices) and answer.indices != key.indices:
+        return answer.like(swapped(answer.tree, *answer.indices, *key.indices))
+    return answer
 
 
 def in_form_of(key: Sampled, reading: Node, formula: Formula) -> Node:
     """The reading with the key's index; or as a whole, if the key has none."""
     if not key.is_typed or not formula.symbols.shapes or formula.symbols.counts:
         return reading
-    given, wanted = free_indices(reading), _free_indices(key.tree)
+    given, wanted = free_indices(reading), key.indices
     if given and not wanted and given == set(formula.indices):
         # ∂L/∂w_j = … gives every entry of the gradient.
         axes = sum(size > 1 for size in key.shape)

@@ -146,7 +146,7 @@ class _Search:
             return
         if parts and len(keys) == 1:
             pairs = zip(parts, self.answer.tree.args, tree.args, strict=False)
-            off = [name for name, a, b in pairs if not _agree(like(a), like(b))]
+            off = [name for name, a, b in pairs if not _agree(like(a), like(b), self.turn)]
             yield f"What is given for {listed(off)} is not right." * bool(off)
         is_alike = len(self.given) == len(self.wanted)
         if is_alike and not has(tree, "symbol"):
@@ -169,13 +169,11 @@ class _Search:
 
     def is_answer(self, formula: Sampled | Node) -> bool:
         formula = self.key.like(formula) if isinstance(formula, Node) else formula
-        try:
-            return agree_at(self.answer, formula, self.turn) and _agree(self.answer, formula)
-        except (Undefined, Undecided):
-            return False
+        return _agree(self.answer, formula, self.turn)
 
     def is_mended_by(self, op: str, *operands: Node) -> bool:
-        return _agree(self.key.like(apply(op, self.answer.tree, *operands)), self.key)
+        mended = self.key.like(apply(op, self.answer.tree, *operands))
+        return _agree(mended, self.key, self.turn)
 
     def as_a_number(self) -> str:
         if self.is_mended_by("neg"):
@@ -275,20 +273,20 @@ class _Search:
                 if not has(rest, "symbol"):
                     continue
                 for place, key in enumerate(wanted):
-                    if _agree(others, key):
+                    if _agree(others, key, self.turn):
                         fault = "is not right" if place else "should not be there"
                         return f"The {noun} {to_text(part)} {fault}, though the rest is right."
         return ""
 
 
-def _agree(first: Sampled, second: Sampled) -> bool:
-    """Enough for a reason, which decides no mark."""
+def _agree(first: Sampled, second: Sampled, turn: int) -> bool:
+    """Enough for a reason, which decides no mark. They must agree at this point above all."""
     try:
-        if not second.first_turns or not agree_at(first, second, second.first_turns[0]):
+        if not agree_at(first, second, turn):
             return False
         if not (first.is_piecewise or second.is_piecewise):
             return agree(first, second)
-        return all(agree_at(first, second, turn) for turn in second.defined(range(_THOROUGH)))
+        return all(agree_at(first, second, k) for k in second.defined(range(_THOROUGH)))
     except (Undefined, Undecided):
         return False
 

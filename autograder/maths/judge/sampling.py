@@ -56,16 +56,15 @@ def sample_point(
 ) -> Point:
     """Another `draw` changes only the `varied` symbols."""
     sizes = _sizes(symbols, turn)
-    spread = 0.3 if turn < FRAMES else 0.8 if turn < MODERATE else 2 + 2 * (turn // FRAMES % 2)
 
     def drawn(name: str, seed: object) -> Value:
         rng = random.Random(f"{name} {turn} {seed}")
         if name in sizes:
             return Decimal(sizes[name])
         if name not in symbols.shapes:
-            return _draw(rng, symbols, name, spread)
+            return _draw(rng, symbols, name, turn)
         height, width = (*(sizes[size] for size in symbols.shapes[name]), 1)[:2]
-        cells = [_draw(rng, symbols, name, spread) for _ in range(height * width)]
+        cells = [_draw(rng, symbols, name, turn) for _ in range(height * width)]
         return _constrained(
             np.array(cells, dtype=object).reshape(height, width), name, symbols, rng
         )
@@ -105,11 +104,14 @@ def _sizes(symbols: Symbols, turn: int) -> dict[str, int]:
     return fixed | sizes
 
 
-def _draw(rng: random.Random, symbols: Symbols, name: str, spread: float) -> Decimal:
+def _draw(rng: random.Random, symbols: Symbols, name: str, turn: int) -> Decimal:
     """Every sign and every magnitude is drawn on its own."""
     domain = symbols.domains[name]
     if domain == "listed":
-        return rng.choice(symbols.values[name])
+        # The last points favour one value, or else many symbols would never all have it.
+        values, is_lopsided = symbols.values[name], turn >= POINTS - 4 * FRAMES
+        return rng.choice(values + (values[turn % len(values)],) * 6 * is_lopsided)
+    spread = 0.3 if turn < FRAMES else 0.8 if turn < MODERATE else 2 + 2 * (turn // FRAMES % 2)
     if domain == "whole":
         return Decimal(
             rng.randint(2, 14) if spread < 0.5 else 1 + int(10 ** rng.uniform(0, spread))
@@ -148,6 +150,8 @@ def _constrained(array: Value, name: str, symbols: Symbols, rng: random.Random) 
 
 def _tied(kind: str, names: tuple[str, ...], values: dict[str, Value]) -> dict[str, Value]:
     with localcontext(_FINE):
+        if kind == "above":
+            return dict(zip(names, sorted(map(values.__getitem__, names))[::-1], strict=True))
         if kind == "total":
             return {names[0]: sum(values[name] for name in names[1:])}
         if kind == "mean":

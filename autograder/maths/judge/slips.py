@@ -79,7 +79,7 @@ def is_seen_in(answer: Node, ignored: Set[str], key: Node, *changed: Node) -> bo
     if all(key in each.args for each in changed):  # The key is whole in it, so nothing cancels.
         return True
     ours, before, *afters = map(_uses, (answer, key, *changed))
-    return all(
+    return set(ours) <= set(ignored).union(*afters) and all(
         ours[name] >= before[name] + sum(each[name] - before[name] for each in afters)
         for name in set().union(*afters).difference(ignored)
     )
