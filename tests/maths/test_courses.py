@@ -327,7 +327,7 @@ CASES = [
         asking("The priors are equal.", real="m", small="pi0 pi1"),
         "m/2",
         staff=["m/2 + ln(π0/π1)"],
-        zero=["m + ln(π0/π1)"],
+        zero=["m/2 + π0/π1"],
     ),
     *cases(asking("The noise has unit variance.", real="r sigma"), "r", staff=["r/σ^2"]),
     *cases(asking("The noise is Gaussian.", real="r sigma"), "r", zero=["r/σ^2"]),
@@ -354,6 +354,12 @@ CASES = [
         bounded,
         staff=["O(1/T)"],
         zero=["O(1/T^2)"],
+    ),
+    *cases(PLAIN, "2 sqrt(p (1 - p))", staff=["2 p exp(a)"], zero=["2 p a"]),
+    *cases(asking("", positive="v epsilon"), "1/sqrt(v + ε)", staff=["1/sqrt(v)"], zero=["1/v"]),
+    *cases(DIRECTION, "argmin Σ_i u_i s.t. u_i ≥ C", staff=["min ‖u‖_1 s.t. u_i ≥ C"]),
+    *cases(
+        Expression(Symbols(whole="W F"), role="bound"), "W F", bounded, staff=["O((W - F + 1) F)"]
     ),
     # With nothing in the prompt to grant it, a fact that only shortens the key is not tried.
     *cases(asking("Give the gradient.", shapes={"A": "d d"}), "(A^-1)^T", zero=["A"]),
@@ -426,3 +432,10 @@ def test_a_coincidence_is_no_reason(key, text, false):
 )
 def test_a_set_is_not_spoken_of_as_a_column(text, reason):
     assert equal(Expression(Symbols(), role="set").read(text).value, "{0, 5}").feedback == reason
+
+
+def test_a_key_that_needs_positive_entries_is_tried_at_enough_points():
+    answer = asking("", shapes={"p q": "K"}).read("Σ_k q_k log(q_k/p_k)").value
+    verdict = equal(answer, "Σ_k p_k log(p_k/q_k)")
+    assert verdict.credit == 0
+    assert "factor" not in verdict.feedback

@@ -137,9 +137,9 @@ def _is_usual(fact: Fact, symbols: Symbols) -> bool:
 
 
 def _is_odd(fact: Fact, symbols: Symbols) -> bool:
-    """An example x has length 1 only where the question says so."""
-    name = fact.names[0]
-    return fact.kind == "orthonormal" and name[0] in "xy" and len(symbols.shapes[name]) == 1
+    """An example x has length 1, or sums to 1, only where the question says so."""
+    name, is_scaled = fact.names[0], fact.kind in ("orthonormal", "sum_to_one")
+    return is_scaled and name[0] in "xy" and len(symbols.shapes[name]) == 1
 
 
 def _facts(symbols: Symbols) -> Iterator[Fact]:

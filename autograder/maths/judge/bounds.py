@@ -67,6 +67,9 @@ def tight_bound(
         try:
             rates = _rates(reading, symbols, is_exact)
         except Negative:
+            taken = (node.args[0].name for node in walk(reading) if node.op == "neg")
+            if "whole" in map(symbols.domains.get, taken):
+                raise Undecided("The bound takes away a count, which may be the lesser.") from None
             return Verdict.wrong("The bound becomes negative, so it is too small to be true.")
         except Undefined:
             return Verdict.wrong("The bound is undefined for some values of its symbols.")

@@ -104,6 +104,9 @@ def rewritten(
         changes = {symbol(n): v for n, v in zip(spare, values, strict=True) if v != symbol(n)}
         said = " and ".join(f"{old.name} is {new.name}" for old, new in changes.items())
         yield substitute(answer, changes), key, f"if {said}"
+    terms = (term for node in walk(key) if node.op == "add" for term in node.args)
+    if (guard := symbol("ε")) in terms and guard not in walk(answer):
+        yield answer, substitute(key, {guard: ZERO}), "but for the ε that keeps it stable"
     if has(answer, "log"):
         yield transform(answer, _in_bits), key, "if log is to base 2"
         yield answer, transform(key, _in_bits), "if the key's log is to base 2"
@@ -133,7 +136,8 @@ def _of_formulas(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
         if (ours, theirs) != (reading, tree):
             yield key.like(ours), key if theirs == tree else key.like(theirs), condition
     if rule.allows_term and rule.factor == "any":  # Books differ on the ½ and 1/n of a penalty.
-        sizes = [TWO, *map(dimension, symbols.dimensions)]
+        counts = list(map(dimension, symbols.dimensions))
+        sizes = [TWO, *counts, *(apply(op, n, TWO) for n in counts for op in ("mul", "div"))]
         weights = symbols_in(tree).difference(rule.variables, symbols.shapes, symbols.dimensions)
         for name, size, op in product(sorted(weights), sizes, ("mul", "div")):
             scaled = substitute(reading, {symbol(name): apply(op, symbol(name), size)})

@@ -35,6 +35,7 @@ _MOST_STAND_INS = 60
 _FINE, _FAR_OFF = 400, 3
 _LENGTHENING = ("pow", "factorial", "binom")
 _ARITHMETIC = frozenset({"number", "add", "neg", "mul", "star", "div", *_LENGTHENING})
+_CURVED = ("exp", "log", "call")
 _CASES = frozenset({"max", "min", "compare", "sign", "floor", "ceil"})
 # Where a prompt may grant a fact in a way that no cue knows.
 _GRANTS = re.compile(r"(?i)^$|=|assum|suppos|above|previous|before|\bpart\b")
@@ -167,8 +168,12 @@ def facts(answer: Sampled, key: Sampled, prompt: str, is_slip: bool) -> None:
     symbols = answer.rule.symbols
     used = symbols_in(answer.tree) | (symbols_in(key.tree) if key.is_typed else {*symbols.domains})
 
+    is_objective = key.rule.allows_term and key.rule.factor == "any"
+
     def matters(fact: Fact) -> bool:
         is_idle = fact.kind in (*RANGES, "above") and not (answer.is_piecewise or key.is_piecewise)
+        # What binds the unknowns of an objective is among its constraints.
+        is_idle |= is_objective and not key.rule.variables.isdisjoint(fact.names)
         return not is_idle and len(used.intersection(fact.names)) >= min(len(fact.names), 2)
 
     # An author who knows a fact that shortens the key has used it, or says so.
@@ -190,7 +195,11 @@ def ties(answer: Sampled, key: Sampled, prompt: str, is_slip: bool) -> None:
     odd = (used ^ symbols_in(key.tree)).difference(symbols.dimensions)
     is_trade = bool(odd & used and odd - used)
     tied = odd & suspicions(symbols, prompt).computed if is_trade or not is_slip else set()
-    if used and (tied := tied or (odd & used if is_trade and not is_slip else set())):
+    if not tied and not is_slip:
+        # With nothing traded for it, a further symbol is seldom meant unless a function hides it.
+        hidden = {x for node in walk(answer.tree) if node.op in _CURVED for x in symbols_in(node)}
+        tied = odd & (used if is_trade else hidden if has(key.tree, "symbol") else set())
+    if used and tied:
         raise Undecided(f"The answer may be right if {min(tied)} is tied to the other symbols.")
 
 

@@ -37,10 +37,12 @@ def same_problem(
     if not answer.name and judge(apply("neg", objective)).credit:
         raise Likely("The answer does not say whether to minimise or to maximise.")
     verdict = judge(objective)
-    # A constraint may stand in for a term, or make one vanish.
+    # A constraint may stand in for a term, make one vanish, or rule out one side of a kink.
     is_alike = not any(any(_unmatched(answer, key, rule)) for key in keys)
-    is_tied = any(test.name == "=" for test in answer.args[1:])
-    is_tied = is_tied and not slip(Sampled(objective, rule), [Sampled(wanted, rule)], ())
+    ours, theirs = Sampled(objective, rule), Sampled(wanted, rule)
+    has_kinks = any(each.first_turns and each.kinks for each in (ours, theirs))
+    is_tied = any(test.name == "=" or has_kinks for test in answer.args[1:])
+    is_tied = is_tied and not slip(ours, [theirs], ())
     if not is_alike or is_tied or _rise_together(objective, wanted, rule):
         raise Undecided("The problem is not the key's, but may be another form of it.")
     return verdict

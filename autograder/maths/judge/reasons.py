@@ -126,8 +126,10 @@ class _Search:
     def other_shape(self, shape: tuple[int, ...], needed: tuple[int, ...]) -> str:
         if self.key.tree.op in ("set", "tuple", "distribution"):
             return f"The answer has too {'few' if shape < needed else 'many'} values."
-        if any(part.name == "unsized" for part in walk(self.answer.tree)):
-            return ""  # Its size was a guess.
+        if symbols_in(self.answer.tree).isdisjoint(self.symbols.shapes) and has(
+            self.answer.tree, "identity"
+        ):
+            return ""  # Its size may be a guess.
         given, wanted = (_shape(each, self.symbols, self.turn) for each in (shape, needed))
         note = " It is transposed." * self.is_answer(apply("transpose", self.key.tree))
         return f"The answer is {given}, but it should be {wanted}.{note}"
@@ -308,8 +310,8 @@ def _depends_on(formula: Sampled, name: str) -> bool:
     symbols = formula.rule.symbols
     if name in symbols.dimensions or has(formula.tree, "member"):
         return False
-    is_whole = symbols.domains[name] == "whole"
-    moved = apply("add", symbol(name), ONE) if is_whole else apply("div", symbol(name), TWO)
+    moved = apply("add", symbol(name), ONE)
+    moved = moved if symbols.domains[name] == "whole" else apply("div", moved, TWO)
     try:
         other = formula.like(substitute(formula.tree, {symbol(name): moved}))
         return bool(formula.first_turns) and not agree(other, formula)

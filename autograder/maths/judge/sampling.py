@@ -119,7 +119,9 @@ def _draw(rng: random.Random, symbols: Symbols, name: str, turn: int) -> Decimal
     size = 10 ** rng.uniform(-spread, spread)
     if domain == "small":
         return Decimal(f"{size**2 / (1 + size**2):.12f}")
-    return Decimal(f"{size * (rng.choice((-1, 1)) if domain == 'real' else 1):.8e}")
+    # A few points are all positive, so that a key with the logarithms of a vector has values.
+    is_signed = domain == "real" and not MODERATE - FRAMES <= turn < MODERATE
+    return Decimal(f"{size * (rng.choice((-1, 1)) if is_signed else 1):.8e}")
 
 
 def _constrained(array: Value, name: str, symbols: Symbols, rng: random.Random) -> Value:

@@ -31,6 +31,8 @@ _FUNCTIONS = {
     "sqrt": "square root",
     "abs": "absolute value",
     "factorial": "factorial",
+    "sign": "sign function",
+    "softmax": "softmax",
 }
 _COUNTS = {
     "div": {1: "A denominator"},
