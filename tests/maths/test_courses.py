@@ -300,6 +300,7 @@ GUESSES = [
 BITS = {"a b c d f g": "0 1"}
 SPECTRUM = asking("", shapes={"lambda": "d"}, whole="k", small="gamma")
 DIRECTION = Objective(Symbols(shapes={"S": "d d", "u": "d"}, symmetric="S", positive="C"), "u")
+SMOOTHED = "(c_k + 1)/(Σ_j (c_j + 1))"
 THREE_DIGITS = partial(equal, rtol=0.01)
 
 # The key is for the case that the question asks about, and the answer may be for all cases.
@@ -361,6 +362,22 @@ CASES = [
     *cases(
         Expression(Symbols(whole="W F"), role="bound"), "W F", bounded, staff=["O((W - F + 1) F)"]
     ),
+    *cases(
+        asking("Its mean is m.", positive="a b m"),
+        "a b/(a + b)^2",
+        staff=["m (1 - m)"],
+        zero=["m a b/(a + b)^2"],
+    ),
+    *cases(asking("", shapes={"c": "K"}, whole="N"), "(c_k + 1)/(N + K)", staff=[SMOOTHED]),
+    *cases(asking("Give the perplexity.", positive="H"), "exp(H)", staff=["2^H"]),
+    *cases(Expression(Symbols(whole="n d k"), role="bound"), "n d^2", bounded, staff=["n d k"]),
+    *cases(
+        Objective(Symbols(shapes={"X": "n d", "w": "d", "y": "n"}, real="b"), "w b"),
+        "argmin ‖w‖^2 s.t. y_i (w^T x_i + b) ≥ 1",
+        staff=["min ‖w‖ s.t. y_i (w^T x_i - b) ≥ 1", "min ‖w‖ s.t. y_i (w^T x_i + b) ≥ 2"],
+        zero=["min ‖w‖ s.t. y_i (w^T x_i + b) ≥ 0", "min ‖w‖ s.t. w^T x_i + b ≥ 1"],
+    ),
+    *cases(DIRECTION, "argmax u^T S u s.t. u^T u ≤ C", staff=["max u^T S u s.t. ‖u‖ ≤ C"]),
     # With nothing in the prompt to grant it, a fact that only shortens the key is not tried.
     *cases(asking("Give the gradient.", shapes={"A": "d d"}), "(A^-1)^T", zero=["A"]),
     *cases(asking("Let A^T A = I.", shapes={"A": "d d"}), "(A^-1)^T", staff=["A"]),

@@ -32,7 +32,7 @@ _KINDS = {
     "one_hot": _Kind("is one-hot", "yt", r"one.hot|one.of.k|basis vector"),
     "positive": _Kind("is positive", "αγεηλνστ", r"positive(?!.(?:semi|def))|non.?negative"),
     "small": _Kind(
-        "is between 0 and 1", "pqγδεπ", r"probabilit|discount|[\[(]0 ?, ?1[\])]|fraction|rate"
+        "is between 0 and 1", "pqαβγδεπτ", r"probabilit|discount|[\[(]0 ?, ?1[\])]|fraction|rate"
     ),
     "symmetric": _Kind("is symmetric", ".", r"symmetric|covariance|definite|hessian|kernel|gram"),
     "diagonal": _Kind("is diagonal", "DΛ", r"diag"),
@@ -83,12 +83,11 @@ class Suspicions(NamedTuple):
 
 @lru_cache(maxsize=256)
 def suspicions(symbols: Symbols, prompt: str) -> Suspicions:
-    clauses = [(clause.lower(), _flat(clause)) for clause in re.split(r";|\.\s", prompt)]
+    clauses = re.split(r";|\.\s", prompt)
     likely, possible = [], []
     for fact in _facts(symbols):
         kind, name = _KINDS[fact.kind], fact.names[0]
-        mentioned = re.compile(rf"(?<![a-z]){re.escape(stem(name))}(?![a-z]{{2}})")
-        about = " ".join(words for words, letters in clauses if mentioned.search(letters))
+        about = " ".join(clause.lower() for clause in clauses if is_named(name, clause))
         about = about or prompt.lower() * (name in ("x", "X"))  # The data often go unnamed.
         is_cued = re.search(kind.cue, re.sub(f"{_DENIAL}(?:{kind.cue})", "", about))
         if fact.kind == "positive":
@@ -113,6 +112,10 @@ def suspicions(symbols: Symbols, prompt: str) -> Suspicions:
     likely += _orders(symbols, _flat(prompt))
     likely.sort(key=lambda fact: fact.kind)
     return Suspicions(tuple(likely), tuple(possible), frozenset(computed))
+
+
+def is_named(name: str, text: str) -> bool:
+    return bool(re.search(rf"(?<![a-z]){re.escape(stem(name))}(?![a-z]{{2}})", _flat(text)))
 
 
 def _orders(symbols: Symbols, prompt: str) -> Iterator[Fact]:

@@ -96,8 +96,8 @@ def tight_bound(
 
     def doubt_relations(reading: Node) -> None:
         trees = [reading, *(read_keys(text, symbols, Asked())[0] for text in texts)]
-        absent = symbols_in(trees[1]) - symbols_in(reading)
-        for values, condition in _relations(symbols, formula.asked.prompt, absent):
+        given, wanted = map(symbols_in, trees[:2])
+        for values, condition in _relations(symbols, formula.asked.prompt, given, wanted):
             try:
                 rates = [_rates(substitute(tree, values), symbols, is_exact) for tree in trees]
             except (Negative, Undefined, Undecided):
@@ -119,16 +119,18 @@ def tight_bound(
 
 
 def _relations(
-    symbols: Symbols, prompt: str, absent: set[str]
+    symbols: Symbols, prompt: str, given: set[str], wanted: set[str]
 ) -> Iterator[tuple[dict[Node, Node], str]]:
     """What the question may take for granted, each with the values that make it so."""
     plain = {name: kind for name, kind in symbols.domains.items() if name not in symbols.shapes}
     said = re.sub("[≥>]+", ">", re.sub("[≤<]+", "<", re.sub(r"[\s{}]", "", prompt)))
     for a, b in permutations(sorted(name for name in plain if plain[name] == "whole"), 2):
-        if a in ("n", "N") or f"{a}>{b}" in said or f"{b}<{a}" in said:
+        if a in given - wanted and b in wanted:
+            yield {symbol(a): symbol(b)}, f"{a} is about as large as {b}"
+        if a in ("n", "N", "T") or f"{a}>{b}" in said or f"{b}<{a}" in said:
             # Putting n d for n leaves just the growth in which n is at least d.
             yield {symbol(a): apply("mul", symbol(a), symbol(b))}, f"{a} is at least {b}"
-    if fixed := sorted(name for name in absent if plain.get(name) == "positive"):
+    if fixed := sorted(name for name in wanted - given if plain.get(name) == "positive"):
         values = dict.fromkeys(map(symbol, fixed), SOME_CONSTANT)
         yield values, f"it need not show how it depends on {' and '.join(fixed)}"
 

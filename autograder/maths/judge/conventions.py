@@ -63,7 +63,7 @@ _UNORDERED = re.compile(
     r"(?i)(?:eigen|singular )v\w+s\b|decomposition|centroids|cent(?:er|re)s|support vectors"
     r"|roots|basis|feature (?:map|vector)"
 )
-_INFORMATION = re.compile(r"(?i)entropy|information|divergence|\bKL\b")
+_INFORMATION = re.compile(r"(?i)entropy|perplexity|information|divergence|\bKL\b")
 
 # An answer and a key to compare, and the condition on which their agreeing would count.
 Variants = Iterator[tuple[Sampled, Sampled, str]]
@@ -142,6 +142,9 @@ def _of_formulas(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
         for name, size, op in product(sorted(weights), sizes, ("mul", "div")):
             scaled = substitute(reading, {symbol(name): apply(op, symbol(name), size)})
             yield key.like(scaled), key, f"if {name} is on another scale"
+    if has(tree, "exp") and _INFORMATION.search(asked.prompt):
+        powers = {part: apply("pow", TWO, *part.args) for part in walk(tree) if part.op == "exp"}
+        yield answer, key.like(transform(tree, powers.get)), "if the exponent is in bits"
     if reading.op == "mul" and len(reading.args) == 2 and reading.args[0] == reading.args[1]:
         yield key.like(reading.args[0]), key, "if it gives both sides of a square"
     for op, (meant, name, condition) in _OTHER_MEANINGS.items():

@@ -8,7 +8,7 @@ from itertools import islice, product
 from math import prod
 
 from autograder.maths.judge.algebra import Undecided, Undefined
-from autograder.maths.judge.assumptions import RANGES, Fact, doubt_facts, suspicions
+from autograder.maths.judge.assumptions import RANGES, Fact, doubt_facts, is_named, suspicions
 from autograder.maths.judge.comparison import EXACT, Sampled, agree_at, common_turns
 from autograder.maths.judge.conventions import IS_ROUNDED, rounded
 from autograder.maths.judge.evaluation import DIGITS
@@ -19,7 +19,9 @@ from autograder.maths.printing import to_text
 from autograder.maths.read.arrays import rank
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
+    ONE,
     SOME_CONSTANT,
+    ZERO,
     Node,
     apply,
     has,
@@ -28,6 +30,7 @@ from autograder.maths.tree import (
     substitute,
     symbol,
     symbols_in,
+    transform,
     walk,
 )
 
@@ -196,19 +199,46 @@ def ties(answer: Sampled, key: Sampled, prompt: str, is_slip: bool) -> None:
     is_trade = bool(odd & used and odd - used)
     tied = odd & suspicions(symbols, prompt).computed if is_trade or not is_slip else set()
     if not tied and not is_slip:
-        # With nothing traded for it, a further symbol is seldom meant unless a function hides it.
-        hidden = {x for node in walk(answer.tree) if node.op in _CURVED for x in symbols_in(node)}
-        tied = odd & (used if is_trade else hidden if has(key.tree, "symbol") else set())
+        tied = odd & used if is_trade else _one_sided(answer, key, prompt, odd - answer.indices)
     if used and tied:
         raise Undecided(f"The answer may be right if {min(tied)} is tied to the other symbols.")
 
 
+def _one_sided(answer: Sampled, key: Sampled, prompt: str, odd: set[str]) -> set[str]:
+    """Of the symbols that only one of the two has, those that may stand for a formula."""
+    if not has(key.tree, "symbol") or not odd:
+        return set()
+    if odd <= symbols_in(key.tree):  # The answer may have written them out.
+        return odd if 2 * len(walk(answer.tree)) > 3 * len(walk(key.tree)) else set()
+    hidden = {x for node in walk(answer.tree) if node.op in _CURVED for x in symbols_in(node)}
+    named = {name for name in odd if is_named(name, prompt)}
+    return odd & hidden or (set() if not named or _is_put_on(answer, key, odd) else named)
+
+
+def _is_put_on(answer: Sampled, key: Sampled, spare: set[str]) -> bool:
+    """Whether the spare symbols are only terms or factors, put on to a multiple of the key."""
+    parts = [x for x in walk(answer.tree) if x.op == "entry" or not x.args]
+    names = {x: name for x in parts if (name := (x.args[0] if x.args else x).name) in spare}
+    for values in islice(product((ZERO, ONE), repeat=len(spare)), _MOST_STAND_INS):
+        chosen = dict(zip(sorted(spare), values, strict=True))
+        bare = transform(answer.tree, {x: chosen[name] for x, name in names.items()}.get)
+        if any(
+            is_like(key.like(x), key.under(factor="number")) for x in (bare, apply("neg", bare))
+        ):
+            return True
+    return False
+
+
 def stand_ins(answer: Sampled, key: Sampled) -> None:
     """Where the key has a symbol such as Z, the answer may have the formula that it stands for."""
-    absent = symbols_in(key.tree) - symbols_in(answer.tree) - {*key.rule.symbols.dimensions}
-    parts = dict.fromkeys(part for part in walk(answer.tree)[1:] if len(symbols_in(part)) > 1)
+    symbols, used = key.rule.symbols, symbols_in(answer.tree)
+    absent = symbols_in(key.tree).difference(used, symbols.dimensions)
+    vectors = (name for name in sorted(used) if len(symbols.shapes.get(name, ())) == 1)
+    parts = dict.fromkeys(Node("entries", (symbol(name),), "sum") for name in vectors)
+    parts |= dict.fromkeys(part for part in walk(answer.tree)[1:] if len(symbols_in(part)) > 1)
     for name, part in islice(product(sorted(absent), parts), _MOST_STAND_INS):
-        if is_like(answer, key.like(substitute(key.tree, {symbol(name): part}))):
+        fits = part.op != "entries" or name not in symbols.shapes
+        if fits and is_like(answer, key.like(substitute(key.tree, {symbol(name): part}))):
             raise Undecided(f"The answer is right only if {name} is {to_text(part)}.")
 
 

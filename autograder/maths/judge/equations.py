@@ -198,13 +198,13 @@ def is_rescaled(answer: Node, key: Node, symbols: Symbols) -> bool:
     """Most right answers only move terms across and multiply by a number, which is quick to see."""
     if answer.op != "compare" or key.op != "compare":
         return answer == key
-    (sign, ours), (wanted, theirs) = _slack(answer, symbols), _slack(key, symbols)
+    (sign, ours), (wanted, theirs) = slack_of(answer, symbols), slack_of(key, symbols)
     ways = [ours, apply("neg", ours)] if sign in "=≠" else [ours]
     other = Sampled(theirs, Rule(symbols, factor="number"))
     return sign == wanted and any(is_like(other.like(way), other) for way in ways)
 
 
-def _slack(test: Node, symbols: Symbols) -> tuple[str, Node]:
+def slack_of(test: Node, symbols: Symbols) -> tuple[str, Node]:
     """The sign and the left side of the comparison, written as `… ≥ 0` for all of its index."""
     slack = minus(*(test.args[::-1] if test.name in "≤<" else test.args))
     whole = as_array(slack, sorted(free_indices(slack)), symbols)

@@ -7,13 +7,13 @@ from itertools import product
 
 from autograder.maths.judge.algebra import Undecided, Undefined, entries
 from autograder.maths.judge.comparison import Rule, Sampled
-from autograder.maths.judge.equations import is_rescaled, is_same_claim
+from autograder.maths.judge.equations import is_rescaled, is_same_claim, slack_of
 from autograder.maths.judge.evaluation import evaluate
 from autograder.maths.judge.formula import Likely
 from autograder.maths.judge.matching import is_like
 from autograder.maths.judge.reasons import slip
 from autograder.maths.judge.sampling import FRAMES, between, sample_point
-from autograder.maths.tree import MINUS_ONE, Node, apply, symbols_in
+from autograder.maths.tree import MINUS_ONE, ZERO, Node, apply, substitute, symbol, symbols_in, walk
 from autograder.verdict import Verdict
 
 _STEP, _SAME_SLOPE = Decimal("1e-18"), Decimal("1e-8")
@@ -29,10 +29,15 @@ def same_problem(
     answer: Node, keys: Sequence[Node], rule: Rule, judge: Callable[[Node], Verdict]
 ) -> Verdict:
     """`judge` gives the verdict on an objective to minimise, up to constants."""
-    for key in keys:
-        pairs = product(*(_scales(to_minimise(each, key.name), rule) for each in (answer, key)))
-        if any(is_like(Sampled(a, rule), Sampled(b, rule)) for a, b in pairs):
-            return _by_constraints(answer, key, keys, rule)
+    alike = [key for key in keys if _has_objective_of(answer, key, rule)]
+    if not all(any(_unmatched(answer, key, rule)) for key in alike):
+        return Verdict.right()
+    for name in sorted(rule.variables - rule.symbols.shapes.keys()):  # As in w^T x - b.
+        turned = substitute(answer, {symbol(name): apply("neg", symbol(name))})
+        if _has_objective_of(turned, keys[0], rule) and not any(_unmatched(turned, keys[0], rule)):
+            raise Likely(f"The answer is right if {name} has the other sign.")
+    if alike:
+        return _by_constraints(answer, alike[0], keys, rule)
     objective, wanted = to_minimise(answer, keys[0].name), to_minimise(keys[0])
     if not answer.name and judge(apply("neg", objective)).credit:
         raise Likely("The answer does not say whether to minimise or to maximise.")
@@ -48,17 +53,37 @@ def same_problem(
     return verdict
 
 
+def _has_objective_of(answer: Node, key: Node, rule: Rule) -> bool:
+    pairs = product(*(_scales(to_minimise(each, key.name), rule) for each in (answer, key)))
+    return any(is_like(Sampled(a, rule), Sampled(b, rule)) for a, b in pairs)
+
+
 def _by_constraints(answer: Node, key: Node, keys: Sequence[Node], rule: Rule) -> Verdict:
     extra, missing = _unmatched(answer, key, rule)
-    if not extra and not missing:
-        return Verdict.right()
     if not answer.args[1:] and all(each.args[1:] for each in keys):
         return Verdict.wrong("The constraints are missing.")
     # No other constraint can imply one that has a symbol of its own.
     absent = set.intersection(*map(symbols_in, keys)) - symbols_in(answer)
     if not extra and absent.difference(rule.symbols.dimensions):
         return Verdict.wrong("A constraint is missing.")
+    is_pair = len(keys) == len(extra) == len(missing) == 1
+    if is_pair and (hint := _slip(min(extra), min(missing), rule)):
+        return Verdict.wrong(f"A constraint is not right. {hint}")
     raise Undecided("The objective is right, but the constraints are not the key's.")
+
+
+def _slip(given: Node, wanted: Node, rule: Rule) -> str | None:
+    """What is wrong with a constraint, unless its number or its bound may be on another scale."""
+    numbers = {node for node in walk(given) if node.op == "number"}
+    bounds = symbols_in(wanted).difference(rule.variables, rule.symbols.shapes)
+    if {given.op, wanted.op} != {"compare"} or bounds or not numbers <= {ZERO, *walk(wanted)}:
+        return None
+    (sign, ours), (same, theirs) = (slack_of(test, rule.symbols) for test in (given, wanted))
+    key = Sampled(theirs, Rule(rule.symbols))
+    answer = key.like(ours)
+    if sign != same or not (key.first_turns and answer.first_turns) or answer.shape != key.shape:
+        return None
+    return slip(answer, [key], ()) if symbols_in(given) <= symbols_in(wanted) else None
 
 
 def _unmatched(answer: Node, key: Node, rule: Rule) -> tuple[set[Node], set[Node]]:
@@ -66,10 +91,9 @@ def _unmatched(answer: Node, key: Node, rule: Rule) -> tuple[set[Node], set[Node
     ours, theirs, symbols = answer.args[1:], key.args[1:], rule.symbols
     pairs = [(a, b) for a, b in product(ours, theirs) if is_rescaled(a, b, symbols)]
     extra, missing = {*ours} - {a for a, _ in pairs}, {*theirs} - {b for _, b in pairs}
-    if len(extra) == len(missing) == 1:  # As ‖u‖ = 1 is u^T u = 1.
-        with suppress(Undecided):
-            if is_same_claim(min(extra), min(missing), Rule(symbols), (*sorted(rule.variables),)):
-                return set(), set()
+    is_pair, unknowns = len(extra) == len(missing) == 1, tuple(sorted(rule.variables))
+    if is_pair and is_same_claim(min(extra), min(missing), Rule(symbols), unknowns):
+        return set(), set()  # As ‖u‖ = 1 is u^T u = 1.
     return extra, missing
 
 

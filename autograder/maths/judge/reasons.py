@@ -13,7 +13,7 @@ from itertools import islice, product
 
 from autograder.maths.judge.algebra import Misfit, Undecided, Undefined
 from autograder.maths.judge.comparison import Sampled, agree, agree_at, are_close, common_turns
-from autograder.maths.judge.sampling import sample_point
+from autograder.maths.judge.sampling import MODERATE, sample_point
 from autograder.maths.judge.slips import is_seen_in, listed, slips_in
 from autograder.maths.printing import to_text
 from autograder.maths.symbols import Symbols
@@ -288,7 +288,8 @@ def _agree(first: Sampled, second: Sampled, turn: int) -> bool:
             return False
         if not (first.is_piecewise or second.is_piecewise):
             return agree(first, second)
-        return all(agree_at(first, second, k) for k in second.defined(range(_THOROUGH)))
+        turns = islice(second.defined(range(MODERATE)), _THOROUGH)
+        return all(agree_at(first, second, k) for k in turns)
     except (Undefined, Undecided):
         return False
 

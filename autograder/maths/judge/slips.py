@@ -183,6 +183,9 @@ def _local_slips(node: Node) -> Iterator[tuple[Node, str]]:
     if op == "compare" and node.name in "<>≤≥":
         yield node._replace(args=args[::-1]), "A condition is the wrong way round."
         yield ONE, "A condition is missing."
+    if op == "compare":
+        for changed, text in _rescaled(args[1]):
+            yield with_args(node, 1, changed), f"One side {text}"
 
 
 def _off_by_one(node: Node) -> Iterator[tuple[Node, str]]:
@@ -195,8 +198,9 @@ def _off_by_one(node: Node) -> Iterator[tuple[Node, str]]:
 
 def _rescaled(node: Node) -> Iterator[tuple[Node, str]]:
     yield apply("neg", node), "has the wrong sign."
-    yield apply("mul", TWO, node), "is off by a constant factor."
-    yield apply("div", node, TWO), "is off by a constant factor."
+    if node != ONE:  # Nobody halves the 1 of 1 - p.
+        yield apply("mul", TWO, node), "is off by a constant factor."
+        yield apply("div", node, TWO), "is off by a constant factor."
 
 
 def _in(node: Node) -> str:
