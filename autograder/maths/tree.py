@@ -115,6 +115,10 @@ def substitute(node: Node, values: dict[Node, Node]) -> Node:
     return transform(node, change)
 
 
+def negated_in(node: Node, name: str) -> Node:
+    return substitute(node, {symbol(name): apply("neg", symbol(name))})
+
+
 def swapped(node: Node, first: str, second: str) -> Node:
     """The tree with two index letters exchanged, whether they are free or bound."""
     name = node.name

@@ -33,6 +33,10 @@ class Undecided(Exception):
     """The checks cannot settle the matter. The message says why."""
 
 
+class Likely(Undecided):
+    """Staff decide, but the answer is probably right."""
+
+
 def entries(value: Value) -> list[Decimal]:
     return [value] if isinstance(value, Decimal) else list(value.flat)
 

@@ -15,9 +15,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from autograder.maths.judge.algebra import Misfit, Undecided, Undefined, entries
+from autograder.maths.judge.algebra import Likely, Misfit, Undecided, Undefined, entries
 from autograder.maths.judge.evaluation import DIGITS, Branch, Evaluation, Leniency
-from autograder.maths.judge.formula import Likely
 from autograder.maths.judge.sampling import (
     CONTINUOUS,
     FRAMES,
@@ -125,9 +124,14 @@ class Sampled:
         wanted += FRAMES * bool(wholes.difference(symbols.dimensions))
         return list(islice(self.defined(range(MODERATE)), wanted))
 
+    @cached_property
+    def first(self) -> Sample:
+        """Its first value, or an empty one if it has none."""
+        return next(map(self.at, self.defined(range(MODERATE))), Sample([], (), []))
+
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.at(self.first_turns[0]).shape
+        return self.first.shape
 
     @cached_property
     def indices(self) -> set[str]:

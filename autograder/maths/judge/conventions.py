@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import combinations, islice, product
 
+from autograder.maths.judge.algebra import Likely
 from autograder.maths.judge.comparison import EXACT, Sampled
-from autograder.maths.judge.formula import Asked, Likely
+from autograder.maths.judge.formula import Asked
 from autograder.maths.judge.matching import is_like
+from autograder.maths.judge.rounding import ROUNDED, rounded
 from autograder.maths.judge.sampling import CONTINUOUS, MODERATE
 from autograder.maths.judge.units import BASES, conversions
 from autograder.maths.read.arrays import range_of, whole_families
@@ -25,6 +27,7 @@ from autograder.maths.tree import (
     has,
     index,
     last_digit,
+    negated_in,
     number,
     substitute,
     swapped,
@@ -34,10 +37,6 @@ from autograder.maths.tree import (
     walk,
 )
 
-IS_ROUNDED = "The answer is close, but it or the key has rounded numbers."
-# Arithmetic on rounded numbers, such as ln(2.3)/2, strays further than they do.
-_ROUNDED, _WORKED = Decimal("0.01"), Decimal("0.03")
-_FLOAT_NOISE = Decimal("1e-12")
 _MOST_SETTINGS = 60
 # The values that a prompt may give to a symbol in words, by the domains that have them.
 _SETTINGS = [
@@ -76,24 +75,6 @@ def doubt_conventions(answer: Sampled, keys: list[Sampled], asked: Asked) -> Non
                 raise Likely(f"The answer is right {condition}.")
 
 
-def rounded(answer: Sampled, key: Sampled, is_exact: bool = True) -> Sampled:
-    """The key with the tolerance that the answer's decimals need, or an exact key's own."""
-    trees = [answer.tree, key.tree]
-    if not (digits := [digit for tree in trees[: 1 + is_exact] if (digit := last_digit(tree))]):
-        return key
-    wanted = max(map(abs, key.at(key.first_turns[0]).values))
-    if any(has(tree, "symbol") for tree in trees):
-        # A rounded term matters most where the formula is near 0.
-        return key.under(rtol=_WORKED, atol=wanted * _ROUNDED / 10) if is_exact else key
-    unit = max(digits)
-    # Between two decimals of one length, the last digit is meant. Of several, it may be cut off.
-    reach = "0" if digits[1:] == digits[:1] else "0.999" if wanted > 10 * unit else "0.5001"
-    is_zero = not any(answer.at(turn).values[0] for turn in answer.defined(key.first_turns[:1]))
-    rtol = _WORKED if 0 < last_digit(answer.tree) < EXACT else _ROUNDED if is_exact else EXACT
-    atol = max(unit * Decimal(reach) * (not is_zero), wanted * _FLOAT_NOISE)
-    return key.under(rtol=rtol, atol=atol)
-
-
 def rewritten(
     answer: Node, key: Node, symbols: Symbols, prompt: str
 ) -> Iterator[tuple[Node, Node, str]]:
@@ -110,8 +91,8 @@ def rewritten(
     if has(answer, "log"):
         yield transform(answer, _in_bits), key, "if log is to base 2"
         yield answer, transform(key, _in_bits), "if the key's log is to base 2"
-    if has(answer, "sum"):
-        yield transform(answer, _widened), key, "if a sum takes in the terms after it"
+    if has(answer, "sum") and (wider := transform(answer, _widened)) != answer:
+        yield wider, key, "if a sum takes in the terms after it"
     if has(answer, "floor", "ceil") != has(key, "floor", "ceil"):
         answer, key = (transform(tree, _unrounded) for tree in (answer, key))
         yield answer, key, "but for rounding to a whole number"
@@ -133,8 +114,7 @@ def _settings(name: str, symbols: Symbols, prompt: str) -> Iterator[Node]:
 def _of_formulas(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
     rule, symbols, reading, tree = key.rule, key.rule.symbols, answer.tree, key.tree
     for ours, theirs, condition in rewritten(reading, tree, symbols, asked.prompt):
-        if (ours, theirs) != (reading, tree):
-            yield key.like(ours), key if theirs == tree else key.like(theirs), condition
+        yield key.like(ours), key if theirs == tree else key.like(theirs), condition
     if rule.allows_term and rule.factor == "any":  # Books differ on the ½ and 1/n of a penalty.
         counts = list(map(dimension, symbols.dimensions))
         sizes = [TWO, *counts, *(apply(op, n, TWO) for n in counts for op in ("mul", "div"))]
@@ -153,8 +133,7 @@ def _of_formulas(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
             yield key.like(transform(reading, parts.get)), key, condition
     for name in sorted(symbols_in(tree) & {*"λμνβ"}) if "Lagrang" in asked.prompt else ():
         if symbols.domains[name] == "real":
-            turned = substitute(reading, {symbol(name): apply("neg", symbol(name))})
-            yield key.like(turned), key, f"if {name} has the other sign"
+            yield key.like(negated_in(reading, name)), key, f"if {name} has the other sign"
     has_no_sign = has(reading, "abs", "sqrt") and key.is_typed and not has(tree, "abs")
     if has_no_sign and any(key.at(k).values[0] > 0 for k in key.defined(range(MODERATE))):
         yield answer, key.like(apply("abs", tree)), "wherever the key is positive"
@@ -167,13 +146,13 @@ def _of_numbers(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
     if reading.name.isdecimal() and (value := int(reading.name)) >= 10:
         # 600 may be 599.1 rounded up, and 453,000 may be 452,957 to three digits.
         zeros = len(reading.name) - len(reading.name.rstrip("0"))
-        reach = max(min(Decimal(10**zeros) / 2, value * _ROUNDED), Decimal("0.999"))
+        reach = max(min(Decimal(10**zeros) / 2, value * ROUNDED), Decimal("0.999"))
         yield answer, key.under(rtol=EXACT, atol=reach), "if it was rounded"
     elif tree.name.isdecimal() and int(tree.name) >= 10 and has(reading, "log", "sqrt", "exp"):
         yield answer, key.under(rtol=EXACT, atol=Decimal("0.999")), "if the key was rounded"
     if key.shape and not is_number:
         return
-    wanted, others = max(key.at(key.first_turns[0]).values), []
+    wanted, others = max(key.first.values), []
     if is_number and (0 < wanted <= 100 or "%" in prompt):
         others.append((apply("mul", reading, number(100)), "if it is taken as a percentage"))
     is_share = 0 < wanted <= 1 or has(tree, "percent")
@@ -192,7 +171,7 @@ def _of_numbers(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
         for unit in units if applies and asked.units.isdisjoint(units) else ():
             others += [(each, f"if it is in {unit}s") for each in conversions(reading, unit)]
     for other, condition in others:
-        rtol = max(key.rule.rtol, _ROUNDED * bool(last_digit(reading)))
+        rtol = max(key.rule.rtol, ROUNDED * bool(last_digit(reading)))
         yield key.like(other), key.under(rtol=rtol), condition
 
 
@@ -215,8 +194,6 @@ def _of_arrays(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
     if prompt and "X" in symbols.shapes and "X" not in prompt:
         turned = substitute(reading, {symbol("X"): apply("transpose", symbol("X"))})
         yield like(turned, "flat"), key, "if the examples are the columns of X"
-    if (indexed := _with_subscripts(reading, symbols)) != reading:
-        yield like(indexed), key, "if a subscript was left off inside a sum"
     if has(reading, "kron"):
         yield like(transform(reading, _outer)), key, "if ⊗ is the outer product"
 
@@ -237,26 +214,24 @@ def _of_arrays(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
         ours, theirs = (key.like(apply("norm", tree)) for tree in (reading, key.tree))
         yield ours, theirs, "if its entries may be ordered or signed otherwise"
 
-    free = answer.indices
+    for tree, condition in _with_other_indices(answer, key):
+        if tree != reading:
+            yield like(tree), key, condition
+
+
+def _with_other_indices(answer: Sampled, key: Sampled) -> Iterator[tuple[Node, str]]:
+    reading, free, symbols = answer.tree, answer.indices, key.rule.symbols
+    yield _with_subscripts(reading, symbols), "if a subscript was left off inside a sum"
     for pair in combinations(sorted(free | key.indices), 2):
         if not free.issuperset(pair):
-            yield like(swapped(reading, *pair)), key, "with another index"
-
+            yield swapped(reading, *pair), "with another index"
+    entries = [part for part in walk(reading) if part.op == "entry"]
     for letter, size in product(sorted(key.indices - free), symbols.dimensions):
-        places = {
-            part: substitute(part, {symbol(size): index(letter)})
-            for part in walk(reading)
-            if part.op == "entry" and symbol(size) in part.args[1:]
-        }
-        if places:
-            yield like(transform(reading, places.get)), key, f"if {size} is an index"
-
-    def without_index(node: Node) -> Node | None:
-        is_marked = node.op == "entry" and len(node.args) == 2 and node.args[1].name in free
-        return node.args[0] if is_marked else None
-
-    if free and not symbols.counts:
-        yield like(transform(reading, without_index)), key, "without its index"
+        places = {part: substitute(part, {symbol(size): index(letter)}) for part in entries}
+        yield transform(reading, places.get), f"if {size} is an index"
+    if not symbols.counts:
+        wholes = {x: x.args[0] for x in entries if len(x.args) == 2 and x.args[1].name in free}
+        yield transform(reading, wholes.get), "without its index"
 
 
 def _in_bits(node: Node) -> Node | None:

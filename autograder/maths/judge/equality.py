@@ -5,27 +5,31 @@ from decimal import Decimal, localcontext
 from functools import lru_cache
 
 from autograder.maths.forms.keys import read_keys
-from autograder.maths.judge import doubts
-from autograder.maths.judge.algebra import Misfit, Undecided, Undefined
-from autograder.maths.judge.comparison import EXACT, Factor, Rule, Sampled, agree
+from autograder.maths.judge.algebra import Likely, Misfit, Undecided, Undefined
+from autograder.maths.judge.comparison import EXACT, Factor, Rule, Sampled
 from autograder.maths.judge.conventions import doubt_conventions
+from autograder.maths.judge.doubts import doubt_kind, doubt_open_form, doubt_shape
 from autograder.maths.judge.equations import require_solutions, same_solutions
 from autograder.maths.judge.evaluation import context
-from autograder.maths.judge.formula import Asked, Formula, Likely
+from autograder.maths.judge.formula import Asked, Formula
 from autograder.maths.judge.matching import in_form_of, is_any, is_like
 from autograder.maths.judge.objectives import same_problem, to_minimise
 from autograder.maths.judge.reasons import Mistakes, difference, slip, why_undefined
+from autograder.maths.judge.relations import doubt_relations
+from autograder.maths.judge.rounding import (
+    doubt_last_digits,
+    doubt_rounding,
+    doubt_tolerance,
+    is_float_of,
+)
 from autograder.maths.judge.sampling import Point
 from autograder.maths.judge.units import is_sure
-from autograder.maths.tree import Node, walk
+from autograder.maths.tree import Node
 from autograder.reading import Doubt
 from autograder.verdict import Verdict
 
 # A formula, or a function that computes the value at a point.
 Key = str | Callable[[Point], Decimal]
-
-# A number with this many digits was printed by a program, and is as exact as a float can be.
-_FLOAT_DIGITS, _FLOAT_ERROR = 12, Decimal("1e-11")
 
 
 def equal(
@@ -92,18 +96,18 @@ def _judge(
     asked = formula.asked
 
     def decide(reading: Node) -> Verdict:
-        doubts.require_closed_form(reading, rights)
+        doubt_open_form(reading, rights)
         answer = Sampled(in_form_of(rights[0], reading, formula), rule)
         try:
             if _is_right(answer, rights, is_exact):
                 return Verdict.right()
         except Undefined as failure:
             doubt_conventions(answer, rights, asked)
-            doubts.shape(answer, rights[0])
+            doubt_shape(answer, rights[0])
             return Verdict.wrong(why_undefined(failure, rights[0], answer))
         hint = next((hint for wrong, hint in known if is_like(answer, wrong)), "")
         if is_exact or not hint:
-            doubts.rounding(answer, rights, is_exact)
+            doubt_rounding(answer, rights, is_exact)
         return Verdict.wrong(hint or _why_wrong(answer, rights, known, asked))
 
     def decide_in_proportion(reading: Node) -> Verdict:
@@ -120,25 +124,19 @@ def _judge(
 
 def _is_right(answer: Sampled, keys: list[Sampled], is_exact: bool) -> bool:
     if is_any(answer, keys):
-        doubts.closeness(answer, keys, is_exact)
+        (doubt_last_digits if is_exact else doubt_tolerance)(answer, keys)
         return True
-    is_float = is_exact and _is_printed(answer.tree)
-    return is_float and any(agree(answer, key.under(rtol=_FLOAT_ERROR)) for key in keys)
+    return is_exact and is_float_of(answer, keys)
 
 
 def _why_wrong(answer: Sampled, keys: list[Sampled], known: Mistakes, asked: Asked) -> str:
     """Raises Undecided if the answer may be right after all."""
     doubt_conventions(answer, keys, asked)
-    doubts.shape(answer, keys[0])
-    doubts.kind(answer, keys)
+    doubt_shape(answer, keys[0])
+    doubt_kind(answer, keys)
     found = slip(answer, keys, known)
-    is_slip = found is not None
     for key in keys:
-        doubts.facts(answer, key, asked.prompt, is_slip)
-        doubts.cases(answer, key, asked.prompt)
-        doubts.ties(answer, key, asked.prompt, is_slip)
-        if not is_slip:
-            doubts.stand_ins(answer, key)
+        doubt_relations(answer, key, asked.prompt, is_slip=found is not None)
     return found or difference(answer, keys, known, asked.parts)
 
 
@@ -204,11 +202,3 @@ def _keys(key: Key | Node, rule: Rule, asked: Asked) -> list[Sampled]:
         except (Undefined, Undecided) as error:
             raise ValueError(f"the key {key!r} has no value on its domain. {error}") from None
     return keys
-
-
-def _is_printed(tree: Node) -> bool:
-    return any(
-        "." in node.name and len(node.name.lstrip("0.")) > _FLOAT_DIGITS
-        for node in walk(tree)
-        if node.op == "number"
-    )

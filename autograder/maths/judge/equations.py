@@ -9,13 +9,14 @@ from decimal import Decimal
 from functools import lru_cache, partial
 from itertools import islice
 
-from autograder.maths.judge.algebra import Misfit, Undecided
+from autograder.maths.judge.algebra import Likely, Misfit, Undecided
 from autograder.maths.judge.assumptions import RANGES, Fact, doubt_facts
 from autograder.maths.judge.comparison import HAS_GAPS, Rule, Sampled
-from autograder.maths.judge.conventions import IS_ROUNDED, rewritten
+from autograder.maths.judge.conventions import rewritten
 from autograder.maths.judge.evaluation import cost
-from autograder.maths.judge.formula import Asked, Likely
+from autograder.maths.judge.formula import Asked
 from autograder.maths.judge.matching import is_like
+from autograder.maths.judge.rounding import IS_ROUNDED
 from autograder.maths.judge.sampling import FRAMES, MODERATE, POINTS
 from autograder.maths.judge.slips import is_seen_in, slips_in
 from autograder.maths.judge.solutions import TIE, Place, Side, Space, edges, side_of, systems
@@ -66,7 +67,7 @@ def same_solutions(
         raise doubt
     key = keys[0]
     for ours, theirs, condition in rewritten(answer, key, symbols, asked.prompt):
-        if (ours, theirs) != (answer, key) and is_answer(theirs, given=ours):
+        if is_answer(theirs, given=ours):
             raise Likely(f"The answer is right {condition}.")
     used = symbols_in(answer) | symbols_in(key)
     spare = used.difference(symbols_in(key), symbols.dimensions, unknowns)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
-from autograder.maths.judge.algebra import Undecided
+from autograder.maths.judge.algebra import Likely, Undecided
 from autograder.maths.printing import to_text
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import Node, symbols_in
@@ -13,10 +13,6 @@ from autograder.reading import Doubt
 from autograder.verdict import Verdict
 
 Readings = tuple[Node, ...]
-
-
-class Likely(Undecided):
-    """Staff decide, but the answer is probably right."""
 
 
 class Asked(NamedTuple):

@@ -5,15 +5,14 @@ from contextlib import suppress
 from decimal import Decimal
 from itertools import product
 
-from autograder.maths.judge.algebra import Undecided, Undefined, entries
+from autograder.maths.judge.algebra import Likely, Undecided, Undefined, entries
 from autograder.maths.judge.comparison import Rule, Sampled
 from autograder.maths.judge.equations import is_rescaled, is_same_claim, slack_of
 from autograder.maths.judge.evaluation import evaluate
-from autograder.maths.judge.formula import Likely
 from autograder.maths.judge.matching import is_like
 from autograder.maths.judge.reasons import slip
 from autograder.maths.judge.sampling import FRAMES, between, sample_point
-from autograder.maths.tree import MINUS_ONE, ZERO, Node, apply, substitute, symbol, symbols_in, walk
+from autograder.maths.tree import MINUS_ONE, ZERO, Node, apply, negated_in, symbols_in, walk
 from autograder.verdict import Verdict
 
 _STEP, _SAME_SLOPE = Decimal("1e-18"), Decimal("1e-8")
@@ -33,7 +32,7 @@ def same_problem(
     if not all(any(_unmatched(answer, key, rule)) for key in alike):
         return Verdict.right()
     for name in sorted(rule.variables - rule.symbols.shapes.keys()):  # As in w^T x - b.
-        turned = substitute(answer, {symbol(name): apply("neg", symbol(name))})
+        turned = negated_in(answer, name)
         if _has_objective_of(turned, keys[0], rule) and not any(_unmatched(turned, keys[0], rule)):
             raise Likely(f"The answer is right if {name} has the other sign.")
     if alike:

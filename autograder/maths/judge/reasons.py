@@ -55,11 +55,12 @@ def why_undefined(failure: Undefined, key: Sampled, answer: Sampled) -> str:
 
 def slip(answer: Sampled, keys: list[Sampled], known: Mistakes) -> str | None:
     """The one or two small changes to a key that give the answer; or "" if they do by chance."""
-    found = None
+    chance = None
     for found in _searched(answer, keys, lambda search: search.slips(keys, known)):
         if found:
-            break
-    return found
+            return found
+        chance = found
+    return chance
 
 
 def difference(
@@ -86,11 +87,9 @@ def _searched(
 
 def _as_meant(answer: Sampled, key: Sampled) -> Sampled:
     """A vector that is squared where a number belongs stands for its squared length."""
-    turn = key.first_turns[0]
-    if key.at(turn).shape or not any(answer.at(k).shape for k in answer.defined([turn])):
-        return answer
     inner = answer.like(answer.tree, "inner")
-    return inner if any(not inner.at(k).shape for k in inner.defined([turn])) else answer
+    is_meant = answer.shape and not key.shape and inner.first.values and not inner.shape
+    return inner if is_meant else answer
 
 
 class _Search:
@@ -126,9 +125,8 @@ class _Search:
     def other_shape(self, shape: tuple[int, ...], needed: tuple[int, ...]) -> str:
         if self.key.tree.op in ("set", "tuple", "distribution"):
             return f"The answer has too {'few' if shape < needed else 'many'} values."
-        if symbols_in(self.answer.tree).isdisjoint(self.symbols.shapes) and has(
-            self.answer.tree, "identity"
-        ):
+        tree = self.answer.tree
+        if has(tree, "identity") and symbols_in(tree).isdisjoint(self.symbols.shapes):
             return ""  # Its size may be a guess.
         given, wanted = (_shape(each, self.symbols, self.turn) for each in (shape, needed))
         note = " It is transposed." * self.is_answer(apply("transpose", self.key.tree))

@@ -1,0 +1,81 @@
+"""Numbers that are only close: when that is rounding, and when it hides a difference."""
+
+from decimal import Decimal
+
+from autograder.maths.judge.algebra import Likely, Undecided
+from autograder.maths.judge.comparison import EXACT, Sampled, agree, agree_at
+from autograder.maths.judge.evaluation import DIGITS
+from autograder.maths.judge.matching import is_like
+from autograder.maths.judge.sampling import MODERATE, POINTS
+from autograder.maths.tree import Node, apply, has, last_digit, walk
+
+IS_ROUNDED = "The answer is close, but it or the key has rounded numbers."
+# Arithmetic on rounded numbers, such as ln(2.3)/2, strays further than they do.
+ROUNDED, _WORKED = Decimal("0.01"), Decimal("0.03")
+# A number with this many digits was printed by a program, and is as exact as a float can be.
+_FLOAT_DIGITS, _FLOAT_ERROR = 12, Decimal("1e-11")
+_FINE_DIGITS, _FAR_OFF = 400, 3
+_LENGTHENING = ("pow", "factorial", "binom")
+_ARITHMETIC = frozenset({"number", "add", "neg", "mul", "star", "div", *_LENGTHENING})
+
+
+def is_float_of(answer: Sampled, keys: list[Sampled]) -> bool:
+    decimals = (node.name for node in walk(answer.tree) if node.op == "number" and "." in node.name)
+    is_printed = any(len(digits.lstrip("0.")) > _FLOAT_DIGITS for digits in decimals)
+    return is_printed and any(agree(answer, key.under(rtol=_FLOAT_ERROR)) for key in keys)
+
+
+def rounded(answer: Sampled, key: Sampled, is_exact: bool = True) -> Sampled:
+    """The key with the tolerance that the answer's decimals need, or an exact key's own."""
+    trees = [answer.tree, key.tree]
+    if not (digits := [digit for tree in trees[: 1 + is_exact] if (digit := last_digit(tree))]):
+        return key
+    wanted, unit = max(map(abs, key.first.values)), max(digits)
+    if any(has(tree, "symbol") for tree in trees):
+        # A rounded term matters most where the formula is near 0.
+        return key.under(rtol=_WORKED, atol=wanted * ROUNDED / 10) if is_exact else key
+    # Between two decimals of one length, the last digit is meant. Of several, it may be cut off.
+    reach = "0" if digits[1:] == digits[:1] else "0.999" if wanted > 10 * unit else "0.5001"
+    atol = max(unit * Decimal(reach) * any(answer.first.values), wanted * _FLOAT_ERROR)
+    rtol = _WORKED if 0 < last_digit(answer.tree) < EXACT else ROUNDED if is_exact else EXACT
+    return key.under(rtol=rtol, atol=atol)
+
+
+def doubt_rounding(answer: Sampled, keys: list[Sampled], is_exact: bool) -> None:
+    """Staff say whether a rounded number will do, if it is right to the digits that it shows."""
+    for key in keys:
+        if (loose := rounded(answer, key, is_exact)) is not key and is_like(answer, loose):
+            raise Likely(IS_ROUNDED)
+
+
+def doubt_last_digits(answer: Sampled, keys: list[Sampled]) -> None:
+    """2^100 and 2^100 - 1 share more digits than are compared."""
+    together = apply("add", *(each.tree for each in (answer, *keys)))
+    if not _is_arithmetic(together) or not has(together, *_LENGTHENING):
+        return
+    ours, *theirs = (x.measure(x.points(0), _FINE_DIGITS).values[0] for x in (answer, *keys))
+    noise = (abs(ours) + 1).scaleb(DIGITS - _FINE_DIGITS)
+    if not any(ours == value or abs(ours - value) <= noise for value in theirs):
+        raise Undecided("The answer differs from the key, but only in its last digits.")
+
+
+def doubt_tolerance(answer: Sampled, keys: list[Sampled]) -> None:
+    """A tolerance is for rounding, but lets other differences through as well."""
+    is_rounded = any(last_digit(each.tree) or not each.is_typed for each in (answer, *keys))
+    exact = (key.under(rtol=EXACT, atol=Decimal(0)) for key in keys)
+    is_fraction = has(answer.tree, "div", "symbol") and not is_rounded
+    if is_fraction and not any(is_like(answer, key) for key in exact):  # 1/101 for 1/102.
+        raise Likely("The answer is within the tolerance, but it is exact and not the key.")
+    is_relative = has(answer.tree, "symbol") and answer.rule.rtol > EXACT
+    if is_relative and all(_strays(answer, key) for key in keys):  # The slope of 0.4 x + 100.
+        raise Undecided("The answer is within the tolerance only where its symbols are small.")
+
+
+def _is_arithmetic(tree: Node) -> bool:
+    return tree.op in _ARITHMETIC and "." not in tree.name and all(map(_is_arithmetic, tree.args))
+
+
+def _strays(answer: Sampled, key: Sampled) -> bool:
+    turns = answer.defined(key.defined(range(MODERATE, POINTS)))
+    loose = key.under(rtol=_FAR_OFF * key.rule.rtol)
+    return sum(not agree_at(answer, loose, turn) for turn in turns) > _FAR_OFF
