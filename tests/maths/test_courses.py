@@ -378,6 +378,8 @@ CASES = [
         zero=["min ‖w‖ s.t. y_i (w^T x_i + b) ≥ 0", "min ‖w‖ s.t. w^T x_i + b ≥ 1"],
     ),
     *cases(DIRECTION, "argmax u^T S u s.t. u^T u ≤ C", staff=["max u^T S u s.t. ‖u‖ ≤ C"]),
+    *cases(RIDGE, "X^T (X X^T)^-1 y", full=["X^† y"], staff=["(X^T X)^† X^T y"]),
+    *cases(DIRECTION, "argmax (1_d^T u)^2/(u^T S u)", staff=["argmax 1_d^T u/sqrt(u^T S u)"]),
     # With nothing in the prompt to grant it, a fact that only shortens the key is not tried.
     *cases(asking("Give the gradient.", shapes={"A": "d d"}), "(A^-1)^T", zero=["A"]),
     *cases(asking("Let A^T A = I.", shapes={"A": "d d"}), "(A^-1)^T", staff=["A"]),
@@ -456,3 +458,8 @@ def test_a_key_that_needs_positive_entries_is_tried_at_enough_points():
     verdict = equal(answer, "Σ_k p_k log(p_k/q_k)")
     assert verdict.credit == 0
     assert "factor" not in verdict.feedback
+
+
+def test_the_complement_of_a_region_is_not_said_to_allow_too_much():
+    answer = Equation(Symbols(real="x"), "x").read("|x| > 0.1").value
+    assert "same points" in equal(answer, "x^2 < 1/50").feedback

@@ -5,6 +5,7 @@ import math
 import operator
 from collections.abc import Callable
 from decimal import Decimal
+from functools import cache
 
 import numpy as np
 
@@ -178,11 +179,15 @@ def inverse(value: Value) -> Value:
 
 
 def pseudoinverse(array: Value) -> Value:
-    if isinstance(array, Decimal) or array.shape[0] == array.shape[1]:
+    if isinstance(array, Decimal):
         return inverse(array)
     if array.shape[0] < array.shape[1]:
         return pseudoinverse(array.T).T
-    return np.dot(inverse(array.T @ array), array.T)
+    is_square = array.shape[0] == array.shape[1]
+    try:
+        return inverse(array) if is_square else np.dot(inverse(array.T @ array), array.T)
+    except Undefined:
+        raise Undecided("The answer has the pseudoinverse of a singular matrix.") from None
 
 
 def blocks(*rows: list[Value]) -> Value:
@@ -209,7 +214,12 @@ def factorial(value: Decimal) -> Decimal:
         return from_mpmath("gamma", value + 1)
     if value < 0:
         raise Undefined
-    return +Decimal(math.factorial(int(value)))
+    return +_whole_factorial(int(value))
+
+
+@cache
+def _whole_factorial(count: int) -> Decimal:
+    return Decimal(math.factorial(count))
 
 
 def from_mpmath(name: str, value: Decimal) -> Decimal:

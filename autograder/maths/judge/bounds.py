@@ -11,6 +11,7 @@ from autograder.maths.judge.algebra import Undecided, Undefined
 from autograder.maths.judge.dominance import Monomial, is_bounded
 from autograder.maths.judge.formula import Asked, Formula
 from autograder.maths.judge.growth import Growth, Negative, is_exponential
+from autograder.maths.judge.slips import listed
 from autograder.maths.read.names import split
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
@@ -203,4 +204,4 @@ def _where(large: Rates, small: Rates) -> str:
         for name in names
         if name[0] != "?" and not _is_within(only(name, large), only(name, small))
     ]
-    return f"in {' and '.join(alone)}" if alone else "when its variables grow together"
+    return f"in {listed(alone)}" if alone else "when its variables grow together"

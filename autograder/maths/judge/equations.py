@@ -147,9 +147,10 @@ class _Pair:
     def is_same(self, rule: Rule) -> bool:
         if free_indices(self.answer) != free_indices(self.key):
             raise Undecided("The answer and the key do not have the same indices.")
-        if (_signs(self.answer) <= {"="}) != (_signs(self.key) <= {"="}):
+        is_equation = _signs(self.answer) <= {"="}
+        if is_equation != (_signs(self.key) <= {"="}):
             raise Undecided("Of the answer and the key, only one is an equation.")
-        if _signs(self.answer) <= {"="} and has(self.answer, "sign", "floor", "ceil"):
+        if is_equation and has(self.answer, "sign", "floor", "ceil"):
             raise Undecided("The answer is an equation with a jump, which cannot be solved.")
         if _work(self.answer) > 4 * _work(self.key) + _SPARE_WORK:
             raise Undecided("The answer is too long to check.")
@@ -159,10 +160,8 @@ class _Pair:
         for given, wanted in self.sides():
             if given.holds != wanted.holds:
                 distances.append(max(given.distance, wanted.distance))
-                if distances[-1] > near and True in self.seen:
+                if distances[-1] > near and (is_equation or True in self.seen):
                     return False
-        if max(distances, default=0) > near and _signs(self.answer) <= {"="}:
-            return False
         if self.seen != {True, False}:
             raise Undecided(
                 "The answer was found to hold always or never, on its symbols' domains."
@@ -186,8 +185,7 @@ class _Pair:
         return (is_end and bool(domains - {"real"})) or not symbols_in(test)
 
     def difference(self) -> str:
-        differing = (given.holds for given, wanted in self.sides() if given.holds != wanted.holds)
-        extra = set(islice(differing, 2 * FRAMES))
+        extra = {given.holds for given, wanted in self.sides() if given.holds != wanted.holds}
         if len(extra) > 1:
             return "This does not hold at the same points as the right answer."
         return (

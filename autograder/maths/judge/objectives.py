@@ -97,8 +97,9 @@ def _unmatched(answer: Node, key: Node, rule: Rule) -> tuple[set[Node], set[Node
 
 
 def _rise_together(first: Node, second: Node, rule: Rule) -> bool:
-    """Whether one may be a rising function of the other: their gradients point the same way."""
-    for turn in range(FRAMES):
+    """Whether one may be a rising function of the other: their gradients are parallel."""
+    signs = set()
+    for turn in range(2 * FRAMES):
         start, *ends = (
             sample_point(rule.symbols, turn, rule.variables, k) for k in range(1 + _DIRECTIONS)
         )
@@ -108,9 +109,11 @@ def _rise_together(first: Node, second: Node, rule: Rule) -> bool:
                 [entries(evaluate(tree, place))[0] for place in places] for tree in (first, second)
             )
             slopes = [(x - a) / (y - b) for x, y in zip(ours, theirs, strict=True)]
-            if not 0 <= max(slopes) - min(slopes) < min(slopes) * _SAME_SLOPE:
+            if not max(slopes) - min(slopes) < abs(slopes[0]) * _SAME_SLOPE:
                 return False
-    return True
+            signs.add(slopes[0] > 0)
+    # Both signs occur where one is the other's square, and the sign of the unknown is free.
+    return signs != {False}
 
 
 def _scales(objective: Node, rule: Rule) -> Iterator[Node]:

@@ -122,8 +122,8 @@ def _local_slips(node: Node) -> Iterator[tuple[Node, str]]:
     op, args = node.op, node.args
     if op == "add":
         for place, term in enumerate(args):
-            name = "A term" if has(term, "index") else "A constant term"
-            name = f"A term {_in(term)}" if symbols_in(term) else name
+            name = "A term" if has(term, "index", "identity") else "A constant term"
+            name = f"A term {_in(term)}" if symbols_in(term) and term.op != "identity" else name
             yield with_args(node, place), f"{name} is missing."
             yield from (
                 (with_args(node, place, t), f"{name} {text}") for t, text in _rescaled(term)
