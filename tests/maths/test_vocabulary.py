@@ -125,8 +125,8 @@ def test_a_marked_answer_gets_its_credit(question, wanted, texts):
     [
         ("The depth is 4", "zero"),
         ("4, because each level doubles the nodes", "zero"),
-        ("The depth of the whole structure is 3", "full"),
-        ("The depth of the whole structure is 4", "staff"),
+        ("The depth is 3 levels", "full"),
+        ("The depth is 4 levels", "staff"),
         ("4\n\nTaking the root away leaves a tree whose height is 3", "staff"),
     ],
 )

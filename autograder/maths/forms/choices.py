@@ -20,7 +20,7 @@ _SIGNS = (
     r"(?P<both>both|each|all)|(?P<neither>neither|none)|(?P<only>only)"
     r"|(?P<negation>not|\w+n't|than)"
 )
-_PUNCTUATION = r"\s:=→⇒∼/()\[\]{}'&|•⁃—-"
+_PUNCTUATION = r"\s:=→⇒∼/()\[\]{}'&|\\•⁃—-"
 _JOINING = frozenset("nor but while whereas tend tends".split())
 # These are plain around a value, but here they may set one item against another.
 _TURNING = frozenset("when over between after from where same similar likewise best better".split())
@@ -48,7 +48,9 @@ def any_ending(wording: str) -> str:
             return re.sub(r"(?<=i)[sz]", "[sz]", stem) + f"(?:e|e?s|{stem[-1]}?(?:ed|ing))?"
         return r"[\s-]*" if match[0] in " -" else re.escape(match[0])
 
-    return re.sub(r"(?P<word>\b[a-z]{4,}\b)|(?<=[a-z])-(?=[a-z])|[^-]", part, wording)
+    pattern = re.sub(r"(?P<word>\b[a-z]{4,}\b)|(?<=[a-z])-(?=[a-z])|[^-]", part, wording)
+    # I1 is also typed as I_1 and I_{1}.
+    return re.sub(r"(?<=[A-Za-z])(\d+)$", r"_?(?:\1|\\{\1\\})", pattern)
 
 
 def verbs_for(name: str) -> list[str]:
@@ -87,14 +89,8 @@ def without_condition(text: str, prompt: Prompt) -> str:
 
 def _patterns(names: str | Sequence[str] | Mapping[str, str]) -> dict[str, str]:
     if isinstance(names, Mapping):
-        return dict(names)
-    # I1 is also typed as I_1 and I_{1}.
-    return {
-        name: re.sub(
-            r"(?<=[A-Za-z])(\d+)$", r"_?\\{?\1\\}?", "|".join(map(any_ending, _wordings(name)))
-        )
-        for name in listed_names(names)
-    }
+        return {n: "|".join([each, *map(re.escape, verbs_for(n))]) for n, each in names.items()}
+    return {name: "|".join(map(any_ending, _wordings(name))) for name in listed_names(names)}
 
 
 class Choices(TypedForm[tuple[str, ...]]):

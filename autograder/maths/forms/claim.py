@@ -13,10 +13,12 @@ from autograder.reading import Reading, Unreadable
 _LETTERS = {"y": True, "t": True, "✓": True, "n": False, "f": False, "✗": False}
 _OPENING = re.compile(
     r"(?i)(?:(?:so|thus|hence|therefore),? )?(?:(?:the|my) answer is:? )?"
-    r"(?:always (?=true)|(not )(?:always |necessarily )?(?=true))?(yes|yep|yeah|no|nope|true|false)"
+    r"(?:always (?=true)|(not )(?:always |necessarily )?(?=true))?"
+    r"(yes|yep|yeah|no|nope|never(?=\W*$|[,.])|true|false)"
     r"(?: in general)?(?:$|\s*[,.:;!/—→⇒\n-]+\s*| (?=(?:it|they|there|this|the|we|by)\b)"
     r"|(?<=yes) | (?=\())"
 )
+_LATER = re.compile(r"(?i)(?<=[,.;:!] )(yes\b|no(?=[,.!]|$| if\b))")
 # What is said of "it" or "the statement", and not of the claim.
 _VERDICTS = dict.fromkeys(("true", "correct", "hold"), True) | dict.fromkeys(
     ("false", "incorrect", "fail", "counterexample", "wrong"), False
@@ -36,6 +38,11 @@ _LIMITS = re.compile(
     r"|^\W*only\b|\b(?:if|when|unless|except|provided|assum\w+|sometimes|locally"
     r"|as long as|opposite|apart)\b"
 )
+# What is conceded may be the very claim in other words, unless it is denied or only partial.
+_CONCESSION = re.compile(
+    r"(?i)\?|\b(?:but|although|though|yet|however)\b(?![^,;]*\b(?:not|only)\b)"
+)
+_ECHO = re.compile(r"\b(?:it|they) (?:does|do|is|are|can|will)( not|n't)? (\w+)")
 _CONDITION = re.compile(r"(?i)^\W*(?:if|when|unless|except)\b")
 # These are plain around a value, but may be all that a claim says.
 _TELLING = frozenset("both exist same possible unique optimal sufficient consistent".split())
@@ -73,13 +80,10 @@ class YesOrNo(TypedForm[Selected]):
         return asked[: max(ends, default=len(asked))]
 
     def understand(self, text: str, working: str) -> Reading[Selected]:
-        evidence = self._evidence(text)
+        text = re.sub(r"\b\w-(?=[a-z]{3})", "", text)  # As in "d-separated".
+        evidence = self._evidence(text) | {said.lower() == "yes" for said in _LATER.findall(text)}
         start = remarks.reason_at(text)
-        reason = (
-            remarks.clauses_of(re.sub(r"\b\w-(?=[a-z])", "", text[start.end() :]))[:1]
-            if start
-            else []
-        )
+        reason = remarks.clauses_of(text[start.end() :])[:1] if start else []
         text = remarks.without_reason(text).strip(" .!\n•")
         if "⊥" in text and "⊥" not in self.prompt.text:
             text = text.replace("⊥", " independent ").replace("|", " given ")
@@ -120,7 +124,9 @@ class YesOrNo(TypedForm[Selected]):
         rest = ", ".join(clause for clause, stance in stances.items() if stance is None)
         is_limited = (_LIMITS if is_yes else _CONDITION).search(rest)
         objection = remarks.objection_in(rest, self.prompt, self.subject_words)
-        if is_limited or objection or "?" in remark:
+        echo = _ECHO.search(rest)
+        is_opposed = echo and words.base(echo[2]) in self.asked and bool(echo[1]) == is_yes
+        if is_limited or objection or is_opposed or _CONCESSION.search(remark):
             return {None}
         return set(stances.values()) - {None}
 
@@ -134,10 +140,13 @@ class YesOrNo(TypedForm[Selected]):
         if len(denials) > 1 or is_changed or "?" in clause or not self._has_its_formulas(clause):
             return None
         verdicts = [words.base(word) for word in words_in(clause) if words.base(word) in _VERDICTS]
+        if said == ["impossible"] and "can" in self.prompt.asking.said[:1]:
+            return bool(denials)
         if len(verdicts) == 1 and set(said) <= set(verdicts):
             return _VERDICTS[verdicts[0]] != bool(denials)
         # "It can be" says less than "it is", unless the question is whether it can.
-        is_weaker = re.search(r"\bcan\b", clause) and not denials and "can" not in self.prompt.said
+        is_weaker = re.search(r"\bcan\b", clause) and not denials
+        is_weaker = is_weaker and {"can", "ever"}.isdisjoint(self.prompt.said)
         if is_weaker or not words.NEGATIONS.isdisjoint(self.asked):
             return None
         if not said:
@@ -192,12 +201,18 @@ class YesOrNo(TypedForm[Selected]):
     def _has_its_formulas(self, text: str) -> bool:
         """In the question's order. A letter that the prompt does not use may name its subject."""
         question = self.prompt.asking
+        text = re.sub(r"\ba(?= [A-Z][a-z])", "", text)
         subject = re.match(r" *(?:\w+,? +){0,3}?([^\W\da]) +(?=is\b)", text)
         if subject and not self.prompt.has_formula(subject[1]):
             text = text[subject.end() :]
         runs = (run.strip("-") for run in WORD.split(text) if re.search(r"\w", run))
         places = [*map(question.place_of, runs)]
         return question.has_formula(text.strip(" .)")) and places == sorted(places)
+
+    def continued(self, reading: Reading[Selected], after: str) -> Reading[Selected]:
+        if {said.lower() for said in _LATER.findall(f". {after}")} - reading.value:
+            raise Contested("The text says both yes and no.")
+        return reading
 
     def best_part(self, text: str, working: str) -> Reading[Selected] | None:
         """What the sentences that can be read say, if they all agree."""
@@ -211,6 +226,7 @@ def _content(text: str) -> list[str]:
     text = re.sub(
         r"\bgo(?:es)? (up|down)\b", lambda way: "rise" if way[1] == "up" else "fall", text
     )
+    text = re.sub(r"\bPSD\b", "positive semidefinite", text)
     said = words_in(re.sub(r"(?i)\bsemi[- ]", "semi", _DENIAL.sub(" not ", text)))
     return [words.base(w) for w in said if not words.is_plain(w) or words.base(w) in _TELLING]
 

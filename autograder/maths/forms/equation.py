@@ -14,6 +14,7 @@ from autograder.maths.tree import Node, symbols_in
 from autograder.reading import Unreadable
 
 _AIM = re.compile(r"(?i)\b(min|max)imi[sz](?:es?|ing)(?![a-z]):?")
+_OVER = re.compile(r",? +(?:over|with respect to|w\.?r\.?t\.?) +(\w(?:, ?\w)*)\b(?! *[-+*/(^_])")
 # An aligned problem has a wide gap after its min or max.
 _GAP = re.compile(r"((?:min|max)(?: *_(?:\w|\{[^{}]*\}))?)[ &]*\n[\s&]*")
 _SUBJECT_TO = re.compile(r"(?i)[,;]?[\s&\\]*\b(?:s\. ?t\b\.?|subject to\b|such that\b):?")
@@ -100,6 +101,9 @@ class Objective(Expression):
         self.constraints = Equation(symbols, unknowns, words=words, prompt=prompt)
 
     def prepare(self, text: str) -> str:
+        if (over := _OVER.search(text)) and (aim := _AIM.search(text[: over.start()])):
+            rest = text[aim.end() : over.start()] + text[over.end() :].removeprefix(":")
+            text = f"{text[: aim.start()]}: arg{aim[1].lower()}_{{{over[1]}}} {rest}"
         text = _AIM.sub(lambda aim: f": arg{aim[1].lower()} ", text)
         return super().prepare(_GAP.sub(r"\1 ", text))
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from decimal import Decimal, localcontext
+from functools import cached_property
 from itertools import permutations, product
 
 from autograder.maths.forms.form import TypedForm
@@ -18,12 +19,13 @@ from autograder.maths.read.candidates import candidates
 from autograder.maths.read.chains import Chain
 from autograder.maths.read.cursor import TooComplex
 from autograder.maths.read.labels import indices_of, undone
+from autograder.maths.read.phrases import phrases_of
 from autograder.maths.read.prompt import Prompt
 from autograder.maths.read.question import Conventions, Question, Role
 from autograder.maths.read.remarks import without_reason
-from autograder.maths.read.statement import Statement, prepared, read_statement, tokens_of
-from autograder.maths.read.tokens import Misread
-from autograder.maths.read.typography import normalise
+from autograder.maths.read.statement import Statement, read_statement, tokens_of
+from autograder.maths.read.tokens import Misread, to_phrases
+from autograder.maths.read.typography import Rewrites, normalise, rewrite
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
     ONE,
@@ -81,6 +83,7 @@ class Expression(TypedForm[Formula]):
         self.subject_words = frozenset(words.lower().split())
         is_counted = set(symbols.domains.values()) == {"whole"}
         self.asks_for_size = is_counted and bool(re.search("(?i)dimension|shape|size", prompt))
+        self.has_parts = bool(parts)
         self.about = set(names.split(about))
         units = {form for name in unit.lower().split() for form in (name, name.removesuffix("s"))}
         named = tuple(map(names.spelling, names.split(parts)))
@@ -133,6 +136,7 @@ class Expression(TypedForm[Formula]):
             raise Unreadable(self._explained(failure, text)) from None
 
     def prepare(self, text: str) -> str:
+        """The text that tokens point into."""
         if not self.symbols.domains:
             text = _NUMBER_WORD.sub(lambda match: _NUMBER_WORDS[match[0].lower()], text)
         # Between numbers and counts, an x can only be a multiplication sign.
@@ -140,7 +144,11 @@ class Expression(TypedForm[Formula]):
             text = _TIMES.sub(" × ", text)
         if self.asks_for_size:
             text = _SPACE.sub(r" = (\1\2)", re.sub(r"-dim(?:ensional)?\b", "", text))
-        return prepared(text, self.question)
+        return to_phrases(rewrite(text, self._phrases))
+
+    @cached_property
+    def _phrases(self) -> Rewrites:
+        return phrases_of(self.question) + self.symbols.spellings
 
     def _explained(self, failure: Misread, text: str) -> str:
         spot = failure.token.position if failure.token.position >= 0 else len(text)
@@ -364,6 +372,8 @@ class Shape(Expression):
 
     def prepare(self, text: str) -> str:
         text = re.sub(r"\b(?:has|have|is of) (?:the )?(?:shape|size|dimensions?)\b", "is", text)
+        text = re.sub(r"(?:^|(?<=\bis ))an? (?=\S+ ?(?:×|x\b|-?by\b))", "", text)
+        text = re.sub(r" rows(?:,| and| by) (\S+) columns\b", r" × \1", text)
         if re.fullmatch(r"[^*×,+]*(?:\w+ ?\* ?)+\w+\W*|[^\W\dx](?:x[^\W\dx])+", text):
             text = re.sub(r"\*|(?<=^\w)x|(?<=x\w)x", " × ", text)
         text = super().prepare(text)

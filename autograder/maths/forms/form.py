@@ -15,6 +15,7 @@ from autograder.maths.judge.formula import Formula
 from autograder.maths.read import remarks, words
 from autograder.maths.read.cuts import cuts
 from autograder.maths.read.marks import marked_answers, without_blank_marks
+from autograder.maths.read.naming import unnegated_in
 from autograder.maths.read.prompt import Prompt, words_in
 from autograder.maths.read.typography import normalise
 from autograder.maths.tree import symbols_in
@@ -33,6 +34,8 @@ _REASON = re.compile(
     r"(?i),? \b(?:because|since|unlike|which|with(?= \w+ ?=))\b(?:(?!, and)[^.;\n]|\.\d)*"
 )
 _STOP = re.compile(r"(?<!\.[a-z])[.!?]\s+\S|\n\s*[A-Z][a-z]+ ")
+_STEP = re.compile(r"[\d=].*\n")
+_LATER_STEP = re.compile(r"\n\s*(?![Bb]ecause|[Ss]ince|which)\S")
 _NUMBERING = re.compile(r"^##+ |\\q?quad\s*\(\d{1,2}\)")
 _PROSE = re.compile(r"[a-z]{2} [a-z]{2,}[.!]\s+[A-Z]")
 FURTHER = re.compile(r"(?i)\b(?:also|too|as well|likewise|(?:an)?other|second|so (?:is|does))\b")
@@ -54,6 +57,8 @@ class TypedForm(ABC, Generic[T]):
     subject_words: frozenset[str] = frozenset()
     # Whether the answer is a word. Working has many values, but any such word in it is a claim.
     is_verbal = False
+    # Whether the answer has several named values, which may each have a line or a box.
+    has_parts = False
 
     _made_from: tuple[tuple[Any, ...], dict[str, Any]]
 
@@ -82,6 +87,9 @@ class TypedForm(ABC, Generic[T]):
             marks, rest = marked_answers(text, self.prompt) if has_marks else ([], "")
             if not marks:
                 return self._read_one(without_blank_marks(text) if has_marks else text, None)
+            if marks[1:] and self.has_parts and all("=" in mark for mark in marks):
+                with suppress(Unreadable):  # Each part may have a box of its own.
+                    return self._followed_by(self._read_one(", ".join(marks), ""), normalise(rest))
             first, *others = (self._read_one(mark, text.replace(mark, "\n")) for mark in marks)
             if not all(self.are_same(first, other) for other in others):
                 raise Contested("Two answers are marked, and they differ: mark only one.")
@@ -112,14 +120,18 @@ class TypedForm(ABC, Generic[T]):
     def _read_cut(self, before: str, statement: str, after: str, working: str | None) -> Reading[T]:
         reason = remarks.reason_at(statement)
         after = (statement[reason.start() :] if reason else "") + after
-        is_long = _STOP.search(f"{before}x {after.rstrip('. ')}")
-        if working is None and (is_long or (not self.is_verbal and _PROSE.search(statement))):
+        if working is None and self._is_long(before, statement, after):
             raise Unreadable("More is written than one statement and its reason.")
         is_named = bool(before or after) and self.prompt.is_named_in(statement)
         if word := before and remarks.supposition_in(before, is_named and not self.is_verbal):
             raise Unreadable(f"“{word}” comes before the answer, and may change it.")
+        if not self.is_verbal and (
+            noun := unnegated_in(remarks.without_reason(statement), self.prompt)
+        ):
+            raise Unreadable(f"“{noun}” may not be what is asked for.")
         text = self.without_lead_in(statement)
-        text = text if self.is_verbal else self.prompt.without_quoted(text)
+        if not self.is_verbal:
+            text = self.prompt.without_quoted(self.prompt.without_acronyms(text, self.letters))
         known = f"{working or ''}\n{before}"[-MAX_LENGTH:]
         reading = self.understand(text, known if "=" in known else "")
         if not (before or after):
@@ -133,6 +145,11 @@ class TypedForm(ABC, Generic[T]):
             reading = _doubted(reading, [], has_values or _is_incomplete(reading, True))
         return self._followed_by(reading, after, may_go_on=not (reason or is_named))
 
+    def _is_long(self, before: str, statement: str, after: str) -> bool:
+        has_steps = _STEP.search(before) or _LATER_STEP.search(after) or _PROSE.search(statement)
+        has_stop = _STOP.search(f"{before}x {after.rstrip('. ')}")
+        return bool(has_stop or (has_steps and not self.is_verbal))
+
     def _followed_by(self, reading: Reading[T], after: str, may_go_on: bool = False) -> Reading[T]:
         """What follows must not take it back. If `may_go_on`, it may be only a first step."""
         if word := remarks.objection_in(after, self.prompt, self.subject_words):
@@ -141,6 +158,8 @@ class TypedForm(ABC, Generic[T]):
             kind = Unreadable if is_kept and not remarks.doubt_in(after) else Contested
             raise kind(f"“{word}” comes after the answer, and may change it. {_PLEASE_END}")
         self._check_rivals(reading, after)
+        if may_go_on and not self.is_verbal and remarks.concludes_with_value(after):
+            raise Contested(f"The text goes on to another result. {_PLEASE_END}")
         endings, is_derived = remarks.result_of(after)
         results = [*self.readable(endings * (not self.is_verbal), "")]
         is_step = may_go_on and is_derived
@@ -195,7 +214,11 @@ class TypedForm(ABC, Generic[T]):
             # What stands by itself after the last sentence is the conclusion.
             _, *last = re.split(r"(?<=\S) ?[.:]\s+", bare)
             alone = [each for each in last[-1:] if not re.match(r"\W*[A-Z][a-z]* [a-z]", each)]
-            reading = next(self.readable(alone, whole), None) or self.best_part(bare, whole)
+            line = bare.rpartition("\n")[2] * ("\n" in bare and not (marks or self.has_parts))
+            reading = next(self.readable([*alone, *filter(None, [line])], whole), None)
+            if line and re.search(r"[\d=)]\W*$", line) and not remarks.is_aside(line):
+                reading = reading or self.best_part(line, whole)
+            reading = reading or self.best_part(bare, whole)
             if reading := reading or next(self.readable(last[-1:], whole), None):
                 return reading
         return None

@@ -4,7 +4,8 @@ import re
 from itertools import islice
 from typing import Generic, TypeVar
 
-from autograder.maths.forms.form import TypedForm
+from autograder.maths.forms.form import Contested, TypedForm
+from autograder.maths.read.remarks import clauses_of
 from autograder.reading import Reading, Unreadable
 
 C = TypeVar("C")
@@ -38,3 +39,9 @@ class ChoiceAndValue(TypedForm[tuple[C, V]], Generic[C, V]):
         [(choice, value)] = found.values()
         shown, latex = f"{choice.text}, {value.text}", rf"{choice.latex},\ {value.latex}"
         return Reading((choice.value, value.value), shown, latex)
+
+    def continued(self, reading: Reading[tuple[C, V]], after: str) -> Reading[tuple[C, V]]:
+        chosen = reading.value[0]
+        if any(each.value != chosen for each in self.choice.readable(clauses_of(after), "")):
+            raise Contested("The text goes on to another choice.")
+        return reading

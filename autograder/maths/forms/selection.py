@@ -7,7 +7,7 @@ from functools import cached_property
 from autograder.maths.forms.choices import any_ending, listed_names, verbs_for, without_condition
 from autograder.maths.forms.form import FURTHER, Contested, TypedForm, without_remarks
 from autograder.maths.read import words as english
-from autograder.maths.read.prompt import WORD, Prompt, words_in
+from autograder.maths.read.prompt import WORD, Prompt, flat, words_in
 from autograder.maths.read.remarks import objection_in, without_reason
 from autograder.maths.read.typography import normalise
 from autograder.reading import Reading, Unreadable
@@ -15,6 +15,12 @@ from autograder.reading import Reading, Unreadable
 _CHECKBOX = re.compile(r"(?m)^[•⁃ ]*(?:\[([ xX✓]?)\]|([☑☒✅✓])|[☐□]) *(.*)$")
 _LISTED_OPTION = re.compile(r"(?:^|(?<=\s))[(\[]?(\w{1,3})[)\]]\s+")
 _LEFT_OUT = re.compile(r"(?i)(?:,? (?:but|and)|,) not\b|,? \(?(?:rather )?than\b")
+_THAN = re.compile(r" than .*[^\s.]")
+_VERDICT = re.compile(
+    r"(?i)(?P<names>(?:\(?\b\w\b[).]?[, ]*(?:and )?)+)[\s:=→⁃-]*(?:(?:is|are) )?"
+    r"(?:true|yes|correct|valid|holds?"
+    r"|(?P<no>false|no|incorrect|invalid|(?:do(?:es)? )?not(?: true| valid| hold)?))\b"
+)
 _ARTICLE = re.compile(r"(?:(?<=[a-z'][a-z] )(a)|^[aA]) (?!only)(?=([a-z]{4,}))")
 _LABEL = re.compile(
     r"(?<!\S)[^\W\d] +(?=(?:is|are|has)\b)|(?:^\w(?:_\S+)? *)?[=:][\s(\[]*$|[()\[\]]"
@@ -107,7 +113,8 @@ class Selection(TypedForm[Selected]):
 
     def understand(self, text: str, working: str) -> Reading[Selected]:
         text = _CHECKBOX.sub(self._if_ticked, without_condition(without_reason(text), self.prompt))
-        text = _GLOSS.sub(self._unless_telling, text)
+        text = _GLOSS.sub(self._unless_telling, self._verdicts_as_list(text))
+        text = _THAN.sub(lambda than: than[0] * (flat(than[0]) not in flat(self.prompt.text)), text)
         # An option's own words may have a "not" or a "than".
         masked = self._pattern.sub(lambda option: "_" * len(option[0]), _lower(text))
         cut = _LEFT_OUT.search(masked)
@@ -118,6 +125,21 @@ class Selection(TypedForm[Selected]):
             raise Unreadable(f"It is not clear what is left out. {self._advice()}")
         is_loose = self._check_gaps([_SCOPE.sub("", gap) for gap in gaps], chosen)
         return self._reading(self._scoped(set(chosen), " ".join(gaps), bool(cut)), is_loose)
+
+    def _verdicts_as_list(self, text: str) -> str:
+        """The options that are called true, if each one is called true or false."""
+        if self.letters and _VERDICT.search(text) and not re.search(r"\w", _VERDICT.sub("", text)):
+            verdicts = [
+                (self._cut(each["names"])[0], each["no"]) for each in _VERDICT.finditer(text)
+            ]
+            is_whole = sorted(name for names, _ in verdicts for name in names) == sorted(
+                self.options
+            )
+            if is_whole and self._asked.isdisjoint(english.UNFAVOURING):
+                return (
+                    ", ".join(name for names, no in verdicts if not no for name in names) or "none"
+                )
+        return text
 
     def _scoped(self, chosen: set[str], around: str, has_exception: bool) -> set[str]:
         """What "all", "none" and "all except" make of the options that are named."""
@@ -219,7 +241,9 @@ class Selection(TypedForm[Selected]):
         formulas = _LABEL.sub(" ", re.sub(r"(?<!\S)_(?!\S)", ";", sentence))
         # "k will increase" is no answer about the bias.
         is_about_symbol = re.search(r"^\W*[^\W\d_] +(?:will +)?_|_ +[^\W\d_]\W*$", sentence)
-        if beside := _BESIDE.search(sentence):
+        if (beside := _BESIDE.search(sentence)) and beside[
+            1
+        ].lower() not in self.prompt.asking.said:
             return beside[1]
         if "?" in sentence or is_about_symbol or not self.prompt.has_formula(formulas):
             return WORD.sub("", sentence).strip(" _.,") or "?"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import pairwise, product
+from itertools import product, repeat
 from math import prod
 
 from autograder.maths.read import labels, names
@@ -32,6 +32,7 @@ EQUALS = Token("relation", "=")
 _MOST_PARTS = 16
 _CHANGES = "starts a left side that may change what the answer is"
 _UNREAD = "The left side was not read, so this may be an equation that is still to be solved."
+_SEVERAL = "The answer gives several values."
 _MIXED_NUMBER = re.compile(r"(?:(-) )?(\d+) (?:\\frac \{ (\d+) \} \{ (\d+) \}|(\d+) / (\d+))")
 _SETS = ("(", "[", "{", "∅", "span", "R")
 _SPACE = re.compile(r"R(?:\^(?:\w|\{[\w×+]+\}))?")
@@ -277,7 +278,7 @@ class Chains:
         role, parts = self.question.role, self.question.parts
         if role == "equation" or not (chains[1:] or parts or role == "set"):
             return chains
-        if len(chains) > max(len(parts), 1) and role != "set":
+        if len(chains) > max(len(parts), 1) and role not in ("set", "list"):
             chains = self.asked_among(chains)
         given = [chain.label.strip("=") for chain in chains]
         if role == "set":
@@ -287,12 +288,13 @@ class Chains:
             is_gradient = variables == [n for n in self.symbols.by_spelling if n in variables]
             if chains[1:] and (is_numbered(given) or is_gradient):
                 vector = _side_by_side(lambda *cells: apply("list", *cells), chains, first)
-                return [replace(vector, caveat="The answer gives several values.")]
+                return [vector if role == "list" else replace(vector, caveat=_SEVERAL)]
             if len(set(given) - {""}) > 1:
                 raise Misread(first, "starts several statements, where one answer belongs")
             return chains
-        if len(chains) == 1 < len(parts):
-            chains, given = _taken_apart(chains[0])
+        if len(chains) < len(parts):
+            chains = [part for chain in chains for part in _taken_apart(chain, parts)]
+            given = [chain.label.strip("=") for chain in chains]
         if (order := places(given, parts)) is None:
             raise Misread(first, f"does not start one value for each of {', '.join(parts)}")
         ordered = [chains[place] for place in order]
@@ -323,7 +325,13 @@ def _members(tokens: list[Token]) -> tuple[list[Token], list[list[Token]]]:
 
 def _is_spaced_out(tokens: list[Token]) -> bool:
     outer = [tokens[at] for at in outermost(tokens)]
-    gaps = (b.spaced and a.text not in "+-*/·" and b.text not in "+*/·" for a, b in pairwise(outer))
+    gaps = (
+        b.spaced
+        and a.text not in "+-*/·"
+        and b.text not in "+*/·"
+        and not (b.text == "-" and c.spaced)
+        for a, b, c in zip(outer, outer[1:], [*outer[2:], EQUALS], strict=False)
+    )
     return any(gaps) and not any(token.kind in ("pause", "relation", "reducer") for token in outer)
 
 
@@ -354,6 +362,11 @@ def _set(*members: Node) -> Node:
 
 def _spread(tree: Node) -> Node:
     """One list or column stands for the set of its entries."""
+    tree = (
+        tree.args[0]
+        if tree.op == "transpose" and tree.args[0].op == "matrix" and not tree.args[0].args[1:]
+        else tree
+    )
     if tree.op == "matrix" and 1 in (len(tree.args), len(tree.args[0].args)):
         return _set(*(cell for row in tree.args for cell in row.args))
     if tree.op == "matrix":
@@ -361,25 +374,26 @@ def _spread(tree: Node) -> Node:
     return _set(*tree.args) if tree.op == "list" else _set(tree)
 
 
-def _taken_apart(chain: Chain) -> tuple[list[Chain], list[str]]:
-    """`(a, b) = (1, 2)` as `a = 1` and `b = 2`, with the labels."""
+def _taken_apart(chain: Chain, parts: tuple[str, ...]) -> list[Chain]:
+    """`(a, b) = (1, 2)` as `a = 1` and `b = 2`, and likewise the `w` of the parts w1 and w2."""
     trees = [member.fair[0] for member in chain.members]
     if (
         chain.other
         or chain.caveat == _UNREAD
+        or part_named(chain.label, parts)
         or any(tree.op != "list" or len(tree.args) != len(trees[0].args) for tree in trees)
     ):
-        return [], []
-    chains = [
-        replace(chain, members=[Meanings((cell,)) for cell in cells], signs=list(chain.signs))
-        for cells in zip(*(tree.args for tree in trees), strict=True)
+        return [chain]
+    given = [*map(spelt, labels.names_in(tokenise(chain.label, frozenset())))]
+    given = given or [part for part in parts if part.rstrip("0123456789") == chain.label]
+    if given and len(given) != len(trees[0].args):
+        return [chain]
+    is_open = any(member.fair[1:] or member.unlikely for member in chain.members)
+    caveat = "The answer can be read in more than one way." if is_open else chain.caveat
+    return [
+        replace(chain, members=[Meanings((cell,)) for cell in cells], label=label, caveat=caveat)
+        for label, *cells in zip(given or repeat(""), *(tree.args for tree in trees), strict=False)
     ]
-    if any(member.fair[1:] or member.unlikely for member in chain.members):
-        chains[0].caveat = "The answer can be read in more than one way."
-    given = labels.names_in(tokenise(chain.label, frozenset()))
-    if given and len(given) != len(chains):
-        return [], []
-    return chains, [*map(spelt, given)] or [""] * len(chains)
 
 
 def _side_by_side(join: Callable[..., Node], chains: list[Chain], first: Token) -> Chain:
@@ -399,7 +413,7 @@ def _side_by_side(join: Callable[..., Node], chains: list[Chain], first: Token) 
 def bracketed_list(tokens: list[Token]) -> list[Token]:
     """`a, b, … and c` as `(a, b, …, c)`, with the label and the words around it left outside."""
     outer = outermost(tokens)
-    commas = [at for at in outer if tokens[at].text == ","]
+    commas = [at for at in outer if tokens[at].text in (",", "and")]
     stops = [
         at
         for at in outer
@@ -409,6 +423,8 @@ def bracketed_list(tokens: list[Token]) -> list[Token]:
         return tokens
     start = max((at + 1 for at in stops if at < commas[-1]), default=0)
     end = min((at for at in stops if at > commas[-1]), default=len(tokens))
+    if spelt(tokens[end : end + 1]) in ("=", "≈", ":"):  # Each value has a label.
+        return tokens
     items: list[Token] = []
     for token in tokens[start:end]:
         is_gap = token.text in (",", "and")

@@ -23,18 +23,29 @@ _OPENING_END = re.compile(
 )
 _EXPLAINS = (
     rf"\(?(?:and )?(?!then)(?:{_SO}|because|since|as(?! an? )|which|it|its|this|that's|they|we"
-    r"|there|the|their|by|using|from|see|due|corresponding|while|whereas|although|unlike|same"
-    r"|i\.e|an?(?= [^,.]{0,20}[a-z]{3})|where(?= (?:the|each|all) ))\b"
+    r"|there|the|their|both|by|using|from|see|due|corresponding|while|whereas|although|unlike|same"
+    r"|versus|vs|compared|in fact|you|of which|dominated|\w (?:has|does)"
+    r"|(?:no |far |much )?(?:better|worse|fewer|cheaper) than(?! (?:this|that|it)\b)"
+    r"|with(?=(?: [a-z]{3,})* [-\d.]+\W*$)|i\.e|(?<=[oO], )e\.g"
+    r"|an?(?= [^,.]{0,20}[a-z]{3})|where(?= (?:the|each|all) ))\b"
 )
-_STOP = r"[.!;]\s+|(?<! is):\s+|\s*\n\s*|,? ?(?:--+|—|(?<=[a-z)]) -(?= [A-Z]| (?:the|it|this) )) +"
+_STOP = (
+    r"[.!;]\s+|(?<! is):\s+|\s*\n\s*"
+    r"|,? ?(?:--+|—|(?<=[A-Za-z)]) -(?= [A-Z][a-z]| (?:the|it|it's|this) )) +"
+)
 _COMMA = (
     r", +|(?<![a-z]{2}) +(?=which)| +(?=\(|as (?:it|they|we|the) |(?:due|corresponding) to)"
-    r"| +(?=by \w+(?:try|ity|tion|ence)\W*$)"
+    r"| +(?=by [\w-]+(?:try|ity|tion|ence|sion)\W*$)"
 )
-_REMARK = r"\((?![^()]*\b(?:or|if|unless|when)\b)(?:\d\S*|[a-z]+ing|\w+,? \w+,?) \w[^()]*\)\W*$"
+# A bracket with no word in it may be a factor, with a symbol that is not known.
+_REMARK = (
+    r"\((?![^()]*\b(?:or|if|unless|when)\b)(?:[A-Z][a-z]{3,}|(?=[^()]* )"
+    r"(?=[^()]*(?:%|(?<!\w)(?!log|exp|sqrt|sum|sin|cos)[A-Za-z]{3,}[ ,)]))"
+    r"(?:[^()]|\([^()]*\))*)\)\W*$"
+)
 # After a statement may come a new sentence, a clause that explains, or a bracket of words.
 _TAIL = re.compile(
-    rf"(?<=\S)(?:{_STOP})(?=\(?[A-Z][A-Za-z']*[ ,:-]|{_EXPLAINS})|\.\s*\n\s*(?=\S)"
+    rf"(?<=\S)(?:{_STOP})(?=\(?[A-Z][\w']*[ ,:-]|{_EXPLAINS})|\.\s*\n\s*(?=\S)"
     rf"|(?:{_COMMA})(?={_EXPLAINS})| +(?={_REMARK})"
 )
 _QUALIFIES = re.compile(
@@ -65,6 +76,7 @@ def _qualifies(tail: str) -> bool:
         return True
     first = "".join(words_in(tail)[:1])
     is_bound = words.class_of(first) in ("changing", "relative", "link")
+    is_bound &= first not in words.NUMBERS
     is_bracket = (
         tail[0] == "(" and not tail[1].isupper() and not re.match(rf"{_EXPLAINS}|\(\d", tail)
     )

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from autograder.maths.read import names, words
+from autograder.maths.read.quantities import quantity_of
 from autograder.maths.read.question import Question
 from autograder.maths.read.tokens import OPENERS, Token, group_at, held, outermost, spelt, split_at
 from autograder.maths.read.typography import normalise
@@ -20,7 +21,7 @@ _INVERSE = r"[A-ZΣ]\u0302?\^(?:\{-1\}|-1)"
 # Quantities that are known by a formula: a variance, a log likelihood, a norm or an inverse.
 _USUAL = re.compile(
     rf"{_SQUARED}|-?{_LOGARITHM}|{_INVERSE}|\w+'+\(.*\)|‖[^‖]+‖(?:_\S+)?|Δ\w(?:[_^]\S+)?"
-    r"|\(.*\)'+|[ΣΠ]|[BCNUΦ]\([^()]*\)|\w\^T|(?:det|tr|Tr)\(?[A-ZΣ]\)?|\|[A-ZΣ]\|"
+    r"|\(.*\)'+|[ΣΠ]|[BCNUΦ]\([^()]*\)|\w\^T|(?:det|tr|Tr)(?:\(?[A-ZΣ]\)?)?|\|[A-ZΣ]\|"
 )
 # Each group is named for what undoes it.
 _RELATIVES = re.compile(
@@ -59,6 +60,8 @@ def is_label(tokens: list[Token], question: Question) -> bool:
         return False
     is_sum = re.search("[-+]", re.sub(r"([‖|]).*?\1", "", spelt(heads)))
     is_derivative = _DERIVATIVE.match(text) and (not is_sum or _OPERATOR.match(text))
+    if quantity_of(text) in question.prompt.symbolic and len(heads) < 3:
+        return True
     if is_name(tokens):
         name = heads[0].text
         if len(name) == 1 or name in stems or name.lower() in words.KNOWN:

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 
 from autograder.maths.read import words
+from autograder.maths.read.naming import is_other_label, unasked_in
 from autograder.maths.read.prompt import Prompt, words_in
+from autograder.maths.read.typography import normalise
 from autograder.reading import Unreadable
 
 _ANSWER_LINE = re.compile(
@@ -51,7 +53,8 @@ _CLAIM_ON_IT = re.compile(
     r"(?:^|[$:]|[a-z]{2} ) *([A-Za-z] *(?:\\[gl]eq?|[<>≥≤])|\d+[A-Za-z] *=)[\s$]*$"
 )
 _LAST_WORDS = re.compile(r"(?<![\\\w])(?:([A-Za-z']+) +)?([A-Za-z']{2,})$")
-_NAMED = re.compile(r"(?i)(?<!of )\bthe (?:\w+ )?(\w+) is[\s$\\(]*$")
+_NAMED = re.compile(r"(?i)(?<!of )\bthe (?:\w+[ -]){0,2}(\w+) is$")
+_LABEL = re.compile(r"(?:^|[a-z]{2}[,:]? |\n) *([^\s=(\[]+(?:[(\[][^=]*[)\]])?) *[=≈]$")
 _MOST_MARKS = 6
 
 
@@ -159,12 +162,25 @@ def _leads_to_answer(line: str) -> bool:
     )
 
 
+def _other_name(line: str, prompt: Prompt) -> str:
+    """What the words or the label just before a box call it, if that is not what is asked for."""
+    if (label := _LABEL.search(line)) and is_other_label(label[1].replace(" ", ""), prompt):
+        return label[1]
+    if not (named := _NAMED.search(line)):
+        return ""
+    return (
+        named[1]
+        if prompt.is_contrary(named[1].lower())
+        else unasked_in(words_in(named[0]), [], prompt, ())
+    )
+
+
 def _boxed(text: str, box: re.Match[str], prompt: Prompt) -> tuple[int, int, str]:
     line = text[max(box.start() - 60, 0) : box.start()].split("\n")[-1]
     if not _leads_to_answer(re.sub(rf"^\s*[-*] |(?:{_LAYOUT}|(?<=[a-z ])\}})+$", "", line)):
         raise Unreadable("The box is only part of a formula or claim: box the whole answer.")
-    if (named := _NAMED.search(line)) and prompt.is_contrary(named[1].lower()):
-        raise Unreadable(f"“{named[1]}” may not be what is asked for.")
+    if name := _other_name(normalise(line), prompt):
+        raise Unreadable(f"“{name}” may not be what is asked for.")
     end = _closing(text, box.end()) + 1
     inside, rest = text[box.end() + 1 : end - 1], text[end:]
     if "\n" in inside:

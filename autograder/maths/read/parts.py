@@ -5,17 +5,14 @@ import unicodedata
 
 from autograder.maths.read import names
 from autograder.maths.read.labels import variable_of
+from autograder.maths.read.quantities import quantity_of
 
 _DECORATION = re.compile(r"(?i)[\u0300-\u036f*]|_\{?(?:star|mle?|map|new|opt)\}?")
-# The usual symbols for a part that the question calls by a word.
-_SYMBOLS = {
-    "mean": r"E[(\[].*|μ.*|.\u0304",
-    "variance": r"(?i:var|v)[(\[].*|[σs].*\^\{?2\}?.*",
-    "covariance": r"(?i:cov)[(\[].*|Σ[^^]*",
-    "precision": r"P|(?i:prec)",
-    "recall": r"R|(?i:rec)",
-    "accuracy": r"(?i:acc)",
-}
+_SCRIPTED = re.compile(
+    r"(?P<head>[^\W\d_])(?:\^\{?\w\}?)?(?:_\{?(?P<script>\w+)\}?|\((?P<inside>\w+)\))|(?P<bare>\w+)"
+)
+# These letters mean a quantity only where it is one of the parts.
+_LETTERS = {"P": "precision", "R": "recall", "Σ": "covariance", "Σ̂": "covariance"}
 
 
 def places(labels: list[str], parts: tuple[str, ...]) -> list[int] | None:
@@ -31,9 +28,10 @@ def places(labels: list[str], parts: tuple[str, ...]) -> list[int] | None:
 
 
 def is_numbered(labels: list[str]) -> bool:
-    """Whether they are like x_1, x_2, x_3."""
+    """Whether they are like x_1, x_2, x_3, like x, y, or like the norms l_1, l_2, l_∞."""
     spelt = [names.spelling(_plain(label)) for label in labels]
-    return any(
+    spelt[-1] = re.sub("(?:∞|inf)$", str(len(spelt)), spelt[-1])
+    return spelt in (["x", "y"], ["x", "y", "z"]) or any(
         spelt == [f"{spelt[0][:-1]}{first + k}" for k in range(len(spelt))] for first in (0, 1)
     )
 
@@ -50,8 +48,23 @@ def part_named(label: str, parts: tuple[str, ...]) -> str:
         found = [p for p in parts if variable in (p, p.removeprefix("d"), variable_of(p))]
         tops = {re.sub(r"\\frac|[_{}∂]", "", each)[:1] for each in (label, *found) if "∂" in each}
         return found[0] if len(found) == 1 and len(tops) < 2 else ""
-    label = unicodedata.normalize("NFD", label)
-    return next((p for p in parts if p in _SYMBOLS and re.fullmatch(_SYMBOLS[p], label)), "")
+    if (word := quantity_of(label) or _LETTERS.get(label.partition("_")[0], "")) in parts:
+        return word
+    return _part_scripted(plain, parts)
+
+
+def _part_scripted(label: str, parts: tuple[str, ...]) -> str:
+    """The parts V(A) and V(B), or A and B, may be given as V_A, V^π(A) or just A."""
+    heads = {part.rpartition("(")[0] for part in parts}
+    found = _SCRIPTED.fullmatch(label)
+    if (
+        not found
+        or len(heads) > 1
+        or (found["head"] and not heads <= {"", names.HEADS.get(found["head"], found["head"])})
+    ):
+        return ""
+    own = found["script"] or found["inside"] or found["bare"]
+    return next((part for part in parts if part == own or part.endswith(f"({own})")), "")
 
 
 def _is_alike(first: str, second: str) -> bool:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from autograder.maths.read import words
 from autograder.maths.read.functions import FUNCTIONS
+from autograder.maths.read.quantities import SYMBOLS, quantities_in
 from autograder.maths.read.typography import normalise
 from autograder.maths.read.words import base, class_of, is_plain
 
@@ -18,12 +19,18 @@ _TERM = re.compile(rf"{WORD.pattern}|\d+(?:\.\d+)?|[^\s-]")
 _ASKING = "compute|calculate|evaluate|find|expand|give|derive|determine|express|write|what is"
 _ASKS = re.compile(rf"(?i)\?|\b(?:{_ASKING}|whether|which of|true or false)\b")
 _ASKED = re.compile(rf"(?i)\b(?:{_ASKING}|estimate|solve for)(?: the(?: [a-z]{{2,}}){{1,4}})? ")
+_GIVEN = r"with|given|for|at|from|if|when|where|by|using|after|as|does|do|that(?! \w+'s)|in terms"
+_SOUGHT = re.compile(
+    rf"(?i)\b(?:{_ASKING}|estimate|solve for|what(?! (?:is|are|do|does|happens) )) "
+    r"(?:the [\w -]+ equation for )?((?:[^(\[]|[(\[][^()\[\]]*[)\]]|[(\[])*?)"
+    rf"(?=[,:?]|\.(?!\d)| ?=|$| (?:{_GIVEN})\b)"
+)
+_ACRONYM = re.compile(r"(?<![^\s(])([A-Z]{3,4}|[A-Z]{2}(?=s))s?(?= *[=≈≤≥:]| [a-z]{2}|\W*$)")
+_SIGNS = {"gradient": "[∂∇]", "probability": r"(?:is|[cC]ompute|[fF]ind) Pr?[(\[]"}
 _COUNTED = re.compile(r"(?:how many|number of) ((?:[a-z-]+ )??[a-z-]+s)\b")
 _PER = re.compile(r"\b(?:per|for each|in each|for one) ([a-z]+)\b")
 _WHEN = re.compile(r"(.{1,200}?) (?:when|if) ")
 _TRANSITION = re.compile(r"^(?:But|However,|First,|Second,) (?=[a-z]{2})")
-_SECOND = re.compile(r"' ?'|[∂∇d] ?\^ ?\{? ?2|(?i:second|hessian|twice)")
-_VARIABLE = re.compile(r"(?:wrt|respect to|(?:/|\} ?\{) ?∂|∇ ?_ ?\{?) *([^\W\d_])(?![a-z])")
 _PART = re.compile(r"(?:[pP]art )?\(?([a-z]|[ivx]{2,4})\)[.:]?\s+(?=[\w\\])")
 _NUMBERED = re.compile(r"\d{1,2}[.)] +(?=[A-Za-z]{2})")
 _CONDITION = re.compile(
@@ -48,7 +55,8 @@ class Prompt:
     @cached_property
     def words(self) -> frozenset[str]:
         """Each without its ending."""
-        return frozenset(map(base, self.said))
+        called = re.findall(r"\b[A-Z][a-z]{4,}(?=\()", self.text)  # As in Bernoulli(p).
+        return frozenset(map(base, [*self.said, *map(str.lower, called)]))
 
     @cached_property
     def asking(self) -> "Prompt":
@@ -65,7 +73,20 @@ class Prompt:
     @cached_property
     def quantities(self) -> frozenset[str]:
         """All the names of the quantities in the part that asks."""
-        return frozenset().union(*map(words.names_for, self.asking.words))
+        signs = {word for word, sign in _SIGNS.items() if re.search(sign, self.asking.text)}
+        return frozenset().union(*map(words.names_for, self.asking.words | self.symbolic | signs))
+
+    @cached_property
+    def sought(self) -> str:
+        """What follows "find" or "what is", up to the first of the givens."""
+        return "; ".join(_SOUGHT.findall(self.asking.text))
+
+    @cached_property
+    def symbolic(self) -> frozenset[str]:
+        """The quantities that are sought, in words or as symbols, of those that have a symbol."""
+        named = {name for word in words_in(self.sought) for name in words.names_for(word)}
+        found = named & SYMBOLS.keys() | quantities_in(self.sought)
+        return frozenset(found | ({"variance"} if "covariance" in found else set()))
 
     @cached_property
     def _terms(self) -> str:
@@ -99,7 +120,8 @@ class Prompt:
         """Whether the question is like "Compute u^T v", with this formula."""
         text = self.asking.text
         asked = (WORD.split(text[verb.end() :])[0] for verb in _ASKED.finditer(text))
-        return any(_formulas(each) == _formulas(formula) for each in asked if "=" not in each)
+        wanted = _formulas(formula)
+        return bool(wanted) and any(_formulas(each) == wanted for each in asked if "=" not in each)
 
     def is_named_in(self, statement: str) -> bool:
         """Whether the statement says that it gives what is asked for."""
@@ -142,13 +164,6 @@ class Prompt:
         """Whether the word has a meaning, and is in the part that asks or names its quantity."""
         return not is_plain(word) and base(word) in self.asking.words | self.quantities
 
-    def is_other_derivative(self, subject: str) -> bool:
-        """Whether a derivative is of another order than the question's, or in another variable."""
-        if _SECOND.search(subject) and self.words & {"gradient", "derivative", "differentiate"}:
-            return not _SECOND.search(self.text)
-        ours, theirs = (set(_VARIABLE.findall(each)) for each in (subject, self.asking.text))
-        return bool(theirs) and any(re.search(rf"\b{name}\b", self.text) for name in ours - theirs)
-
     def rival_in(self, said: list[str]) -> str:
         """A quantity that the words name, if the question asks for another."""
         named = (word for word in said if words.names_for(word) and word != "expected")
@@ -177,6 +192,17 @@ class Prompt:
                         text = text[: match.start()] + text[match.end() :].removeprefix("-")
             end = start - 1
         return text
+
+    def without_acronyms(self, text: str, taken: frozenset[str]) -> str:
+        """With a plain word for "NLL" or "PCs", if they are the initials of what is asked."""
+
+        def plain(found: re.Match[str]) -> str:
+            initials = "".join(word[0] for word in self.asking.said if word not in words.ARTICLES)
+            is_ours = re.search(".?".join(found[1].lower()), initials)
+            is_other = taken.issuperset(found[1]) or self.is_contrary(found[1].lower())
+            return "quantity" if is_ours and not is_other else found[0]
+
+        return _ACRONYM.sub(plain, text)
 
     def _is_echo(self, lead: str) -> bool:
         """Whether this repeats the question, with each of its changing words and no other."""
@@ -223,6 +249,10 @@ class Prompt:
 
 def words_in(text: str) -> list[str]:
     return [word.lower() for word in WORD.findall(text)]
+
+
+def flat(text: str) -> str:
+    return re.sub(r"[\s_{}]", "", text)
 
 
 def _is_changing(word: str) -> bool:

@@ -15,6 +15,10 @@ from autograder.maths.read.words import base, class_of, is_plain
 _REASON = re.compile(r"(?i)(?<=[^\s,;.:—(])[\s,;.:—]*\(?\b(?:because|since|as(?= (?:it|they) ))\b")
 _SENTENCE_END = re.compile(r"[.!](?=\s|$)|\n\s*\n|\n(?! *[a-z]{2})")
 _CLAUSE_END = re.compile(r"(?i)[,;]\s|(?<! is):\s|\b(?:because|since|but)\b")
+_CONCLUSION = re.compile(
+    rf"[\s,;(]*(?:and )?(?:{words.any_of(words.CONSEQUENCES)}|giving|which gives)\b"
+    r"(?:[^.\n]|\.\d)*?(?:\d|=|O\()"
+)
 _LONGEST_CLAIM = 600
 
 _SECOND_THOUGHT = re.compile(
@@ -22,7 +26,8 @@ _SECOND_THOUGHT = re.compile(
     r"|\bI think\b|\b(?:could|may|might)(?: \w+)? be(?= +(?:[\d(-]|\w\b(?! [a-z])))"
 )
 _MATHEMATICS = re.compile(
-    r"\d\D+\d|than \d|\d [a-z]{3,}s\b|[=+^_\\<>≤≥α-ω∑∇∂]|\w\(|[a-z] [A-Z]\w+'s"
+    r"\d\D+\d|\w\.\w+\.\w|\([A-Z][a-z]+\)|than \d|\d [a-z]{3,}s\b"
+    r"|[=+^_\\<>≤≥α-ω∑∇∂]|\w\(|[a-z] [A-Z]\w+'s"
     r"|(?<![\w'/])(?:[b-hj-zB-HJ-Z]|\d[a-z])(?![\w'/])"
 )
 # An order to do something to the answer, or another answer in its place.
@@ -75,6 +80,17 @@ def result_of(working: str) -> tuple[list[str], bool]:
     result = last[max([*links, *(last.rfind(sign) + 1 for sign in "=≈:")]) :]
     is_bare = all(map(is_plain, words_in(result)[1:]))
     return [result] * is_bare, is_derived and "check" not in working.lower()
+
+
+def concludes_with_value(tail: str) -> bool:
+    """Whether the answer's own sentence goes on as "…, so 198 tokens" does."""
+    return bool(_CONCLUSION.match(tail))
+
+
+def is_aside(line: str) -> bool:
+    return bool(
+        re.match(r"(?i)\W*(?:where|with|because|since|note|check|if|for|which|this)\b", line)
+    )
 
 
 def doubt_in(text: str) -> str:

@@ -11,21 +11,24 @@ from itertools import pairwise, takewhile
 from autograder.maths.read import names, words
 from autograder.maths.read.chains import EQUALS
 from autograder.maths.read.labels import is_label, is_name
+from autograder.maths.read.naming import is_other_label, unasked_in
+from autograder.maths.read.prompt import Prompt
 from autograder.maths.read.question import Question
 from autograder.maths.read.tokens import Misread, Token, outermost, spelt, split_at
 from autograder.maths.read.words import base, is_plain
 
 CONDITIONAL = frozenset({"if", "when", "for", "else", "otherwise"})
 _MOST_WORDS = 120
-_ACRONYM = re.compile(r"(?:the)?(F_?\{?1|[A-Z]{3,4})")
-_AIMS = words.sides("maximise")[0] | words.sides("minimise")[0]
 _VERBS = words.COPULAS | {":", "has", "can", "will", "would", "must", "should", "satisfies"}
 _AFTER_A_NOUN = words.PREPOSITIONS | words.LINKS | _VERBS | {"that", "which", "at", "with", "as"}
 _DETERMINERS = words.ARTICLES - {"this", "that"}
 _BEFORE_A_VALUE = words.GENERIC | words.ARTICLES | {"use", "uses", "used", "us", "it", "believe"}
 # If the question has such words, "at most 3" or "at least 3" gives the value that it asks for.
 _LIMITS = {
-    "≤": re.compile(r"(?i)\b(?:maximum|largest) (?:possible )?(?:number|value)|at most\W*$"),
+    "≤": re.compile(
+        r"(?i)\b(?:maximum|largest) (?:possible )?(?:number|value|VC)"
+        r"|at most(?:\W*$| how)|upper bound"
+    ),
     "≥": re.compile(r"(?i)\b(?:minimum|smallest|fewest) |at least\W*$|how many.*(?:need|requir)"),
 }
 
@@ -63,22 +66,29 @@ class Sentence:
         # Whether it says more than the question's words and plain ones do.
         self.is_loose = False
         self.has_value = False
+        # Whether another clause has the label that the question asks for.
+        self.is_among_several = False
 
     def value(self, clause: list[Token], is_any: bool = False) -> list[Token]:
         """The clause's value with its label, or nothing. With `is_any`, a mention will do."""
-        acronym = _ACRONYM.match(spelt(clause[:6]))
-        subject = (
-            "" if self.has_value or self.question.parts else _spaced(split_at(clause, "=", "is")[0])
-        )
-        is_other = acronym and self.prompt.is_contrary(re.sub("[_{}]", "", acronym[1]).lower())
-        if is_other or (subject != _spaced(clause) and self.prompt.is_other_derivative(subject)):
-            raise Misread(clause[0], "may not be what is asked for")
+        self._check_label(clause)
         if any(token.kind in ("word", "pause") for token in clause):
             clause = self._among_words(_pieces(clause), is_any)
+            self._check_label(clause)
         self.has_value |= bool(clause)
         left, *members = split_at(clause, "=", "≈")
         is_asked = members and not is_name(left) and self.prompt.asks_for(_spaced(left))
         return clause[len(left) :] if is_asked and self.question.role != "equation" else clause
+
+    def _check_label(self, clause: list[Token]) -> None:
+        if self.has_value or self.question.parts or self.question.role == "equation":
+            return
+        label, *rest = split_at(clause, *"=≈←∼≤≥", "is")
+        if not (label and rest) or self.is_among_several:
+            return
+        is_variate = clause[len(label)].text == "∼" and is_name(label)
+        if not is_variate and is_other_label(spelt(label), self.prompt):
+            raise Misread(replace(label[0], text=spelt(label)), "may not be what is asked for")
 
     def is_given(self, run: list[Token]) -> bool:
         said = [token.text.lower() for token in run if token.text.isalpha() and token.text[1:]]
@@ -89,7 +99,7 @@ class Sentence:
         at = next((at for at, token in enumerate(tokens) if token.text in CONDITIONAL), 0)
         if not at or tokens[at - 1].kind != "word" or tokens[at].text in ("else", "otherwise"):
             return tokens
-        is_aim = self.question.role == "equation" or base(tokens[at - 1].text) in _AIMS
+        is_aim = self.question.role == "equation" or base(tokens[at - 1].text) in words.AIMS
         if not is_aim or any(token.kind == "relation" for token in tokens[:at]):
             return tokens
         return [*tokens[:at], replace(tokens[at], text="at"), *tokens[at + 1 :]]
@@ -105,6 +115,7 @@ class Sentence:
         self.mentions += [pieces[at].tokens for at in runs if at not in stated]
         if not stated:
             (self._check_ending if self.has_value else self._check_opening)(pieces)
+            self._check_asked(pieces, [] if self.has_value else pieces, [])
             return []
         first, last = stated[0], stated[-1]
         # Two formulas with "is" between them are a chain.
@@ -116,6 +127,7 @@ class Sentence:
             raise Misread(pieces[first - 1].tokens[0], "does not say that the answer follows")
         self._check_opening(pieces[:first], pieces[first])
         self._check_ending(pieces[last + 1 :], is_attached=True)
+        self._check_asked(pieces, pieces[:first], pieces[last + 1 :])
         run = pieces[first].tokens + [EQUALS, *pieces[last].tokens] * (last > first)
         limit = _LIMITS.get(run[0].text)
         run = run[1:] if limit and run[1:] and limit.search(self.prompt.asking.text) else run
@@ -123,6 +135,11 @@ class Sentence:
         if label and (run[0].kind == "relation" or not pieces[first].has_sign):
             return [*label, EQUALS, *run[run[0].kind == "relation" :]]
         return run
+
+    def _check_asked(self, pieces: list[_Piece], before: list[_Piece], after: list[_Piece]) -> None:
+        if not self.question.parts and self.question.role not in ("minimise", "maximise"):
+            word = unasked_in(self._said(before), self._said(after), self.prompt, self.own)
+            _refuse(pieces, [word], "is not in the question")
 
     def _said(self, pieces: list[_Piece]) -> list[str]:
         parts = ([p.word] if p.word in self.own else p.word.split("-") for p in pieces)
@@ -166,12 +183,17 @@ class Sentence:
         if len(last) == 2 and last not in words.LINKS and self.question.symbols.stems >= set(last):
             return False  # The "an" of "is an + b" may be a product.
         if value.tokens[0].kind == "relation" or words.leads_to_value(before, last):
-            self.is_loose |= last == "at" and base(before) not in _AIMS and role != "equation"
-            return True
+            is_place = last == "at" and base(before) not in words.AIMS and role != "equation"
+            self.is_loose |= is_place
+            # "At z = 2" says where, which answers only a question that asks so.
+            is_where = is_place and value.has_sign and not before
+            return not (is_where and prompt.text and "at" not in prompt.asking.said)
         if last not in words.PREPOSITIONS:
             is_counted = self._is_asked(value.after)
             is_verb = is_plain(last) or prompt.is_asked(last)
             is_noun = last in _BEFORE_A_VALUE or (self._is_asked(last) and before != "we")
+            # "Row 4" counts no rows.
+            is_noun &= base(last) not in prompt.counted or last.endswith("s")
             is_noun |= bool(words.names_for(last) and words.COPULAS.intersection(earlier))
             return value.has_sign or is_noun or base(last) == role or (is_counted and is_verb)
         if last == "of":  # "A margin of 2" is 2, and so is "the rank of A = 2".
@@ -184,6 +206,13 @@ class Sentence:
     def _is_asked(self, noun: str) -> bool:
         is_any = not self.prompt.text and bool(words.names_for(noun))
         return is_any or self.prompt.is_asked(noun) or bool({noun, base(noun)} & self.own)
+
+    def _is_sought(self, noun: str) -> bool:
+        """As `_is_asked`, but not for a noun that comes only after a comma in the question."""
+        sought = self.prompt.sought
+        aside = self.prompt.asking.text.partition(f"{sought},")[2] if sought else ""
+        is_aside = base(noun) in Prompt(aside).words - Prompt(sought).words
+        return self._is_asked(noun) and not (is_aside and words.class_of(noun) == "subject")
 
     def _check_opening(self, opening: list[_Piece], value: _Piece | None = None) -> None:
         """The words before the value must state it, and state it of what the question asks."""
@@ -198,10 +227,6 @@ class Sentence:
             _refuse(opening, prompt.new_in(said, self.own), "may not be what is asked for")
         if said[:1] == ["for"] or "when" in said or "if" in said:
             _refuse(opening, new, "may limit the answer to one case")
-        # Talk of other people or of the past has everyday words, and names nothing that is asked.
-        if value and prompt.text and not value.has_sign and not any(map(self._is_asked, said)):
-            talk = [word for word in prompt.new_in(said) if words.class_of(word) == "everyday"]
-            _refuse(opening, talk, "does not say that the answer follows")
         verbs = [at for at, word in enumerate(said) if word in words.COPULAS or word == ":"]
         is_equated = said[:1] == ["the"] if not value else value.tokens[0].kind == "relation"
         label = split_at(value.tokens, "=")[0] if value and value.has_sign else []
@@ -226,7 +251,9 @@ class Sentence:
         if is_told and not self.question.parts and said[:1] != [""]:
             # Before a noun such as "value", the adjective tells what it is.
             telling = [w for w in phrase if w and not is_plain(w) and base(w) not in words.GENERIC]
-            telling = [w for w in telling[-1:] if not self._is_asked(w) and base(w) not in _AIMS]
+            telling = [
+                w for w in telling[-1:] if not self._is_sought(w) and base(w) not in words.AIMS
+            ]
             odd += telling if telling == [head] else prompt.new_in(telling)
         # A count or a probability is known by what it is of.
         if head == "number" and is_told and rest[:1] == ["of"]:

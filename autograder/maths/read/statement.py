@@ -32,10 +32,8 @@ from autograder.maths.read.tokens import (
     outermost,
     spelt,
     split_at,
-    to_phrases,
     tokenise,
 )
-from autograder.maths.read.typography import rewrite
 from autograder.maths.tree import Node
 
 # A clause comes with the sign or word that opens it.
@@ -46,13 +44,6 @@ _SEPARATORS = frozenset(
     {",", ";", ".", "\n", "•", "⇒", "where", "with", "let", "here", "and", "or"}
 )
 _DEFINING = frozenset({"where", "with", "let", "here"})
-_SHORT_UNITS = {"seconds": "s|secs?", "minutes": "mins?", "hours": "h|hrs?", "milliseconds": "ms"}
-_SHORT_UNITS |= {"kilobytes": "[kK]B", "megabytes": "MB", "gigabytes": "GB"}
-_SHARES = "half third quarter fifth sixth seventh eighth ninth tenth".split()
-_SHARE = re.compile(rf"(?i)\b(?:(\d)|one|a)[ -]({'|'.join(_SHARES)})s?\b(?! [a-z])")
-_SIGMOID = re.compile(
-    r",? *where +σ +(?:is|denotes) the (?:logistic|sigmoid)(?: sigmoid| function)*"
-)
 _LOOSE = "The answer differs from the key, but its words may mean more than was read."
 _ASSIGNED = re.compile(r"(?<![\w\\])([A-Za-z]{1,12})(?:_\{?\w+\}?|\[\w\]|\([\w, ]*\))? ?=")
 _LOOPED = re.compile(r"\bfor \(?([\w, ]+?)\)? in\b")
@@ -74,20 +65,6 @@ class Statement:
     chains: list[Chain]
     conditions: list[Node]
     has_or: bool
-
-
-def prepared(normalised: str, question: Question) -> str:
-    """The text that tokens point into."""
-    text = normalised.replace("e.g.,", "eg").replace("e.g.", "eg")
-    if not question.symbols.domains:
-        for unit in (question.words | question.unit) & _SHORT_UNITS.keys():
-            text = re.sub(rf"(?<=\d) ?(?:{_SHORT_UNITS[unit]})\b", f" {unit}", text)
-        text = _SHARE.sub(lambda m: f"{m[1] or 1}/{_SHARES.index(m[2].lower()) + 2}", text)
-    if question.role == "equation":
-        text = re.sub(r"(?<=\b\w) in (?=[\[(])", " ∈ ", text)
-    if "σ" not in question.symbols.stems and (gloss := _SIGMOID.search(text)):
-        text = text[: gloss.start()].replace("σ", " sigmoid") + text[gloss.end() :]
-    return to_phrases(rewrite(text, question.symbols.spellings))
 
 
 def tokens_of(text: str, question: Question, working: str = "") -> list[Token]:
@@ -140,11 +117,15 @@ class _Reader:
         if tokens and not any(token.kind in ("word", "pause") for token in tokens):
             chain = self.chain(self.sentence.value(self.without_restatement(tokens)))
             return Statement(self.chains.gathered([chain], tokens[0]), [], False)
+        if self.is_single and self.question.role != "list":
+            _check_lines(tokens)
         clauses = list(self.clauses(self.sentence.without_aim(_unbracketed(tokens))))
         if len(clauses) > _MOST_PARTS:
             raise Misread(clauses[_MOST_PARTS][1][0], "is in one clause too many")
         if len(clauses) > 1:
             clauses = self.without_premises(self.without_definitions(clauses))
+        lefts = (spelt(split_at(clause, "=")[0]) for _, clause in clauses[1:])
+        self.sentence.is_among_several = any(map(self.question.prompt.asks_for, lefts))
         chains: list[Chain] = []
         conditions = []
         for opener, clause in clauses:
@@ -226,6 +207,7 @@ class _Reader:
             is_used &= all(t.kind != "word" or t.text in words.KEYWORDS for t in bare[1:])
             if defined and is_used and opener.text != "or" and self.can_define(*defined):
                 definitions[defined[0]] = defined[1]
+                self.sentence.mentions.append(bare)  # It may be the answer, after a step.
             else:
                 kept.append((opener, clause))
         self.scope.definitions = definitions
@@ -312,6 +294,22 @@ class _Reader:
     def before_unit(self, head: list[Token], more: list[Token]) -> list[Token]:
         end = len(head) - (head[-1].kind == "word")
         return head[:end] + more + head[end:] * (more[-1].kind != "word")
+
+
+def _check_lines(tokens: list[Token]) -> None:
+    """A second line of mathematics starts another statement, unless words tie it to the first."""
+    has_formula = is_tied = False
+    lines = [*filter(None, split_at(tokens, "\n"))]
+    for at, line in enumerate(lines):
+        later = {token.text for each in lines[at + 1 :] for token in _beyond_label(each)}
+        if not has_formula and line[0].text in later and definition_in(line):
+            continue
+        is_formula = any(token.kind not in ("word", "pause") for token in line)
+        is_tied |= any(token.text in _DEFINING | CONDITIONAL | {"or"} for token in line[:2])
+        if has_formula and is_formula and not is_tied:
+            raise Misread(line[0], "starts a second statement")
+        has_formula |= is_formula and line[-1].text not in (",", ":")
+        is_tied |= any(token.text in _DEFINING | CONDITIONAL for token in line) and is_formula
 
 
 def _check_link(opener: Token, clause: list[Token], value: list[Token], is_later: bool) -> None:

@@ -51,6 +51,7 @@ def _recurring(match: re.Match[str]) -> str:
 
 _NUMBER = r"(?:\d+\.\d+|\d+\.(?=[\s,*/+)\]])(?! +[A-Za-z(]|\s*$|\n)|\d+|\.\d+)(?:[eE][-+]?\d+)?"
 _CELL = r"-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_TERM = r"-?[\w(][^\s,;\[\]]*(?<![-+*/])"
 _TO = r"\s*(?:,?(?:\s*2\s*,)?\s*(?:…|\.\.)\s*,?|\bto\b|:)\s*"
 _END = r"([A-Za-z](?: ?[-+] ?1)?|\d+)"
 _SUM = r"([∑Σ∏Π⋃]|\b(?:[sS]um|SUM|prod|(?:arg)?(?:max|min)))"
@@ -86,6 +87,7 @@ _PHRASES = [
     (re.compile(r"\|\||\["), rewrites([
         (r"\|\|([^|=]+)\|\|", r"‖\1‖"),
         (rf"\[\s*({_CELL}(?:[\s;]+{_CELL})+)\s*\]", _listed),
+        (rf"\[ *((?=[^\[\]]*\*){_TERM}(?: +{_TERM})+(?: *; *{_TERM}(?: +{_TERM})+)+) *\]", _listed),
         (r"(?<=[\d.]\])(?:\s+(?=\[-?[\d.]+,)|\n *(?=\[-?[\d.]+\]))", ", "),
     ])),
     (re.compile(r"[∑Σ∏Π⋃∪]|[sS]um|SUM|[pP]rod|max|min"), rewrites([
@@ -111,12 +113,15 @@ _PHRASES = [
     (re.compile(r"[a-z]{4}(?<!frac|sqrt)"), rewrites([
         (rf"{_NORMAL}variance{_SPREAD}", r" N(\1, \2)"),
         (rf"{_NORMAL}(?:standard deviation|std|sd){_SPREAD}", r" N(\1, (\2)^2)"),
+        (r"(?:\ban? )?\b(?:Beta|β) distribution,? with (?:parameters )?(?:[αa] ?=)?([^=,]+?)"
+         r"(?:,? and|,) (?:[βb] ?=)?([^=,]*[^=,.])", r" Beta(\1, \2)"),
         (r"\(\s*mean\s*=([^=]*),\s*var(?:iance)?\s*=", r"(\1,"),
         (r"\bwith respect to\b", " wrt "), (r"\b(?:ends?|ended|comes?|came) up with\b", "get"),
         (r"\b(?:[iI]f (?:we )?let|[lL]etting|[dD]efining)\b", "let"), (r"\bin which\b", "where"),
         (r"\b(?:if and only if|as long as|so long as|whenever)\b", "when"),
         (r"\b(?:is )?proportional to\b|\bpropto\b", "∝"),
-        (r"\b(?:is )?at least\b", "≥"), (r"\b(?:is )?at most\b", "≤"),
+        (r"\b(?:is )?(?:[aA]t least|no (?:less|fewer) than)\b", "≥"),
+        (r"\b(?:is )?(?:[aA]t most|no more than)\b", "≤"),
         (r"\b(?:is )?(?:equal to|given by)\b|\b(?:simplifies|reduces) to\b", " is "),
         (r"\b[bB]ig[- ]?O(?: of)? ?(?=\()", "O"),
         (r"(?<=[\w)\]}|‖]) squared\b(?! [a-z]{4})", "^2"),
@@ -146,25 +151,31 @@ _PHRASES = [
     (re.compile(r"→.*="), rewrites([(r"(=.*)→(?![^{}]*\})(?=.*=)", r"\1⇒")])),
     (re.compile(r"[(|;] ?[αaμ] ?="), rewrites([
         (r"((?:Beta|Γ) ?\((?:[^()=]{1,9}[|;])?) ?[αa] ?=([^=]*), ?[βb] ?=", r"\1\2,"),
-        (r"(N ?\((?:[^()=]{1,9}[|;])?) ?μ ?=([^=]*), ?σ\^\{?2\}? ?=", r"\1\2,"),
+        (r"(N(?:ormal)? ?\((?:[^()=]{1,9}[|;])?) ?μ ?=([^=]*), ?σ\^\{?2\}? ?=", r"\1\2,"),
     ])),
     (re.compile("_\\{[^{}]*·"), rewrites([
         (r"_\{([a-z]),? ?· ?\}", r"_{\1,:}"), (r"_\{ ?·,? ?([a-z])\}", r"_{:,\1}"),
     ])),
+    (re.compile("softmax_"), rewrites([(r"softmax(_\w) ?(\([^()]*\))", r"softmax\2\1")])),
     (re.compile("∫"), rewrites([(r"(?<![A-Za-z]{2})d ?([^\W\d_])(?![A-Za-z(])", r" ⅆ\1")])),
     (re.compile(r"[#|]\s*\{"), rewrites([
         (r"(?:#|(\|))\s*\{ ?([a-z]) ?[:|]((?:[^{}]|\{[^{}]*\})+)\}(?(1) ?\|)", r"(∑_{\2: \3} 1)"),
     ])),
     (re.compile(r"^[^=]{1,20}(?:[-+]|,[^=]{1,40})="), rewrites([
-        (rf"^({_NAME}(?:\([\w,]+\))?) *([-+])= *([^,\n]*[^,.\n])", r"\1 ← \1 \2 (\3)"),
+        (rf"^({_NAME}(?:[(\[][\w, ]+[)\]])?) *([-+])= *([^\n]*\)(?=\W*$)|[^,\n]*[^,.\n])",
+         r"\1 ← \1 \2 (\3)"),
         (rf"^({_NAME}(?: ?, ?{_NAME})+) ?= ?((?:[^=,()\[\]{{}}]|\{{[^,=]*\}})+(?:,[^=]+?)+)\.?$",
          r"(\1) = (\2)"),
         (rf"^({_NAME}(?: ?, ?{_NAME})+) ?=(?= *(?:arg|[(\[]))", r"(\1) ="),
     ])),
     (re.compile(r"\biff\b|#"), rewrites([
-        (r"\biff\b", "when"), (r"(?<!\S)# *(?:of )?(?=[a-z]{4}[a-z ]* ?[=:])", "number of "),
+        (r"\biff\b", "when"), (r"(?<!\S)# *(?:of )?(?=[a-z]{4}[a-z ]* ?[=:≤≥])", "number of "),
     ])),
-    (re.compile(r"Id|✓"), rewrites([(r"\bId\b", "I"), (r"(?<=\S)\s*✓$", "")])),
+    (re.compile(r"Id|✓|→|grad|of|approx"), rewrites([
+        (r"\bId\b", "I"),
+        (r"(?<=\S)\s*(?:✓|\(approx\w*\.?\))$|^[xz] *→(?= *[(\[⟦])|(?<=\S) +of them\b", ""),
+        (r"^(\w)\.grad\b", r"∇_\1"),
+    ])),
     (re.compile("∼"), rewrites([
         (r"^(\w[^\s(]*) ?\|[^|=∼]+(?=∼)", r"\1 "), (r"∼ *Exp\b", "∼ Exponential"),
     ])),
@@ -183,7 +194,7 @@ _TOKEN = re.compile(
     r"|0,\d+|\d+\{,\}\d+)(?!\d|,\d))"
     rf"|(?P<number>(?=[\d.]){_NUMBER}|∞)"
     r"|(?P<letters>(?:log(?:2|10|1p)|expm1|float(?:32|64)|int(?:32|64))(?=\()"
-    r"|[A-Za-z]+(?:'[a-z]{1,2}\b|§)?(?![\u0300-\u036f]))"
+    r"|[A-Za-z]+(?:(?:(?<=[A-Za-z]{2})'[std]|(?<=\bI)'[md]|'(?:ll|ve|re))\b|§)?(?![\u0300-\u036f]))"
     r"|(?P<relation>[=≥≤<>≈∝∼∈∉←→≠])"
     r"|(?P<sign>\*\*|//|\.(?:sum|mean|dot|shape)\b|\\(?:frac|binom|ones)"
     r"|[-+*/^_!·×@⊙⊗∖%'†|‖()\[\]{}⟨⟩⌈⌉⌊⌋⟦⟧⦃⦄…∪∩∧∨¬⁃±∓ⅆ])"

@@ -64,7 +64,8 @@ _COMMANDS |= {
         span norm abs Pr P E Var var Cov cov R""".split()
 }
 _COMMANDS |= dict.fromkeys(
-    """displaystyle textstyle scriptstyle limits nolimits nonumber notag hline rm bf it sf tt cal
+    """displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag hline
+    rm bf it sf tt cal
     bfseries toprule midrule bottomrule small large Large normalsize noindent centering hfill
     smallskip medskip bigskip blacksquare square qed qedhere ensuremath Box QED item indent
     textcircled allowbreak nobreak smash mathstrut strut begingroup endgroup relax protect LARGE
@@ -143,6 +144,7 @@ _LINES = rewrites([
     (r"\r\n?", "\n"),
     (r"(?m)^[ \t]*(?:(?:```|~~~)[\w+-]*[ \t]*$|(?:>(?!=)[ \t]*)+(?=[^\d\s.])|#{2,6} )", ""),
     (r"(?m)^(?:from [\w.]+ )?import [\w., ]+$|^ *(?:-{3,}|\*{3,}) *$", ""),
+    (r"(?m)^[ \t]*%.*\n", ""),
     (r"(?s)\$\$[^$]*\$\$|\\\[.{0,900}?\\\]|\\begin\{(?:align|equation).*?\\end\{", _one_line),
     (r"(?s)^\s*1[.)] +(\S.*\n)\s*2[.)] +", r"• \1• "),
     (r"(?m)(?<=\n)(• .*\n)\s*3[.)] +(.*\n?)(?:\s*4[.)] +)?", r"\1• \2"),
@@ -177,6 +179,9 @@ _LATEX = rewrites([
     (rf"\\p?dv\{{({_GROUP})\}}\{{({_GROUP})\}}", r"\\frac{∂\1}{∂\2}"),
     (rf"\\norm\*? *\{{({_GROUP})\}}|\\begin\{{Vmatrix\}}([^&]{{1,200}}?)\\end\{{Vmatrix\}}",
      r" ‖\1\2‖"),
+    (rf"\\(floor|ceil|abs)\*? *\{{({_GROUP})\}}", r" \1(\2)"),
+    (r"(?<=\\propto)_\w", " "),
+    (r"(?<=_)(\\(?:math\w\w|text\w*)\{)\\script\w+ *\{(\w+)\}", r"\1\2"),
     (rf"\\braket\{{({_GROUP})\}}", r"⟨\1⟩"),
     (r"\\overset\{([^{}]*)\}\s*\{\s*\\underset\{([^{}]*)\}\s*\{\s*(\\sum|\\prod)\s*\}\s*\}",
      r"\3_{\2}^{\1}"),
@@ -202,8 +207,8 @@ _LATEX = rewrites([
     (r"\\underset\{((?:[^{}]|\{[^{}]*\})*)\}\s*\{((?:[^{}]|\{[^{}]*\})*)\}", r"\2_{\1}"),
     (r"\\(?:math(?:bbm?|bf|ds)|bm|boldsymbol|vec)\s*(?:\{\s*1\s*\}|1)|(?<!\\)\\1",
      r"\\ones "),
-    (r"(\\[dt]?frac\s*)(\d)", r"\1{\2}"),
-    (r"(\\[dt]?frac\s*\{[^{}]*\})\s*(\d)", r"\1{\2}"),
+    (r"(\\[dt]?(?:frac|binom)\s*)(\d)", r"\1{\2}"),
+    (r"(\\[dt]?(?:frac|binom)\s*\{[^{}]*\})\s*(\d)", r"\1{\2}"),
     (r"\{\s*\\(?:cal|rm|bf|it|sf)\s+(\\?\w+)\s*\}", r"\\mathrm{\1}"),
     (rf"\{{({_GROUP})\\over(?![a-z])({_GROUP})\}}", r"{\\frac{\1}{\2}}"),
     (rf"\{{({_GROUP})\\choose(?![a-z])({_GROUP})\}}", r"{\\binom{\1}{\2}}"),

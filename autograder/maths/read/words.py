@@ -49,6 +49,7 @@ PREPOSITIONS = _set("""
 """)
 NUMBERS = "zero one two three four five six seven eight nine ten".split()
 GENERIC, PLACES, ROUNDING = _LISTED["generic"], _LISTED["places"], _LISTED["rounding"]
+HARMLESS = GENERIC | ROUNDING | _LISTED["harmless"]
 POSTFIX, UNFAVOURING = _LISTED["postfix"], _LISTED["unfavouring"] | NEGATIONS
 # What the tokeniser takes for a word. A short one, or a function, is more likely mathematics.
 KNOWN = PLAIN | {word for word in _CLASSES if len(word) > 3 and word not in FUNCTIONS}
@@ -58,7 +59,12 @@ KNOWN |= _set("mean norm trace inverse transpose identity logistic maximum minim
 @lru_cache(maxsize=8192)
 def base(word: str) -> str:
     """The word without its ending, in British spelling."""
-    for spelling in (word.removesuffix("'s"), word, re.sub("(?<=[iy])z", "s", word)):
+    for spelling in (
+        word.removesuffix("'s"),
+        word,
+        re.sub("(?<=[iy])z", "s", word),
+        word.replace("eling", "elling"),
+    ):
         bare = [spelling[: -len(end)] + put for end, put in _ENDINGS if spelling.endswith(end)]
         undoubled = [each[:-1] for each in bare if each[-2:-1] == each[-1:]]
         for each in (spelling, *(each for each in bare + undoubled if len(each) > 1)):
@@ -119,4 +125,5 @@ def sides(word: str) -> tuple[frozenset[str], frozenset[str]]:
     return frozenset({base(word)}), frozenset()
 
 
+AIMS = sides("maximise")[0] | sides("minimise")[0]
 IDIOM = re.compile(rf"(?i)\b(?:{any_of(_LISTED['idioms'])})\b")

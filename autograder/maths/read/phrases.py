@@ -1,0 +1,83 @@
+"""The wordings that have a meaning only in some questions, each with the notation that it means."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from autograder.maths.read.parts import part_named
+from autograder.maths.read.prompt import flat
+from autograder.maths.read.question import Question
+from autograder.maths.read.typography import Replacement, Rewrites, rewrites
+
+_Rules = Iterator[tuple[str, Replacement]]
+
+_SHORT_UNITS = {"seconds": "s|secs?", "minutes": "mins?", "hours": "h|hrs?", "milliseconds": "ms"}
+_SHORT_UNITS |= {"kilobytes": "[kK]B", "megabytes": "MB", "gigabytes": "GB"}
+_SHARES = "half third quarter fifth sixth seventh eighth ninth tenth".split()
+_IS = r"(?:\b(?:is|lies|must be) )?(?:strictly )?\b"
+
+
+def phrases_of(question: Question) -> Rewrites:
+    return rewrites(_rules(question))
+
+
+def _rules(question: Question) -> _Rules:
+    stems, sought = question.symbols.stems, question.prompt.sought
+    yield r"e\.g\.,?", "eg"
+    # An inverse in the answer says as much.
+    yield (
+        r"((?:-1|inv)[^\n]{0,200}?),? *(\()?\b(?:assuming|provided|if|when|as long as) "
+        r"[^,;=]{1,40}? (?:is invertible|is non-?singular|(?:has|is) full (?:column )?rank)"
+        r"(?(2)\))(?=\W*$)",
+        r"\1",
+    )
+    if question.role == "equation":
+        yield from _claims()
+    elif re.search(r"\w ?\(|[a-z]{3}-\w", sought):  # As a label, its symbols need no declaring.
+        yield r"^[^=]+(?==)", lambda left: left[0] * (flat(left[0]) != flat(sought))
+    if not question.symbols.domains:
+        yield from _numbers(question)
+    if question.parts:
+        shared = r"(?<!\S)([\w{}]+) *= *([\w{}]+) *= *([^,;\n]*[^=,;\n.])(?=[,;\n]|\.?$)"
+        yield shared, partial(_for_each, question.parts)
+        yield r"(?<=\d)(?: +| *\| *)(?=[^\W\d_](?:_?\w|_\{\w\})? *=)", ", "
+    if stems & {"V", "Q"} and not re.search(r"\b[VQ][_^]", question.symbols.listed()):
+        yield r"(?<![A-Za-z])([VQ])(?:\*|_\{star\})(?=\([sś])", r"\1"
+    if "β" not in stems:
+        yield r"β(?=\([^()]*,)", "Beta"
+    if "σ" not in stems:
+        yield (
+            r"(?s)^(.*?)\bwhere +σ +(?:is|denotes) the (?:logistic|sigmoid)(?: sigmoid| function)*",
+            lambda gloss: gloss[1].rstrip(", ").replace("σ", " sigmoid"),
+        )
+
+
+def _claims() -> _Rules:
+    yield r"(?<=\b\w) in (?=[\[(])", " ∈ "
+    yield rf"(?<=\S) {_IS}between +(\S+) +and +(\S*[^\s.])", r" ∈ (\1, \2)"
+    yield rf"{_IS}(?:greater|larger|bigger) than\b(?! or)", ">"
+    yield rf"{_IS}(?:less|smaller) than\b(?! or)", "<"
+    yield r"(?i)^(?:when|whenever|iff|for (?:all|any))(?= +[^\s,]+ *[<>≤≥][^,]*$)", ""
+
+
+def _numbers(question: Question) -> _Rules:
+    prompt = question.prompt
+    for unit in (question.words | question.unit) & _SHORT_UNITS.keys():
+        yield rf"(?<=\d) ?(?:{_SHORT_UNITS[unit]})\b", f" {unit}"
+    for letter, power in ("k", "e3"), ("M", "e6"):
+        if not re.search(rf"\b{letter}\b", prompt.text):
+            yield rf"(?<=\d){letter}(?=\W*$| [a-z]{{4}})", power
+    if re.search(r"(?i)\b(?:factor|how many times)\b", prompt.asking.text):
+        yield r"(?<=\d)(?:x| ?×| times)(?: as (?:many|much|large)\b)?(?! *[\d(])", ""
+    if "probability" in prompt.quantities:
+        yield r"(?<=\d) (?:out of|in) (?=\d)", "/"
+    yield (
+        rf"(?i)\b(?:(\d)|one|a)[ -]({'|'.join(_SHARES)})s?\b(?! [a-z])",
+        lambda share: f"{share[1] or 1}/{_SHARES.index(share[2].lower()) + 2}",
+    )
+
+
+def _for_each(parts: tuple[str, ...], shared: re.Match[str]) -> str:
+    """`a = b = 1` as `a = 1, b = 1`."""
+    are_parts = part_named(shared[1], parts) and part_named(shared[2], parts)
+    return f"{shared[1]} = {shared[3]}, {shared[2]} = {shared[3]}" if are_parts else shared[0]

@@ -1,0 +1,232 @@
+"""The key's value under the right name and under another. The answers are model-written."""
+
+import pytest
+
+from autograder.maths import (
+    ChoiceAndValue,
+    Choices,
+    Equation,
+    Expression,
+    Matrix,
+    Number,
+    Objective,
+    Selection,
+    Shape,
+    Symbols,
+    Unreadable,
+    YesOrNo,
+    entrywise,
+    same_choices,
+    same_selection,
+)
+from tests.maths.test_notation import bounded, cases, earned
+
+VALUES = Symbols(small="alpha gamma", real="r V(s) V(s') Q(s,a) Q(s',a')")
+DATA = Symbols(shapes={"X": "n d", "w": "d", "y": "n"}, positive="lambda")
+
+
+def number(prompt, key, **by_credit):
+    return cases(Number(prompt=prompt), key, **by_credit)
+
+
+def listed(prompt, key, **by_credit):
+    return cases(Expression(Symbols(), role="list", prompt=prompt), key, **by_credit)
+
+
+NAMES = [
+    *number(
+        "X and Y are independent. Find Var(2X - Y).",
+        "25",
+        full=["Var(2X-Y) = 25", "Var(Z) = 25", "the variance is 25", "σ² = 25"],
+        staff=["the standard deviation is 25", "Var(X) = 25", "Var(2X + Y) = 25", "std = 25"],
+    ),
+    *number(
+        "The word is free. What is P(free | spam)?",
+        "2/15",
+        full=["P(free|spam) = 2/15", "P(w | c) = 2/15", "2 out of 15"],
+        staff=["P(spam | free) = 2/15", "P(spam) = 2/15", "P(not free | spam) = 2/15"],
+    ),
+    *number("Compute P(B = 1).", "0.4", full=["Pr[B=1] = 0.4"], staff=["P(B = 0) = 0.4"]),
+    *number("Find P(A ∪ B).", "0.7", full=["P(A or B) = 0.7"], staff=["P(A ∩ B) = 0.7"]),
+    *number("What is R²?", "0.75", full=["R2 = 0.75", "R^2 = .75"], staff=["R = 0.75"]),
+    *number("What is the new weight π1?", "0.6", full=["π_1 = 0.6"], staff=["μ1 = 0.6"]),
+    *number("Compute BIC = k ln n - 2 ln L.", "263", full=["BIC = 263"], staff=["AIC = 263"]),
+    *number(
+        "What is the area under its ROC curve?",
+        "5/6",
+        full=["AUC = 5/6"],
+        staff=["FPR = 5/6", "The area of the square is 5/6"],
+    ),
+    *number(
+        "Give the divergence KL(p ‖ q).",
+        "2",
+        full=["D_{KL}(p ‖ q) = 2", "KL = 2"],
+        staff=["KL(q || p) = 2", "D(q || p) = 2"],
+    ),
+    *number(
+        "What is the information gain?",
+        "0.3",
+        full=["IG = 0.3", r"The gain is $\boxed{0.3}$"],
+        staff=["H(Y|X) = 0.3", r"$H(Y|X) = \boxed{0.3}$", r"The split gain is $\boxed{0.3}$"],
+    ),
+    *number(
+        "What is the complete-linkage distance between A and B?",
+        "5",
+        full=["d(A, B) = 5", "The distance is 5 units"],
+        staff=["The single-linkage distance is 5", "V(A) = 5"],
+    ),
+    *number(
+        "A has the eigenvalues 1, 2 and 4. What is the trace of its inverse?",
+        "7/4",
+        full=["tr(A^{-1}) = 1 + 1/2 + 1/4 = 1.75"],
+        staff=["tr(A) = 7/4", "det = 7/4"],
+    ),
+    *number(
+        "What is the probability that a point is not in the sample?",
+        "0.3",
+        full=["P(not chosen) = 0.3", "The probability is 0.3"],
+        staff=["the point is in the sample with probability 0.3", "it is kept with probability .3"],
+    ),
+    *number(
+        "Every internal node has two children. How many nodes are there?",
+        "7",
+        full=["There are 7 of them.", "7 nodes (Euler)", "7 (one root and two levels)"],
+        staff=["7 internal nodes", "node 7", "7 nodes, so 8 with the root", "at z = 7"],
+    ),
+    *number(
+        "What upper bound does Chebyshev give on P(|X - 50| ≥ 15)?",
+        "1/9",
+        full=["no more than 1/9", "P(|X - 50| ≥ 15) ≤ 1/9"],
+        staff=["P(|X - 50| < 15) ≤ 1/9"],
+    ),
+    *cases(
+        Expression(Symbols(positive="G H"), prompt="The objective is Gw + Hw²/2. Give the best w."),
+        "-G/H",
+        full=["w* = -G/H", "The best value is -G/H"],
+        staff=["the objective value is -G/H", "b = -G/H", "log w = -G/H"],
+    ),
+    *cases(
+        Expression(VALUES, prompt="Write the update of V(s) after a step from s to s'."),
+        "V(s) + α (r + γ V(s') - V(s))",
+        full=["V[s] += alpha * (r + gamma * V[s'] - V[s])", "V*(s) + α(r + γV*(s') - V*(s))"],
+        staff=["V(s') ← V(s) + α(r + γV(s') - V(s))"],
+    ),
+    *cases(
+        Matrix(2, 2, prompt="Compute A^T A."),
+        [[2, 1], [1, 5]],
+        entrywise,
+        full=["A^T A = [[2, 1], [1, 5]]", "G = [[2, 1], [1, 5]]"],
+        staff=["A A^T = [[2, 1], [1, 5]]", "A = [[2, 1], [1, 5]]"],
+    ),
+    *cases(
+        Expression(Symbols(whole="n k"), role="bound", prompt="Give the time of one iteration."),
+        "n k",
+        bounded,
+        full=["O(nk), dominated by the assignment step"],
+        staff=["O(nk) in total, so O(n) for one"],
+    ),
+]
+
+# Each of these had a step taken for its answer, or a part of it left unread.
+STEPS = [
+    *listed(
+        "Give the three losses.",
+        "(0, 0.7, 2.5)",
+        full=["l_1 = 0, l_2 = 0.7, l_3 = 2.5", "The losses are 0, 0.7 and 2.5"],
+        zero=["l_1 = 0, l_2 = 0.7, l_3 = 3"],
+        staff=["l_2 = 0, l_1 = 0.7, l_3 = 2.5"],
+    ),
+    *listed("Give its centroid.", "(1, 2)", full=["x = 1, y = 2", "1 and 2"], staff=["y=1, x=2"]),
+    *cases(Number(), "21", staff=["C(d+2, 2) with d = 5\n= 7*6/2\n= 21"]),
+    *cases(
+        Expression(Symbols(whole="m n r")),
+        "r (m + n)",
+        staff=["B: mr\nA: rn\ntogether r(m + n)", "B = m r\nso r (m + n)"],
+        full=["k = m + n\nr k", "each has m r\nAnswer: r (m + n)"],
+    ),
+    *cases(
+        Expression(Symbols(positive="a", real="x")),
+        "x/a",
+        staff=["a z = x\nz = x/a"],
+        zero_or_staff=["x/a (2 a + q)"],
+    ),
+    *cases(Expression(DATA), "X^T (y - X w)", zero=["(y - Xw)"], full=["X'y - X'Xw"]),
+]
+
+WORDINGS = [
+    *number("How many weights are there?", "460800", full=["460.8k", "0.4608M weights"]),
+    *number("By what factor must n grow?", "9", full=["9x", "9 times as many"], zero=["6 times"]),
+    *number("Compute ∂L/∂w.", "12", full=["w.grad = 12.0", "the gradient is 12 (approx.)"]),
+    *number("Compute micro-F1.", "0.5", full=["micro-F1 = 0.5"], staff=["macro-F1 = 0.5"]),
+    *cases(Number(), "3/28", full=[r"\binom32 / \binom82", r"\floor*{7/2}/28"]),
+    *cases(
+        Expression(DATA),
+        "(X^T X)^-1 X^T y",
+        full=["(X^T X)^-1 X^T y, assuming X^T X is invertible"],
+        staff=["(X^T X)^-1 X^T y, assuming X is square", "X^T y if X^T X is invertible"],
+    ),
+    *cases(Expression(Symbols(real="x y")), "[[2y, 2x], [2x, 6]]", full=["[2*y 2*x; 2*x 6]"]),
+    *cases(
+        Expression(Symbols()),
+        "Beta(9, 6)",
+        full=["beta(9, 6)", "a Beta distribution with α = 9, β = 6"],
+    ),
+    *cases(
+        Expression(Symbols(), parts="w1 w2 b"),
+        "w1 = -2, w2 = -2, b = 3",
+        full=["w1 = w2 = -2, b = 3", "w = (-2, -2), b = 3", "b=3 w1=-2 w2=-2"],
+        zero=["w = (-2, 3), b = -2"],
+    ),
+    *cases(
+        Expression(Symbols(), parts="V(A) V(B)"),
+        "V(A) = 4, V(B) = 6",
+        full=["V_B = 6, V_A = 4", "A: 4, B: 6", r"$\boxed{V(A) = 4}$ and $\boxed{V(B) = 6}$"],
+        staff=["Q(A) = 4, Q(B) = 6"],
+    ),
+    *cases(
+        Equation(Symbols(real="x"), "x"),
+        "1 < x < 2",
+        full=["x is between 1 and 2", "when 1 < x < 2"],
+        zero=["for all x greater than 1"],
+    ),
+    *cases(
+        Objective(DATA, "w"),
+        "argmin_w ‖X w - y‖^2",
+        full=["minimize ‖y - Xw‖^2 over w", "minimise over w: ‖y - Xw‖^2"],
+        staff=["minimize ‖y - Xw‖^2 over y"],
+    ),
+    *cases(Shape("D H"), "(D, H)", full=["W is a D-by-H matrix", "D rows and H columns"]),
+    *cases(
+        Selection("A B C", prompt="Which are valid kernels?"),
+        "A C",
+        same_selection,
+        full=["(a) True\n(b) False\n(c) True", "a and c are valid; b is not.", "A, C — both are"],
+        staff=["(a) True\n(c) True"],
+    ),
+    *cases(Selection("C1 C2"), "C2", same_selection, full=["$C_2$"], zero=["C_{1}"]),
+    *cases(
+        Choices("bias variance", {"increases": "up", "decreases": "down"}),
+        {"bias": "increases", "variance": "decreases"},
+        same_choices,
+        full=["bias ↑, variance ↓"],
+    ),
+    *cases(
+        YesOrNo(prompt="Are A and B d-separated?"),
+        "no",
+        same_selection,
+        full=["They are not d-separated.", "It is a False statement.", "Never."],
+        staff=["No, they are d-separated", "No, although they look it"],
+    ),
+]
+
+
+@pytest.mark.parametrize(("form", "key", "check", "text", "credits"), NAMES + STEPS + WORDINGS)
+def test_an_answer_gets_its_credit(form, key, check, text, credits):
+    assert earned(form, key, check, text) in credits
+
+
+def test_a_choice_with_a_value_may_not_be_taken_back():
+    form = ChoiceAndValue(YesOrNo("positive semidefinite"), Number())
+    assert form.read("Answer: No, -1.").text == "no, -1"
+    with pytest.raises(Unreadable):
+        form.read("Answer: No, -1. So it is PSD.")
