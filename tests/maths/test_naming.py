@@ -156,6 +156,9 @@ STEPS = [
 WORDINGS = [
     *number("How many weights are there?", "460800", full=["460.8k", "0.4608M weights"]),
     *number("By what factor must n grow?", "9", full=["9x", "9 times as many"], zero=["6 times"]),
+    *number("What are the odds?", "1/7", full=["1:7", "1 to 7"], zero=["6:1"]),
+    *number("By how much does it fall?", "2", full=["It falls by 2."]),
+    *cases(Number(), "log2(3) - 1", full=[r"\log_23 - 1", r"\bf{x = \log_2 3 - 1}"]),
     *number("Compute ∂L/∂w.", "12", full=["w.grad = 12.0", "the gradient is 12 (approx.)"]),
     *number("Compute micro-F1.", "0.5", full=["micro-F1 = 0.5"], staff=["macro-F1 = 0.5"]),
     *cases(Number(), "3/28", full=[r"\binom32 / \binom82", r"\floor*{7/2}/28"]),

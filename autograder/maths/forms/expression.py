@@ -371,7 +371,11 @@ class Shape(Expression):
         self.asks_for_size = True
 
     def prepare(self, text: str) -> str:
-        text = re.sub(r"\b(?:has|have|is of) (?:the )?(?:shape|size|dimensions?)\b", "is", text)
+        text = re.sub(
+            r"\b(?:has|have|is of) (?:the |an? )?(?:output )?(?:shape|size|dimensions?)(?: of)?\b",
+            "is",
+            text,
+        )
         text = re.sub(r"(?:^|(?<=\bis ))an? (?=\S+ ?(?:×|x\b|-?by\b))", "", text)
         text = re.sub(r" rows(?:,| and| by) (\S+) columns\b", r" × \1", text)
         if re.fullmatch(r"[^*×,+]*(?:\w+ ?\* ?)+\w+\W*|[^\W\dx](?:x[^\W\dx])+", text):

@@ -21,7 +21,7 @@ _VERDICT = re.compile(
     r"(?:true|yes|correct|valid|holds?"
     r"|(?P<no>false|no|incorrect|invalid|(?:do(?:es)? )?not(?: true| valid| hold)?))\b"
 )
-_ARTICLE = re.compile(r"(?:(?<=[a-z'][a-z] )(a)|^[aA]) (?!only)(?=([a-z]{4,}))")
+_ARTICLE = re.compile(r"(?:(?<=[a-z'][a-z] )(a)|^[aA]) (?!only)(?=([a-z-]{4,}))")
 _LABEL = re.compile(
     r"(?<!\S)[^\W\d] +(?=(?:is|are|has)\b)|(?:^\w(?:_\S+)? *)?[=:][\s(\[]*$|[()\[\]]"
 )

@@ -12,7 +12,7 @@ _CONCLUDES = re.compile(
     r"|\bwe (?:can |may )?conclude(?: that)?[,:]?"
     r"|(?<=[\d…)}]) +(?-i:so)\b| and (?:so|thus|hence|therefore)\b"
 )
-_NEW_SENTENCE = re.compile(r"[.!]\s+(?=[A-Z])|(?:\n|\\\\)\s*(?=[^\s&=][^\n=]{0,20}=)")
+_NEW_SENTENCE = re.compile(r"[.!]\s+(?=[A-Z])|(?:\n|\\\\)\s*(?=[^\s&={][^\n=]{0,20}=)")
 # An opening clause that tells how the answer was reached, and the places where it may end.
 _OPENING = re.compile(
     rf"(?i)(?:(?:and|now|after|finally|{_SO}),? )*(?:once|since|because|by|from|based|to|if"

@@ -22,7 +22,7 @@ _OPERATIONS = {
     r"-?(?:log|ln)\(?[^\W\d].*": r"log|\bln\b|entropy|likelihood|NLL|objective|minimi",
     r"[A-ZΣ]\u0302?\^-1": r"invers|\^\{?-1|precision",
     r"[A-Z]\^T": r"transpos|[A-Z]\^\{?T\}?(?! ?\w)",
-    r"(?!e)[^\W\d]\u0302?\w{0,3}\^2\w{0,3}": r"squar|varian|determina|MSE|\w\^\{?2\}?(?!\S* [-+])",
+    r"(?!e)[^\W\d]\u0302?\w{0,3}\^2\w{0,3}": r"squar|[vV]ar|determina|MSE|\w\^\{?2\}?(?!\S* [-+])",
     r"Pr?[(\[](?:no|¬).*": r"\b(?:no|not|never|none|neither|without)\b|¬",
 }
 # And each of these labels leaves out an operation, if the question seeks it.

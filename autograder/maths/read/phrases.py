@@ -69,6 +69,8 @@ def _numbers(question: Question) -> _Rules:
             yield rf"(?<=\d){letter}(?=\W*$| [a-z]{{4}})", power
     if re.search(r"(?i)\b(?:factor|how many times)\b", prompt.asking.text):
         yield r"(?<=\d)(?:x| ?×| times)(?: as (?:many|much|large)\b)?(?! *[\d(])", ""
+    if "odds" in prompt.asking.said:
+        yield r"(?<=\d) ?(?::|to) ?(?=\d)", "/"
     if "probability" in prompt.quantities:
         yield r"(?<=\d) (?:out of|in) (?=\d)", "/"
     yield (

@@ -1,5 +1,6 @@
 """The grammar of sums, products and extremes over an index."""
 
+import re
 from collections.abc import Iterable
 from unicodedata import normalize
 
@@ -265,6 +266,7 @@ class Reductions(Brackets):
 
     def is_everything(self, members: str, letter: str) -> bool:
         """Whether a set is all that an index may be: the Y of y ∈ Y, or the dimension V."""
+        members = re.sub(r"(?<=^[A-Z])(?:\(s\)|\^\+)$", "", members)  # The actions in a state.
         is_named = members[:1].upper() in self.symbols.dimensions and members.isalpha()
         capital = normalize("NFD", letter)[:1].upper()
         return is_named or (members == capital and not self.is_known(members))

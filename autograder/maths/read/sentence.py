@@ -200,6 +200,8 @@ class Sentence:
             article = next((word for word in earlier[:-4:-1] if word in words.ARTICLES), "")
             is_amount = (article in ("a", "an") and self._is_asked(before)) or before == "order"
             return words.LINKS.isdisjoint(earlier) if value.has_sign else is_amount
+        if last == "by" and prompt.asking.said[:2] in (["by", "what"], ["by", "how"]):
+            return True
         is_claim = role == "equation" and value.has_sign
         return (is_claim and last in ("for", "in", "on", "by")) or (role, last) == ("bound", "in")
 

@@ -166,7 +166,8 @@ _MARKDOWN = rewrites([
 ])  # fmt: skip
 _FONT = (
     r"\\(text(?:rm|bf|it|tt|sf|sc|up|normal)?|mbox|emph|math(?:rm|bf|it|cal|bb|bbm|ds|sf|tt|scr|op"
-    r"|frak|normal|rel|bin|ord)|num|vb|vect|mat|bm|pmb|vec|overrightarrow|bold|boldsymbol|operatorname\*?|underline)"
+    r"|frak|normal|rel|bin|ord)|(?:bf|rm)(?= ?\{)|num|vb|vect|mat|bm|pmb|vec|overrightarrow|bold|boldsymbol"
+    r"|operatorname\*?|underline)"
     r"(?![a-zA-Z])\s*"
     r"(?:\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\})?"
 )
@@ -231,6 +232,7 @@ _PLAIN = rewrites([
     (r">=|<=|(?<=\s)!=|==?>|--?>|<-(?= )|~=|:=|==|~", lambda match: _SIGNS[match[0]]),
     (r"\b(Exp|Sqrt|Log)\[([^\[\]]*)\]", r"\1(\2)"),
     (r"\+/-", "±"),
+    (r"(?<=log_2)(?=\d)", " "),  # LaTeX lowers only one digit.
 ])  # fmt: skip
 _NAMED_ACCENTS = rewrites([
     (r"(?<![A-Za-z])([^\W\d_])(?:_\{ ?(hat|bar|tilde)\}|[_-]?(hat|bar|tilde)(?![a-z]))",
