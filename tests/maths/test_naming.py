@@ -50,6 +50,8 @@ NAMES = [
     *number("Find P(A ∪ B).", "0.7", full=["P(A or B) = 0.7"], staff=["P(A ∩ B) = 0.7"]),
     *number("What is R²?", "0.75", full=["R2 = 0.75", "R^2 = .75"], staff=["R = 0.75"]),
     *number("What is the new weight π1?", "0.6", full=["π_1 = 0.6"], staff=["μ1 = 0.6"]),
+    *number("Let λ = 1. Compute the effective size.", "2", full=["s = 2"], staff=["λ = 2"]),
+    *number("How many of the points are core?", "2", full=["2 points"], staff=["2 border points"]),
     *number("Compute BIC = k ln n - 2 ln L.", "263", full=["BIC = 263"], staff=["AIC = 263"]),
     *number(
         "What is the area under its ROC curve?",

@@ -5,6 +5,7 @@ from functools import lru_cache
 from autograder.maths.forms.equation import Equation, Objective
 from autograder.maths.forms.expression import Expression
 from autograder.maths.judge.formula import Asked
+from autograder.maths.printing import to_text
 from autograder.maths.read.question import Role
 from autograder.maths.read.remarks import without_reason
 from autograder.maths.read.typography import normalise
@@ -40,7 +41,9 @@ def read_keys(text: str, symbols: Symbols, asked: Asked) -> tuple[Node, ...]:
         )
     for first, *rest in keys:
         if rest and (asked.role in _CLAIMS or not all(form.are_equal(first, x) for x in rest)):
+            both = " or as ".join(dict.fromkeys(map(to_text, (first, rest[0]))))
             raise ValueError(
-                f"the key {text!r} has more than one reading: add brackets, limits or I's size"
+                f"the key {text!r} has more than one reading, as {both}: add brackets, or give "
+                "the limits of a sum or the size of I"
             )
     return tuple(readings[0] for readings in keys)

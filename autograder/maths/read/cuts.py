@@ -35,12 +35,12 @@ _STOP = (
 )
 _COMMA = (
     r", +|(?<![a-z]{2}) +(?=which)| +(?=\(|as (?:it|they|we|the) |(?:due|corresponding) to)"
-    r"| +(?=by [\w-]+(?:try|ity|tion|ence|sion)\W*$)"
+    r"| +(?=by [\w-]+(?:try|ity|acy|tion|ence|sion)\W*$)"
 )
 # A bracket with no word in it may be a factor, with a symbol that is not known.
 _REMARK = (
     r"\((?![^()]*\b(?:or|if|unless|when)\b)(?:[A-Z][a-z]{3,}|(?=[^()]* )"
-    r"(?=[^()]*(?:%|(?<!\w)(?!log|exp|sqrt|sum|sin|cos)[A-Za-z]{3,}[ ,)]))"
+    r"(?=[^()]*(?:%|(?<!\w)(?!log|exp|sqrt|sum|sin|cos)[A-Za-z]{3,}[ ,)']))"
     r"(?:[^()]|\([^()]*\))*)\)\W*$"
 )
 # After a statement may come a new sentence, a clause that explains, or a bracket of words.

@@ -22,7 +22,7 @@ _OPERATIONS = {
     r"-?(?:log|ln)\(?[^\W\d].*": r"log|\bln\b|entropy|likelihood|NLL|objective|minimi",
     r"[A-ZΣ]\u0302?\^-1": r"invers|\^\{?-1|precision",
     r"[A-Z]\^T": r"transpos|[A-Z]\^\{?T\}?(?! ?\w)",
-    r"(?!e)[^\W\d]\u0302?\w{0,3}\^2\w{0,3}": r"squar|[vV]ar|determina|MSE|\w\^\{?2\}?(?!\S* [-+])",
+    r"[^\W\d]\u0302?\w{0,3}\^2\w{0,3}": r"squar|[vV]ar|determina|MSE|\w\^\{?2\}?(?!\S* [-+])",
     r"Pr?[(\[](?:no|¬).*": r"\b(?:no|not|never|none|neither|without)\b|¬",
 }
 # And each of these labels leaves out an operation, if the question seeks it.
@@ -35,6 +35,7 @@ _OMISSIONS = {
 _CALLED = re.compile(
     r"(?:(?:the|its|their|an?) (?:(?!of|between|and|in|on|to)[\w-]+ ){0,4})?(\S+\(.*\)|\S+)"
 )
+_ANEW = re.compile(r"\b(?:new|next|updated?|if|become|should|must)\b")
 _LAST_CHANCE = re.compile(r"\b(?:on|for|of) (Pr?[(\[].*[)\]])\W*$")
 _USUAL_FUNCTIONS = frozenset("efghjlnop")
 _AFTER_A_SUBJECT = words.PREPOSITIONS | words.LINKS
@@ -56,6 +57,8 @@ def is_other_label(label: str, prompt: Prompt) -> bool:
     asked, name = _symbols(prompt), name_of(label)
     if name and any(map(name.is_like, asked)):
         return False
+    if _is_given(bare, prompt):
+        return True
     kind = quantity_of(label)
     if kind and prompt.symbolic and not any(name and x.head == name.head for x in asked):
         return kind not in prompt.symbolic
@@ -68,6 +71,16 @@ def _is_equated(label: str, asking: str) -> bool:
     """Whether the question sets a function such as P(x, z) equal to what it asks for."""
     spelt = re.escape(label)
     return label[-1:] in ")]" and bool(re.search(rf"{spelt}=\D|={spelt}", asking))
+
+
+def _is_given(label: str, prompt: Prompt) -> bool:
+    """Whether the question has set this already, to a number or as a function, and for good."""
+    stem, bracket, _ = label.partition("(")
+    setting = r"\([^()]*\) ?=" if bracket else r" ?= ?(?:-?[\d.]+\W*?(?:[ ,]|$)|log)"
+    is_set = re.search(rf"(?<![\w-]){re.escape(stem)}{setting}", prompt.text)
+    is_sought = stem in prompt.sought.split() or _ANEW.search(prompt.asking.text)
+    is_value = bracket and {"value", "loss", "objective", "output"} & prompt.asking.words
+    return bool(is_set and not (is_sought or is_value or f"{stem}(" in prompt.asking.text))
 
 
 def _is_other_operation(label: str, prompt: Prompt) -> bool:
@@ -128,7 +141,7 @@ def unasked_in(before: list[str], after: list[str], prompt: Prompt, own: Collect
 
     Those before it may be any of the question's, and those after it only of the part that asks.
     """
-    if not (prompt.sought or prompt.quantities or prompt.counted):
+    if not prompt.is_question:
         return ""
     first = "".join(before[:1])
     if first in ("by", "from") or first.endswith("ing") or (first != "the" and ":" in before):

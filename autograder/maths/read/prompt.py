@@ -66,6 +66,11 @@ class Prompt:
         return Prompt(" ".join(sentences[asks[0] if asks else -1 :]))
 
     @cached_property
+    def is_question(self) -> bool:
+        """Whether it asks anything, and does not only say where the question is."""
+        return bool(_ASKS.search(self.text))
+
+    @cached_property
     def counted(self) -> frozenset[str]:
         """The words for what the question asks to count."""
         return frozenset(map(base, words_in(" ".join(_COUNTED.findall(self.asking.text.lower())))))

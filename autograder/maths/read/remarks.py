@@ -26,7 +26,7 @@ _SECOND_THOUGHT = re.compile(
     r"|\bI think\b|\b(?:could|may|might)(?: \w+)? be(?= +(?:[\d(-]|\w\b(?! [a-z])))"
 )
 _MATHEMATICS = re.compile(
-    r"\d\D+\d|\w\.\w+\.\w|\([A-Z][a-z]+\)|than \d|\d [a-z]{3,}s\b"
+    r"\d\D+\d|\w\.\w+\.\w|\([A-Z][a-z]+(?:'s \w+)?\)|than \d|\d [a-z]{3,}s\b"
     r"|[=+^_\\<>≤≥α-ω∑∇∂]|\w\(|[a-z] [A-Z]\w+'s"
     r"|(?<![\w'/])(?:[b-hj-zB-HJ-Z]|\d[a-z])(?![\w'/])"
 )

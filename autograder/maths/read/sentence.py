@@ -66,7 +66,7 @@ class Sentence:
         # Whether it says more than the question's words and plain ones do.
         self.is_loose = False
         self.has_value = False
-        # Whether another clause has the label that the question asks for.
+        # Whether a label may name only one of the values, or another than the one asked for.
         self.is_among_several = False
 
     def value(self, clause: list[Token], is_any: bool = False) -> list[Token]:
@@ -83,8 +83,9 @@ class Sentence:
     def _check_label(self, clause: list[Token]) -> None:
         if self.has_value or self.question.parts or self.question.role == "equation":
             return
+        clause = split_at(clause, ":")[-1]
         label, *rest = split_at(clause, *"=≈←∼≤≥", "is")
-        if not (label and rest) or self.is_among_several:
+        if not (label and rest) or self.is_among_several or spelt(label[:2]) == "e^":
             return
         is_variate = clause[len(label)].text == "∼" and is_name(label)
         if not is_variate and is_other_label(spelt(label), self.prompt):

@@ -125,7 +125,8 @@ class _Reader:
         if len(clauses) > 1:
             clauses = self.without_premises(self.without_definitions(clauses))
         lefts = (spelt(split_at(clause, "=")[0]) for _, clause in clauses[1:])
-        self.sentence.is_among_several = any(map(self.question.prompt.asks_for, lefts))
+        is_list = self.question.role == "list" and bool(clauses[1:])
+        self.sentence.is_among_several = is_list or any(map(self.question.prompt.asks_for, lefts))
         chains: list[Chain] = []
         conditions = []
         for opener, clause in clauses:

@@ -115,6 +115,7 @@ _PHRASES = [
         (rf"{_NORMAL}(?:standard deviation|std|sd){_SPREAD}", r" N(\1, (\2)^2)"),
         (r"(?:\ban? )?\b(?:Beta|β) distribution,? with (?:parameters )?(?:[αa] ?=)?([^=,]+?)"
          r"(?:,? and|,) (?:[βb] ?=)?([^=,]*[^=,.])", r" Beta(\1, \2)"),
+        (r"\( ?shape ?=([^=]*), ?rate ?=", r"(\1,"),
         (r"\(\s*mean\s*=([^=]*),\s*var(?:iance)?\s*=", r"(\1,"),
         (r"\bwith respect to\b", " wrt "), (r"\b(?:ends?|ended|comes?|came) up with\b", "get"),
         (r"\b(?:[iI]f (?:we )?let|[lL]etting|[dD]efining)\b", "let"), (r"\bin which\b", "where"),

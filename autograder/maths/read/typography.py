@@ -166,8 +166,8 @@ _MARKDOWN = rewrites([
 ])  # fmt: skip
 _FONT = (
     r"\\(text(?:rm|bf|it|tt|sf|sc|up|normal)?|mbox|emph|math(?:rm|bf|it|cal|bb|bbm|ds|sf|tt|scr|op"
-    r"|frak|normal|rel|bin|ord)|(?:bf|rm)(?= ?\{)|num|vb|vect|mat|bm|pmb|vec|overrightarrow|bold|boldsymbol"
-    r"|operatorname\*?|underline)"
+    r"|frak|normal|rel|bin|ord)|(?:bf|rm)(?= ?\{)|num|vb|vect|mat|bm|pmb|vec|overrightarrow"
+    r"|bold|boldsymbol|operatorname\*?|underline)"
     r"(?![a-zA-Z])\s*"
     r"(?:\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\})?"
 )
@@ -181,7 +181,7 @@ _LATEX = rewrites([
     (rf"\\norm\*? *\{{({_GROUP})\}}|\\begin\{{Vmatrix\}}([^&]{{1,200}}?)\\end\{{Vmatrix\}}",
      r" ‖\1\2‖"),
     (rf"\\(floor|ceil|abs)\*? *\{{({_GROUP})\}}", r" \1(\2)"),
-    (r"(?<=\\propto)_\w", " "),
+    (r"(?<=\\propto)_\w|(?<=\\log_2)(?=\d)", " "),
     (r"(?<=_)(\\(?:math\w\w|text\w*)\{)\\script\w+ *\{(\w+)\}", r"\1\2"),
     (rf"\\braket\{{({_GROUP})\}}", r"⟨\1⟩"),
     (r"\\overset\{([^{}]*)\}\s*\{\s*\\underset\{([^{}]*)\}\s*\{\s*(\\sum|\\prod)\s*\}\s*\}",
@@ -232,7 +232,6 @@ _PLAIN = rewrites([
     (r">=|<=|(?<=\s)!=|==?>|--?>|<-(?= )|~=|:=|==|~", lambda match: _SIGNS[match[0]]),
     (r"\b(Exp|Sqrt|Log)\[([^\[\]]*)\]", r"\1(\2)"),
     (r"\+/-", "±"),
-    (r"(?<=log_2)(?=\d)", " "),  # LaTeX lowers only one digit.
 ])  # fmt: skip
 _NAMED_ACCENTS = rewrites([
     (r"(?<![A-Za-z])([^\W\d_])(?:_\{ ?(hat|bar|tilde)\}|[_-]?(hat|bar|tilde)(?![a-z]))",
