@@ -380,6 +380,14 @@ CASES = [
     *cases(DIRECTION, "argmax u^T S u s.t. u^T u ≤ C", staff=["max u^T S u s.t. ‖u‖ ≤ C"]),
     *cases(RIDGE, "X^T (X X^T)^-1 y", full=["X^† y"], staff=["(X^T X)^† X^T y"]),
     *cases(DIRECTION, "argmax (1_d^T u)^2/(u^T S u)", staff=["argmax 1_d^T u/sqrt(u^T S u)"]),
+    *cases(asking("Take z negative.", real="z"), "exp(z)", staff=["exp(-|z|)"]),
+    *cases(asking("The line is x + b = 0.", real="x b"), "x + b", zero=["x"]),
+    *cases(
+        asking("The r_i are responsibilities.", shapes={"r x": "n"}, positive="N"),
+        "r^T x/(Σ_i r_i)",
+        staff=["r^T x/N", "r^T x/‖r‖_1"],
+        zero=["r^T x/n"],
+    ),
     # With nothing in the prompt to grant it, a fact that only shortens the key is not tried.
     *cases(asking("Give the gradient.", shapes={"A": "d d"}), "(A^-1)^T", zero=["A"]),
     *cases(asking("Let A^T A = I.", shapes={"A": "d d"}), "(A^-1)^T", staff=["A"]),
@@ -463,3 +471,16 @@ def test_a_key_that_needs_positive_entries_is_tried_at_enough_points():
 def test_the_complement_of_a_region_is_not_said_to_allow_too_much():
     answer = Equation(Symbols(real="x"), "x").read("|x| > 0.1").value
     assert "same points" in equal(answer, "x^2 < 1/50").feedback
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "reason"),
+    [
+        ("‖w‖_1", "‖w‖", "A norm is of the wrong kind."),
+        ("λ^n", "λ n", "A product stands where a power belongs."),
+        ("Σ_i y_i/n", "Σ_i y_i/(n - 1)", "A denominator is off by one."),
+        ("λ/n", "sqrt(λ/n)", "The answer is the square root of what was asked for."),
+    ],
+)
+def test_a_slip_is_named(key, text, reason):
+    assert equal(RIDGE.read(text).value, key).feedback == reason

@@ -30,7 +30,11 @@ _KINDS = {
     "-1 1": _Kind("is -1 or 1", "yt", r"± ?1|- ?1 ?, ?\+?1|1 ?, ?- ?1|label|rademacher"),
     "0 1": _Kind("is 0 or 1", "yt", r"\{0 ?, ?1\}|0 or 1|binary|boolean|indicator|bernoulli|label"),
     "one_hot": _Kind("is one-hot", "yt", r"one.hot|one.of.k|basis vector"),
-    "positive": _Kind("is positive", "αγεηλνστ", r"positive(?!.(?:semi|def))|non.?negative"),
+    "positive": _Kind(
+        "is positive",
+        "αγεηλνστ",
+        r"positive(?!.(?:semi|def))|non.?negative|responsib|probabilit|counts",
+    ),
     "small": _Kind(
         "is between 0 and 1", "pqαβγδεπτ", r"probabilit|discount|[\[(]0 ?, ?1[\])]|fraction|rate"
     ),
@@ -56,7 +60,7 @@ RANGES = ("positive", "small")
 _NEVER_GUESSED = (*RANGES, "one_hot", *(kind for kind in _KINDS if not kind.isidentifier()))
 _DENIAL = r"(?:\bnot|n't|\bnon)[- ]?(?:(?:necessarily|be|assumed|to|an?) )*"
 _POPULATION = r"^(?!.*(?:cent[er]+d|standardi|sample mean)).*(?:gaussian|normal|distribution)"
-_SETTING = r"(?<![\w^_|,(])({name}) ?= ?"
+_SETTING = r"(?<![\w^_|,(+*/-])(?<![-+*/] )({name}) ?= ?"
 _ACCENTED = re.compile(r".*[^\x00-\x7f\u0370-\u03ff]")
 
 

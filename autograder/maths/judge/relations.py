@@ -29,6 +29,7 @@ from autograder.maths.tree import (
 _MOST_STAND_INS = 60
 _CURVED = ("exp", "log", "call")
 _CASES = frozenset({"max", "min", "compare", "sign", "floor", "ceil"})
+_COMPARES = re.compile(r"[<>≤≥]|negative|positive|\bthan\b|at (?:least|most)")
 # Where a prompt may grant a fact in a way that no cue knows.
 _GRANTS = re.compile(r"(?i)^$|=|assum|suppos|above|previous|before|\bpart\b")
 
@@ -49,9 +50,11 @@ def doubt_relations(answer: Sampled, key: Sampled, prompt: str, is_slip: bool) -
         raise Undecided("The answer differs from the key, but the terms of its sums may be tied.")
     if tied := _tied(answer, key, prompt, is_slip):
         raise Undecided(f"The answer may be right if {min(tied)} is tied to the other symbols.")
-    for name, part in () if is_slip else islice(_stand_ins(answer, key), _MOST_STAND_INS):
-        if is_like(answer, key.like(substitute(key.tree, {symbol(name): part}))):
-            raise Undecided(f"The answer is right only if {name} is {to_text(part)}.")
+    for short, long in () if is_slip else ((key, answer), (answer, key)):
+        for name, part in islice(_stand_ins(short, long), _MOST_STAND_INS):
+            if is_like(long, key.like(substitute(short.tree, {symbol(name): part}))):
+                meant = to_text(part) if long is answer else "a part of the key"
+                raise Undecided(f"The answer is right only if {name} is {meant}.")
 
 
 def _doubt_facts(answer: Sampled, key: Sampled, prompt: str, is_slip: bool) -> None:
@@ -110,7 +113,7 @@ def _is_right_in_a_case(answer: Sampled, key: Sampled, prompt: str) -> bool:
 def _further_cases(answer: Sampled, key: Sampled, prompt: str) -> list[Node]:
     """The answer's kinks, if the key has none."""
     # An absolute value is more often a slip than a second case.
-    ops = _CASES | {"abs", "bars", "sqrt"} if re.search("[<>≤≥]", prompt) else _CASES
+    ops = _CASES | {"abs", "bars", "sqrt"} if _COMPARES.search(prompt) else _CASES
     kinks = [node for node in answer.kinks if node.op in ops]
     if not kinks or any(node.op in {*_CASES, "abs", "bars"} for node in key.kinks):
         return []
@@ -152,11 +155,11 @@ def _is_put_on(answer: Sampled, key: Sampled, spare: set[str]) -> bool:
     return False
 
 
-def _stand_ins(answer: Sampled, key: Sampled) -> Iterator[tuple[str, Node]]:
-    """Each symbol that only the key has, such as Z, with the formulas that it may stand for."""
-    shapes, used = key.rule.symbols.shapes, symbols_in(answer.tree)
-    vectors = [symbol(name) for name in sorted(used) if len(shapes.get(name, ())) == 1]
-    parts = dict.fromkeys(part for part in walk(answer.tree)[1:] if len(symbols_in(part)) > 1)
-    for name in sorted(symbols_in(key.tree).difference(used, key.rule.symbols.dimensions)):
-        totals = [Node("entries", (vector,), "sum") for vector in vectors if name not in shapes]
+def _stand_ins(short: Sampled, long: Sampled) -> Iterator[tuple[str, Node]]:
+    """Each symbol that only one has, such as Z, with the other's formulas that it may stand for."""
+    symbols, used = short.rule.symbols, symbols_in(long.tree)
+    vectors = [symbol(name) for name in sorted(used) if len(symbols.shapes.get(name, ())) == 1]
+    parts = dict.fromkeys(part for part in walk(long.tree)[1:] if len(symbols_in(part)) > 1)
+    for name in sorted(symbols_in(short.tree).difference(used, symbols.dimensions)):
+        totals = [Node("entries", (each,), "sum") for each in vectors if name not in symbols.shapes]
         yield from product([name], [*totals, *parts])

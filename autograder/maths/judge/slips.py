@@ -40,6 +40,7 @@ _COUNTS = {
     "binom": {0: "The top of a binomial", 1: "The bottom of a binomial"},
     **{op: {1: "A limit", 2: "A limit"} for op in ("sum", "prod")},
 }
+_OPERATIONS = {"add": "sum", "mul": "product", "div": "quotient", "pow": "power"}
 _PAIRS = [("max", "min"), ("largest", "smallest"), ("argmax", "argmin")]
 _OPPOSITES = dict(_PAIRS) | {second: first for first, second in _PAIRS}
 
@@ -74,6 +75,7 @@ def slips_in(tree: Node, symbols: Symbols) -> Iterator[tuple[Node, str]]:
 
     yield from _anywhere(tree, other_symbols)
     yield from _anywhere(tree, _off_by_one)
+    yield from _anywhere(tree, _other_operations)
 
 
 def is_seen_in(answer: Node, ignored: Set[str], key: Node, *changed: Node) -> bool:
@@ -141,7 +143,7 @@ def _local_slips(node: Node) -> Iterator[tuple[Node, str]]:
         yield inside, f"The {name} is missing."
         for changed, text in _rescaled(inside):
             yield _replaced(node, inside, changed), f"What is inside the {name} {text}"
-    if op in ("mul", "div"):
+    if op in ("mul", "div", "hadamard"):
         for place, factor in enumerate(args):
             if symbols_in(factor) and factor.op != "compare":
                 yield with_args(node, place, ONE), f"A factor {_in(factor)} is missing."
@@ -194,6 +196,16 @@ def _off_by_one(node: Node) -> Iterator[tuple[Node, str]]:
         for step in (ONE, MINUS_ONE) if is_count else ():
             changed = apply("add", node.args[place], step)
             yield with_args(node, place, changed), f"{name} is off by one."
+
+
+def _other_operations(node: Node) -> Iterator[tuple[Node, str]]:
+    op, args = node.op, node.args
+    if op in _OPERATIONS and len(args) == 2 and all(map(symbols_in, args)):
+        for other in sorted(_OPERATIONS.keys() - {op}):
+            text = f"A {_OPERATIONS[other]} stands where a {_OPERATIONS[op]} belongs."
+            yield Node(other, args), text
+    for order in "12∞".replace(node.name or "2", "") if op == "norm" else ():
+        yield node._replace(name=order), "A norm is of the wrong kind."
 
 
 def _rescaled(node: Node) -> Iterator[tuple[Node, str]]:
