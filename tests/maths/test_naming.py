@@ -152,6 +152,18 @@ STEPS = [
         staff=["a z = x\nz = x/a"],
         zero_or_staff=["x/a (2 a + q)"],
     ),
+    *cases(Expression(Symbols(whole="K")), "K(K-1)/2", full=["K choose 2.", "It is K choose 2"]),
+    *cases(
+        Number(prompt="What is the margin?"),
+        "2/5",
+        full=["Answer: 2/5\n\nThe norm is 5. So the margin is 0.4"],
+        staff=["Answer:\nmargin = 2/7\n\nSo 2/5 (1/5 on each side)"],
+    ),
+    *cases(
+        Expression(Symbols(), role="set"),
+        "{1, 6}",
+        staff=["λ = (7 ± 3)/2\nSo the answer is [6, 1]"],
+    ),
     *cases(Expression(DATA), "X^T (y - X w)", zero=["(y - Xw)"], full=["X'y - X'Xw"]),
 ]
 

@@ -146,9 +146,11 @@ class TypedForm(ABC, Generic[T]):
         return self._followed_by(reading, after, may_go_on=not (reason or is_named))
 
     def _is_long(self, before: str, statement: str, after: str) -> bool:
-        has_steps = _STEP.search(before) or _LATER_STEP.search(after) or _PROSE.search(statement)
-        has_stop = _STOP.search(f"{before}x {after.rstrip('. ')}")
-        return bool(has_stop or (has_steps and not self.is_verbal))
+        if _STOP.search(f"{before}x {after.rstrip('. ')}") or _LATER_STEP.search(after):
+            return True
+        if self.is_verbal:
+            return bool(before) and "\n" in statement
+        return bool(_STEP.search(before) or _PROSE.search(statement))
 
     def _followed_by(self, reading: Reading[T], after: str, may_go_on: bool = False) -> Reading[T]:
         """What follows must not take it back. If `may_go_on`, it may be only a first step."""
@@ -158,14 +160,20 @@ class TypedForm(ABC, Generic[T]):
             kind = Unreadable if is_kept and not remarks.doubt_in(after) else Contested
             raise kind(f"“{word}” comes after the answer, and may change it. {_PLEASE_END}")
         self._check_rivals(reading, after)
-        if may_go_on and not self.is_verbal and remarks.concludes_with_value(after):
-            raise Contested(f"The text goes on to another result. {_PLEASE_END}")
+        if conclusion := remarks.conclusion_of(after, may_go_on):
+            self._check_conclusion(reading, conclusion)
         endings, is_derived = remarks.result_of(after)
         results = [*self.readable(endings * (not self.is_verbal), "")]
         is_step = may_go_on and is_derived
         if is_step and not all(self.are_same(reading, result) for result in results):
             raise Contested("The text goes on to another result.")
         return _doubted(self.continued(reading, after), results, False)
+
+    def _check_conclusion(self, reading: Reading[T], conclusion: str) -> None:
+        """What the text ends by concluding may be its answer, so it must be the same."""
+        later = next(self.readable([conclusion], ""), None) or self.best_part(conclusion, "")
+        if not self.are_same(reading, later) if later else not self.is_verbal:
+            raise Contested(f"The text goes on to another result. {_PLEASE_END}")
 
     def continued(self, reading: Reading[T], after: str) -> Reading[T]:
         """What becomes of an answer with several members, if what follows may give more."""

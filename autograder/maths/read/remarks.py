@@ -15,10 +15,8 @@ from autograder.maths.read.words import base, class_of, is_plain
 _REASON = re.compile(r"(?i)(?<=[^\s,;.:—(])[\s,;.:—]*\(?\b(?:because|since|as(?= (?:it|they) ))\b")
 _SENTENCE_END = re.compile(r"[.!](?=\s|$)|\n\s*\n|\n(?! *[a-z]{2})")
 _CLAUSE_END = re.compile(r"(?i)[,;]\s|(?<! is):\s|\b(?:because|since|but)\b")
-_CONCLUSION = re.compile(
-    rf"[\s,;(]*(?:and )?(?:{words.any_of(words.CONSEQUENCES)}|giving|which gives)\b"
-    r"(?:[^.\n]|\.\d)*?(?:\d|=|O\()"
-)
+_SO = re.compile(r"(?:^|\n|[.!] )\s*(?:So|Thus|Hence|Therefore)\b,?")
+_AND_SO = re.compile(r"[\s,;(]*(?:and )?(?:so|thus|hence|therefore|then|giving|which gives)\b")
 _LONGEST_CLAIM = 600
 
 _SECOND_THOUGHT = re.compile(
@@ -82,9 +80,14 @@ def result_of(working: str) -> tuple[list[str], bool]:
     return [result] * is_bare, is_derived and "check" not in working.lower()
 
 
-def concludes_with_value(tail: str) -> bool:
-    """Whether the answer's own sentence goes on as "…, so 198 tokens" does."""
-    return bool(_CONCLUSION.match(tail))
+def conclusion_of(tail: str, may_go_on: bool) -> str:
+    """What follows the last "So" that starts a sentence, if it has any mathematics.
+
+    If the answer's own sentence `may_go_on`, a "so" in that will do: "7 nodes, so 8 with the root".
+    """
+    starts = [*_SO.finditer(tail)] or [*filter(None, [may_go_on and _AND_SO.match(tail)])]
+    rest = tail[starts[-1].end() :][:_LONGEST_CLAIM] if starts else ""
+    return rest * bool(re.search(r"\d|=|\w\(|[-+^/] ?\w\b|^\W*\w\W*$", rest))
 
 
 def is_aside(line: str) -> bool:

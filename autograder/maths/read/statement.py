@@ -132,6 +132,8 @@ class _Reader:
         for opener, clause in clauses:
             if opener.text != "or" and self.is_gloss(opener, clause):
                 continue
+            if chains and not self.is_single and clause[0].text in words.CONSEQUENCES:
+                raise Misread(clause[0], "makes the values before it only steps")
             if chains and (condition := self.condition(opener, clause)):
                 conditions.append(condition)
                 continue
