@@ -154,12 +154,15 @@ _BRIGHTSPACE = re.compile(
 
 
 def read_brightspace(entries: list[Node], context: Context) -> Iterator[Attempt]:
-    uploads = _uploads(_BRIGHTSPACE, entries)
+    uploads = sorted(
+        _uploads(_BRIGHTSPACE, entries), key=lambda u: read_clock(u[0]["time"]) or datetime.max
+    )
     # Staff see all of a student's uploads together, so a later one need not repeat every file.
     so_far: dict[str, dict[str, Node]] = defaultdict(dict)
-    for match, files, names in sorted(
-        uploads, key=lambda u: read_clock(u[0]["time"]) or datetime.max
-    ):
+    for match, files, _ in uploads:
+        if not read_clock(match["time"]):  # It may have come before any of the others.
+            _with_earlier(files, so_far[match["id"]])
+    for match, files, names in uploads:
         id_, label, name = match["id"], match["label"], match["name"]
         root = Folder(label, _with_earlier(files, so_far[id_]))
         attempt = Attempt(id_, label, root, name, {"brightspace": id_}, download_names=names)

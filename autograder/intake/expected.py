@@ -10,13 +10,14 @@ from pathlib import PurePosixPath
 from autograder import notebooks
 from autograder.assignment.folder import SETTINGS_FILE, Assignment, contents
 from autograder.assignment.settings import ANSWERS_FILE
-from autograder.intake.answers import tex_template
+from autograder.intake.answers import Traces, tex_template, traces_in
 from autograder.intake.tree import File
 from autograder.model import Submission
 
 # What browsers, file managers and Canvas add to a name that is already taken.
 COPY_MARK = r"(?:[ _]?\(\d+\)|[- ]\d+|[- ]+copy(?: \d+)?|-[0-9a-f]{8}-[0-9a-f-]{27})*"
 _PEEK_BYTES = 2**20
+_HEAD_BYTES = 4096
 _WRITTEN_WORK = ("answer", "answers", "written", "writeup", "proofs")
 _HANDOUT_FILES = re.compile(
     r"(readme|licen[cs]e|requirements)(\.(md|txt|rst))?|(conftest|setup)\.(py|cfg|sh)|pytest\.ini"
@@ -128,6 +129,18 @@ class Expected:
         kinds = [each for each in self.files if each.may_be(file) or file.suffix == ".ipynb"]
         return any(each.content_pattern.search(file.read(_PEEK_BYTES)) for each in kinds)
 
+    def prints_other_work(self, script: bytes) -> bool:
+        """Whether it prints, but uses none of the graded code, and so may work out an answer."""
+        asked = (name.encode() for each in self.files if each.is_code for name in each.asked)
+        return b"print(" in script and not any(name in script for name in asked)
+
+    def may_answer(self, file: File, code: bytes) -> bool:
+        """Whether written answers may be in a module's `code`, or else in a data file."""
+        traces = self._traces
+        if code:
+            return traces.in_code(code[:_PEEK_BYTES].decode(errors="replace"))
+        return traces.names_a_question(file.read(_HEAD_BYTES).decode(errors="replace").lower())
+
     def is_ours(self, file: File) -> bool:
         """Whether it has the name of a file that comes with the handout and is never graded."""
         return file.name.lower() in self.provided or bool(_HANDOUT_FILES.fullmatch(file.name))
@@ -179,6 +192,10 @@ class Expected:
     @cached_property
     def _originals(self) -> dict[str, bytes]:
         return {name: tidy(each) for name, each in contents(self._assignment.template).items()}
+
+    @cached_property
+    def _traces(self) -> Traces:
+        return traces_in(self._assignment)
 
     @cached_property
     def _largest(self) -> int:

@@ -329,10 +329,11 @@ class _Matcher:
         elif wanted.is_code:
             could = is_module or (file.suffix == notebooks.SUFFIX and _has_code(item))
         else:
-            could = is_text
-        return could or (
-            (is_module or is_text) and bool(wanted.content_pattern.search(item.content))
-        )
+            could = is_text or (is_module and self.expected.prints_other_work(item.code))
+        if could or ((is_module or is_text) and wanted.content_pattern.search(item.content)):
+            return True
+        is_unread = not wanted.is_code and (is_module or not is_text)
+        return is_unread and self.expected.may_answer(file, item.code)
 
     def is_data(self, item: Item) -> bool:
         """Whether the code names it or it calls itself data, and it has no sentence in it."""

@@ -185,7 +185,9 @@ def test_a_proof_may_end_on_the_words_of_its_prompt():
 )
 def test_an_answer_line_counts_only_once_it_is_filled(typed, answer):
     found = split(TEMPLATE.replace("\nAnswer:\n", f"\n{typed}\n", 1))
-    assert (found.answers, found.doubts) == ({"vc.line": answer} if answer else {}, {})
+    assert found.answers == ({"vc.line": answer} if answer else {})
+    has_working = typed.startswith("So")
+    assert set(found.doubts) == ({"vc.line.points", "vc.line.why"} if has_working else set())
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from tests.course.small_course import (
     A_DAY_LATE,
     ON_TIME,
     RIGHT,
+    SETTINGS,
     WRONG,
     answers,
     gradescope,
@@ -296,6 +297,15 @@ def test_a_later_brightspace_upload_replaces_only_its_own_files(course, later):
     status, total = course.totals()["31"]
     # Beside an archive, the old and the new model.py are for staff to choose from.
     assert (status, total) == ("graded", "6")
+
+
+def test_brightspace_uploads_of_unknown_order_complete_one_another(course):
+    course.configure(SETTINGS[SETTINGS.index("late:") : SETTINGS.index("sections:")], "")
+    first = BAD | {"answers.md": answers(proof="")}
+    course.hand_in(
+        {"31-7 - A - 9 mrt 2027 0900": first, "31-7 - A - 10 mrt 2027 0800": {"model.py": RIGHT}}
+    )
+    assert course.totals()["31"] == ("graded", "6")
 
 
 def test_a_brightspace_group(course):

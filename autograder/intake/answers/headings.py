@@ -91,7 +91,7 @@ class Splitter:
         elif (letters := letters_of(title)) in self.template.titles:
             self.blocks.append(Block(section=letters))
         elif (prompted := self.template.openings.get(following)) and prompted.section:
-            self.blocks.append(Block(section=prompted.section))
+            self.blocks.append(Block(section=prompted.section, lines=[title.partition(":")[2]]))
         elif suspects := self._meant_by(level, title):
             doubt = (
                 f"The heading “{title.strip()[:60]}” is no question's id, and may mean this one."

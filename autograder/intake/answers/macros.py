@@ -118,7 +118,8 @@ class Tokens:
         while self.stack:
             token = self.stack.pop()
             if token == closer and not depth:
-                return [each for each in taken if not is_comment(each)]
+                kept = [each for each in taken if not is_comment(each)]
+                return kept if "".join(kept).strip() else taken
             depth += (token == "{") - (token == "}")
             taken.append(token)
         self.push([opener, *taken] if opener else taken)
@@ -154,6 +155,7 @@ class Macros:
         # For each open group, what its definitions have replaced.
         self.groups: list[dict[str, _Macro | None]] = []
         self.tokens = Tokens([])
+        self.has_comments = False
 
     def in_markdown(self, text: str) -> str:
         """Here a definition lasts to the end of the file, and `%` starts no comment."""
@@ -169,6 +171,7 @@ class Macros:
         return expanded.strip()
 
     def in_tex(self, text: str) -> list[str]:
+        self.has_comments = True
         return self._expand(text, _TEX_TOKEN)
 
     def _expand(self, text: str, syntax: re.Pattern[str]) -> list[str]:
@@ -232,7 +235,11 @@ class Macros:
         # `\R{}` only keeps the space after the name.
         if not arguments and self.tokens.stack[-2:] == ["}", "{"]:
             del self.tokens.stack[-2:]
-        return [each for token in macro.body for each in values.get(token, [token])]
+        expanded = [each for token in macro.body for each in values.get(token, [token])]
+        if self.has_comments and arguments and values.keys().isdisjoint(macro.body):
+            # It hides its text, as a comment does.
+            expanded.append("% " + " ".join(joined(arguments[-1]).split()))
+        return expanded
 
     def _braced_arguments(self, command: str) -> list[str]:
         if command not in _ARGUMENTS or not self.defined:

@@ -3,18 +3,26 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from autograder.assignment.settings import ANSWERS_FILE, COLLABORATORS
 from autograder.intake.answers.headings import Splitter
 from autograder.intake.answers.macros import UNREAD, Macros
-from autograder.intake.answers.template import ANSWER_LABEL, Block, Template, template_of
+from autograder.intake.answers.template import (
+    ANSWER_LABEL,
+    Block,
+    Template,
+    template_of,
+    topics_of,
+)
 
 MAX_ANSWER_LENGTH = 20_000
 
 # A name, a date or a list of people is usual outside the questions. This is more than that.
 _LOOKS_LIKE_WORK = re.compile(
-    r"(?m)[$=^]|\\boxed|^\W{0,4}(?:Q?\d{1,2}[.):]|[a-h]\))\s|\A[\s\S]{300}"
+    r"(?m)[$=^]|\w\(\w\)|\\boxed|^\W{0,4}(?:Q?\d{1,2}[.):]|[a-h]\))\s|\A[\s\S]{300}"
 )
+_ANSWER_LINE = re.compile(rf"(?im)^{ANSWER_LABEL.pattern}")
 _FINAL_ANSWER = re.compile(rf"(?im)^{ANSWER_LABEL.pattern}[*\s]*.*|\\boxed.*")
 # For text in lower case. Each branch starts with a plain character, which keeps the search fast.
 _POINTER = re.compile(
@@ -24,6 +32,11 @@ _POINTER = re.compile(
     r"| (?:(?<=\bsee )|(?<=\b[io]n )|(?<=\bto ))(?:the |my |our )?"
     r"(?:pdf|scan|photo|picture|notebook|write-?up|appendix|(?:page|pg?\.|figure|fig\.) ?\d+)\b"
 )
+# A page that no file of the submission shows, and that may answer anything.
+_LINK = re.compile(r"https?://|data:image/|attachment:")
+_PART = re.compile(r"(?m)^(?:#+ |\W{0,4}(?:Q?\d{1,2}[a-h]?[.):]|[a-h]\))[\s*])")
+# A second line, or a sentence.
+_SAYS_MORE = re.compile(r"\S[^\S\n]*\n\s*\S|[a-z]{2},? [a-z]{2,20} [a-z]{2}")
 # What people leave where an answer is still to come.
 _PLACEHOLDER = re.compile(
     r"(?i)[\W_]*(?:(?:final )?answer\W*:[\W_]*)?(?:\\(?:boxed|text\w*)\{[\W_]*)*"
@@ -56,15 +69,23 @@ def split_answers(
     doubts: dict[str, str] = {}
     seen: set[str] = set()
     written: list[tuple[Block, str]] = []
+    unplaced: dict[str, str] = {}
 
     for block in blocks:
-        own = blank.own_text(block)
+        own = typed = blank.own_text(block)
         if len(own) <= MAX_ANSWER_LENGTH:
             own = blank.without_unfilled(macros.in_markdown(own))
-        if not own and blank.is_marked_up(block):
-            doubts[block.question] = f"The answer may be marked in the prompt, in {file}."
         if len(own) < 80 and _PLACEHOLDER.fullmatch(own):
             own = ""
+        if block.question and not _has_final_answer(own):
+            if blank.is_marked_up(block, typed, is_blank=not own):
+                doubts[block.question] = f"The answer may be marked in the prompt, in {file}."
+            elif own[:2] in ("- ", "– ") and own == block.lines[0]:
+                doubts[block.question] = "The dash after the heading may be a minus sign."
+        elif block.section and not own and blank.is_marked_up(block, typed, is_blank=True):
+            written.append((block, ""))
+        if not own:  # The heading itself may hold the answer.
+            unplaced |= dict.fromkeys(block.suspects, block.doubt)
         if block.question in seen:
             block.suspects = [block.question, *block.suspects]
             block.doubt = f"The heading {block.question} appears more than once in {file}."
@@ -78,16 +99,18 @@ def split_answers(
             for question in {block.question, *block.suspects} - {""}:
                 texts.setdefault(question, []).append(own)
 
-    for block, own in written if set(ids) - set(texts) else []:
-        questions, why = _also_answered(block, own, blank, has_headings=bool(seen))
-        for question in set(questions) - set(texts):
-            doubts.setdefault(question, f"{file} {why}.")
-
-    typed = (source or text).replace("\\_", "_").lower()
-    for question in set(ids) - seen - set(texts):
-        name = question.lower()
-        if name in typed and re.search(rf"(?<![\w\\.]){re.escape(name)}(?!\.?\w)", typed):
-            doubts.setdefault(question, f"{file} names this question, but not in a heading.")
+    if blanks := set(ids) - set(texts):
+        for block, own in written:
+            questions, why = _also_answered(block, own[:MAX_ANSWER_LENGTH], blank, seen, blanks)
+            unplaced = dict.fromkeys(questions, f"{file} {why}.") | unplaced
+        typed = (source or text).replace("\\_", "_").lower()
+        for question in blanks:
+            if question in unplaced:
+                doubts.setdefault(question, unplaced[question])
+            elif question.lower() in typed and _is_named_astray(
+                question, typed, template, has_heading=question in seen
+            ):
+                doubts.setdefault(question, f"{file} names this question, but not in a heading.")
 
     if splitter.gave_up:
         cut_short = [splitter.cut.question, *splitter.cut.suspects] if splitter.cut else []
@@ -105,25 +128,61 @@ def split_answers(
     return Answers(answers, doubts)
 
 
+def _has_final_answer(own: str) -> bool:
+    label = _ANSWER_LINE.search(own)
+    return bool(label and not _PLACEHOLDER.fullmatch(own[label.start() :][:80]))
+
+
 def _also_answered(
-    block: Block, own: str, template: Template, has_headings: bool
+    block: Block, own: str, template: Template, seen: set[str], blanks: set[str]
 ) -> tuple[Sequence[str], str]:
     """The questions whose answers may be in or behind this text, though not under their heading."""
     every = list(template.ids.values())
-    own = own[:MAX_ANSWER_LENGTH]
     is_stray = not (block.question or block.suspects)
+    is_aside = block.question in ("", COLLABORATORS)
     if found := UNREAD.search(own):
         return every, f"has {found[1]}, so the answer may be behind that"
-    if block.question in ("", COLLABORATORS):
-        if _POINTER.search(own.lower()):
-            return every, "points to work that is elsewhere"
-        is_work = _LOOKS_LIKE_WORK.search(_without_comments(own))
-        if is_stray and block.section in template.sections and has_headings:
+    if _POINTER.search(own.lower()) if is_aside else _LINK.search(own):
+        return every, "points to work that is elsewhere"
+    if is_aside:
+        is_work = _LOOKS_LIKE_WORK.search(_without_comments(own)) or (
+            topics_of(own) & template.topics
+        )
+        if is_stray and block.section in template.sections and seen:
             return template.sections[block.section], "has text that is under no question's heading"
-        if (is_work and not block.suspects) or (is_stray and not has_headings):
+        if (is_work and not block.suspects) or (is_stray and not seen):
             return every, "has text that is under no question's heading"
     named = [template.ids.get(each.casefold(), "") for each in template.mention.findall(own)]
-    return [*filter(None, named)], "names this question under another heading"
+    near = [] if is_aside else _neighbours(block.question, own, every, seen, blanks)
+    return [*named, *near], f"may answer this under {block.question or 'another heading'}"
+
+
+def _neighbours(
+    question: str, own: str, every: list[str], seen: set[str], blanks: set[str]
+) -> list[str]:
+    """The questions that an answer may cover too, if it is more than one final answer."""
+    if not _SAYS_MORE.search(_ANSWER_LINE.sub("", own, count=1)):
+        return []
+    finals = max(len(_ANSWER_LINE.findall(own)), own.count(r"\boxed"))
+    has_parts = finals > 1 or len(_PART.findall(own)) > 1
+    if has_parts and blanks >= set(every) - {question, COLLABORATORS}:
+        return every
+    following = list(takewhile(blanks.__contains__, every[every.index(question) + 1 :]))
+    headless = list(takewhile(lambda each: each not in seen, following))
+    # As vc.line, vc.line.points and vc.line.why are, or grad_w0 and grad_w1.
+    stem = min((each for each in every if f"{question}.".startswith(f"{each}.")), key=len)
+    kin = [e for e in every if f"{e}.".startswith(f"{stem}.") or e[:-1] == question[:-1]]
+    return [*kin, *following[: max(finals - 1, 0)], *(headless if has_parts else headless[:finals])]
+
+
+def _is_named_astray(question: str, typed: str, template: str, has_heading: bool) -> bool:
+    name = question.lower()
+    # An id such as `mean` is an ordinary word in other answers.
+    if typed.count(name) <= has_heading or (has_heading and name.isalpha()):
+        return False
+    mention = re.compile(r"{0}(?<![\w\\.]{0})(?!\.?\w)".format(re.escape(name)))
+    expected = max(len(mention.findall(template.lower())), 1) if has_heading else 0
+    return len(mention.findall(typed)) - typed.count(f"label{{{name}}}") > expected
 
 
 def _doubt_about(answer: str) -> str:

@@ -13,6 +13,7 @@ from autograder.intake.answers.markdown import Answers, split_answers
 from autograder.intake.answers.template import ANSWER_LABEL, template_of
 from autograder.intake.answers.tex_reader import tex_as_markdown
 from autograder.intake.answers.tex_writer import tex_template
+from autograder.intake.answers.traces import traces_in
 from autograder.model import Submission
 
 MAX_SOURCES = 10
@@ -96,9 +97,13 @@ def _read_notebook(path: str, content: bytes, ids: list[str], assignment: Assign
     if _has_headings(text := notebooks.markdown_of(cells), ids):
         found = split_answers(text, ids, blank, path)
         unread = [cell for cell in unread if cell.kind != "markdown"]
-    elif any(PurePosixPath(each).stem == PurePosixPath(path).stem for each in modules):
-        # As in a module, this code answers the questions on code, unless a comment is a heading.
-        unread = [cell for cell in unread if cell.kind != "code" or _has_headings(cell.source, ids)]
+    if any(PurePosixPath(each).stem == PurePosixPath(path).stem for each in modules):
+        # As in a module, the code above the written questions answers those on code.
+        headed = (c for c in cells if c.kind == "markdown" and _has_headings(c.source, ids))
+        first = next((cell.number for cell in headed), len(cells) + 1)
+        code = [cell for cell in unread if cell.kind == "code" and cell.number < first]
+        if not traces_in(assignment).in_code("\n".join(cell.source for cell in code)):
+            unread = [cell for cell in unread if cell.kind != "code" or cell.number > first]
     why = f"The answer may be in {path}, where only Markdown under a question's heading is read."
     unanswered = [id_ for id_ in ids if unread and id_ not in found.answers]
     return Answers(found.answers, dict.fromkeys(unanswered, why) | found.doubts)

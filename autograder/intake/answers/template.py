@@ -5,6 +5,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
+
+from autograder.assignment.settings import COLLABORATORS
 
 # Shorter text can match a piece of the prompt by chance.
 _TELLING_LENGTH = 20
@@ -21,8 +24,17 @@ _AFTER_ID = re.compile(
 )
 ANSWER_LABEL = re.compile(r"[\s>*_]{0,12}(?:final )?answer[*_ ]{0,4}:", re.IGNORECASE)
 _UNFILLED = re.compile(ANSWER_LABEL.pattern + r"(?:[\s*_$.…]|\\boxed\{\s*\})*$", re.IGNORECASE)
-# How people pick an option where it stands: bold, a strike, an arrow, a tick or an emoji.
-_SIGN = re.compile(r"\*\*|~~|<-|[\u2190-\u21ff\u25a0-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]")
+# Ends a line, as a blank that no reader sees, for each style that LaTeX gave to some of it.
+STYLE = "\u2001"
+# What an editor may change in a prompt by itself: quote marks, spaces, a table's rule, escapes.
+_LAYOUT = re.compile(r"(?m)^[>\t ]+|[^\S\u2001]+|(?<=\|) ?:?-+:?|\\")
+_TOPIC_WORD = re.compile(r"[a-z]{2,}")
+_COMMON_WORDS = frozenset(
+    """an as at be by do if in is it no of on or so to we all and any are but can for has how its
+    may not one the two use why you also does each from give have most must only same show than that
+    them then they this what when will with your every least prove their there these those where
+    which number numbers separated set list data test training value values function""".split()
+)
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
@@ -83,7 +95,11 @@ class Template:
             block.question or block.section: letters_of("".join(block.lines))
             for block in self.blocks
         }
-        self.signs = {block.question: _signs_in(block) for block in self.blocks}
+        self.wordings = {
+            block.question or block.section: _wording(block.lines) for block in self.blocks
+        }
+        asked = (b.lines for b in self.blocks if b.question not in ("", COLLABORATORS))
+        self.topics = topics_of(re.sub(r"\$[^$]*\$", " of ", " of ".join(map(" ".join, asked))))
         self.prompt_lines = {line for block in self.blocks for line in block.lines}
         self.titles = {block.section for block in self.blocks if block.section}
         self.line_letters = {line: letters_of(line) for line in lines}
@@ -139,7 +155,7 @@ class Template:
                 if found >= 0 and (is_quoted or goes_on):
                     done = found + len(letters)
                     continue
-                if not letters and line in self.line_letters:
+                if not letters and line.rstrip() in self.line_letters:
                     continue
                 if letters.startswith(prompt[done:]):
                     line, done = _after_letters(line, len(prompt) - done), len(prompt)
@@ -147,9 +163,28 @@ class Template:
         written = [index for index, line in enumerate(kept) if line and not _RULE.match(line)]
         return "\n".join(kept[written[0] : written[-1] + 1]).strip() if written else ""
 
-    def is_marked_up(self, block: Block) -> bool:
-        """Whether signs were added to a question's prompt, which `own_text` takes for layout."""
-        return bool(block.question) and _signs_in(block) > self.signs.get(block.question, 0)
+    def is_marked_up(self, block: Block, own: str, is_blank: bool) -> bool:
+        """Whether the prompt itself was changed, as when an option is ticked, styled or deleted.
+
+        `own` is the block's own text. Beside an answer, it is no matter if some prompt has gone.
+        """
+        name = block.question or block.section
+        prompt, whole = self.wordings.get(name, ""), _wording(block.lines)
+        if not name or whole == prompt:
+            return False
+        typed = _wording(own.splitlines())
+        if is_blank:
+            return whole.replace(STYLE, "") != typed and whole not in (
+                prompt + typed,
+                typed + prompt,
+            )
+        if prompt in whole:
+            return False
+        letters, asked = letters_of(whole), self.prompts[name]
+        if asked in letters:
+            return len(whole.rstrip(STYLE)) > len(prompt) + len(typed)
+        rest = iter(letters)
+        return letters[:9] == asked[:9] and all(letter in rest for letter in asked)
 
     def without_unfilled(self, text: str) -> str:
         """Drops an `Answer:` line with nothing after it, or with only a filled one after it."""
@@ -178,9 +213,15 @@ def letters_of(text: str) -> str:
     return _NOT_A_LETTER.sub("", text).lower()
 
 
-def _signs_in(block: Block) -> int:
-    lines = (line for line in block.lines if not (_RULE.match(line) or _UNFILLED.match(line)))
-    return len(_SIGN.findall("\n".join(lines)))
+def topics_of(text: str) -> set[tuple[str, str]]:
+    """Its pairs of telling words, such as ("gaussian", "kernel")."""
+    pairs = pairwise(_TOPIC_WORD.findall(text.lower()))
+    return {pair for pair in pairs if _COMMON_WORDS.isdisjoint(pair)}
+
+
+def _wording(lines: list[str]) -> str:
+    kept = (line for line in lines if line and not (_RULE.match(line) or _UNFILLED.match(line)))
+    return _LAYOUT.sub("", "\n".join(kept)).replace("_", "*")
 
 
 def _opens(lines: list[str], prompt: str) -> bool:

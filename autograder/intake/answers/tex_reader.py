@@ -15,8 +15,11 @@ from autograder.intake.answers.macros import (
     joined,
     unread,
 )
+from autograder.intake.answers.template import STYLE
 
 MAX_TEX_LENGTH = 250_000
+# Stands for STYLE until the lines have been stripped.
+_STYLED = "\ue002"
 
 
 def _commands(names: str) -> frozenset[str]:
@@ -37,6 +40,8 @@ _SWITCHES = _commands(
     "bf it em sl sf tt rm sc bfseries itshape scshape sffamily ttfamily normalfont small "
     "footnotesize normalsize large Large LARGE huge Huge centering raggedright raggedleft color"
 )
+_EMPHASES = _STYLES | _SWITCHES | _commands("textcolor colorbox")
+_EMPHASES -= _commands("small footnotesize normalsize normalfont centering raggedright mbox")
 # By name, the arguments that go with it: `o` is optional, `m` is not.
 _LAYOUT = {
     **dict.fromkeys(_SWITCHES, ""),
@@ -75,11 +80,13 @@ _IN_TEXT = {
     r"\solution": "",
 }
 _PROBLEMS = "problem question exercise homeworkProblem homeworkSection prob subproblem task"
+_SOLUTIONS = "solution soln sol answer".split()
 # By name, as for _LAYOUT.
 _WRAPPERS = {
     **dict.fromkeys("center flushleft flushright quote quotation framed shaded".split(), ""),
     **dict.fromkeys("singlespace onehalfspace doublespace".split(), ""),
-    **dict.fromkeys("solution soln sol answer proof mdframed tcolorbox".split(), "o"),
+    **dict.fromkeys(_SOLUTIONS, ""),
+    **dict.fromkeys("proof mdframed tcolorbox".split(), "o"),
     **dict.fromkeys("enumerate itemize description questions parts".split(), "o"),
     "minipage": "om",
 }
@@ -112,7 +119,7 @@ class _Reader:
         self.tokens = tokens
         self.out: list[str] = []
         self.in_maths = self.in_heading = self.in_table = self.has_begun = False
-        self.prompt_start = 0
+        self.prompt_start = self.styles = 0
 
     def markdown(self) -> str:
         while self.tokens:
@@ -122,9 +129,12 @@ class _Reader:
             except Unclosed:
                 self.out.append(unread(f"{token[:40]} with a bracket that is never closed"))
         lines = (line.strip() for line in joined(self.out).split("\n"))
-        return "\n".join(re.sub(r"^Solution[:.]\s*", "", line) for line in lines)
+        return "\n".join(re.sub(r"^Solution[:.]\s*", "", line) for line in lines).replace(
+            _STYLED, STYLE
+        )
 
     def read(self, token: str) -> None:
+        self.styles += token in _EMPHASES and not self.in_heading
         if token[:1] == "%":
             self.comment(token)
         elif token == "":  # The end of a heading's title.
@@ -132,6 +142,8 @@ class _Reader:
             self.out.append("\n")
         elif token.isspace():
             self.in_maths &= token.count("\n") < 2
+            if self.styles and "\n" in token:
+                self.note_styles()
             self.out.append(" " if self.in_heading else token)
         elif token in _LEVELS:
             self.tokens.take("*")
@@ -176,6 +188,13 @@ class _Reader:
         else:
             self.out.append(token)
 
+    def note_styles(self) -> None:
+        """A style is mere layout in an answer, but in a prompt it may pick an option."""
+        last = next((each for each in reversed(self.out[-9:]) if each.strip(" \t")), "\n")
+        if "\n" not in last:
+            self.out.append(_STYLED * self.styles)
+            self.styles = 0
+
     def line_break(self) -> None:
         """Takes the space of `\\\\[2mm]`, but not the next row of `[1, 2] \\\\[3, 4]`."""
         ahead = "".join(self.tokens.stack[:-4:-1])
@@ -206,7 +225,7 @@ class _Reader:
 
     def heading(self, level: int, title: list[str]) -> None:
         self.out.append(f"\n{'#' * level} " if title else "\n")
-        self.in_heading = True
+        self.in_heading, self.styles = True, 0
         self.has_begun |= bool(title)
         self.in_maths = False
         self.tokens.push([*title, ""])
@@ -217,6 +236,7 @@ class _Reader:
         elif name == "prompt" and opens:
             self.prompt_start = len(self.out)
         elif name == "prompt":
+            self.note_styles()
             lines = joined(self.out[self.prompt_start :]).strip().split("\n")
             self.out[self.prompt_start :] = ["\n", *(f"> {line.strip()}\n" for line in lines)]
             self.prompt_start = len(self.out)
@@ -230,9 +250,11 @@ class _Reader:
         elif name in _PROBLEMS.split():
             self.heading(2, self.problem_title() if opens else [])
         elif name in _WRAPPERS:
-            if opens and self.tokens.stack[-1:] in (["["], ["{"]):
-                self.drop(_WRAPPERS[name])
             self.out.append("\n")
+            if opens and self.tokens.stack[-1:] in (["["], ["{"]):
+                if name in _SOLUTIONS:  # What looks like an option may be a list of values.
+                    self.comment("% " + joined(self.tokens.optional() or []))
+                self.drop(_WRAPPERS[name])
         else:
             self.in_table = opens if name.startswith("tabular") else self.in_table
             self.in_maths = opens if _MATHS.fullmatch(name) else self.in_maths

@@ -1,0 +1,179 @@
+"""Work in the wrong place is never a final 0, and the lack of any work still is one."""
+
+import json
+import re
+
+import pytest
+
+from autograder.assignment.folder import Assignment
+from autograder.intake import read_submission
+from autograder.intake.answers import read_answers, tex_template
+from tests.course.small_course import write
+from tests.intake.test_answer_sources import BUNDLED, notebook
+from tests.intake.test_answers_file import MANGLINGS
+from tests.maths.marking import ROOT
+
+CHOICES = Assignment.load(ROOT / "examples/classifiers")
+WEATHER = Assignment.load(ROOT / "examples/weather")
+CODE = (ROOT / "examples/class/s001/cv.py").read_text()
+BLANK, BLANK_TEX = BUNDLED.answers_template, tex_template(BUNDLED)
+
+
+@pytest.fixture
+def doubts(tmp_path):
+    def doubts(tree, assignment=BUNDLED):
+        return read_answers(read_submission(write(tmp_path, tree), assignment), assignment).doubts
+
+    return doubts
+
+
+def under(question, typed):
+    """The template, with `typed` in place of that question's `Answer:` line."""
+    return re.sub(rf"(?s)(## {question}\n.*?)Answer:", lambda m: m[1] + typed, BLANK, count=1)
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        '"""\nvc.line: 2\n"""',
+        "# ## vc.line\n# 2",
+        "vc_line = 2",
+        "# Problem 1\n# (b) 2",
+        "# Q1b: 2",
+        "# Answer to the first one\n# 2",
+        "# 答案 2",
+        "# The VC dimension is 2.",
+        'print("half-spaces shatter 2 points")',
+        'mine = """\n1. 2\n2. 3\n"""',
+        r"# $\frac{1}{d}$",
+        "# Cada etiquetado se obtiene al cortar uno de la primera con otro de la segunda.\n" * 6,
+    ],
+)
+def test_answers_in_code_go_to_staff(doubts, added):
+    assert "cv.py" in doubts({"cv.py": f"{CODE}\n{added}\n"})["vc.line"]
+
+
+@pytest.mark.parametrize(
+    "tree",
+    [
+        {"cv.py": f"{CODE}\n# vc.line: 2", "answers.md": under("vc.plane", "Answer: 3")},
+        {"cv.py": f"import more\n{CODE}", "more.py": "# The VC dimension is 2."},
+        {"cv.ipynb": notebook(("code", CODE), ("code", "# The VC dimension is 2."))},
+        {"cv.py": CODE, "q4.py": "print(1 + 1)"},
+        {"cv.py": CODE, "hw4.json": '{"vc.line": 2}'},
+    ],
+)
+def test_answers_in_other_code_or_in_data_go_to_staff(doubts, tree):
+    assert "vc.line" in doubts(tree)
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        "# Ada, Homework 4\n# 1. split into the training set and the test set\n# 2. fit a model",
+        "# TODO: why is this slow?\n# print(errors)",
+        "# Question 1\ndef helper(X):\n    answer = X.sum()\n    return answer",
+        'def helper(X):\n    """\n' + "    It goes through all of the rows in turn.\n" * 20 + '"""',
+    ],
+)
+def test_ordinary_comments_make_no_work_for_staff(doubts, added):
+    assert not doubts({"cv.py": f"{CODE}\n{added}\n", "answers.md": BLANK})
+
+
+@pytest.mark.parametrize(
+    ("number", "cell", "is_in_doubt"),
+    [
+        (3, ("code", "# Drop the missing rows.\nclean = readings.dropna()"), False),
+        (3, ("code", "# standard_error: sigma / sqrt(n)"), True),
+        (11, ("markdown", "sigma / sqrt(n)"), True),
+        (13, ("code", "print(2 / 3)"), True),
+    ],
+)
+def test_the_cells_of_a_graded_notebook(doubts, number, cell, is_in_doubt):
+    saved = json.loads((WEATHER.template / "lab.ipynb").read_text())["cells"]
+    cells = [(each["cell_type"], "".join(each["source"])) for each in saved]
+    cells[number] = cell
+    assert ("standard_error" in doubts({"lab.ipynb": notebook(*cells)}, WEATHER)) == is_in_doubt
+
+
+@pytest.mark.parametrize(
+    ("file", "picked"),
+    [
+        *(
+            ("answers.tex", each)
+            for each in r"""\textbf{A} \underline{A} \emph{A} \boxed{A} \fbox{A} {\bf~A} ✓A
+            \checkmark~A {\color{red}A} \textcolor{red}{A}""".split()
+        ),
+        *(("answers.md", each) for each in ["*A*", "[A]", "==A==", "<u>A</u>", "[x] A"]),
+    ],
+)
+@pytest.mark.parametrize("answer", ["Answer:", "Answer: TODO"])
+def test_an_option_that_is_picked_in_the_prompt_goes_to_staff(doubts, file, picked, answer):
+    blank = tex_template(CHOICES) if file.endswith(".tex") else CHOICES.answers_template
+    typed = blank.replace("A: the", f"{picked}: the").replace("Answer:", answer)
+    assert list(doubts({file: typed}, CHOICES)) == ["logistic.facts"]
+
+
+def test_an_option_that_is_styled_in_an_authors_own_tex_goes_to_staff(course, doubts):
+    own = (
+        "\\section{sum}\nWhich is \\emph{even}?\n\\item 3\n\\item 4\n\\section{proof}\nProve it.\n"
+    )
+    write(course.assignment().template, {"answers.tex": own})
+    tree = {"answers.tex": own.replace("4", r"\textbf{4}")}
+    submission = read_submission(course.hand_in(tree), course.assignment())
+    assert list(read_answers(submission, course.assignment()).doubts) == ["sum"]
+
+
+def test_an_option_that_is_deleted_goes_to_staff(doubts):
+    typed = re.sub(r" B: its.*\n> form.*", "", CHOICES.answers_template)
+    assert list(doubts({"answers.md": typed}, CHOICES)) == ["logistic.facts"]
+
+
+@pytest.mark.parametrize("name", MANGLINGS)
+def test_an_editors_changes_to_a_blank_template_make_no_work_for_staff(doubts, name):
+    assert not doubts({"answers.md": MANGLINGS[name](BLANK)})
+
+
+def test_a_styled_label_in_a_blank_tex_makes_no_work_for_staff(doubts):
+    assert not doubts({"answers.tex": BLANK_TEX.replace("\nAnswer:", "\n\\textbf{Answer:}")})
+
+
+@pytest.mark.parametrize(
+    ("typed", "question"),
+    [
+        (BLANK.replace("one? Give a number.", "one? Give a number. ∞"), "vc.line"),
+        (f"The VC dimension is 2\n{BLANK}", "vc.line"),
+        (f"<!-- the VC dimension is 2 -->\n{BLANK}", "vc.line"),
+        (BLANK.replace("## vc.line\n", "## vc.lin 2\n"), "vc.line"),
+        (BLANK.replace("## vc.line\n", "## vc.line \N{EN DASH} 2\n"), "vc.line"),
+        (BLANK.replace("# VC dimension", "# VC dimension: 2, 3, 3"), "vc.line"),
+        (under("vc.line", "No three can be labelled + - +.\n\nAnswer: 2"), "vc.line.why"),
+        (under("regression.grad_w0", "a\n\nb\n\nc"), "regression.grad_w2"),
+        (under("pac.threshold", "Answer: d\n\nAnswer: q"), "pac.selection"),
+        (under("pac.threshold", "![](data:image/png;base64,AAAA)"), "vc.line"),
+        ("## vc.product\nBy counting.\n### Part b\n2\n### Part c\n3", "vc.plane"),
+        (f"{BLANK}\n1. 2\n2. 3\n", "vc.line"),
+        (f"{BLANK}\n| vc.line | 2 |\n", "vc.line"),
+    ],
+    ids=range(13),
+)
+def test_an_answer_in_the_wrong_place_goes_to_staff(doubts, typed, question):
+    assert question in doubts({"answers.md": typed})
+
+
+def test_a_bare_answer_leaves_its_neighbours_blank(doubts):
+    assert not doubts({"answers.md": under("vc.line", "Answer:\n\n2")})
+
+
+@pytest.mark.parametrize(
+    ("preamble", "typed"),
+    [
+        (r"\newcommand{\sol}[1]{}", r"\sol{2}"),
+        ("", "\\textbf{% 2\n}"),
+        ("", r"\begin{answer}[0, 1]\end{answer}"),
+        ("% vc.line: 2\n", ""),
+    ],
+)
+def test_an_answer_that_latex_hides_goes_to_staff(doubts, preamble, typed):
+    text = preamble + BLANK_TEX.replace("\nAnswer:", f"\nAnswer: {typed}", 1)
+    assert "vc.line" in doubts({"answers.tex": text})
