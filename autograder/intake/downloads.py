@@ -148,8 +148,8 @@ def read_autolab(entries: list[Node], context: Context) -> Iterator[Attempt]:
 
 _BRIGHTSPACE = re.compile(
     r"(?P<label>(?P<id>\d+)-\d+ ?- (?P<name>.+?) ?- "
-    r"(?P<time>(?:(?! - ).){0,30}?20\d\d(?:(?! - ).){0,30}?\d\d(?:\s?[AaPp]\.?[Mm]\.?)?))"
-    r"(?: ?- (?P<file>.+)|\.zip)?"
+    r"(?P<time>(?:(?! - ).){0,30}?20\d\d(?:(?! - ).){0,30}?\d\d(?:\s?[AaPp]\.? ?[Mm]\.?)?"
+    r"(?: [A-Z]{2,5})?))(?: ?\(\d+\))?(?: ?- (?P<file>.+)|\.zip)?"
 )
 
 

@@ -36,6 +36,7 @@ _SIGNATURES = {
     "a notebook": rb'\s*\{\s*"(?:cells|nbformat|metadata)"',
     "a Git LFS pointer": rb"version https://git-lfs",
 }
+_SIGNATURE = re.compile(b"|".join(b"(%b)" % start for start in _SIGNATURES.values()))
 # Those that no data file starts like.
 _DOCUMENTS = "a PDF", "rich text", "a picture"
 _NO_MENTIONS = Mentions([])
@@ -356,7 +357,8 @@ class _Matcher:
 
 
 def _kind_of(content: bytes) -> str:
-    return next((kind for kind, start in _SIGNATURES.items() if re.match(start, content)), "")
+    found = _SIGNATURE.match(content)
+    return list(_SIGNATURES)[found.lastindex - 1] if found and found.lastindex else ""
 
 
 def _is_in_package(item: Item, wanted: ExpectedFile) -> bool:

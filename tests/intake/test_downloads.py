@@ -308,6 +308,14 @@ def test_brightspace_uploads_of_unknown_order_complete_one_another(course):
     assert course.totals()["31"] == ("graded", "6")
 
 
+def test_brightspace_names_with_more_after_the_time(course):
+    name = "31-7 - A - Mar 9, 2027 900 AM"
+    tree = {name: {"model.py": RIGHT}, f"{name} (1)": {"answers.md": answers(proof="")}}
+    tree |= {"32-7 - B - 1 de marzo de 2027 120 p. m.": GOOD, f"33{name[2:]} EST": GOOD}
+    course.hand_in(tree)
+    assert course.totals() == {"31": ("graded", "6"), "32": ("review", "4"), "33": ("review", "4")}
+
+
 def test_a_brightspace_group(course):
     course.hand_in({"5-7 - Team A - Student 001 - Mar 9, 2027 900 AM": GOOD})
     roster = course.sheet("Username,Group\n#s001,Team A\n#s002,Team A\n")

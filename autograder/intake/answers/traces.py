@@ -13,7 +13,8 @@ from autograder.intake.answers.template import template_of, topics_of
 _MAX_REMARK_WORDS = 80
 # Comments, docstrings and strings.
 _PROSE = re.compile(
-    r"""#[^\n]*|"{3}.*?(?:"{3}|\Z)|'{3}.*?(?:'{3}|\Z)|"[^"\n]*"|'[^'\n]*'""", re.DOTALL
+    r'#.*|"""[^"]*(?:"(?!"")[^"]*)*"{0,3}|"[^"\n]*"'
+    r"|'''[^']*(?:'(?!'')[^']*)*'{0,3}|'[^'\n]*'"
 )
 # For text in lower case: "answer" in several languages, or LaTeX.
 _LABEL = re.compile(
