@@ -1,5 +1,6 @@
 """Reads a Jupyter notebook's cells. Saved output never earns a mark, since anyone can edit it."""
 
+import ast
 import codecs
 import re
 from dataclasses import dataclass, field
@@ -8,19 +9,26 @@ from typing import Literal
 import msgspec
 
 from autograder.errors import StudentError
-from autograder.sandbox.protocol import CELL, MAX_SHOWN, RAN
+from autograder.sandbox.protocol import MAX_SHOWN, RAN
+from autograder.sandbox.salvage import parsed
 
 SUFFIX = ".ipynb"
 
 # These run the code that follows them; other magics take something that is not Python.
-_TIMERS = r"(?:time|timeit|capture|prun)\b(?: +-[nrpls] *\w+| +-\w+)*"
-_TIMED_LINE = re.compile(rf"(\s*(?:[\w, ]+= *)?)%{_TIMERS} *(.*)")
+_OPTIONS = r"\b(?: +-[nrpls] *\w+| +-\w+)* *"
+_TIMERS = rf"(?:time|capture|prun){_OPTIONS}"
+_TIMED_LINE = re.compile(rf"(\s*(?:[\w, ]+= *)?)%{_TIMERS}(.*)")
+# So does this one, but the names that the code sets do not last.
+_TIMEIT = re.compile(rf"(\s*)%%?timeit{_OPTIONS}(.*)")
 # These two bring in every name of a module.
 _IMPORTING_LINE = re.compile(r"%(?:run +(?:-\w +)*[\"']?(?:\./)?([^\W\d]\w*)\b|(pylab)\b).*")
+_SETTING_LINE = re.compile(r"(\s*[\w.]+(?:, *\w+)* *= *)(?:!|%[a-zA-Z]).*")
 _IPYTHON_LINE = re.compile(
-    r"(\s*)(?:[%!?].*|[\w.]+(?:, *\w+)* *= *(?:!|%[a-zA-Z]).*|[\w.*]+\?\??\s*"
-    r"|(?:pip3?|conda) +install .*|(?:cd|ls) +[\w/~\"'].*)"
+    r"(\s*)(?:[%!?].*|[\w.*]+\?\??\s*|(?:pip3?|conda) +install .*|(?:cd|ls) +[\w/~\"'].*)"
 )
+# What a terminal shows before a statement, and before its further lines.
+_PROMPT = re.compile(r"(?:>>>|In \[\d*\]:)(?: |$)")
+_FURTHER_PROMPT = re.compile(r"^(?:\.{3}| *\.{3,}:)(?: |$)")
 # A text, or else a number that Jupyter saves in outputs, though JSON has no word for it.
 _TEXT_OR_NAN = re.compile(rb'("[^"\\]*(?:\\.[^"\\]*)*"?)|NaN|-?Infinity')
 _PYTHON_PIECE = re.compile(r"\\.|\"{3}|'{3}|[\"'#()\[\]{}]")
@@ -110,7 +118,7 @@ def as_module(content: bytes, name: str) -> bytes:
         if cell.kind == "code":
             if "\0" in cell.source:
                 raise InvalidNotebook(f"{name}, cell {cell.number}, holds a zero byte.")
-            lines += [heading_of(cell, name), *_as_python(cell.source)]
+            lines += [heading_of(cell, name), *python_of(cell.source)]
     return "".join(f"{line}\n" for line in lines).encode()
 
 
@@ -118,29 +126,45 @@ def heading_of(cell: Cell, name: str) -> str:
     return f"# %% {name}, cell {cell.number}{RAN * cell.has_run}"
 
 
-def cell_at(line: int, module: bytes) -> int:
-    """The number of the cell that a line of such a module came from."""
-    above = b"\n".join(module.splitlines()[:line]).decode()
-    return int(CELL.findall(above)[-1].rpartition(" ")[2])
-
-
-def _as_python(source: str) -> list[str]:
+def python_of(source: str) -> list[str]:
+    """A cell's lines, one for one."""
     lines = re.split(r"\r\n?|\n", source)
     first = next(filter(str.strip, lines), "")
     if first.lstrip().startswith("%%") and not re.match(rf"\s*%%{_TIMERS}", first):
-        return [""] * len(lines)
+        timeit, below = _TIMEIT.fullmatch(first), lines[lines.index(first) + 1 :]
+        code = _apart("\n".join([timeit[2], *_without_magics(below)])) if timeit else ""
+        return [code] + [""] * (len(lines) - 1)
+    return _without_magics(lines)
+
+
+def _apart(code: str) -> str:
+    """One line that runs the code, and forgets the names that it sets."""
+    tree = parsed(code.encode()) if "\n" not in code else None
+    is_plain = tree and tree.body and all(isinstance(each, ast.Expr) for each in tree.body)
+    return code if is_plain else f"exec({code!r}, globals() | locals())"
+
+
+def _without_magics(lines: list[str]) -> list[str]:
     # IPython allows a whole cell to be indented.
     first = next((each for each in lines if each.partition("#")[0].strip()), "")
     indent = first[: len(first) - len(first.lstrip())]
     python = []
-    quote, depth, goes_on, in_magic = "", 0, False, False
+    quote, depth, goes_on, in_magic, has_prompts = "", 0, False, False, False
     for line in (each.removeprefix(indent) for each in lines):
         is_statement = not (quote or depth > 0 or goes_on)
         goes_on = line.endswith("\\")
+        if is_statement and (prompt := _PROMPT.match(line)):
+            line, has_prompts = line[prompt.end() :], True
+        elif has_prompts:
+            line = _FURTHER_PROMPT.sub("", line)
         if in_magic and not is_statement:
             line = ""
         elif is_statement and (timed := _TIMED_LINE.fullmatch(line)):
             line, in_magic = timed[1] + (timed[2] or "pass"), False
+        elif is_statement and (timed := _TIMEIT.fullmatch(line)):
+            line, in_magic = timed[1] + _apart(timed[2]), True
+        elif is_statement and (setting := _SETTING_LINE.fullmatch(line)):
+            line, in_magic = setting[1] + "get_ipython()", True  # Which only a kernel has.
         elif is_statement and (named := _IMPORTING_LINE.fullmatch(line)):
             line, in_magic = f"from {named[1] or named[2]} import *", True
         elif is_statement and (magic := _IPYTHON_LINE.fullmatch(line)):

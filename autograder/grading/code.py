@@ -11,7 +11,7 @@ from itertools import combinations
 
 from msgspec.structs import replace
 
-from autograder.errors import NotText, StudentError
+from autograder.errors import GraderError, NotText, StudentError
 from autograder.grading.graders import Grader, Graders
 from autograder.grading.handles import Session
 from autograder.grading.outcomes import DOUBTED, UNCHECKED, combine, for_staff, our_fault
@@ -89,6 +89,8 @@ class CodeGrading:
         ids = list(self.outcomes)
         again.overran |= self.overran
         outcomes = again.grade(ids[: ids.index(failed[-1]) + 1])
+        if faults := [each for each in failed if outcomes[each].state == "error"]:
+            raise GraderError(outcomes[faults[0]].for_staff)
         return [id_ for id_ in failed if outcomes[id_].credit > self.outcomes[id_].credit]
 
     @property
@@ -112,12 +114,16 @@ class CodeGrading:
         if question.is_for_staff and HIDDEN not in self.phases:
             return NOT_WRITTEN if id_ in self.graders and self.code.is_blank(id_) else UNCHECKED
         if id_ not in self.graders:
-            return Outcome("review", pictures=self._drawn_at_import(student))
+            pictures, file = self._drawn_at_import(student), question.file
+            if pictures or not self.reference.modules.is_template(
+                file, self.submission.files[file]
+            ):
+                return Outcome("review", pictures=pictures)
+            return self._not_written(file)
         parts = [(grader, self._search(grader, student)) for grader in self.graders[id_]]
         outcome = combine(parts)
         if not outcome.credit and outcome.state != "error" and self.code.is_blank(id_):
-            doubt = self.submission.doubts_if_blank.get(question.file)
-            return Outcome("review", notice=doubt) if doubt else NOT_WRITTEN
+            return self._not_written(question.file)
         if (
             outcome.state == "graded"
             and not outcome.credit
@@ -133,6 +139,10 @@ class CodeGrading:
                 suggestion=suggestion,
             )
         return outcome
+
+    def _not_written(self, file: str) -> Outcome:
+        doubt = self.submission.doubts_if_blank.get(file)
+        return Outcome("review", notice=doubt) if doubt else NOT_WRITTEN
 
     def _module(self, file: str, name: str) -> StudentModule | Outcome:
         if doubt := self.submission.doubts.get(file) or self.code.faults.get(file):

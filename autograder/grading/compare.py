@@ -23,7 +23,7 @@ Where = Callable[[tuple[int, ...]], str]
 
 _RTOL, _SINGLE_RTOL = 1e-6, 1e-4
 _UNCLEAR = "The difference may be only rounding."
-_RESHAPED = "That may not matter."
+_SETS = set, frozenset
 
 
 def unpack(value: Any, names: str) -> Sequence[Any]:
@@ -84,10 +84,10 @@ class _Comparison:
                 found = f"the type {brief(own)}" if isinstance(own, str) else brief(got)
                 raise AssertionError(f"{what} is {found}, but should be the type {name!r}.")
             return
-        if isinstance(expected, (set, frozenset)) and any(isinstance(e, float) for e in expected):
-            got, expected = in_order(got), in_order(expected)  # To compare within the tolerance.
         kinds = kind_of(got), kind_of(expected)
-        if kinds in (("frame", "frame"), ("series", "series")):
+        if isinstance(got, _SETS) or isinstance(expected, _SETS):
+            self.members(got, expected, what)
+        elif kinds in (("frame", "frame"), ("series", "series")):
             self.labelled(got, expected, what)
         elif kinds == ("sparse", "sparse") and got.shape == expected.shape:
             self.sparse(got, expected, what)
@@ -99,18 +99,26 @@ class _Comparison:
             where = _label_of(expected) if kinds[1] in ("frame", "series") else _index_of
             if numbers.size == 1 and (own := numbers_in(got)) is not None and own.size == 1:
                 self.lone(own, numbers, what)
-            self.entries(_shaped(in_order(got), numbers.shape, what), numbers, what, where)
-        elif isinstance(expected, (set, frozenset)):
-            _assert_same_members(got, expected, what)
+            self.entries(_shaped(got, numbers.shape, what), numbers, what, where)
         else:
             self.parts(got, expected, what)
+
+    def members(self, got: Any, expected: Any, what: str) -> None:
+        mine, right = as_parts(got, expected), as_parts(expected, got)
+        if not (isinstance(mine, list) and isinstance(right, list)):
+            _differ(what, got, expected)
+        if any(isinstance(each, float) for each in right):  # To compare within the tolerance.
+            self.check(in_order(mine), in_order(right), what)
+        else:
+            _assert_same_labels([*map(_label, mine)], [*map(_label, right)], what, "member", True)
+        if not isinstance(expected, _SETS):
+            _doubt_form("It has the right members, in no order.", f"{what} is a set.")
 
     def lone(self, got: Array, expected: Array, what: str) -> None:
         """Matrix products leave a number in an array, which most courses accept."""
         if got.shape != expected.shape and self.closeness(got.reshape(expected.shape), expected):
             shapes = f"{what} has shape {got.shape}, and not {expected.shape}."
-            error = StudentError("It has the right number in another shape.", shapes, _RESHAPED)
-            raise also(error, "AssertionError", shapes)
+            _doubt_form("It has the right number in another shape.", shapes)
 
     def parts(self, got: Any, expected: Any, what: str) -> None:
         mine, right = as_parts(got, expected), as_parts(expected, got)
@@ -232,6 +240,10 @@ def _is_near(one: Any, other: Any, rtol: float, atol: float) -> bool:
         return False
 
 
+def _doubt_form(reason: str, detail: str) -> NoReturn:
+    raise also(StudentError(reason, detail, "That may not matter."), "AssertionError", detail)
+
+
 def _differ(what: str, got: Any, expected: Any) -> NoReturn:
     mine, right = brief(got), brief(expected)
     if mine == right and all(
@@ -240,15 +252,6 @@ def _differ(what: str, got: Any, expected: Any) -> NoReturn:
         with suppress(ValueError):  # They part only after the digits shown.
             mine, right = (repr(np.asarray(each).tolist())[:200] for each in (got, expected))
     raise AssertionError(f"{what} is {mine}, but should be {right}.")
-
-
-def _assert_same_members(got: Any, expected: set[Any] | frozenset[Any], what: str) -> None:
-    members = list(got) if isinstance(got, (set, frozenset)) else as_parts(got, expected)
-    if not isinstance(members, list):
-        _differ(what, got, expected)
-    _assert_same_labels(
-        list(map(_label, members)), list(map(_label, expected)), what, "member", True
-    )
 
 
 def _assert_same_labels(

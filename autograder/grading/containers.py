@@ -71,14 +71,14 @@ def as_parts(value: Any, other: Any) -> Any:
         if value.dtype.kind in "Mm":  # In nanoseconds, they would turn into numbers.
             value = value.astype(f"{value.dtype.kind}8[us]")
         return value.tolist()
-    return list(value) if isinstance(value, tuple) else in_order(value)
+    return list(value) if isinstance(value, (tuple, set, frozenset)) else value
 
 
-def in_order(value: Any) -> Any:
-    """A set as a sorted list, if its members have an order."""
-    with suppress(TypeError):
-        return sorted(value) if isinstance(value, (set, frozenset)) else value
-    return value
+def in_order(members: list[Any]) -> list[Any]:
+    try:
+        return sorted(members)
+    except (TypeError, ValueError):
+        return sorted(members, key=repr)
 
 
 def as_plain(value: Any, shape: tuple[int, ...]) -> Any:

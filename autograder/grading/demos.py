@@ -27,7 +27,6 @@ _READS_A_FILE = re.compile(r"open|load\w*|read_\w+|genfromtxt|imread")
 _WRITES_A_FILE = re.compile(
     rb"(save|dump|write|store|export|extract|download|retrieve|\.to_|tofile)\w{0,60}\(|file ?="
 )
-_CHANGE_A_LIST = "append", "extend", "insert", "remove", "pop", "sort", "reverse", "update"
 _CODE, _IMPORTS = (ast.FunctionDef, ast.ClassDef), (ast.Import, ast.ImportFrom)
 
 
@@ -42,15 +41,6 @@ class _Statement:
     @property
     def reads_a_file(self) -> bool:
         return any(map(_READS_A_FILE.fullmatch, self.uses | self.attributes))
-
-    @property
-    def changes(self) -> set[str]:
-        """Of the names that it may change, those that it plainly does."""
-        if isinstance(self.node, ast.Delete):
-            return self.uses
-        keywords = (each.arg for each in ast.walk(self.node) if isinstance(each, ast.keyword))
-        is_in_place = "inplace" in keywords or not self.attributes.isdisjoint(_CHANGE_A_LIST)
-        return self.sets if is_in_place else _stored_in(self.node)
 
     @property
     def is_definition(self) -> bool:
@@ -92,16 +82,6 @@ class Demos:
                 results |= each.sets
         lines = {each.node.lineno for each in demos}
         return lines - {each.node.lineno for each in statements if each not in demos}
-
-
-def lines_that_change(name: str, source: bytes) -> list[int]:
-    """The line that makes a name, then those that change it or a global that its function needs."""
-    lines, needed = list[int](), {name}
-    for each in _statements(source):
-        if each.changes & needed:
-            lines.append(each.node.lineno)
-            needed |= each.uses if isinstance(each.node, _CODE) else set()
-    return lines
 
 
 def _names_asked_for(package: Path) -> set[str]:

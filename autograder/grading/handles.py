@@ -77,7 +77,7 @@ class Session:
         number, path = place = on._place[0], (*on._place[1], name)
         if not number and ".".join(path) in self.functions:
             return Handle(self, place, on._name_of(name))
-        self.last_asked = lambda _: f"The grader last read {on._name_of(name)}."
+        self.last_asked = lambda _: f"The grader last read {on._name_of(name)}." * bool(number)
         value, facts, _ = self.request("get", place)
         if facts.get("code"):
             return Handle(self, place, on._name_of(name))

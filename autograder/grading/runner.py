@@ -11,7 +11,7 @@ from autograder.errors import StaffError
 from autograder.grading.code import CodeGrading
 from autograder.grading.graders import Grader, Graders, Test
 from autograder.grading.handles import digest
-from autograder.grading.later_cells import doubt_overwritten
+from autograder.grading.later_cells import doubt_order
 from autograder.grading.other_versions import doubt_failures
 from autograder.grading.outcomes import DOUBTED, our_fault
 from autograder.grading.playing import passes
@@ -116,7 +116,7 @@ class Runner:
             grading = start(submission)
             outcomes |= grading.grade(code)
             if not (self.is_self_check or self.is_verifying):
-                outcomes |= doubt_overwritten(grading, start)
+                outcomes |= doubt_order(grading, start)
                 outcomes |= doubt_failures(grading, partial(start, submission, as_before=True))
             notes += grading.notes
         if written := [id_ for id_ in ids if id_ not in outcomes]:

@@ -22,7 +22,7 @@ from autograder.assignment.folder import REFERENCE, Assignment, write_contents
 from autograder.errors import GraderError, StaffError
 from autograder.grading.demos import Demos
 from autograder.grading.outcomes import explained
-from autograder.notebooks import as_module
+from autograder.notebooks import as_module, read_cells
 from autograder.sandbox import figures, salvage
 from autograder.sandbox.hooks import NOTEBOOK_NAMES, Hooks, keep_loaders_in_process, seed_generators
 from autograder.sandbox.protocol import CELL
@@ -35,7 +35,7 @@ class StaffModules:
         self._notebooks = {q.module: q.file for q in questions if q.file.endswith(".ipynb")}
         self._solutions: dict[str, tuple[ModuleType, list[Any]]] = {}
         self._mistakes: dict[str, ModuleType | None] = {}
-        self._templates: dict[str, bytes] = {}
+        self._templates: dict[str, tuple[bytes, bytes]] = {}  # As a file, and as a module.
         self.demos = Demos(assignment)
         # The staff's code opens the provided files by name, and what it saves must not ship.
         self._scratch = None
@@ -117,10 +117,15 @@ class StaffModules:
         if file not in self._templates:
             path = self.assignment.template / file
             content = path.read_bytes() if path.is_file() else b""
-            self._templates[file] = (
-                as_module(content, file) if content and file.endswith(".ipynb") else content
-            )
-        return self._templates[file]
+            is_notebook = content and file.endswith(".ipynb")
+            self._templates[file] = content, as_module(content, file) if is_notebook else content
+        return self._templates[file][1]
+
+    def is_template(self, file: str, content: bytes) -> bool:
+        """A notebook's Markdown counts, and its output does not."""
+        if self.template_of(file) and file.endswith(".ipynb"):
+            return read_cells(file, content) == read_cells(file, self._templates[file][0])
+        return content.split() == self.template_of(file).split()
 
     def find_spec(self, fullname: str, *_: object) -> ModuleSpec | None:
         """The last resort of `import`. A solution imports its neighbours as a student's would."""

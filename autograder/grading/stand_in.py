@@ -168,11 +168,17 @@ class _Given:
         return [*args, *kwargs.values()][position]
 
 
+def _is_staffs(code: Any) -> bool:
+    return bool(code.__module__.partition(".")[0] == REFERENCE)
+
+
 def _for_child(value: Any) -> bytes:
     class Pickler(pickle.Pickler):
         def reducer_override(self, part: Any) -> Any:
+            if isinstance(part, tuple) and _is_staffs(type(part)) and hasattr(part, "_fields"):
+                return values.named_tuple, (part._fields, list(part))
             is_code = inspect.isclass(part) or inspect.isfunction(part)
-            if is_code and part.__module__.partition(".")[0] == REFERENCE:
+            if is_code and _is_staffs(part):
                 raise _StaysHere(part.__name__)
             return NotImplemented
 

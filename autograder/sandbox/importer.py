@@ -41,7 +41,7 @@ _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 _PARTS_OF = {"pylab": "matplotlib", "mpl_toolkits": "matplotlib"}
 # The built-in names that `from package import *` commonly replaces.
 _OFTEN_REPLACED = "abs", "all", "any", "max", "min", "pow", "round", "sum"
-_NEEDS_A_KERNEL = re.compile(r"name '(_+|_\d+|Out)' is not defined")
+_NEEDS_A_KERNEL = re.compile(r"name '(_+|_\d+|Out|get_ipython)' is not defined")
 _NEEDS_A_GPU = re.compile(
     r"not compiled with \w+ enabled|not linked with support for|no NVIDIA driver|No CUDA GPUs"
     r"|on a CUDA device"
@@ -138,7 +138,7 @@ class Importer:
             elif package not in self.own_names and package not in sys.stdlib_module_names:
                 self.doubt = f"It needs {package}, which is not among the assignment's packages."
                 raise ModuleNotFoundError(
-                    f"No module named {package!r} is available. You may import the standard "
+                    f"No module named {package!r}. You may import the standard "
                     f"library, your own files and {', '.join(self.plan.packages)}.",
                     name=package,
                 )
@@ -331,7 +331,7 @@ class Importer:
         if isinstance(error, FileNotFoundError) and self.is_notebook:
             return "It needs a file that is not there. Grading runs no magics or shell commands."
         if self.is_notebook and _NEEDS_A_KERNEL.match(message):
-            return "It uses an earlier cell's output, which only a kernel keeps."
+            return "It uses the output of a cell or a magic, which only a kernel keeps."
         if _NEEDS_A_GPU.search(message):
             return "It needs a GPU, which grading does not have."
         if versions.is_outdated(error, message, self.libraries):

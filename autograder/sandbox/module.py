@@ -128,8 +128,10 @@ class StudentModule:
                 owner = "The object" if request.number else self._file_name()
                 # The child's own word for the name could hold anything.
                 name = ".".join(request.path) or "a call"
-                lost = self._describe(self._lost[reply.name]) if reply.name in self._lost else ""
-                error = StudentError(f"{owner} does not define {name}.", lost, reply.doubt)
+                reason, cause = f"{owner} does not define {name}.", self._lost.get(reply.name)
+                if cause and cause.kind in ("SyntaxError", "IndentationError", "TabError"):
+                    reason = f"{name} has a syntax error."
+                error = StudentError(reason, self._describe(cause) if cause else "", reply.doubt)
                 raise also(error, "AttributeError", reply.name[:MAX_TEXT])
         raise self._unexpected(child, reply)
 

@@ -9,10 +9,11 @@ import datetime
 import math
 import re
 import sys
-from collections import deque
+from collections import deque, namedtuple
 from collections.abc import Callable, ItemsView, KeysView, ValuesView
 from decimal import Decimal
 from enum import Enum
+from functools import lru_cache
 from itertools import accumulate
 from numbers import Real
 from typing import Any
@@ -57,7 +58,18 @@ class Tuple(tuple[Any, ...]):
         raise AttributeError(name, name=name, obj=self)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return tuple, (list(self),)
+        return named_tuple, (self._fields, list(self))
+
+
+def named_tuple(fields: tuple[str, ...], items: list[Any]) -> tuple[Any, ...]:
+    """A tuple that is passed on keeps its fields, though its class stays behind."""
+    return tuple.__new__(_with_fields(fields) if fields else tuple, items)
+
+
+@lru_cache(maxsize=64)
+def _with_fields(fields: tuple[str, ...]) -> type[tuple[Any, ...]]:
+    members = {"__slots__": (), "__reduce__": Tuple.__reduce__}
+    return type("NamedTuple", (namedtuple("NamedTuple", fields, rename=True),), members)
 
 
 class Single(float):

@@ -8,7 +8,7 @@ import traceback
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from functools import wraps
+from functools import reduce, wraps
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
@@ -55,6 +55,10 @@ _NOT_IMPORTED = re.compile(
     r"cannot import name '(?P<name>\w+)' from '(?P<of>[\w.]+)'"
     r"|No module named '(?P<in>[\w.]+)\.(?P<module>\w+)'"
 )
+_REFUSES_ARGUMENTS = re.compile(
+    r"((?P<function>[\w.]+)\(\) )?(too many positional|takes .* positional argument"
+    r"|got an unexpected keyword argument '(?P<keyword>\w+)')"
+)
 _WARNS_OF_A_CHANGE = (
     r"(?i)behaviou?r|chained assignment|backwards? compatib|(will|has|have) (be |been )?changed?\b"
 )
@@ -98,7 +102,32 @@ def is_outdated(error: BaseException, message: str, libraries: set[str]) -> bool
         or bool(re.search(_PHRASES, text))
         or _pandas_once_took(error)
         or _has_gone_from(libraries, error, message)
+        or (type(error) is TypeError and _once_took_these(libraries, error, message))
     )
+
+
+def _once_took_these(libraries: set[str], error: TypeError, message: str) -> bool:
+    """Libraries drop parameters, and come to want by name what they took by position."""
+    if not (refusal := _REFUSES_ARGUMENTS.match(message)):
+        return False
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    if not refusal["function"]:  # A wrapper has checked them.
+        homes = (frame.f_globals.get("__name__", "").partition(".")[0] for frame in frames)
+        return not libraries.isdisjoint(homes)
+    first, *rest = refusal["function"].split(".")
+    modules = [m for name, m in list(sys.modules.items()) if name.partition(".")[0] in libraries]
+    # The caller's own name comes first, since a student's function may share a library's.
+    for names in (frames[-1].f_globals, *(getattr(each, "__dict__", {}) for each in modules)):
+        with suppress(LookupError, AttributeError, TypeError, ValueError):
+            function = reduce(getattr, rest, names[first])
+            parameters = inspect.signature(function).parameters
+            if str(function.__module__).partition(".")[0] not in libraries:
+                return False
+            if keyword := refusal["keyword"]:
+                return not any(_is_slip(keyword, each) for each in parameters)
+            if any(each.kind is each.KEYWORD_ONLY for each in parameters.values()):
+                return True
+    return False
 
 
 def _has_gone_from(libraries: set[str], error: BaseException, message: str) -> bool:

@@ -6,6 +6,7 @@ import pytest
 from scipy import sparse
 
 from autograder import Verdict, as_array, assert_close, unpack
+from autograder.errors import StudentError
 
 TABLE = pd.DataFrame({"age": [3.0, np.nan], "kind": ["a", None]}, index=["p", "q"])
 AGES = pd.Series([3.0, 5.0], index=["p", "q"])
@@ -27,6 +28,7 @@ SAME = [
     ({1, 2}, {2, 1}),
     ([(2, 1), (0, 3)], {(0, 3), (2, 1)}),
     ({0.1 + 0.2}, {0.3}),
+    ([0.5, 0.1 + 0.2], {0.3, 0.5}),
     (np.array(["a", "b"]), ["a", "b"]),
     ({"w": (1, [2.0])}, {"w": [1, np.array([2])]}),
     (TABLE.copy(), TABLE),
@@ -65,6 +67,7 @@ DIFFERENT = [
     (None, np.nan, "is None"),
     (1 + 2j, 1 - 2j, "should be"),
     (np.ones((2, 1)), np.ones(2), "has shape (2, 1)"),
+    ({1, 3}, [1, 2], "lacks the member 2"),
     ({1}, {1, 2}, "lacks the member 2"),
     ([1, 1, 2], {1, 2}, "should not have the member 1"),
     ({"a": 1}, {"a": 1, "b": 2}, "lacks the key 'b'"),
@@ -107,6 +110,13 @@ def test_any_other_kind_of_value_is_a_failed_assertion():
                 check(got)
             except AssertionError as failure:
                 assert 0 < len(str(failure)) < 600
+
+
+@pytest.mark.parametrize("expected", [[1, 2], ["a", "b"], np.array([0.5, 1.5]), (2, 1)])
+def test_a_set_in_place_of_a_sequence_goes_to_staff(expected):
+    with pytest.raises(StudentError, match="is a set") as failure:
+        assert_close(set(expected), expected)
+    assert failure.value.doubt
 
 
 def test_a_tolerance_that_is_given_holds_as_it_is():

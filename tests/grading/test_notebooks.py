@@ -70,6 +70,11 @@ CLASS = {
         {"clean": 0, "means": 0},
         "row 'hill'",
     ),
+    "broken_function": (
+        notebook("def anomalies(table):", "def anomalies(table)"),
+        {"anomalies": 0},
+        "anomalies has a syntax error.",
+    ),
     "variable_lost": (notebook(DROP, "oops"), {"clean": 0}, "cell 4, line 1: NameError"),
     "known_mistake": (
         notebook(
@@ -173,12 +178,40 @@ CLASS = {
         "first 20 figures",
     ),
     "indented_under_a_comment": (notebook(DROP, "kept", first=[f" # a\n kept = {DROP}"]), {}, ""),
-    "prompts": (
-        notebook("clean =", ">>> clean =").replace(
-            '"execution_count": null', '"execution_count": 3'
-        ),
+    "prompts": (notebook("clean =", ">>> clean ="), {}, ""),
+    "timeit": (notebook(last=["%timeit -n 1 means = 1", "%%timeit\nclean = 1"]), {}, ""),
+    "name_from_a_magic": (
+        notebook(DROP, "pd.read_csv(names[0])", first=["names = !ls *.csv"]),
         {"clean": STAFF},
-        "once ran",
+        "only a kernel keeps",
+    ),
+    "other_names_of_a_kernel": (
+        notebook(
+            DROP,
+            "[display(1, raw=True), Axes3D, tidy(readings)][2]",
+            first=["%run -i helper.py", "from mpl_toolkits.mplot3d import Axes3D"],
+        ),
+        {},
+        "",
+    ),
+    "column_from_a_later_cell": (
+        notebook(
+            "means = clean",
+            "rain = readings.loc[clean.index, 'rain']\nmeans = clean.assign(rain_mm=rain)",
+            last=["readings['rain'] = readings['rain_mm']"],
+        ),
+        {"means": STAFF},
+        "A later cell",
+    ),
+    "changed_by_the_sixth_cell": (
+        notebook('["rain_mm"].mean()', '["rain_mm"].mean() + 5', last=["means -= 1"] * 6),
+        {"means": STAFF},
+        "A later cell",
+    ),
+    "too_many_cells_to_try": (
+        notebook('["rain_mm"].mean()', '["rain_mm"].mean() + 9', last=["means -= 1"] * 10),
+        {"means": STAFF},
+        "A later cell",
     ),
     "needs_its_main_part": (
         notebook(DROP, "kept", first=["if __name__ == '__main__': kept = 1"]),
@@ -192,6 +225,9 @@ CLASS = {
             ("column", "clean['extra'] = 1", {"clean": STAFF}),
             ("in_place", "means.drop('hill', inplace=True)", {"means": STAFF}),
             ("variant", "def anomalies(table, k): return k", {"anomalies": STAFF}),
+            ("syntax_error", "means = 1\nif (:", {"means": STAFF}),
+            ("alias", "other = means\nother['hill'] = 0", {"means": STAFF}),
+            ("call", "def wipe(a): a['hill'] = 0\nwipe(means)", {"means": STAFF}),
             ("global", "plt = 3", {"plot_station": STAFF}),
         ]
     },
@@ -205,7 +241,10 @@ def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("weather")
     edit = "grading.yaml", "provided:", "limits: {import_seconds: 2}\nprovided:"
     options = "--assignment", copy_assignment(folder / "assignment", WEATHER, [edit])
-    work = write_class(folder / "class", {name: {"lab.ipynb": CLASS[name][0]} for name in CLASS})
+    files = {name: {"lab.ipynb": CLASS[name][0]} for name in CLASS}
+    files["other_names_of_a_kernel"]["helper.py"] = f"def tidy(readings): return {DROP}"
+    files["untouched"] = {"lab.ipynb": (WEATHER / "student_template/lab.ipynb").read_text()}
+    work = write_class(folder / "class", files)
     return grade(work, folder / "out", *options)
 
 
@@ -216,6 +255,10 @@ def test_the_sound_cells_are_graded(results, name):
     assert results.points(name, ["scatter", "missing"]) == {"scatter": STAFF, "missing": STAFF}
     shown = results.json(name)
     assert told in "\n".join([shown["output"], *(test["output"] for test in shown["tests"])])
+
+
+def test_a_plot_that_was_never_begun_does_not_wait_for_staff(results):
+    assert results.points("untouched", ["scatter"]) == {"scatter": 0}
 
 
 def test_a_script_that_was_exported_from_the_notebook_is_graded(tmp_path):

@@ -16,10 +16,12 @@ def python_of(source):
     ("source", "python"),
     [
         ("%matplotlib inline\n!pip install 'x\ny = 1", "pass\npass\ny = 1"),
-        ("if x:\n    files = !ls\n    np.sum?", "if x:\n    pass\n    pass"),
+        ("if x:\n    files = !ls\n    np.sum?", "if x:\n    files = get_ipython()\n    pass"),
         ("!wget a \\\n  b\ny = 1", "pass\n\ny = 1"),
         ("%time x = f(\n  1)\ny = %time g()", "x = f(\n  1)\ny = g()"),
         ("%timeit -n 3 f()", "f()"),
+        (">>> if x:\n...     y = (1,\n... 2)\n...", "if x:\n    y = (1,\n2)\n"),
+        ("In [1]: if x:\n   ...:     %time y = 1", "if x:\n    y = 1"),
         ("%%time\nx = 1", "pass\nx = 1"),
         ("%%capture out\nx = 1", "pass\nx = 1"),
         ("%%bash\nls\n", "\n\n"),
@@ -38,6 +40,7 @@ def test_ipythons_lines_become_python_one_for_one(source, python):
         "x = a \\\n    % 2",
         'text = """\n%s!\nwhy?\n"""',
         "x = ')'  # it's (\ny = [1\n% 2]",
+        'def f():\n    """\n>>> f()\n... 1\n"""\n...',
         "ls = 1\ncd = ls  # what?",
     ],
 )

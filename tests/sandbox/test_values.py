@@ -1,4 +1,5 @@
 import datetime
+import pickle
 from collections import Counter, namedtuple
 from contextlib import suppress
 
@@ -84,6 +85,14 @@ def test_subclasses_cross_as_their_base():
     assert fit == ([1.0], 0.5) and fit == [[1.0], 0.5] and fit.loss == 0.5
     assert type(crossed(Counter("aab"))) is dict
     assert crossed(pd.Timestamp("2027-01-02")) == datetime.datetime(2027, 1, 2)
+
+
+def test_a_named_tuple_that_is_passed_on_keeps_its_fields():
+    fit = crossed(namedtuple("Fit", "weights loss")([1.0], 0.5))
+    for _ in range(2):
+        fit = pickle.loads(pickle.dumps(fit))
+        assert fit._replace(loss=2).loss == 2 and fit.weights == [1.0]
+    assert type(pickle.loads(pickle.dumps(crossed((1, 2))))) is tuple
 
 
 def test_tables_keep_their_labels_and_types():

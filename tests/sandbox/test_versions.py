@@ -16,6 +16,11 @@ table = pd.DataFrame({"a": [1, 2], "b": ["x", "y"]})
 """
 ONCE_RIGHT = [
     "np.NAN",
+    "metrics.fbeta_score([1], [1], 0.5)",
+    "linear_model.Ridge(1, False)",
+    "table.drop('a', 1)",
+    "table.to_csv(line_terminator='')",
+    "pd.read_csv('a', error_bad_lines=False)",
     "np.bool8",
     "np.math",
     "import time; time.clock()",
@@ -43,6 +48,9 @@ ONCE_RIGHT = [
 ]
 NEVER_RIGHT = [
     "np.meen([1])",
+    "table.head(1, 2)",
+    "table.drop(colums='a')",
+    "def concat(a): pass\nconcat(1, 2)",
     "np.zeors(1)",
     "[].shape",
     "linear_model.SGDRegressor().predcit",
