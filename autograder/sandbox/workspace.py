@@ -8,7 +8,10 @@ import inspect
 import io
 import operator
 import pickle
+from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
+from copy import deepcopy
 from functools import partial, reduce
 from itertools import islice
 from time import process_time
@@ -30,6 +33,7 @@ from autograder.sandbox.protocol import Ref, Request, Returned
 MAX_OBJECTS = 10_000
 
 _PLAIN = frozenset([np.ndarray, list, tuple, dict, str, int, float])
+_CONTAINERS = dict, list, tuple, deque, np.ndarray
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: vars(builtins)[name] for name in ("len", "iter", "bool", "float", "int")},
     **{name: vars(operator)[name] for name in ("getitem", "setitem", "contains", "neg")},
@@ -68,6 +72,8 @@ class Workspace:
         self.given: list[list[Any]] = []
         # How this case made its first few objects of the module's own classes.
         self.makers: list[Callable[[], Any]] = []
+        # The last results of this case that crossed without their class, as a Counter does.
+        self.originals: deque[Any] = deque(maxlen=10)
         # What to give in place of a name of the module, when a grader asks for it.
         self.overrides: Namespace = {}
 
@@ -76,6 +82,7 @@ class Workspace:
         if request.opens_case:
             del self.objects[1:], self.given[:], self.makers[:]
             self.numbers.clear()
+            self.originals.clear()
             self.drawn = self.drawn_at_import
             keep_loaders_in_process()
             seed_generators()
@@ -120,6 +127,9 @@ class Workspace:
         name = self.name_of(number, path)
         if not callable(function):
             raise NotDefined(name)
+        if self.originals:
+            args = tuple(map(self.original_of, args))
+            kwargs = {name: self.original_of(each) for name, each in kwargs.items()}
         figures.take()
         try:
             value, facts = keeping_builtins(
@@ -133,7 +143,18 @@ class Workspace:
         )
         if is_own and len(self.makers) < 10:
             self.makers.append(partial(function, *args, **kwargs))
+        for each in () if is_own else value[:10] if type(value) is tuple else [value]:
+            if type(each) not in _PLAIN and issubclass(type(each), _CONTAINERS):
+                self.originals.append(each)
         return _Kept(value) if is_own else value, facts
+
+    def original_of(self, argument: Any) -> Any:
+        """A result that a grader passes back has its class again."""
+        with suppress(Exception):  # Not everything can be copied.
+            if isinstance(argument, _CONTAINERS):
+                packed = values.pack(argument, id)
+                return deepcopy(next(e for e in self.originals if values.pack(e, id) == packed))
+        return argument
 
     def find(self, number: int, path: tuple[str, ...]) -> Any:
         found = self.objects[number]

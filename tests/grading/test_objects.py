@@ -353,6 +353,39 @@ def test_stand_ins_across_a_package(tmp_path):
     assert results.points("s", due) == due
 
 
+PASSED_ON = {
+    "grading.yaml": "format: 1\ntitle: T\nseed: 5\nsections: {code: {questions: {"
+    "fit: {points: 1, file: words.py}, odds: {points: 1, file: words.py},"
+    " rate: {points: 1, file: words.py, depends_on: fit}}}}",
+    "student_template/words.py": "",
+    "reference/words.py": """from collections import namedtuple
+Model = namedtuple("Model", "size")
+def fit(text): return Model(len(text))
+def rate(text): return fit(text)[0]
+def count(text): return {each: text.count(each) for each in text}
+def odds(counts, model): return counts.get("z", 0) / model[0]""",
+    "reference/graders/test_all.py": """from autograder import grades
+@grades("fit")
+def test_fit(student): assert student.fit("abc") == [3]
+@grades("rate")
+def test_rate(student): assert student.rate("abc") == 3
+@grades("odds")
+def test_odds(student): assert student.odds(student.count("ab"), student.fit("ab")) == 0""",
+}
+
+
+def test_a_result_that_is_passed_on_keeps_its_class(tmp_path):
+    work = """from collections import Counter, namedtuple
+def fit(text): return namedtuple("Model", "size")(2)
+def rate(text): return fit(text).size
+def count(text): return Counter(text)
+def odds(counts, model): return counts["z"] / model.size"""
+    options = "--assignment", write(tmp_path / "assignment", PASSED_ON)
+    results = grade(write(tmp_path / "s", {"words.py": work}), tmp_path / "out", *options)
+    due = {"fit": 0, "odds": 1, "rate": 1}
+    assert results.points("s", due) == due
+
+
 def test_the_example_verifies_and_its_handout_names_a_methods_mistake(tmp_path):
     done = autograder("build", "handout", "--assignment", SOFTMAX, "--out", tmp_path / "h.zip")
     assert done.returncode == 0, done.stdout + done.stderr
