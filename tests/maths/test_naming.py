@@ -52,6 +52,10 @@ NAMES = [
     *number("What is the new weight π1?", "0.6", full=["π_1 = 0.6"], staff=["μ1 = 0.6"]),
     *number("Let λ = 1. Compute the effective size.", "2", full=["s = 2"], staff=["λ = 2"]),
     *number("How many of the points are core?", "2", full=["2 points"], staff=["2 border points"]),
+    *number("Find E[max(X, Y)].", "2", staff=["E[min(X,Y)] = 2", "2 (I also got 2.26)"]),
+    *number("The loss is r²/2. What is the loss at 2?", "2", full=["L = 2"], staff=["r = 2"]),
+    *number("Give the normaliser Z of a round.", "2", full=["Z_t = 2"], staff=["α = 2", "∇Z = 2"]),
+    *number("Given ∂L/∂a = 1, write ∂L/∂z.", "2", full=["∂L/∂z = 2"], staff=["∂L/∂a = 2"]),
     *number("Compute BIC = k ln n - 2 ln L.", "263", full=["BIC = 263"], staff=["AIC = 263"]),
     *number(
         "What is the area under its ROC curve?",
@@ -137,6 +141,12 @@ STEPS = [
         full=["l_1 = 0, l_2 = 0.7, l_3 = 2.5", "The losses are 0, 0.7 and 2.5"],
         zero=["l_1 = 0, l_2 = 0.7, l_3 = 3"],
         staff=["l_2 = 0, l_1 = 0.7, l_3 = 2.5"],
+    ),
+    *listed(
+        "Give the distribution p(x|y).",
+        "(1/4, 3/4)",
+        full=[r"p(x=0|y) = 1/4 \qquad \mbox{and} \qquad p(x=1|y) = 3/4"],
+        staff=["Answer: p(x_1|y) = 1/4\n\np(x_2|y) = 3/4"],
     ),
     *listed("Give its centroid.", "(1, 2)", full=["x = 1, y = 2", "1 and 2"], staff=["y=1, x=2"]),
     *cases(Number(), "21", staff=["C(d+2, 2) with d = 5\n= 7*6/2\n= 21"]),

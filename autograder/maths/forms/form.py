@@ -177,8 +177,13 @@ class TypedForm(ABC, Generic[T]):
 
     def continued(self, reading: Reading[T], after: str) -> Reading[T]:
         """What becomes of an answer with several members, if what follows may give more."""
-        has_members = isinstance(reading.value, Formula) and reading.value.asked.role == "set"
-        return _doubted(reading, [], has_members and bool(FURTHER.search(after)))
+        if not isinstance(formula := reading.value, Formula):
+            return reading
+        has_more = formula.asked.role == "set" and FURTHER.search(after)
+        # After p(x_1) = … may come p(x_2) = ….
+        stem = re.match(r"\w+[_(\[]", formula.label)
+        has_more = has_more or (stem and re.search(rf"{re.escape(stem[0])}.*=", after))
+        return _doubted(reading, [], bool(has_more))
 
     def _check_rivals(self, reading: Reading[T], working: str) -> None:
         """No clause that speaks only of the answer may give another."""

@@ -15,6 +15,8 @@ from autograder.maths.read.quantities import Name, name_of, names_in, quantity_o
 from autograder.maths.read.words import base
 
 _SECOND = re.compile(r"' ?'|[∂∇d] ?\^ ?\{? ?2|(?i:second|hessian|twice)")
+_FIRST = re.compile(r"\w'\(|∇|(?:\\frac\{)?∂")
+_OF_DERIVATIVES = re.compile(r"(?i)[∂∇']|deriv|differen|grad|jacob|hess|slope|score|backprop|/d")
 _VARIABLE = re.compile(r"(?:wrt|respect to|(?:/|\} ?\{) ?∂|∇ ?_ ?\{?) *([^\W\d_])(?![a-z])")
 _ACRONYM = re.compile(r"F1|[A-Z]{3,4}")
 # A label may do one of these to a name only if the question speaks of it.
@@ -34,6 +36,7 @@ _OMISSIONS = {
 # "The weights w" gives the answer a symbol. After "of" comes one for something else.
 _CALLED = re.compile(
     r"(?:(?:the|its|their|an?) (?:(?!of|between|and|in|on|to)[\w-]+ ){0,4})?(\S+\(.*\)|\S+)"
+    r"(?:(?<= \w) of\b.*)?"
 )
 _ANEW = re.compile(r"\b(?:new|next|updated?|if|become|should|must)\b")
 _LAST_CHANCE = re.compile(r"\b(?:on|for|of) (Pr?[(\[].*[)\]])\W*$")
@@ -74,13 +77,21 @@ def _is_equated(label: str, asking: str) -> bool:
 
 
 def _is_given(label: str, prompt: Prompt) -> bool:
-    """Whether the question has set this already, to a number or as a function, and for good."""
+    """Whether the question has another use for this: a setting, a function or a variable."""
     stem, bracket, _ = label.partition("(")
-    setting = r"\([^()]*\) ?=" if bracket else r" ?= ?(?:-?[\d.]+\W*?(?:[ ,]|$)|log)"
-    is_set = re.search(rf"(?<![\w-]){re.escape(stem)}{setting}", prompt.text)
-    is_sought = stem in prompt.sought.split() or _ANEW.search(prompt.asking.text)
-    is_value = bracket and {"value", "loss", "objective", "output"} & prompt.asking.words
-    return bool(is_set and not (is_sought or is_value or f"{stem}(" in prompt.asking.text))
+    if stem in prompt.sought.split() or _ANEW.search(prompt.asking.text):
+        return False
+    name = rf"(?<![\w-]){re.escape(stem)}"
+    if bracket:
+        is_value = {"value", "loss", "objective", "output"} & prompt.asking.words
+        is_defined = re.search(rf"{name}\([^()]*\) ?= ?(?![\d.]+\W*(?:[ ,]|$))", prompt.text)
+        return bool(is_defined and not (is_value or f"{stem}(" in prompt.asking.text))
+    if re.search(rf"{name} ?= ?(?:-?[\d.]+\W*?(?:[ ,]|$)|log)", prompt.text):
+        return True
+    kinds = {kind for word in words_in(prompt.sought) for kind in words.names_for(word)}
+    is_introduced = re.search(rf"(?:{words.any_of(kinds)})s? {name}\b|{name} ?=", prompt.text)
+    is_variable = len(stem) == 1 and stem not in "aAI" and re.search(rf"{name}\b", prompt.text)
+    return bool(kinds and is_variable and not (is_introduced or quantity_of(stem)))
 
 
 def _is_other_operation(label: str, prompt: Prompt) -> bool:
@@ -114,7 +125,8 @@ def _is_named(prompt: Prompt) -> bool:
 def _is_other_name(name: Name, asked: list[Name], prompt: Prompt) -> bool:
     if any(each.head == name.head for each in asked):
         # With letters of the student's own, it cannot be compared.
-        return name.letters <= set(re.findall(r"[^\W\d_]+'*", prompt.text.lower()))
+        given = set(re.findall(r"[^\W\d_]+'*", prompt.text.lower()))
+        return name.letters <= given or any(name.letters & each.letters for each in asked)
     if any(name.sides[1:] and name.sides == each.sides[::-1] for each in asked):
         return True
     if name.head[1:] or any(each.head[1:] for each in asked):
@@ -129,10 +141,15 @@ def _is_other_name(name: Name, asked: list[Name], prompt: Prompt) -> bool:
 
 
 def _is_other_derivative(label: str, prompt: Prompt) -> bool:
-    """Whether it is of another order than the question's, or in another variable."""
+    """Whether it is not asked for, or is of another order or in another variable than that."""
     if _SECOND.search(label) and prompt.words & {"gradient", "derivative", "differentiate"}:
         return not _SECOND.search(prompt.text)
-    used, asked = (set(_VARIABLE.findall(each)) for each in (label, prompt.asking.text))
+    if _FIRST.match(label) and prompt.sought and not _OF_DERIVATIVES.search(prompt.text):
+        return True
+    used, sought, asked = (
+        set(_VARIABLE.findall(each)) for each in (label, prompt.sought, prompt.asking.text)
+    )
+    asked = sought or asked
     return bool(asked) and any(re.search(rf"\b{name}\b", prompt.text) for name in used - asked)
 
 

@@ -11,6 +11,7 @@ _DECORATION = re.compile(r"(?i)[\u0300-\u036f*]|_\{?(?:star|mle?|map|new|opt)\}?
 _SCRIPTED = re.compile(
     r"(?P<head>[^\W\d_])(?:\^\{?\w\}?)?(?:_\{?(?P<script>\w+)\}?|\((?P<inside>\w+)\))|(?P<bare>\w+)"
 )
+_COUNTING = "0123456789", "123456789", "xyz"
 # These letters mean a quantity only where it is one of the parts.
 _LETTERS = {"P": "precision", "R": "recall", "Σ": "covariance", "Σ̂": "covariance"}
 
@@ -29,11 +30,11 @@ def places(labels: list[str], parts: tuple[str, ...]) -> list[int] | None:
 
 def is_numbered(labels: list[str]) -> bool:
     """Whether they are like x_1, x_2, x_3, like x, y, or like the norms l_1, l_2, l_∞."""
-    spelt = [names.spelling(_plain(label)) for label in labels]
+    spelt = [re.sub("[_{}]", "", _plain(label)) for label in labels]
     spelt[-1] = re.sub("(?:∞|inf)$", str(len(spelt)), spelt[-1])
-    return spelt in (["x", "y"], ["x", "y", "z"]) or any(
-        spelt == [f"{spelt[0][:-1]}{first + k}" for k in range(len(spelt))] for first in (0, 1)
-    )
+    differing = {"".join(each) for each in zip(*spelt, strict=False) if len({*each}) > 1}
+    is_counting = len(differing) == 1 and any(x.startswith(min(differing)) for x in _COUNTING)
+    return is_counting and len({*map(len, spelt)}) == 1
 
 
 def part_named(label: str, parts: tuple[str, ...]) -> str:

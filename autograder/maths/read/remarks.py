@@ -24,7 +24,7 @@ _SECOND_THOUGHT = re.compile(
     r"|\bI think\b|\b(?:could|may|might)(?: \w+)? be(?= +(?:[\d(-]|\w\b(?! [a-z])))"
 )
 _MATHEMATICS = re.compile(
-    r"\d\D+\d|\w\.\w+\.\w|\([A-Z][a-z]+(?:'s \w+)?\)|than \d|\d [a-z]{3,}s\b"
+    r"\d(?!\.\d)\D+\d|\w\.\w+\.\w|\([A-Z][a-z]+(?:'s \w+)?\)|than \d|\d [a-z]{3,}s\b"
     r"|[=+^_\\<>≤≥α-ω∑∇∂]|\w\(|[a-z] [A-Z]\w+'s"
     r"|(?<![\w'/])(?:[b-hj-zB-HJ-Z]|\d[a-z])(?![\w'/])"
 )
@@ -85,8 +85,8 @@ def conclusion_of(tail: str, may_go_on: bool) -> str:
 
     If the answer's own sentence `may_go_on`, a "so" in that will do: "7 nodes, so 8 with the root".
     """
-    starts = [*_SO.finditer(tail)] or [*filter(None, [may_go_on and _AND_SO.match(tail)])]
-    rest = tail[starts[-1].end() :][:_LONGEST_CLAIM] if starts else ""
+    *_, start = _AND_SO.match(tail) if may_go_on else None, *_SO.finditer(tail)
+    rest = tail[start.end() :][:_LONGEST_CLAIM] if start else ""
     return rest * bool(re.search(r"\d|=|\w\(|[-+^/] ?\w\b|^\W*\w\W*$", rest))
 
 

@@ -213,6 +213,7 @@ _LATEX = rewrites([
     (r"\{\s*\\(?:cal|rm|bf|it|sf)\s+(\\?\w+)\s*\}", r"\\mathrm{\1}"),
     (rf"\{{({_GROUP})\\over(?![a-z])({_GROUP})\}}", r"{\\frac{\1}{\2}}"),
     (rf"\{{({_GROUP})\\choose(?![a-z])({_GROUP})\}}", r"{\\binom{\1}{\2}}"),
+    (r"(?:\\q?quad\s*)+(?=\\(?:text|mbox)\{ *(?!if|for|where|when|s\.t|sub)[a-z])", " "),
     (r"\\not\s*=", "≠"), (r"\\not\s*\\in\b", "∉"),
     (_FONT, _unwrap), (_FONT, _unwrap), (_FONT, _unwrap),
     (r"(?s)\\([a-zA-Z]+|.)", lambda match: _COMMANDS.get(match[1], match[0])),
