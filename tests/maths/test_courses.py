@@ -388,6 +388,17 @@ CASES = [
         staff=["r^T x/N", "r^T x/‖r‖_1"],
         zero=["r^T x/n"],
     ),
+    *cases(
+        Objective(DATA, "w"),
+        "argmin ‖y - X w‖^2",
+        staff=["argmin ‖X^T (y - X w)‖^2"],
+        zero=["argmin ‖X^T (y + X w)‖^2"],
+    ),
+    *cases(
+        Objective(Symbols(shapes={"X": "n d", "c": "d"}, positive="R"), "c R"),
+        "argmin R^2 s.t. ‖x_i - c‖^2 ≤ R^2",
+        staff=["min R s.t. ‖x_i - c‖^2 ≤ R"],
+    ),
     # With nothing in the prompt to grant it, a fact that only shortens the key is not tried.
     *cases(asking("Give the gradient.", shapes={"A": "d d"}), "(A^-1)^T", zero=["A"]),
     *cases(asking("Let A^T A = I.", shapes={"A": "d d"}), "(A^-1)^T", staff=["A"]),

@@ -140,6 +140,8 @@ def _is_usual(fact: Fact, symbols: Symbols) -> bool:
     letters, shape = _KINDS[fact.kind].letters, symbols.shapes.get(fact.names[0], ())
     if fact.kind == "sum_to_one" and not shape:
         return True
+    if fact.kind == "0 1" and symbols.domains[fact.names[0]] == "positive":
+        return False
     return letters == "." or fact.names[0][0] in letters
 
 

@@ -1,8 +1,10 @@
 """Whether two problems to minimise or maximise are the same one."""
 
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
+from functools import lru_cache
 from itertools import product
 
 from autograder.maths.judge.algebra import Likely, Undecided, Undefined, entries
@@ -12,11 +14,12 @@ from autograder.maths.judge.evaluation import evaluate
 from autograder.maths.judge.matching import is_like
 from autograder.maths.judge.reasons import slip
 from autograder.maths.judge.sampling import FRAMES, between, sample_point
+from autograder.maths.judge.solutions import Place, Space, moved, solution
 from autograder.maths.tree import MINUS_ONE, ZERO, Node, apply, negated_in, symbols_in, walk
 from autograder.verdict import Verdict
 
 _STEP, _SAME_SLOPE = Decimal("1e-18"), Decimal("1e-8")
-_DIRECTIONS = 3
+_DIRECTIONS, _MOST_UNKNOWNS = 3, 8
 
 
 def to_minimise(problem: Node, usual: str = "") -> Node:
@@ -47,7 +50,8 @@ def same_problem(
     has_kinks = any(each.first_turns and each.kinks for each in (ours, theirs))
     is_tied = any(test.name == "=" or has_kinks for test in answer.args[1:])
     is_tied = is_tied and not slip(ours, [theirs], ())
-    if not is_alike or is_tied or _rise_together(objective, wanted, rule):
+    is_near = _rise_together(objective, wanted, rule) or _share_a_minimum(objective, wanted, rule)
+    if not is_alike or is_tied or is_near:
         raise Undecided("The problem is not the key's, but may be another form of it.")
     return verdict
 
@@ -74,7 +78,8 @@ def _by_constraints(answer: Node, key: Node, keys: Sequence[Node], rule: Rule) -
 def _slip(given: Node, wanted: Node, rule: Rule) -> str | None:
     """What is wrong with a constraint, unless its number or its bound may be on another scale."""
     numbers = {node for node in walk(given) if node.op == "number"}
-    bounds = symbols_in(wanted).difference(rule.variables, rule.symbols.shapes)
+    scalars, domains = symbols_in(wanted).difference(rule.symbols.shapes), rule.symbols.domains
+    bounds = [name for name in scalars if name not in rule.variables or domains[name] != "real"]
     if {given.op, wanted.op} != {"compare"} or bounds or not numbers <= {ZERO, *walk(wanted)}:
         return None
     (sign, ours), (same, theirs) = (slack_of(test, rule.symbols) for test in (given, wanted))
@@ -114,6 +119,43 @@ def _rise_together(first: Node, second: Node, rule: Rule) -> bool:
             signs.add(slopes[0] > 0)
     # Both signs occur where one is the other's square, and the sign of the unknown is free.
     return signs != {False}
+
+
+def _share_a_minimum(answer: Node, key: Node, rule: Rule) -> bool:
+    """Whether both are least at the lowest point of a quadratic key, for two sizes of it."""
+
+    def is_least(tree: Node, space: Space) -> bool:
+        least = _least(key, space)
+        is_lower = _value(tree, space, least) < _value(tree, space, space.start())
+        return is_lower and max(map(abs, _gradient(tree, space, least))) < _STEP
+
+    spaces = [Space(rule.symbols, tuple(sorted(rule.variables)), turn) for turn in range(2)]
+    if any(len(space.start()) > _MOST_UNKNOWNS for space in spaces):
+        return False
+    try:
+        return all(is_least(tree, space) for space, tree in product(spaces, (key, answer)))
+    except (Undefined, Undecided, ArithmeticError):
+        return False
+
+
+@lru_cache(maxsize=256)
+def _least(objective: Node, space: Space) -> Place:
+    """One step of Newton's method."""
+    start = space.start()
+    slopes = _gradient(objective, space, start)
+    others = [_gradient(objective, space, moved(start, k, 1)) for k in range(len(start))]
+    rows = [[*(after[k] - slope for after in others), slope] for k, slope in enumerate(slopes)]
+    return tuple(map(operator.sub, start, solution(rows)))
+
+
+def _gradient(objective: Node, space: Space, place: Place) -> list[Decimal]:
+    """By central differences, which are exact for a quadratic."""
+    sides = ([moved(place, k, step) for step in (1, -1)] for k in range(len(place)))
+    return [(_value(objective, space, a) - _value(objective, space, b)) / 2 for a, b in sides]
+
+
+def _value(objective: Node, space: Space, place: Place) -> Decimal:
+    return entries(evaluate(objective, space.point(place)))[0]
 
 
 def _scales(objective: Node, rule: Rule) -> Iterator[Node]:

@@ -160,8 +160,6 @@ def _local_slips(node: Node) -> Iterator[tuple[Node, str]]:
             yield args[0], f"An exponent {_in(args[1])} is missing."
         else:
             yield args[0], f"A power {_in(args[0])} is wrong."
-    if op == "pow" and args[1] == TWO and symbols_in(args[0]):
-        yield apply("abs", args[0]), "An absolute value stands where a square belongs."
     if op in ("symbol", "norm", "bars") and symbols_in(node):
         yield apply("pow", node, TWO), f"A power {_in(node)} is wrong."
     if op == "transpose":
@@ -204,6 +202,10 @@ def _other_operations(node: Node) -> Iterator[tuple[Node, str]]:
         for other in sorted(_OPERATIONS.keys() - {op}):
             text = f"A {_OPERATIONS[other]} stands where a {_OPERATIONS[op]} belongs."
             yield Node(other, args), text
+    if op == "symbol":
+        yield apply("inverse", node), f"{node.name} should not be inverted."
+    if op == "pow" and args[1] == TWO and symbols_in(args[0]):
+        yield apply("abs", args[0]), "An absolute value stands where a square belongs."
     for order in "12∞".replace(node.name or "2", "") if op == "norm" else ():
         yield node._replace(name=order), "A norm is of the wrong kind."
 

@@ -81,8 +81,8 @@ class Space:
         """For each gap, its change as each unknown grows by its own size; and then the gap."""
         gaps, columns = self.gaps(tests, place), []
         for k, domain in enumerate(self.domains()):
-            moved = (*place[:k], place[k] + _NUDGE * _size(place[k]), *place[k + 1 :])
-            after = gaps if domain == "listed" else self.gaps(tests, moved)
+            nudged = moved(place, k, _NUDGE * _size(place[k]))
+            after = gaps if domain == "listed" else self.gaps(tests, nudged)
             columns.append(
                 [(b - a) / _NUDGE if a != b else b * 0 for a, b in zip(gaps, after, strict=True)]
             )
@@ -97,7 +97,7 @@ class Space:
                 reaches = _reaches(rows)
                 if all(abs(row[-1]) <= _SOLVED * x for row, x in zip(rows, reaches, strict=True)):
                     return place if any(reaches) else None
-                step = [x * _size(at) for x, at in zip(_solution(rows), place, strict=True)]
+                step = [x * _size(at) for x, at in zip(solution(rows), place, strict=True)]
                 if not (nearer := self._nearer(tests, place, step, [row[-1] for row in rows])):
                     return None
                 place = nearer
@@ -111,10 +111,10 @@ class Space:
         self, tests: tuple[Node, ...], place: Place, step: list[Decimal], gaps: list[Decimal]
     ) -> Place | None:
         for halvings in range(_MOST_HALVINGS):
-            moved = tuple(at - x / 2**halvings for at, x in zip(place, step, strict=True))
+            nearer = tuple(at - x / 2**halvings for at, x in zip(place, step, strict=True))
             try:
-                if self.admits(moved) and _length(self.gaps(tests, moved)) < _length(gaps):
-                    return moved
+                if self.admits(nearer) and _length(self.gaps(tests, nearer)) < _length(gaps):
+                    return nearer
             except (Undefined, Undecided):
                 continue
         return None
@@ -213,6 +213,10 @@ def _cases(claim: Node) -> Iterator[tuple[Node, ...]]:
         yield from (sum(cases, ()) for cases in product(*options))
 
 
+def moved(place: Place, k: int, step: Decimal | int) -> Place:
+    return (*place[:k], place[k] + step, *place[k + 1 :])
+
+
 def _size(value: Decimal) -> Decimal:
     return abs(value) + _LEAST_SIZE
 
@@ -221,7 +225,7 @@ def _length(values: list[Decimal]) -> Decimal:
     return sum((value * value for value in values), Decimal(0))
 
 
-def _solution(rows: list[list[Decimal]]) -> list[Decimal]:
+def solution(rows: list[list[Decimal]]) -> list[Decimal]:
     """Solve a linear system as far as it can be, leaving spare unknowns at 0."""
     pivots: dict[int, list[Decimal]] = {}
     for row, reach in zip(rows, _reaches(rows), strict=True):
