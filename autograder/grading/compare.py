@@ -22,6 +22,7 @@ Array = NDArray[Any]
 Where = Callable[[tuple[int, ...]], str]
 
 _RTOL, _SINGLE_RTOL = 1e-6, 1e-4
+_NEAR = 0.01
 _UNCLEAR = "The difference may be only rounding."
 _SETS = set, frozenset
 
@@ -170,6 +171,10 @@ class _Comparison:
         is_close = self.closeness(got, expected)
         if is_close.all():
             return
+        is_near = False
+        if self.rtol is None and got.dtype.kind == expected.dtype.kind == "f":
+            with np.errstate(all="ignore"):
+                is_near = abs(got - expected).max() < _NEAR * abs(expected).max()
         if got.size > 8 or got.ndim > 1 or where is not _index_of:
             first = tuple(np.argwhere(~is_close)[0].tolist())
             what, got, expected = (
@@ -177,7 +182,7 @@ class _Comparison:
                 got[first],
                 expected[first],
             )
-        _differ(what, got, expected)
+        _differ(what, got, expected, is_near)
 
     def closeness(self, got: Array, expected: Array) -> Array:
         is_single = not {got.dtype.char, expected.dtype.char}.isdisjoint("efF")
@@ -244,14 +249,16 @@ def _doubt_form(reason: str, detail: str) -> NoReturn:
     raise also(StudentError(reason, detail, "That may not matter."), "AssertionError", detail)
 
 
-def _differ(what: str, got: Any, expected: Any) -> NoReturn:
+def _differ(what: str, got: Any, expected: Any, is_near: bool = False) -> NoReturn:
     mine, right = brief(got), brief(expected)
     if mine == right and all(
         np.isscalar(each) or type(each) is np.ndarray for each in (got, expected)
     ):
         with suppress(ValueError):  # They part only after the digits shown.
             mine, right = (repr(np.asarray(each).tolist())[:200] for each in (got, expected))
-    raise AssertionError(f"{what} is {mine}, but should be {right}.")
+    error = AssertionError(f"{what} is {mine}, but should be {right}.")
+    vars(error).update(is_near=is_near)
+    raise error
 
 
 def _assert_same_labels(

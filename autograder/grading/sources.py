@@ -13,6 +13,10 @@ from autograder.sandbox.salvage import MAX_PARSED_BYTES, is_main_guard, names_se
 _PLACEHOLDER = re.compile(
     r"pass|\.\.\.|return( None)?|raise NotImplementedError.*|\w+ = (\.\.\.|None)"
 )
+_SETTLES = (
+    re.compile(r"\b(while|break)\b|\n {8,}return"),
+    re.compile(r"(?i)tol|\beps|thresh|converg|close\(|\de-\d|0\.00"),
+)
 # A word for rebinding, an attribute that is set, or what may be a container that functions share.
 _REACHES_OUT = re.compile(
     rb"\b(global|nonlocal|setattr|delattr|vars|globals|exec|eval|__dict__|modules|patch|ctypes)\b"
@@ -34,6 +38,12 @@ def reaches_out(name: str, source: bytes) -> bool:
     """Whether that function's own statements could change what another does."""
     body = "".join(f" {statement}\n" for statement in _definitions(source, name) or ())
     return not is_harmless(body.encode())
+
+
+def stops_when_settled(name: str, source: bytes) -> bool:
+    """Whether that function has a loop which may end on a tolerance."""
+    body = "\n".join(_definitions(source, name) or ())
+    return all(pattern.search(body) for pattern in _SETTLES)
 
 
 def is_blank(name: str, source: bytes, template: bytes, helpers: Iterable[bytes]) -> bool:

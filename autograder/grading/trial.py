@@ -24,6 +24,7 @@ from autograder.grading.playing import matching_mistake, passes, play
 from autograder.grading.recording import Mistake
 from autograder.grading.reference import Reference
 from autograder.grading.replay import Replays, Reply, Transcript
+from autograder.grading.sources import stops_when_settled
 from autograder.grading.stand_in import Responder
 from autograder.model import Outcome, joined
 from autograder.sandbox.connection import Connection
@@ -136,6 +137,9 @@ class Trial:
         may_be_chance = is_wrong_value and not (doubt or is_about_a_shape(failure))
         if may_be_chance and self._draws_otherwise(student, right):
             doubt = "It draws its random numbers otherwise than the reference does."
+        is_near = getattr(failure, "is_near", False)
+        if is_near and not doubt and stops_when_settled(self._function, self.student.source):
+            doubt = "It may only stop at another step than the reference does."
         mistake = self._mistake(test, case, transcript, following) if is_wrong_value else None
         # Harmless code does not turn right code into a known mistake. And what is said of a known
         # mistake, word for word, can hold no hidden case.

@@ -61,10 +61,11 @@ class StudentModule:
         self._load = Load(files, name, left_out, as_before=as_before)
         self._deadline, self._limits = deadline, sandbox.plan.limits
         self.name, self.path = name, f"{name.replace('.', '/')}.py"
+        self.source = files[self.path]
         self._imports = likely_imports(files, sandbox.plan.packages)
         self._child: Connection | None = None
         self._loaded_with: tuple[StandIn, ...] = ()
-        self._needs_care = files[self.path].startswith(b"# %% ")
+        self._needs_care = self.source.startswith(b"# %% ")
         self._skipped: set[Place] = set()
         self._doubt = ""  # About every failure of this module.
         self._find_demos = find_demos
@@ -93,7 +94,7 @@ class StudentModule:
     @property
     def has_own_generator(self) -> bool:
         """Whether its text shows random numbers that the global generators do not give."""
-        return bool(_OWN_GENERATOR.search(self._files[self.path]))
+        return bool(_OWN_GENERATOR.search(self.source))
 
     def is_shared(self, user: object) -> bool:
         """Whether the code that another user ran may have changed this child."""
@@ -264,7 +265,7 @@ class StudentModule:
         return Overrun(reason, self._describe(Raised("", reply.place)))
 
     def _file_name(self) -> str:
-        cell = CELL.match(self._files[self.path][:300].decode(errors="replace"))
+        cell = CELL.match(self.source[:300].decode(errors="replace"))
         return cell[1].rpartition(",")[0] if cell else self.path
 
     def _describe(self, raised: Raised) -> str:

@@ -284,3 +284,31 @@ def test_self_check_tells_what_is_to_do_from_what_fails(assignment, tmp_path):
     assert [line.split()[2] for line in lines if line.startswith("  to do")] == NAMES[:5] + NAMES[
         6:
     ]
+
+
+ROOT_OF_TWO = """def root():
+    x = 1.0
+    while abs(x * x - 2) > 1e-4:
+        x += (2 - x * x) / 10
+    return x"""
+
+
+def test_a_loop_that_converges_a_step_later_goes_to_staff(tmp_path):
+    assignment = {
+        "grading.yaml": "format: 1\ntitle: T\nseed: 5\n"
+        "sections: {code: {questions: {root: {points: 1, file: a.py}}}}",
+        "student_template/a.py": "",
+        "reference/a.py": ROOT_OF_TWO,
+        "reference/graders/test_a.py": "from autograder import assert_close, grades\n"
+        "@grades('root')\n"
+        "def test_root(student, reference): assert_close(student.root(), reference.root())",
+    }
+    work = {
+        "later": ROOT_OF_TWO + " + (2 - x * x) / 10",
+        "far": ROOT_OF_TWO.replace("2", "3"),
+        "no_loop": "def root(): return 1.414",
+    }
+    options = "--assignment", write(tmp_path / "assignment", assignment)
+    folder = write_class(tmp_path / "class", {name: {"a.py": work[name]} for name in work})
+    results = grade(folder, tmp_path / "out", *options)
+    assert [results.points(name, ["root"])["root"] for name in work] == [None, 0, 0]
