@@ -399,6 +399,12 @@ CASES = [
         "argmin R^2 s.t. ‖x_i - c‖^2 ≤ R^2",
         staff=["min R s.t. ‖x_i - c‖^2 ≤ R"],
     ),
+    *cases(WEIGHTED, "X^T W y", staff=["X^T diag(y ⊙ (1 - y)) y"]),
+    *cases(
+        Objective(DATA, "w"),
+        "argmin Σ_i (exp(w^T x_i) - y_i w^T x_i)",
+        full_or_staff=["argmax Π_i exp(y_i w^T x_i) exp(-exp(w^T x_i))"],
+    ),
     # With nothing in the prompt to grant it, a fact that only shortens the key is not tried.
     *cases(asking("Give the gradient.", shapes={"A": "d d"}), "(A^-1)^T", zero=["A"]),
     *cases(asking("Let A^T A = I.", shapes={"A": "d d"}), "(A^-1)^T", staff=["A"]),
@@ -456,6 +462,7 @@ def test_two_slips_in_one_place_are_not_blamed_for_a_third():
         ("2 w/(2 w + a + b)", "w/(w + a)", "stands"),
         ("w (1 - a^b)", "w/(1 - a^b)", "missing"),
         ("sign(w)", "sign(w - 0.01)", "factor"),
+        ("(1 + a^2)/(a^2 + b)", "(1 + a)/(a + b)", "absolute"),
     ],
 )
 def test_a_coincidence_is_no_reason(key, text, false):

@@ -113,6 +113,8 @@ def _rise_together(first: Node, second: Node, rule: Rule) -> bool:
             (a, *ours), (b, *theirs) = (
                 [entries(evaluate(tree, place))[0] for place in places] for tree in (first, second)
             )
+            if not a or not b:  # A likelihood may underflow.
+                continue
             slopes = [(x - a) / (y - b) for x, y in zip(ours, theirs, strict=True)]
             if not max(slopes) - min(slopes) < abs(slopes[0]) * _SAME_SLOPE:
                 return False
@@ -163,7 +165,7 @@ def _scales(objective: Node, rule: Rule) -> Iterator[Node]:
     yield objective
     sampled = Sampled(objective, Rule(rule.symbols))
     values = [x for turn in sampled.defined(range(2 * FRAMES)) for x in sampled.at(turn).values]
-    if values and min(values) > 0:
+    if any(values) and min(values) >= 0:
         yield Node("log", (objective,), "ln")
-    elif values and max(values) < 0:
+    elif any(values) and max(values) <= 0:
         yield apply("neg", Node("log", (apply("neg", objective),), "ln"))

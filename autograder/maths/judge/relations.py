@@ -155,11 +155,15 @@ def _is_put_on(answer: Sampled, key: Sampled, spare: set[str]) -> bool:
     return False
 
 
+def _is_compound(part: Node) -> bool:
+    return part.op == "diag" or sum(node.op == "symbol" for node in walk(part)) > 1
+
+
 def _stand_ins(short: Sampled, long: Sampled) -> Iterator[tuple[str, Node]]:
     """Each symbol that only one has, such as Z, with the other's formulas that it may stand for."""
     symbols, used = short.rule.symbols, symbols_in(long.tree)
     vectors = [symbol(name) for name in sorted(used) if len(symbols.shapes.get(name, ())) == 1]
-    parts = dict.fromkeys(part for part in walk(long.tree)[1:] if len(symbols_in(part)) > 1)
+    parts = dict.fromkeys(part for part in walk(long.tree)[1:] if _is_compound(part))
     for name in sorted(symbols_in(short.tree).difference(used, symbols.dimensions)):
         totals = [Node("entries", (each,), "sum") for each in vectors if name not in symbols.shapes]
         yield from product([name], [*totals, *parts])

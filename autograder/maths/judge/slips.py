@@ -80,6 +80,8 @@ def slips_in(tree: Node, symbols: Symbols) -> Iterator[tuple[Node, str]]:
 
 def is_seen_in(answer: Node, ignored: Set[str], key: Node, *changed: Node) -> bool:
     """Whether the answer shows these slips, and is not their equal only because symbols cancel."""
+    if any(has(each, "abs") for each in changed) > has(apply("add", answer, key), "abs", "bars"):
+        return False
     if all(key in each.args for each in changed):  # The key is whole in it, so nothing cancels.
         return True
     ours, before, *afters = map(_uses, (answer, key, *changed))
