@@ -149,7 +149,10 @@ def _grade(assignment: Assignment, job_folder: Path, log: Sequence[int]) -> Resu
 
 
 def _load_staff_code(runner: "Runner") -> None:
+    from autograder.intake.answers import traces_in
+
     assignment = runner.assignment
+    traces_in(assignment)  # It reads the template, once.
     # The reference still opens the provided data, which is no secret.
     runner.modules.data_folder = assignment.root.with_name("data")
     runner.modules.data_folder.mkdir()

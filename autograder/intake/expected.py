@@ -1,6 +1,7 @@
 """How to know the files that an assignment asks for, by name or by content."""
 
 import codecs
+import difflib
 import hashlib
 import re
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from autograder.model import Submission
 COPY_MARK = r"(?:[ _]?\(\d+\)|[- ]\d+|[- ]+copy(?: \d+)?|-[0-9a-f]{8}-[0-9a-f-]{27})*"
 _PEEK_BYTES = 2**20
 _HEAD_BYTES = 4096
+_MAX_OWN_NAMES = 200
+_DEFINED = re.compile(rb"\n(?:def|class) +(\w{1,80})")
 _WRITTEN_WORK = ("answer", "answers", "written", "writeup", "proofs")
 _HANDOUT_FILES = re.compile(
     r"(readme|licen[cs]e|requirements)(\.(md|txt|rst))?|(conftest|setup)\.(py|cfg|sh)|pytest\.ini"
@@ -85,11 +88,27 @@ class ExpectedFile:
             return file.name.lower().endswith((".py", ".py.txt"))
         return file.suffix in (".md", ".markdown", ".txt")
 
+    def misspelt_in(self, code: bytes) -> str:
+        """A function or class that may be meant for one that is asked for, and is not there."""
+        defined = _defined_in(code)
+        absent = (self._given & set(self.asked)) - defined
+        for own in sorted(defined - self._given)[:_MAX_OWN_NAMES] if absent else ():
+            if difflib.get_close_matches(own.lower(), [*map(str.lower, absent)], cutoff=0.7):
+                return own
+        return ""
+
+    @cached_property
+    def _given(self) -> set[str]:
+        is_module = not (self.is_notebook and self.template)
+        return _defined_in(self.template if is_module else notebooks.as_module(self.template, ""))
+
     def is_untouched(self, content: bytes) -> bool:
         if self.is_notebook:
             return _cells(content) == _cells(self.template)
         # Editors change line ends and final newlines, but hardly the rest of the length.
         if len(content) > 2 * len(self.template) + 8:
+            return False
+        if self.is_code and len(content) < len(self.template):
             return False
         return (
             tidy(content) == self.template
@@ -136,10 +155,9 @@ class Expected:
 
     def may_answer(self, file: File, code: bytes) -> bool:
         """Whether written answers may be in a module's `code`, or else in a data file."""
-        traces = self._traces
         if code:
-            return traces.in_code(code[:_PEEK_BYTES].decode(errors="replace"))
-        return traces.names_a_question(file.read(_HEAD_BYTES).decode(errors="replace").lower())
+            return self._traces.in_code(code[:_PEEK_BYTES])
+        return self._traces.in_data(file.read(_HEAD_BYTES))
 
     def is_ours(self, file: File) -> bool:
         """Whether it has the name of a file that comes with the handout and is never graded."""
@@ -218,6 +236,10 @@ def is_prose(name: str) -> bool:
 
 def tidy(content: bytes) -> bytes:
     return content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").strip()
+
+
+def _defined_in(code: bytes) -> set[str]:
+    return set(map(bytes.decode, _DEFINED.findall(b"\n" + code)))
 
 
 def _cells(content: bytes) -> list[notebooks.Cell] | bytes:

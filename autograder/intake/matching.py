@@ -88,11 +88,8 @@ class _Matcher:
         taken = {each.name: self.take(each) for each in self.expected.files}
         graded = {name: item for name, item in taken.items() if item}
         contents = self.contents
-        if (
-            contents.archives
-            or contents.hidden
-            or any(i.path not in graded for i in contents.items)
-        ):
+        has_others = any(item.path not in graded for item in contents.items)
+        if has_others or contents.archives or contents.hidden:
             self.mentions = Mentions(item.code for item in self.items)
         companions = Companions(graded, self.homes(), self.mentions)
         companions.add(self.to_bring(graded), contents)
@@ -117,8 +114,9 @@ class _Matcher:
     def find(self, wanted: ExpectedFile) -> bool:
         """Whether there is work for this file. The untouched template is graded, but is none."""
         named = [item for item in self.items if wanted.is_named_by(item.file)]
-        named = [item for item in named if _is_in_package(item, wanted)] or named
-        named.sort(key=lambda item: (len(item.folder), item.file.name != wanted.base_name))
+        if len(named) > 1:
+            named = [item for item in named if _is_in_package(item, wanted)] or named
+            named.sort(key=lambda item: (len(item.folder), item.file.name != wanted.base_name))
         worked = _distinct(named, wanted)
         if not any(item.content.strip() for item in worked):
             named += (lookalikes := self.lookalikes(wanted))
@@ -299,6 +297,8 @@ class _Matcher:
         if not (suspects or self.chosen or any(map(is_source, others.files))):
             suspects += [item for item in self.items if self.is_changed(item)]
         if not suspects:
+            if own and has_work and wanted.is_code and (near := wanted.misspelt_in(own.code)):
+                self.doubts_if_blank[name] = f"{name} has {near}, which may be a misspelt name."
             return
         if has_work or read:
             self.doubts_if_blank[name] = f"The work may be in {listed(suspects, 5)}."
@@ -312,8 +312,8 @@ class _Matcher:
     def may_hold(self, item: Item, wanted: ExpectedFile) -> bool:
         file = item.file
         is_module = file.suffix != notebooks.SUFFIX and bool(item.code)
-        is_text = not _NO_PROSE.fullmatch(file.name)
-        if self.expected.is_ours(file) and not is_module:
+        is_text = file.suffix != ".py" and not _NO_PROSE.fullmatch(file.name)
+        if not is_module and self.expected.is_ours(file):
             could = self.is_edited(item) and not wanted.is_code
         elif is_module and (item in self.chosen.values() or self.is_helper(item, wanted)):
             could = False
@@ -348,10 +348,8 @@ class _Matcher:
     def is_helper(self, item: Item, wanted: ExpectedFile) -> bool:
         """Whether the module has a plain purpose other than being one of the expected files."""
         file = item.file
-        is_imported = file.name in self.mentions or not self.mentions.modules.isdisjoint(
-            item.folder
-        )
-        is_imported = is_imported or file.name == "__init__.py"
+        is_in_package = not self.mentions.modules.isdisjoint(item.folder)
+        is_imported = file.name in self.mentions or is_in_package or file.name == "__init__.py"
         is_given = self.expected.is_ours(file) or self.expected.has_other_use(item.path, wanted)
         return is_imported or is_given or self.expected.names(file)
 

@@ -38,6 +38,10 @@ def under(question, typed):
         '"""\nvc.line: 2\n"""',
         "# ## vc.line\n# 2",
         "vc_line = 2",
+        "d = 2  # VC, on a line",
+        "# expectation: c = eta / d",
+        "# 1.2: 2\n# 1.3: 3",
+        "# The rest is at overleaf.com/read/abc",
         "# Problem 1\n# (b) 2",
         "# Q1b: 2",
         "# Answer to the first one\n# 2",
@@ -59,6 +63,8 @@ def test_answers_in_code_go_to_staff(doubts, added):
         {"cv.py": f"{CODE}\n# vc.line: 2", "answers.md": under("vc.plane", "Answer: 3")},
         {"cv.py": f"import more\n{CODE}", "more.py": "# The VC dimension is 2."},
         {"cv.ipynb": notebook(("code", CODE), ("code", "# The VC dimension is 2."))},
+        {"cv.py": CODE, "hw4.yaml": "vc:\n  line: 2"},
+        {"cv.py": CODE, "more.py": "# vc.line: 2".encode("utf-16")},
         {"cv.py": CODE, "q4.py": "print(1 + 1)"},
         {"cv.py": CODE, "hw4.json": '{"vc.line": 2}'},
     ],
@@ -159,6 +165,14 @@ def test_a_styled_label_in_a_blank_tex_makes_no_work_for_staff(doubts):
 )
 def test_an_answer_in_the_wrong_place_goes_to_staff(doubts, typed, question):
     assert question in doubts({"answers.md": typed})
+
+
+@pytest.mark.parametrize(("name", "is_in_doubt"), [("getFolds", True), ("show", False)])
+def test_a_function_under_a_misspelt_name_goes_to_staff(tmp_path, name, is_in_doubt):
+    submission = read_submission(
+        write(tmp_path, {"cv.py": CODE.replace("get_fold", name)}), BUNDLED
+    )
+    assert (name in submission.doubts_if_blank.get("cv.py", "")) == is_in_doubt
 
 
 def test_a_bare_answer_leaves_its_neighbours_blank(doubts):

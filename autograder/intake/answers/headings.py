@@ -39,6 +39,7 @@ class Splitter:
         cut_at = _LINES_AT_EACH_END if self.gave_up else -1
         headings = self._headings(lines)
         self.headed = {named[0] for _, _, named in headings.values() if named}
+        has_gaps = len(self.headed) < len(self.template.ids)
         for number, line in enumerate(lines):
             if number == cut_at:
                 self.cut = self.blocks[-1]
@@ -48,7 +49,8 @@ class Splitter:
                 if label := _LABEL.fullmatch(headings[number][1]):
                     line = "Answer:" if label[1] else ""
             else:
-                opened = bool(line) and self._open_without_heading(line)
+                may_open = has_gaps or line in self.template.openings
+                opened = bool(line) and may_open and self._open_without_heading(line)
             if not opened:
                 self.blocks[-1].lines.append(line)
         return self.blocks

@@ -35,8 +35,8 @@ _POINTER = re.compile(
 # A page that no file of the submission shows, and that may answer anything.
 _LINK = re.compile(r"https?://|data:image/|attachment:")
 _PART = re.compile(r"(?m)^(?:#+ |\W{0,4}(?:Q?\d{1,2}[a-h]?[.):]|[a-h]\))[\s*])")
-# A second line, or a sentence.
-_SAYS_MORE = re.compile(r"\S[^\S\n]*\n\s*\S|[a-z]{2},? [a-z]{2,20} [a-z]{2}")
+# A second line or clause, or a sentence.
+_SAYS_MORE = re.compile(r"\S[^\S\n]*\n\s*\S|; |[a-z]{2},? [a-z]{2,20} [a-z]{2}")
 # What people leave where an answer is still to come.
 _PLACEHOLDER = re.compile(
     r"(?i)[\W_]*(?:(?:final )?answer\W*:[\W_]*)?(?:\\(?:boxed|text\w*)\{[\W_]*)*"
@@ -77,14 +77,10 @@ def split_answers(
             own = blank.without_unfilled(macros.in_markdown(own))
         if len(own) < 80 and _PLACEHOLDER.fullmatch(own):
             own = ""
-        if block.question and not _has_final_answer(own):
-            if blank.is_marked_up(block, typed, is_blank=not own):
-                doubts[block.question] = f"The answer may be marked in the prompt, in {file}."
-            elif own[:2] in ("- ", "– ") and own == block.lines[0]:
-                doubts[block.question] = "The dash after the heading may be a minus sign."
-        elif block.section and not own and blank.is_marked_up(block, typed, is_blank=True):
-            written.append((block, ""))
-        if not own:  # The heading itself may hold the answer.
+        if doubt := _doubt_about_prompt(block, typed, own, blank):
+            marked = [block.question] if block.question else blank.sections.get(block.section, [])
+            (doubts if own else unplaced).update(dict.fromkeys(marked, f"{doubt}, in {file}."))
+        if block.suspects and not own:  # The heading itself may hold the answer.
             unplaced |= dict.fromkeys(block.suspects, block.doubt)
         if block.question in seen:
             block.suspects = [block.question, *block.suspects]
@@ -102,14 +98,13 @@ def split_answers(
     if blanks := set(ids) - set(texts):
         for block, own in written:
             questions, why = _also_answered(block, own[:MAX_ANSWER_LENGTH], blank, seen, blanks)
-            unplaced = dict.fromkeys(questions, f"{file} {why}.") | unplaced
+            for question in blanks.intersection(questions):
+                unplaced.setdefault(question, f"{file} {why}.")
         typed = (source or text).replace("\\_", "_").lower()
         for question in blanks:
             if question in unplaced:
                 doubts.setdefault(question, unplaced[question])
-            elif question.lower() in typed and _is_named_astray(
-                question, typed, template, has_heading=question in seen
-            ):
+            elif _is_named_astray(question, typed, template, has_heading=question in seen):
                 doubts.setdefault(question, f"{file} names this question, but not in a heading.")
 
     if splitter.gave_up:
@@ -128,9 +123,15 @@ def split_answers(
     return Answers(answers, doubts)
 
 
-def _has_final_answer(own: str) -> bool:
+def _doubt_about_prompt(block: Block, typed: str, own: str, template: Template) -> str:
+    """`own` is what was `typed`, without placeholders. A filled `Answer:` line settles it."""
+    if own[:2] in ("- ", "– ") and own == block.lines[0]:
+        return "The dash after the heading may be a minus sign"
+    if (own and not block.question) or not template.is_marked_up(block, typed, is_blank=not own):
+        return ""
     label = _ANSWER_LINE.search(own)
-    return bool(label and not _PLACEHOLDER.fullmatch(own[label.start() :][:80]))
+    is_settled = label and not _PLACEHOLDER.fullmatch(own[label.start() :][:80])
+    return "" if is_settled else "The answer may be marked in the prompt"
 
 
 def _also_answered(
@@ -171,7 +172,9 @@ def _neighbours(
     headless = list(takewhile(lambda each: each not in seen, following))
     # As vc.line, vc.line.points and vc.line.why are, or grad_w0 and grad_w1.
     stem = min((each for each in every if f"{question}.".startswith(f"{each}.")), key=len)
-    kin = [e for e in every if f"{e}.".startswith(f"{stem}.") or e[:-1] == question[:-1]]
+    kin = [each for each in every if f"{each}.".startswith(f"{stem}.")]
+    if "_" in question[-3:]:
+        kin += [each for each in every if each[:-1] == question[:-1]]
     return [*kin, *following[: max(finals - 1, 0)], *(headless if has_parts else headless[:finals])]
 
 

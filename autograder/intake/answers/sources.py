@@ -39,6 +39,8 @@ def read_answers(submission: Submission, assignment: Assignment) -> Answers:
         path: _read(path, submission.files[path], ids, assignment) for path in paths[:MAX_SOURCES]
     }
     if_blank = submission.doubts_if_blank.get(ANSWERS_FILE, "")
+    if not (paths or if_blank):
+        return Answers({}, {})
     if unread := paths[MAX_SOURCES:]:
         if_blank = f"Only {MAX_SOURCES} files were searched for answers, and not {unread[0]}."
 
@@ -102,7 +104,8 @@ def _read_notebook(path: str, content: bytes, ids: list[str], assignment: Assign
         headed = (c for c in cells if c.kind == "markdown" and _has_headings(c.source, ids))
         first = next((cell.number for cell in headed), len(cells) + 1)
         code = [cell for cell in unread if cell.kind == "code" and cell.number < first]
-        if not traces_in(assignment).in_code("\n".join(cell.source for cell in code)):
+        typed = "\n".join(cell.source for cell in code)
+        if not traces_in(assignment).in_code(typed.encode(errors="replace")):
             unread = [cell for cell in unread if cell.kind != "code" or cell.number > first]
     why = f"The answer may be in {path}, where only Markdown under a question's heading is read."
     unanswered = [id_ for id_ in ids if unread and id_ not in found.answers]

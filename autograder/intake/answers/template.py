@@ -98,6 +98,10 @@ class Template:
         self.wordings = {
             block.question or block.section: _wording(block.lines) for block in self.blocks
         }
+        self.verbatim = {
+            block.question or block.section: "\n".join(block.lines).rstrip("\n").split("\n")
+            for block in self.blocks
+        }
         asked = (b.lines for b in self.blocks if b.question not in ("", COLLABORATORS))
         self.topics = topics_of(re.sub(r"\$[^$]*\$", " of ", " of ".join(map(" ".join, asked))))
         self.prompt_lines = {line for block in self.blocks for line in block.lines}
@@ -141,8 +145,9 @@ class Template:
             block.question or block.section or "".join(block.suspects[:1]), ""
         )
         kept: list[str] = []
-        done = 0
-        for at, line in enumerate(block.lines):
+        start = self._intact(block)
+        done = len(prompt) if start else 0
+        for at, line in enumerate(block.lines[start:]):
             if line and done < len(prompt):
                 letters = self.line_letters.get(line) or letters_of(line)
                 found = prompt.find(letters, done) if letters else -1
@@ -169,9 +174,12 @@ class Template:
         `own` is the block's own text. Beside an answer, it is no matter if some prompt has gone.
         """
         name = block.question or block.section
-        prompt, whole = self.wordings.get(name, ""), _wording(block.lines)
-        if not name or whole == prompt:
+        if not self.wordings.get(name) or self._intact(block):
             return False
+        asked = self.prompts[name]
+        if own == "\n".join(block.lines).strip() and letters_of(own[:40])[:9] != asked[:9]:
+            return False  # The prompt has gone.
+        prompt, whole = self.wordings[name], _wording(block.lines)
         typed = _wording(own.splitlines())
         if is_blank:
             return whole.replace(STYLE, "") != typed and whole not in (
@@ -180,14 +188,21 @@ class Template:
             )
         if prompt in whole:
             return False
-        letters, asked = letters_of(whole), self.prompts[name]
+        letters = letters_of(whole)
         if asked in letters:
             return len(whole.rstrip(STYLE)) > len(prompt) + len(typed)
         rest = iter(letters)
         return letters[:9] == asked[:9] and all(letter in rest for letter in asked)
 
+    def _intact(self, block: Block) -> int:
+        """The number of its first lines that are the whole prompt, exactly as it was given."""
+        given = self.verbatim.get(block.question or block.section, [])
+        return len(given) if any(given) and block.lines[: len(given)] == given else 0
+
     def without_unfilled(self, text: str) -> str:
         """Drops an `Answer:` line with nothing after it, or with only a filled one after it."""
+        if ":" not in text:
+            return text.strip()
         kept: list[str] = []
         following = ""
         for line in reversed(text.split("\n")):
