@@ -333,8 +333,9 @@ class _Matcher:
             could = is_text or (is_module and self.expected.prints_other_work(item.code))
         if could or ((is_module or is_text) and wanted.content_pattern.search(item.content)):
             return True
-        is_unread = not wanted.is_code and (is_module or not is_text)
-        return is_unread and self.expected.may_answer(file, item.code)
+        # The handout's grading.yaml names every question.
+        is_unread = is_module or not (is_text or self.expected.is_ours(file))
+        return is_unread and not wanted.is_code and self.expected.may_answer(file, item.code)
 
     def is_data(self, item: Item) -> bool:
         """Whether the code names it or it calls itself data, and it has no sentence in it."""

@@ -140,6 +140,11 @@ def test_an_editors_changes_to_a_blank_template_make_no_work_for_staff(doubts, n
     assert not doubts({"answers.md": MANGLINGS[name](BLANK)})
 
 
+def test_the_handouts_settings_make_no_work_for_staff(doubts):
+    settings = (ROOT / "grading.yaml").read_text(encoding="utf-8")
+    assert not doubts({"cv.py": CODE, "answers.md": BLANK, "grading.yaml": settings})
+
+
 def test_a_styled_label_in_a_blank_tex_makes_no_work_for_staff(doubts):
     assert not doubts({"answers.tex": BLANK_TEX.replace("\nAnswer:", "\n\\textbf{Answer:}")})
 
