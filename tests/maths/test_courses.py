@@ -405,6 +405,7 @@ CASES = [
         "argmin Σ_i (exp(w^T x_i) - y_i w^T x_i)",
         full_or_staff=["argmax Π_i exp(y_i w^T x_i) exp(-exp(w^T x_i))"],
     ),
+    *cases(asking("The width f is four times d.", whole="d f"), "12 d^2", staff=["4 d^2 + 2 d f"]),
     # With nothing in the prompt to grant it, a fact that only shortens the key is not tried.
     *cases(asking("Give the gradient.", shapes={"A": "d d"}), "(A^-1)^T", zero=["A"]),
     *cases(asking("Let A^T A = I.", shapes={"A": "d d"}), "(A^-1)^T", staff=["A"]),

@@ -143,14 +143,13 @@ def _tied(answer: Sampled, key: Sampled, prompt: str, is_slip: bool) -> set[str]
 
 
 def _is_put_on(answer: Sampled, key: Sampled, spare: set[str]) -> bool:
-    """Whether the spare symbols are only terms or factors, put on to a multiple of the key."""
+    """Whether the spare symbols are only terms or factors, put on to the key or its negative."""
     parts = [x for x in walk(answer.tree) if x.op == "entry" or not x.args]
     names = {x: name for x in parts if (name := (x.args[0] if x.args else x).name) in spare}
-    multiple = key.under(factor="number")
     for values in islice(product((ZERO, ONE), repeat=len(spare)), _MOST_STAND_INS):
         chosen = dict(zip(sorted(spare), values, strict=True))
         bare = transform(answer.tree, {x: chosen[name] for x, name in names.items()}.get)
-        if any(is_like(key.like(tree), multiple) for tree in (bare, apply("neg", bare))):
+        if any(is_like(key.like(tree), key) for tree in (bare, apply("neg", bare))):
             return True
     return False
 
