@@ -98,9 +98,7 @@ class _Comparison:
             self.parts(got, expected, what)
         elif numbers is not None:
             where = _label_of(expected) if kinds[1] in ("frame", "series") else _index_of
-            if numbers.size == 1 and (own := numbers_in(got)) is not None and own.size == 1:
-                self.lone(own, numbers, what)
-            self.entries(_shaped(got, numbers.shape, what), numbers, what, where)
+            self.entries(self.shaped(got, numbers, what), numbers, what, where)
         else:
             self.parts(got, expected, what)
 
@@ -115,11 +113,27 @@ class _Comparison:
         if not isinstance(expected, _SETS):
             _doubt_form("It has the right members, in no order.", f"{what} is a set.")
 
-    def lone(self, got: Array, expected: Array, what: str) -> None:
-        """Matrix products leave a number in an array, which most courses accept."""
-        if got.shape != expected.shape and self.closeness(got.reshape(expected.shape), expected):
-            shapes = f"{what} has shape {got.shape}, and not {expected.shape}."
-            _doubt_form("It has the right number in another shape.", shapes)
+    def shaped(self, got: Any, expected: Array, what: str) -> Array:
+        """Matrix products leave a number in an array, or a vector as a column."""
+        try:
+            return _shaped(got, expected.shape, what)
+        except AssertionError as error:
+            own = numbers_in(got)
+            if own is not None and own.squeeze().shape == expected.squeeze().shape:
+                same = own.reshape(expected.shape)
+                is_close = self.closeness(same, expected).all()
+                if is_close and own.size == 1:
+                    shapes = f"{what} has shape {own.shape}, and not {expected.shape}."
+                    _doubt_form("It has the right number in another shape.", shapes)
+                vars(error).update(is_near=is_close or self.is_near(same, expected))
+            raise
+
+    def is_near(self, got: Array, expected: Array) -> bool:
+        """As near as two loops that stop a step apart."""
+        if self.rtol is not None or not got.dtype.kind == expected.dtype.kind == "f":
+            return False
+        with np.errstate(all="ignore"):
+            return bool(abs(got - expected).max() < _NEAR * abs(expected).max())
 
     def parts(self, got: Any, expected: Any, what: str) -> None:
         mine, right = as_parts(got, expected), as_parts(expected, got)
@@ -171,10 +185,7 @@ class _Comparison:
         is_close = self.closeness(got, expected)
         if is_close.all():
             return
-        is_near = False
-        if self.rtol is None and got.dtype.kind == expected.dtype.kind == "f":
-            with np.errstate(all="ignore"):
-                is_near = abs(got - expected).max() < _NEAR * abs(expected).max()
+        is_near = self.is_near(got, expected)
         if got.size > 8 or got.ndim > 1 or where is not _index_of:
             first = tuple(np.argwhere(~is_close)[0].tolist())
             what, got, expected = (

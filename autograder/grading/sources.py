@@ -4,7 +4,7 @@ import ast
 import dis
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from types import CodeType
 
@@ -15,7 +15,7 @@ _PLACEHOLDER = re.compile(
 )
 _SETTLES = (
     re.compile(r"\b(while|break)\b|\n {8,}return"),
-    re.compile(r"(?i)tol|\beps|thresh|converg|close\(|\de-\d|0\.00"),
+    re.compile(r"(?i)tol|\beps|thresh|converg|precision|close\(|\de-\d|0\.00"),
 )
 # A word for rebinding, an attribute that is set, or what may be a container that functions share.
 _REACHES_OUT = re.compile(
@@ -40,10 +40,36 @@ def reaches_out(name: str, source: bytes) -> bool:
     return not is_harmless(body.encode())
 
 
-def stops_when_settled(name: str, source: bytes) -> bool:
-    """Whether that function has a loop which may end on a tolerance."""
-    body = "\n".join(_definitions(source, name) or ())
-    return all(pattern.search(body) for pattern in _SETTLES)
+def stops_when_settled(names: Iterable[str], sources: Iterable[bytes]) -> bool:
+    """Whether these names, or any that they lead to, have a loop which may end on a tolerance."""
+    text, waiting = "", set(names)
+    unread: dict[str, list[ast.AST]] = defaultdict(list)
+    for source in sources:
+        if (tree := parsed(source)) is None:
+            text += source[:MAX_PARSED_BYTES].decode(errors="replace")
+        for name, part in _parts(tree.body if tree else []):
+            unread[name].append(part)
+    try:
+        while waiting:
+            new = "".join(f"\n{ast.unparse(e)}" for name in waiting for e in unread.pop(name, ()))
+            text, waiting = text + new, set(re.findall(r"\w+", new))
+    except (RecursionError, ValueError):
+        return True
+    return all(pattern.search(text) for pattern in _SETTLES)
+
+
+def _parts(statements: list[ast.stmt], owner: str = "") -> Iterator[tuple[str, ast.AST]]:
+    """What the use of each name may run. A method that is called unnamed goes with its class."""
+    for each in statements:
+        if isinstance(each, ast.ClassDef):
+            yield from ((each.name, base) for base in each.bases)
+            yield from _parts(each.body, each.name)
+        elif isinstance(each, ast.FunctionDef):
+            name = owner if owner and re.fullmatch(r"__\w+__|forward", each.name) else each.name
+            yield name, each.args
+            yield from ((name, part) for part in each.body if not _is_docstring(part))
+        else:
+            yield from ((name, each) for name in set(names_set_by(each)))
 
 
 def is_blank(name: str, source: bytes, template: bytes, helpers: Iterable[bytes]) -> bool:

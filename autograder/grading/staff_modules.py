@@ -9,6 +9,7 @@ import threading
 from collections.abc import Iterator
 from functools import cached_property
 from importlib import import_module
+from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from pathlib import Path
@@ -134,6 +135,9 @@ class StaffModules:
         name = fullname.removeprefix(f"{REFERENCE}.")
         if name in self._notebooks:
             return ModuleSpec(fullname, self) if name != fullname else None  # type: ignore[arg-type]
+        begun = getattr(sys.modules.get(f"{REFERENCE}.{fullname}"), "__spec__", None)
+        if getattr(begun, "_initializing", False):
+            return ModuleSpec(fullname, _Begun())
         relative = name.replace(".", "/").replace(":", ".")
         roots = self.assignment.package, self.assignment.template
         top = roots[1] / relative.partition("/")[0]
@@ -182,6 +186,13 @@ class StaffModules:
                             raise StaffError(f"{label}: {type(error).__name__}: {error}") from None
                         lost.update(salvage.names_set_by(statement))  # type: ignore[arg-type]
                 namespace["__figures__"] += figures.take()
+
+
+class _Begun(Loader):
+    """For a circular import, which must find the solution that is being run, and not a copy."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        sys.modules[module.__name__] = sys.modules[f"{REFERENCE}.{module.__name__}"]
 
 
 @contextlib.contextmanager

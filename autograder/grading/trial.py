@@ -134,12 +134,8 @@ class Trial:
         reason, detail = _explain(failure, student)
         detail = joined(detail, self.student.printed and f"It printed:\n{self.student.printed}")
         doubt = self._doubt or getattr(failure, "doubt", "")
-        may_be_chance = is_wrong_value and not (doubt or is_about_a_shape(failure))
-        if may_be_chance and self._draws_otherwise(student, right):
-            doubt = "It draws its random numbers otherwise than the reference does."
-        is_near = getattr(failure, "is_near", False)
-        if is_near and not doubt and stops_when_settled(self._function, self.student.source):
-            doubt = "It may only stop at another step than the reference does."
+        if is_wrong_value and not doubt:
+            doubt = self._doubt_about(failure, student, right)
         mistake = self._mistake(test, case, transcript, following) if is_wrong_value else None
         # Harmless code does not turn right code into a known mistake. And what is said of a known
         # mistake, word for word, can hold no hidden case.
@@ -167,6 +163,22 @@ class Trial:
             return False
         name = self.student.name
         return passes(test, case, self.reference.session(name), self.reference, name)
+
+    def _doubt_about(self, failure: BaseException, student: Session, right: Session) -> str:
+        """Why a value that differs may still come from right code."""
+        is_shape = is_about_a_shape(failure)
+        if not is_shape and self._draws_otherwise(student, right):
+            return "It draws its random numbers otherwise than the reference does."
+        if not (getattr(failure, "is_near", False) and student.requests):
+            return ""
+        # A function's prompt gives the shape of its result, but seldom that of what it stores.
+        if is_shape and student.requests[-1].action == "get":
+            return "It may only store the same numbers in another shape."
+        names = {*self._function.split("."), *(e for each in student.requests for e in each.path)}
+        sources = (text for name, text in self.student.files.items() if name.endswith(".py"))
+        if stops_when_settled(names, sources):
+            return "It may only stop at another step than the reference does."
+        return ""
 
     def _draws_otherwise(self, student: Session, right: Session) -> bool:
         """As when its layers are made in another order. Their values then say nothing."""

@@ -142,7 +142,11 @@ class Importer:
                     f"library, your own files and {', '.join(self.plan.packages)}.",
                     name=package,
                 )
-        return self.real_import(name, globals, locals, fromlist, level)
+        module = self.real_import(name, globals, locals, fromlist, level)
+        # `breakpoint()` imports it too. The code then goes on, as after `continue`.
+        if name == "pdb" and hasattr(module, "Pdb"):
+            vars(module)["set_trace"] = module.Pdb.set_trace = lambda *_, **__: None
+        return module
 
     def is_own(self, code: CodeType) -> bool:
         return code.co_filename.startswith(self.top)
@@ -332,6 +336,8 @@ class Importer:
             return "It needs a file that is not there. Grading runs no magics or shell commands."
         if self.is_notebook and _NEEDS_A_KERNEL.match(message):
             return "It uses the output of a cell or a magic, which only a kernel keeps."
+        if isinstance(error, EOFError) and not self.is_loading:
+            return "It waits for someone to type, which may be only a pause."
         if _NEEDS_A_GPU.search(message):
             return "It needs a GPU, which grading does not have."
         if versions.is_outdated(error, message, self.libraries):

@@ -57,7 +57,7 @@ class StudentModule:
         as_before: bool = False,
     ) -> None:
         """`find_demos` gives the lines that no grader needs, for a module that may be slow."""
-        self._sandbox, self._files = sandbox, files
+        self._sandbox, self.files = sandbox, files
         self._load = Load(files, name, left_out, as_before=as_before)
         self._deadline, self._limits = deadline, sandbox.plan.limits
         self.name, self.path = name, f"{name.replace('.', '/')}.py"
@@ -255,9 +255,9 @@ class StudentModule:
             raised.error = WROTE_TOO_MUCH
 
     def _unexpected(self, child: Connection, reply: Reply) -> StudentError:
-        if isinstance(reply, Undecodable) and reply.file in self._files:
+        if isinstance(reply, Undecodable) and reply.file in self.files:
             child.end()
-            return NotText(reply.file, self._files[reply.file])
+            return NotText(reply.file, self.files[reply.file])
         if not isinstance(reply, OutOfMemory):
             child.reject()
         child.end()  # It may still hold what it took.
@@ -271,10 +271,10 @@ class StudentModule:
     def _describe(self, raised: Raised) -> str:
         """The line is quoted from our own copy of the file."""
         error = _cut(raised.error)
-        if raised.place is None or raised.place[0] not in self._files:
+        if raised.place is None or raised.place[0] not in self.files:
             return error
         name, number = raised.place
-        lines = [line.decode(errors="replace") for line in self._files[name].splitlines()[:number]]
+        lines = [line.decode(errors="replace") for line in self.files[name].splitlines()[:number]]
         line = lines[-1] if 0 < number == len(lines) else ""
         if lines and CELL.match(lines[0]):
             start, cell = [(at, m[1]) for at, text in enumerate(lines) if (m := CELL.match(text))][

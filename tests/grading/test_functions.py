@@ -1,6 +1,7 @@
 """Plain functions of an assignment that has nothing to do with the bundled one."""
 
 import sys
+from textwrap import indent
 
 import pytest
 
@@ -293,22 +294,62 @@ ROOT_OF_TWO = """def root():
     return x"""
 
 
-def test_a_loop_that_converges_a_step_later_goes_to_staff(tmp_path):
+def points_for_root(tmp_path, solution, work, value="root()", template=None):
+    """`work` gives each student's a.py, or all their files."""
     assignment = {
         "grading.yaml": "format: 1\ntitle: T\nseed: 5\n"
+        f"provided: {list(template or ())}\n"
         "sections: {code: {questions: {root: {points: 1, file: a.py}}}}",
         "student_template/a.py": "",
-        "reference/a.py": ROOT_OF_TWO,
+        **{f"student_template/{name}": text for name, text in (template or {}).items()},
+        "reference/a.py": solution,
         "reference/graders/test_a.py": "from autograder import assert_close, grades\n"
         "@grades('root')\n"
-        "def test_root(student, reference): assert_close(student.root(), reference.root())",
-    }
-    work = {
-        "later": ROOT_OF_TWO + " + (2 - x * x) / 10",
-        "far": ROOT_OF_TWO.replace("2", "3"),
-        "no_loop": "def root(): return 1.414",
+        f"def test_root(student, reference): assert_close(student.{value}, reference.{value})",
     }
     options = "--assignment", write(tmp_path / "assignment", assignment)
-    folder = write_class(tmp_path / "class", {name: {"a.py": work[name]} for name in work})
-    results = grade(folder, tmp_path / "out", *options)
-    assert [results.points(name, ["root"])["root"] for name in work] == [None, 0, 0]
+    files = {name: {"a.py": own} if isinstance(own, str) else own for name, own in work.items()}
+    results = grade(write_class(tmp_path / "class", files), tmp_path / "out", *options)
+    return [results.points(name, ["root"])["root"] for name in work]
+
+
+def test_a_loop_that_converges_a_step_later_goes_to_staff(tmp_path):
+    later = ROOT_OF_TWO + " + (2 - x * x) / 10"
+    helper = later.replace("root()", "solve()")
+    method = indent(later.replace("root()", "__call__(self)"), "    ")
+    work = {
+        "later": later,
+        "helper": f"{helper}\ndef root(): return solve()",
+        "method": f"class Solver:\n{method}\ndef root(): return Solver()()",
+        "module": {"a.py": "from b import solve as go\ndef root(): return go()", "b.py": helper},
+        "salvaged": f"{later}\ndef other(:\n    pass",
+        "far": ROOT_OF_TWO.replace("2", "3"),
+        "no_loop": "def root(): return 1.414",
+        "unused_loop": f"{helper}\ndef root(): return 1.414",
+    }
+    assert points_for_root(tmp_path, ROOT_OF_TWO, work) == [None] * 5 + [0] * 3
+
+
+def test_a_pause_that_was_left_in_costs_no_points(tmp_path):
+    work = {
+        "builtin": "def root(): breakpoint(); return 2",
+        "pdb": "import pdb\ndef root(): pdb.set_trace(); return 2",
+        "by_name": "from pdb import set_trace\nset_trace()\ndef root(): set_trace(); return 2",
+        "wrong": "def root(): breakpoint(); return 3",
+        "input": "def root(): input('Press Enter.'); return 2",
+    }
+    assert points_for_root(tmp_path, "def root(): return 2", work) == [1, 1, 1, 0, None]
+
+
+@pytest.mark.parametrize(("value", "points"), [("root().w", None), ("root().get()", 0)])
+def test_a_vector_that_is_stored_as_a_column_goes_to_staff(tmp_path, value, points):
+    model = "class root:\n    w = {}\n    def get(self): return self.w".format
+    work = {"column": model([[1.0], [2.0]]), "wrong": model([[1.0], [3.0]])}
+    assert points_for_root(tmp_path, model([1.0, 2.0]), work, value) == [points, 0]
+
+
+def test_the_solution_and_a_provided_module_may_import_each_other(tmp_path):
+    solution = "from twice import twice\ndef one(): return 1\ndef root(): return twice()"
+    template = {"twice.py": "import a\ndef twice(): return 2 * a.one()"}
+    work = {"right": solution, "wrong": solution.replace("1", "3")}
+    assert points_for_root(tmp_path, solution, work, template=template) == [1, 0]
