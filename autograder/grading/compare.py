@@ -118,22 +118,28 @@ class _Comparison:
         try:
             return _shaped(got, expected.shape, what)
         except AssertionError as error:
-            own = numbers_in(got)
-            if own is not None and own.squeeze().shape == expected.squeeze().shape:
-                same = own.reshape(expected.shape)
-                is_close = self.closeness(same, expected).all()
-                if is_close and own.size == 1:
-                    shapes = f"{what} has shape {own.shape}, and not {expected.shape}."
-                    _doubt_form("It has the right number in another shape.", shapes)
-                vars(error).update(is_near=is_close or self.is_near(same, expected))
+            if (own := numbers_in(got)) is None:
+                raise
+            is_close = own.squeeze().shape == expected.squeeze().shape and (
+                self.closeness(own.reshape(expected.shape), expected).all()
+            )
+            if is_close and own.size == 1:
+                shapes = f"{what} has shape {own.shape}, and not {expected.shape}."
+                _doubt_form("It has the right number in another shape.", shapes)
+            vars(error).update(is_near=is_close or self.is_near(own, expected))
             raise
 
     def is_near(self, got: Array, expected: Array) -> bool:
-        """As near as two loops that stop a step apart."""
-        if self.rtol is not None or not got.dtype.kind == expected.dtype.kind == "f":
+        """As the results, counts or histories of two loops that stop a step apart."""
+        got, expected = np.atleast_1d(got.squeeze(), expected.squeeze())
+        are_real = got.size and expected.size and {got.dtype.kind, expected.dtype.kind} <= {*"fi"}
+        is_alike = got.shape[1:] == expected.shape[1:] and abs(len(got) - len(expected)) <= 1
+        if self.rtol is not None or not (are_real and is_alike):
             return False
         with np.errstate(all="ignore"):
-            return bool(abs(got - expected).max() < _NEAR * abs(expected).max())
+            off = abs(got[: len(expected)] - expected[: len(got)])
+            far = off[~(off < _NEAR * abs(expected).max())]
+        return far.size <= 1 and bool((far == 1).all())
 
     def parts(self, got: Any, expected: Any, what: str) -> None:
         mine, right = as_parts(got, expected), as_parts(expected, got)

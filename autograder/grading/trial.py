@@ -173,7 +173,7 @@ class Trial:
             return ""
         # A function's prompt gives the shape of its result, but seldom that of what it stores.
         if is_shape and student.requests[-1].action == "get":
-            return "It may only store the same numbers in another shape."
+            return "It may only store its numbers in another shape."
         names = {*self._function.split("."), *(e for each in student.requests for e in each.path)}
         sources = (text for name, text in self.student.files.items() if name.endswith(".py"))
         if stops_when_settled(names, sources):

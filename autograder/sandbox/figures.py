@@ -4,6 +4,7 @@ import copy
 import inspect
 import io
 import sys
+import warnings
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial, wraps
@@ -173,7 +174,7 @@ def _plot(axes: Any) -> dict[str, Any]:
 
     def series(artist: Any, pairs: Any) -> dict[str, Any]:
         x, y = np.asarray(pairs, dtype=float).reshape(-1, 2).T
-        return {"label": labels[id(artist)], "x": x, "y": y}
+        return {"label": labels[id(artist)], "x": _as_days(x, axes), "y": y}
 
     boxes = np.array(vars(axes).get("_boxes", []), dtype=float).reshape(-1, 1 + len(_BOX))
     return {
@@ -191,6 +192,16 @@ def _plot(axes: Any) -> dict[str, Any]:
         "boxes": list(boxes[boxes[:, 0].argsort(kind="stable"), 1:]),
         "images": [np.asarray(each.get_array()) for each in (*axes.images, *meshes)],
     }
+
+
+def _as_days(x: Any, axes: Any) -> Any:
+    """pandas counts evenly spaced dates in months or the like, where matplotlib counts days."""
+    if not (freq := getattr(axes, "freq", None)) or not (x % 1 == 0).all():
+        return x
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # pandas deprecates the business days that it draws in.
+        periods = sys.modules["pandas"].arrays.PeriodArray(x.astype("i8"), dtype=f"period[{freq}]")
+        return import_module("matplotlib.dates").date2num(periods.to_timestamp().to_numpy())
 
 
 def _labels(drawn: list[Any], axes: Any, legend: Any) -> dict[int, str]:

@@ -330,6 +330,16 @@ def test_a_loop_that_converges_a_step_later_goes_to_staff(tmp_path):
     assert points_for_root(tmp_path, ROOT_OF_TWO, work) == [None] * 5 + [0] * 3
 
 
+@pytest.mark.parametrize("result", ["len(path)", "path", "(path[-1], len(path))"])
+def test_so_does_its_count_of_steps_or_its_history(tmp_path, result):
+    loop = (
+        "def root():\n    path = [1.0]\n    while path[-1] - 0.5 > {}:\n"
+        f"        path.append(path[-1] / 2 + 0.25)\n    return {result}"
+    ).format
+    work = {"later": loop("5e-5"), "far": loop("1e-1")}
+    assert points_for_root(tmp_path, loop("1e-4"), work) == [None, 0]
+
+
 def test_a_pause_that_was_left_in_costs_no_points(tmp_path):
     work = {
         "builtin": "def root(): breakpoint(); return 2",
@@ -344,7 +354,7 @@ def test_a_pause_that_was_left_in_costs_no_points(tmp_path):
 @pytest.mark.parametrize(("value", "points"), [("root().w", None), ("root().get()", 0)])
 def test_a_vector_that_is_stored_as_a_column_goes_to_staff(tmp_path, value, points):
     model = "class root:\n    w = {}\n    def get(self): return self.w".format
-    work = {"column": model([[1.0], [2.0]]), "wrong": model([[1.0], [3.0]])}
+    work = {"column": model([[1.0], [2.0]]), "wrong": model([[1.0], [2.5]])}
     assert points_for_root(tmp_path, model([1.0, 2.0]), work, value) == [points, 0]
 
 

@@ -100,3 +100,12 @@ def test_boxes_are_listed_from_left_to_right():
     axes.boxplot([range(5), range(10, 19)], positions=[2, 1])
     boxes = figures.described(axes.figure)["plots"][0]["boxes"]
     assert np.array_equal(boxes, [[10, 12, 14, 16, 18], [0, 1, 2, 3, 4]])
+
+
+@pytest.mark.parametrize("step", ["YS", "MS", "D", "B", "h", "15min"])
+def test_dates_are_the_same_whether_pandas_or_matplotlib_draws_them(step):
+    values = pd.Series(range(8), pd.date_range("2020-01-01", periods=8, freq=step))
+    values.plot(ax=(one := Figure().add_subplot()))
+    (other := Figure().add_subplot()).plot(values)
+    got, expected = (figures.described(e.figure)["plots"][0]["lines"][0]["x"] for e in (one, other))
+    assert got.tolist() == pytest.approx(expected.tolist(), rel=1e-12)
