@@ -13,9 +13,10 @@ from autograder.sandbox.salvage import MAX_PARSED_BYTES, is_main_guard, names_se
 _PLACEHOLDER = re.compile(
     r"pass|\.\.\.|return( None)?|raise NotImplementedError.*|\w+ = (\.\.\.|None)"
 )
+_SOLVERS = r"\b(minimize\w*|fmin\w*|fsolve|newton|brentq|least_squares|curve_fit)\("
 _SETTLES = (
-    re.compile(r"\b(while|break)\b|\n {8,}return"),
-    re.compile(r"(?i)tol|\beps|thresh|converg|precision|close\(|\de-\d|0\.00"),
+    re.compile(rf"\b(while|break)\b|\n {{8,}}return|\nif .*:\n +return|{_SOLVERS}"),
+    re.compile(rf"(?i)tol|\beps|thresh|converg|precision|close\(|\de-\d|0\.00|{_SOLVERS}"),
 )
 # A word for rebinding, an attribute that is set, or what may be a container that functions share.
 _REACHES_OUT = re.compile(

@@ -174,6 +174,9 @@ class Trial:
         # A function's prompt gives the shape of its result, but seldom that of what it stores.
         if is_shape and student.requests[-1].action == "get":
             return "It may only store its numbers in another shape."
+        # pandas draws the last day of a month at its first.
+        if any(each.action == "figures" for each in student.requests):
+            return "It may only place its points a little otherwise."
         names = {*self._function.split("."), *(e for each in student.requests for e in each.path)}
         sources = (text for name, text in self.student.files.items() if name.endswith(".py"))
         if stops_when_settled(names, sources):

@@ -323,11 +323,14 @@ def test_a_loop_that_converges_a_step_later_goes_to_staff(tmp_path):
         "method": f"class Solver:\n{method}\ndef root(): return Solver()()",
         "module": {"a.py": "from b import solve as go\ndef root(): return go()", "b.py": helper},
         "salvaged": f"{later}\ndef other(:\n    pass",
+        "recursive": "def root(x=1.0):\n    if abs(x * x - 2) < 1e-3:\n        return x\n"
+        "    return root(x + (2 - x * x) / 10)",
+        "solver": "def newton(f): return 1.414\ndef root(): return newton(abs)",
         "far": ROOT_OF_TWO.replace("2", "3"),
         "no_loop": "def root(): return 1.414",
         "unused_loop": f"{helper}\ndef root(): return 1.414",
     }
-    assert points_for_root(tmp_path, ROOT_OF_TWO, work) == [None] * 5 + [0] * 3
+    assert points_for_root(tmp_path, ROOT_OF_TWO, work) == [None] * 7 + [0] * 3
 
 
 @pytest.mark.parametrize("result", ["len(path)", "path", "(path[-1], len(path))"])

@@ -100,6 +100,11 @@ CLASS = {
         {"plot_station": 0},
         "The line's y, row",
     ),
+    "shifts_its_points": (
+        notebook('rows["month"], rows["celsius"]', 'rows["month"] - 0.01, rows["celsius"]'),
+        {"plot_station": None},
+        "",
+    ),
     "wrong_answer": (notebook("\\sqrt{n}", "n"), {"standard_error": 0}, ""),
     "under_main": (
         notebook("means = clean", "if __name__ == '__main__':\n    means = clean"),

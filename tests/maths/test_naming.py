@@ -148,6 +148,27 @@ STEPS = [
         full=[r"p(x=0|y) = 1/4 \qquad \mbox{and} \qquad p(x=1|y) = 3/4"],
         staff=["Answer: p(x_1|y) = 1/4\n\np(x_2|y) = 3/4"],
     ),
+    *listed(
+        "Give the diagonal.",
+        "(1/2, 1/3)",
+        staff=["diag(1/2, 1/3)", "1/2 if j = 0, 1/3 if j = 1"],
+        zero=["1", "(1/2, 1/4)"],
+    ),
+    *cases(
+        Objective(DATA, "w"),
+        "argmin_w ‖X w - y‖^2",
+        full=["min (y - Xw)^T(y - Xw)"],
+        zero=["max (y - Xw)^T(y - Xw)"],
+    ),
+    *cases(Expression(Symbols(shapes={"K": "n n"})), "K 1_n/n", full=["K1_n/n"]),
+    *cases(Expression(Symbols(shapes={"p": "K"}, positive="T")), "Σ_k p_k/T", full=["1^T p/T"]),
+    *cases(
+        Expression(Symbols(shapes={"a b": "n"}), prompt="Give the gradient, same shape as X."),
+        "a b^T",
+        zero=["b a^T"],
+    ),
+    *cases(YesOrNo(), "true", same_selection, full=["yes"], zero=["False"]),
+    *cases(Selection(["by row", "by column"]), "by row", same_selection, full=["by row"]),
     *listed("Give its centroid.", "(1, 2)", full=["x = 1, y = 2", "1 and 2"], staff=["y=1, x=2"]),
     *cases(Number(), "21", staff=["C(d+2, 2) with d = 5\n= 7*6/2\n= 21"]),
     *cases(

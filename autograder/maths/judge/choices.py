@@ -23,7 +23,9 @@ def same_selection(
 
     With `partial`, each option that is rightly selected or left out earns an equal share.
     """
-    wanted = set(listed_names(key))
+    if selected.options == ("yes", "no"):
+        key = {"true": "yes", "false": "no"}.get(str(key).lower(), key)
+    wanted = set([key] if isinstance(key, str) and key in selected.options else listed_names(key))
     if unknown := wanted - set(selected.options):
         raise ValueError(f"the key has {min(unknown)}, which is not an option")
     extra, missing = selected - wanted, wanted - selected

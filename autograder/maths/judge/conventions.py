@@ -53,6 +53,7 @@ _OTHER_MEANINGS = {
     "mean": ("entries", "prod", "if a bar marks a product"),
     "bars": ("norm", "1", "if single bars are the 1-norm"),
 }
+_LAYOUT = re.compile(r"same shape as|(?:row|column) (?:for each|per)|(?:numer|denomin)ator layout")
 _DERIVATIVE = re.compile(r"(?i)gradient|derivative|jacobian|[∂∇]")
 _DIRECTION = re.compile(
     r"(?i)eigenvector|principal|singular vector|direction|basis|hyperplane|separat|boundary"
@@ -200,7 +201,7 @@ def _of_arrays(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
     transposed = like(apply("transpose", reading))
     if 1 in shape:
         yield transposed, key, "but for being a row in place of a column, or the reverse"
-    elif shape and _DERIVATIVE.search(prompt):
+    elif shape and _DERIVATIVE.search(prompt) and not _LAYOUT.search(prompt):
         yield transposed, key, "in the other layout of derivatives, which is transposed"
     yield like(reading, "flat"), key, "if a row and a column are the same thing"
     if len(set(shape)) == 1:

@@ -26,9 +26,10 @@ def doubt_shape(answer: Sampled, key: Sampled) -> None:
         indexed = [part.args[0] for part in parts if part.op == "entry" and len(part.args) == 2]
         if any(parts.count(each) > indexed.count(each) for each in indexed):
             raise Undecided("The answer has a symbol with a subscript and without one.")
-    is_unlike = key.shape and answer.shape != key.shape and not has(answer.tree, "symbol", "index")
-    if is_unlike and sum(node.op == "number" for node in parts) == prod(key.shape):
-        raise Undecided("The answer has as many numbers as the key, but in another shape.")
+    is_unlike = key.shape and answer.shape != key.shape and not has(answer.tree, "symbol")
+    count, size = sum(node.op == "number" for node in parts), prod(key.shape)
+    if is_unlike and (count == size or (count > size and not has(key.tree, "symbol", "set"))):
+        raise Undecided("The answer may have the key's numbers, in another shape.")
 
 
 def doubt_kind(answer: Sampled, keys: list[Sampled]) -> None:

@@ -176,7 +176,8 @@ class Chains:
         listed = split_at(script[1:-1] if script[1:] else script, ",") if script else []
         over = [split_at(each, "∈") for each in listed]
         is_over_variables = script and spelt(over[0][0]) not in INDEX_LETTERS
-        is_bare = not script and spelt(tokens[1:2]) not in "([{"
+        # min(a, b) is a function, but min (a - b)^2 is an aim.
+        is_bare = not script and not split_at(group_at(tokens, 1)[1:-1], ",")[1:]
         if head not in ("argmin", "argmax") and not (
             head in ("min", "max") and (is_over_variables or is_bare)
         ):

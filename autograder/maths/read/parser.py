@@ -76,7 +76,8 @@ class _Parser(References):
         kinds = {self.symbols.properties.get(n) for n in symbols_in(base) & {*self.symbols.shapes}}
         is_power = script == "t" or (script == "T" and set() < kinds <= {"symmetric", "diagonal"})
         is_power = is_power and self.is_known(script) and rank(base, self.symbols) == 2
-        is_transposed = self.suppose("^t") if is_power else is_array
+        is_ones = base == ONE and script == "T" and bool(self.symbols.dimensions)
+        is_transposed = self.suppose("^t") if is_power else is_array or is_ones
         if script in ("T", "-T", "t") and (is_transposed or not self.is_known(script[-1])):
             self.take_group()
             if base == ONE and self.symbols.dimensions:

@@ -134,7 +134,7 @@ class References(Calls):
             elif token.text == "[" and all(map(self.is_in_subscript, self.group()[1:-1])):
                 parts = parts + [self.counted(stem, p) for p in self.parts(self.take_group())]
             elif (
-                token.text.isdecimal()
+                (token.text.isdecimal() and not self.is_ones(stem))
                 or token.text == "'"
                 or self.is_index(token.text, "ijk")
                 or (
@@ -147,6 +147,13 @@ class References(Calls):
                 break
             options.append((parts, self.position))
         return options[::-1]
+
+    def is_ones(self, stem: str) -> bool:
+        """In K1_n, the 1 is the vector of n ones."""
+        is_sized = (
+            self.peek().text == "_" and spelt(self.group(2)).strip("{}") in self.symbols.dimensions
+        )
+        return self.token.text == "1" and is_sized and len(self.symbols.shapes.get(stem, ())) == 2
 
     def is_entry_call(self, stem: str, parts: list[list[Token]]) -> bool:
         """Under a sum over i, p(i) is an entry of the vector p."""

@@ -10,7 +10,7 @@ SAMPLES = [
     ("logistic.facts", "A, C, D", "zero", "D should not"),
     ("ridge.solution", "(X^T X)^-1 X^T y", "zero", "λ is missing"),
     ("ridge.lasso", "z - λ if z > λ, z + λ if z < -λ, 0 otherwise", "full", ""),
-    ("ridge.step", "η ∈ (0, 2/λ)", "zero", "allows too much"),
+    ("ridge.step", "η ∈ (0, 2/λ)", "zero", "off by a constant factor"),
     ("ridge.step", "η ≤ 1/λ", "staff", ""),
     ("ridge.risk", "Var(theta_hat)", "zero", "is missing"),
     ("ridge.features", "5,151 or 5,150", "staff", ""),
