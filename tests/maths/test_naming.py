@@ -169,6 +169,12 @@ STEPS = [
     ),
     *cases(YesOrNo(), "true", same_selection, full=["yes"], zero=["False"]),
     *cases(Selection(["by row", "by column"]), "by row", same_selection, full=["by row"]),
+    *cases(Number(), "16/17", staff=["16/17 (or 8/9)", "16/17, although it does not exist"]),
+    *cases(Shape("B T H"), "(B, T, 2H)", full=["B x T x 2*H"]),
+    *cases(Selection("a b c"), "a c", same_selection, full_or_staff=["a, c (b is the right way)"]),
+    *cases(Equation(Symbols(real="x"), "x"), "x > 1", staff=["x > 1 or x > 3"]),
+    *cases(Expression(Symbols(whole="N"), unit="nats"), "ln(N)", staff=["log N bits"]),
+    *number("For the variance 2, give the posterior mean.", "3", staff=["The variance is 3"]),
     *listed("Give its centroid.", "(1, 2)", full=["x = 1, y = 2", "1 and 2"], staff=["y=1, x=2"]),
     *cases(Number(), "21", staff=["C(d+2, 2) with d = 5\n= 7*6/2\n= 21"]),
     *cases(

@@ -273,7 +273,7 @@ class Expression(TypedForm[Formula]):
         return self.is_rounding(first, second) or self.is_rounding(second, first)
 
     def is_rounding(self, exact: Node, rounded: Node, is_approximate: bool = False) -> bool:
-        unit = last_digit(rounded) or Decimal(is_approximate)
+        unit = last_digit(rounded) or Decimal(is_approximate and not has(rounded, "div"))
         if not unit or self.question.role == "bound":
             return False
         if self.are_equal(rounded, exact, rtol="0.01"):
@@ -378,7 +378,9 @@ class Shape(Expression):
         )
         text = re.sub(r"(?:^|(?<=\bis ))an? (?=\S+ ?(?:×|x\b|-?by\b))", "", text)
         text = re.sub(r" rows(?:,| and| by) (\S+) columns\b", r" × \1", text)
-        if re.fullmatch(r"[^*×,+]*(?:\w+ ?\* ?)+\w+\W*|[^\W\dx](?:x[^\W\dx])+", text):
+        if " x " not in text and re.fullmatch(
+            r"[^*×,+]*(?:\w+ ?\* ?)+\w+\W*|[^\W\dx](?:x[^\W\dx])+", text
+        ):
             text = re.sub(r"\*|(?<=^\w)x|(?<=x\w)x", " × ", text)
         text = super().prepare(text)
         # In a tuple, × multiplies.

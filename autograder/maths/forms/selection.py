@@ -174,6 +174,8 @@ class Selection(TypedForm[Selected]):
     def _unless_telling(self, gloss: re.Match[str]) -> str:
         """Nothing for the bracket in "A (more data)", which only describes its option."""
         said = words_in(gloss[0])
+        if re.match(r" \(\w (?:is|are|does|would|has)\b", gloss[0]):
+            raise Unreadable(f"A remark is not told apart from the selection. {self._advice()}")
         is_telling = self._pattern.search(_lower(gloss[0])) or _CONDITIONAL.intersection(said)
         return gloss[0] if is_telling or objection_in(gloss[0], self.prompt) else ""
 

@@ -1,6 +1,7 @@
 """The checks that a formula equals a key: exactly, within a tolerance, or up to constants."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal, localcontext
 from functools import lru_cache
 
@@ -157,13 +158,22 @@ def _judge_claim(
         raise ValueError("an Equation or an Objective needs at least one key, and each as text")
     rights = [read_keys(text, symbols, asked)[0] for text in texts]
     known = [(read_keys(wrong, symbols, asked)[0], hint) for wrong, hint in mistakes]
+
+    def judge_equation(claim: Node) -> Verdict:
+        verdict = same_solutions(claim, rights, known, rule, asked)
+        if verdict.credit and claim.op == "or":
+            alone = (replace(formula, readings=(each,), unlikely=()) for each in claim.args)
+            if any(each.judge(judge_equation).credit for each in alone):
+                raise Undecided("The answer offers more than one claim.")
+        return verdict
+
     if asked.role == "equation":
         with localcontext(context()):
             for key, text in zip(rights, texts, strict=True):
                 require_solutions(key, text, symbols, asked.unknowns)
             if (unsure := _in_its_unit(Verdict.right(), formula)).credit is None:
                 return Verdict.undecided(unsure.feedback)
-            return formula.judge(lambda tree: same_solutions(tree, rights, known, rule, asked))
+            return formula.judge(judge_equation)
     if not all(key.name for key in rights):
         raise ValueError("the key of an Objective must start with argmin or argmax")
     rule = Rule(symbols, variables=frozenset(asked.unknowns), allows_term=True, factor="any")

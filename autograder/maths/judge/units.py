@@ -21,7 +21,9 @@ _FAMILIES: list[dict[str, Node]] = [
     ),
 ]
 _NAMES = "|".join(dict.fromkeys(unit for family in _FAMILIES for unit in family))
-_AFTER_A_VALUE = re.compile(rf"(?i)(?:[\d)}}]|\bin) *({_NAMES})(?:s|(?<!second))\b(?! of freedom)")
+_AFTER_A_VALUE = re.compile(
+    rf"(?i)(?:[\d)}}]|\bin|\b[A-Za-z] ) *({_NAMES})(?:s|(?<!second))\b(?! of freedom)"
+)
 _ANYWHERE = re.compile(rf"(?i)\b({_NAMES})s?\b")
 BASES = {"bit": r"base.(?:2|two)|\blog ?_?\{?2|\blg\b", "nat": r"base.e\b|natural log|\bln\b"}
 

@@ -23,7 +23,7 @@ _OPENING_END = re.compile(
 )
 _EXPLAINS = (
     rf"\(?(?:and )?(?!then)(?:{_SO}|because|since|as(?! an? )|which|it|its|this|that's|they|we"
-    r"|there|the|their|both|by|using|from|see|due|corresponding|while|whereas|although|unlike|same"
+    r"|there|the|their|both|by|using|from|see|due|corresponding|while|whereas|unlike|same"
     r"|versus|vs|compared|in fact|you|of which|dominated|\w (?:has|does)"
     r"|(?:no |far |much )?(?:better|worse|fewer|cheaper) than(?! (?:this|that|it)\b)"
     r"|with(?=(?: [a-z]{3,})* [-\d.]+\W*$)|i\.e|(?<=[oO], )e\.g"

@@ -11,7 +11,7 @@ from itertools import takewhile
 
 from autograder.maths.read import words
 from autograder.maths.read.prompt import WORD, Prompt, flat, words_in
-from autograder.maths.read.quantities import Name, name_of, names_in, quantity_of
+from autograder.maths.read.quantities import SYMBOLS, Name, name_of, names_in, quantity_of
 from autograder.maths.read.words import base
 
 _SECOND = re.compile(r"' ?'|[∂∇d] ?\^ ?\{? ?2|(?i:second|hessian|twice)")
@@ -167,6 +167,9 @@ def unasked_in(before: list[str], after: list[str], prompt: Prompt, own: Collect
     # Where a symbol is sought, "the minimum value" is another of the question's things.
     if subject[-1:] == ["value"] and _is_named(prompt):
         return "".join(Prompt(prompt.sought).new_in(subject[:-1], own)[:1])
+    named = words.names_for("".join(subject[-1:])) & SYMBOLS.keys()
+    if named and prompt.symbolic and named.isdisjoint(prompt.symbolic):
+        return subject[-1]
     kinds = subject[:-1] if first == "the" and words.names_for(subject[-1]) else []
     new = prompt.new_in(before, own) + prompt.asking.new_in(kinds + after, own)
     return next((word for word in new if base(word) not in words.HARMLESS | words.AIMS), "")
@@ -174,8 +177,13 @@ def unasked_in(before: list[str], after: list[str], prompt: Prompt, own: Collect
 
 def unnegated_in(statement: str, prompt: Prompt) -> str:
     """A word that the question has after "not" or "negative", and the statement has without."""
-    said = words_in(statement.replace("n't", " not"))
-    for negation, noun in _NEGATED.findall(prompt.asking.text.lower()) if said else ():
+    for negation, noun in _negated(prompt):
+        said = words_in(statement.replace("n't", " not"))
         if base(noun) in map(base, said) and words.NEGATIONS.union([negation]).isdisjoint(said):
-            return str(noun)
+            return noun
     return ""
+
+
+@lru_cache(maxsize=256)
+def _negated(prompt: Prompt) -> list[tuple[str, str]]:
+    return _NEGATED.findall(prompt.asking.text.lower())

@@ -182,7 +182,7 @@ class Prompt:
         text = _PER.sub(self._unless_single, words.IDIOM.sub(self._for_idiom, text))
         if (lead := _WHEN.match(text)) and "when" in self.asking.said and self._is_echo(lead[1]):
             text = text[lead.end() :]
-        if not any(map(_is_changing, said)):
+        if not any(_is_changing(word) and base(word) in self.asking.words for word in said):
             return text
         terms = [("", None), *_terms(text), (".", None)]
         end = len(terms) - 2
@@ -224,7 +224,9 @@ class Prompt:
 
     def _unless_single(self, rate: re.Match[str]) -> str:
         """Nothing for "per iteration", if the question is about one iteration."""
-        is_single = re.search(rf"\b(?:one|single|each|per) {rate[1]}\b", self.asking.text)
+        is_single = re.search(
+            rf"\b(?:one|single|(?:of|for|in|at) each|per) {rate[1]}\b", self.asking.text
+        )
         return "" if is_single else rate[0]
 
     def _is_quoted(self, before: str, group: list[str], after: str) -> bool:

@@ -172,7 +172,7 @@ _PHRASES = [
     (re.compile(r"\biff\b|#"), rewrites([
         (r"\biff\b", "when"), (r"(?<!\S)# *(?:of )?(?=[a-z]{4}[a-z ]* ?[=:≤≥])", "number of "),
     ])),
-    (re.compile(r"Id|✓|→|grad|of|approx"), rewrites([
+    (re.compile(r"Id|✓|→|grad|of them|approx"), rewrites([
         (r"\bId\b", "I"),
         (r"(?<=\S)\s*(?:✓|\(approx\w*\.?\))$|^[xz] *→(?= *[(\[⟦])|(?<=\S) +of them\b", ""),
         (r"^(\w)\.grad\b", r"∇_\1"),

@@ -74,6 +74,7 @@ def base(word: str) -> str:
     return re.sub(r"(?<=...)(?:'?s|es?|ed|ing)$", "", word).upper()
 
 
+@lru_cache(maxsize=8192)
 def class_of(word: str) -> str:
     return "negation" if word.endswith("n't") else _CLASSES.get(base(word), "")
 
