@@ -212,6 +212,7 @@ WORDINGS = [
     *cases(Number(), "log2(3) - 1", full=[r"\log_23 - 1", r"\bf{x = \log_2 3 - 1}"]),
     *number("Compute ∂L/∂w.", "12", full=["w.grad = 12.0", "the gradient is 12 (approx.)"]),
     *number("Compute micro-F1.", "0.5", full=["micro-F1 = 0.5"], staff=["macro-F1 = 0.5"]),
+    *cases(Number(), "6", full=["(2) (3)", "sqrt(4) (3)", "(1 + 1) (3)"]),
     *cases(Number(), "3/28", full=[r"\binom32 / \binom82", r"\floor*{7/2}/28"]),
     *cases(
         Expression(DATA),

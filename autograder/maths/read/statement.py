@@ -288,7 +288,9 @@ class _Reader:
         if inside and len(inside) < size:
             return self.before_unit(head, [Token("relation", "≈" if is_value else "="), *inside])
         if is_value and (is_numeric or head[-1].kind == "word"):
+            # A whole number in brackets is more likely a factor, as in √2 (3).
             is_whole = (spelt(value) + spelt(inside)).replace("/", "").isdecimal()
+            is_whole |= is_numeric and spelt(inside).isdecimal()
             if not is_whole or spelt(value) == spelt(inside):
                 self.product = (value + clause[last:]) * is_numeric
                 return self.before_unit(head, [Token("relation", "≈"), *inside])
