@@ -3,6 +3,7 @@
 import sys
 from textwrap import indent
 
+import numpy as np
 import pytest
 
 from tests.support import autograder, grade, write, write_class
@@ -262,6 +263,8 @@ def results(assignment, tmp_path_factory):
 
 @pytest.mark.parametrize("name", CLASS)
 def test_marks(results, name):
+    if name == "does_what_older_numpy_allowed" and np.lib.NumpyVersion(np.__version__) < "2.4.0":
+        pytest.skip("The installed version allows it.")
     assert results.points(name, NAMES) == dict.fromkeys(NAMES, 1) | CLASS[name][1]
 
 

@@ -255,6 +255,8 @@ def results(tmp_path_factory):
 
 @pytest.mark.parametrize("name", CLASS)
 def test_the_sound_cells_are_graded(results, name):
+    if name in ("chained_assignment", "position_for_a_label") and pd.__version__ < "3":
+        pytest.skip("The installed version allows it.")
     _, lost, told = CLASS[name]
     assert results.points(name, POINTS) == POINTS | lost
     assert results.points(name, ["scatter", "missing"]) == {"scatter": STAFF, "missing": STAFF}
