@@ -172,7 +172,8 @@ class TypedForm(ABC, Generic[T]):
     def _check_conclusion(self, reading: Reading[T], conclusion: str) -> None:
         """What the text ends by concluding may be its answer, so it must be the same."""
         later = next(self.readable([conclusion], ""), None) or self.best_part(conclusion, "")
-        if not self.are_same(reading, later) if later else not self.is_verbal:
+        agrees = self.are_same(reading, later) if later else self.is_verbal
+        if not agrees:
             raise Contested(f"The text goes on to another result. {_PLEASE_END}")
 
     def continued(self, reading: Reading[T], after: str) -> Reading[T]:

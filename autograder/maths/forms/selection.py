@@ -243,9 +243,8 @@ class Selection(TypedForm[Selected]):
         formulas = _LABEL.sub(" ", re.sub(r"(?<!\S)_(?!\S)", ";", sentence))
         # "k will increase" is no answer about the bias.
         is_about_symbol = re.search(r"^\W*[^\W\d_] +(?:will +)?_|_ +[^\W\d_]\W*$", sentence)
-        if (beside := _BESIDE.search(sentence)) and beside[
-            1
-        ].lower() not in self.prompt.asking.said:
+        beside = _BESIDE.search(sentence)
+        if beside and beside[1].lower() not in self.prompt.asking.said:
             return beside[1]
         if "?" in sentence or is_about_symbol or not self.prompt.has_formula(formulas):
             return WORD.sub("", sentence).strip(" _.,") or "?"

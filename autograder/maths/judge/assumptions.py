@@ -12,7 +12,7 @@ from itertools import combinations, islice, permutations, product
 from typing import NamedTuple
 
 from autograder.maths.judge.algebra import Undecided
-from autograder.maths.read.names import is_quantity, spelling, stem
+from autograder.maths.read.names import is_quantity, spelling, stem, unscripted
 from autograder.maths.symbols import Symbols
 
 _MOST_WORLDS, _MOST_PAIRS = 24, 80
@@ -95,7 +95,9 @@ def suspicions(symbols: Symbols, prompt: str) -> Suspicions:
         about = about or prompt.lower() * (name in ("x", "X"))  # The data often go unnamed.
         is_cued = re.search(kind.cue, re.sub(f"{_DENIAL}(?:{kind.cue})", "", about))
         if fact.kind == "positive":
-            is_cued = is_cued or re.search(rf"{re.escape(spelling(name))} ?[>≥] ?0", _flat(prompt))
+            is_cued = is_cued or re.search(
+                rf"{re.escape(spelling(name))} ?[>≥] ?0", unscripted(prompt)
+            )
         is_denied = re.search(_DENIAL + fact.kind, about)
         # A sample from a distribution with mean 0 does not have that mean itself.
         if fact.kind == "centred" and is_cued and re.search(_POPULATION, about):
@@ -107,19 +109,19 @@ def suspicions(symbols: Symbols, prompt: str) -> Suspicions:
     computed = {name for name in symbols.domains if is_quantity(name) or _ACCENTED.match(name)}
     for name in sorted(symbols.domains.keys() - symbols.dimensions):
         setting = _SETTING.format(name=re.escape(spelling(name)))
-        if re.search(setting, _flat(prompt)):
+        if re.search(setting, unscripted(prompt)):
             computed.add(name)
         if value := re.search(
-            rf"{setting}(-?\d+(?:\.\d+)?)(?![\w/|)^]|\.\d| ?[-+*])", _flat(prompt)
+            rf"{setting}(-?\d+(?:\.\d+)?)(?![\w/|)^]|\.\d| ?[-+*])", unscripted(prompt)
         ):
             likely.append(Fact((name,), value[2]))
-    likely += _orders(symbols, _flat(prompt))
+    likely += _orders(symbols, unscripted(prompt))
     likely.sort(key=lambda fact: fact.kind)
     return Suspicions(tuple(likely), tuple(possible), frozenset(computed))
 
 
 def is_named(name: str, text: str) -> bool:
-    return bool(re.search(rf"(?<![a-z]){re.escape(stem(name))}(?![a-z]{{2}})", _flat(text)))
+    return bool(re.search(rf"(?<![a-z]){re.escape(stem(name))}(?![a-z]{{2}})", unscripted(text)))
 
 
 def _orders(symbols: Symbols, prompt: str) -> Iterator[Fact]:
@@ -130,10 +132,6 @@ def _orders(symbols: Symbols, prompt: str) -> Iterator[Fact]:
         said = rf"{a} ?[<≤] ?{b}|{b} ?[>≥] ?{a}|(?:\[|U\w* ?\(){a}, ?{b}[\])]"
         if symbols.domains[high] == symbols.domains[low] and re.search(said, prompt):
             yield Fact((high, low), "above")
-
-
-def _flat(text: str) -> str:
-    return re.sub("[_{}]", "", text)
 
 
 def _is_usual(fact: Fact, symbols: Symbols) -> bool:

@@ -105,10 +105,10 @@ def is_label(tokens: list[Token], question: Question) -> bool:
 
 def occurs_in(tokens: list[Token], prompt: str) -> bool:
     """Whether the prompt has this formula, and not just as a part of a longer one."""
-    letters = re.sub("[_{}]", "", spelt(tokens).replace("Pr", "P"))
+    letters = names.unscripted(spelt(tokens).replace("Pr", "P"))
     formula = " ?".join(map(re.escape, letters))
     around = rf"(?<![^\s(,:=])(?<![-+*/^] ){formula}(?![^\s),:?.;=]|\.\d| [-+*/^])"
-    return bool(re.search(around, " ".join(re.sub("[_{}]", "", prompt.replace("Pr", "P")).split())))
+    return bool(re.search(around, " ".join(names.unscripted(prompt.replace("Pr", "P")).split())))
 
 
 def is_step(member: list[Token]) -> bool:
@@ -135,7 +135,7 @@ def is_first_step(member: list[Token], last: list[Token], symbols: Symbols) -> b
 
 def variable_of(label: str) -> str:
     """The x of ∂f/∂x or ∇_x f, as it is spelt; or nothing."""
-    flat = re.sub("[_{}]", "", label)
+    flat = names.unscripted(label)
     if match := re.fullmatch(r"(?:\\frac)?([∂d])[^∂^]+?/?\1([^∂/]+)", flat):
         return match[2]
     match = re.fullmatch(r"∇_(?:\{(.+)\}|(.))[^{}]*", label)

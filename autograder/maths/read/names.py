@@ -30,6 +30,11 @@ def stem(name: str) -> str:
     return match[0] if match else ""
 
 
+def unscripted(text: str) -> str:
+    """Without underscores and braces, which people put in or leave out at will."""
+    return re.sub("[_{}]", "", text)
+
+
 def is_quantity(name: str) -> bool:
     return bool(_QUANTITY.fullmatch(name))
 
@@ -62,7 +67,7 @@ def letters_in(name: str) -> list[str]:
 
 def derivative_spellings(name: str) -> list[str]:
     """The ways to write ∂L/∂y, without braces or underscores; or none for another name."""
-    flat = re.sub("[_{}]", "", name)
+    flat = unscripted(name)
     if not (match := re.fullmatch(r"([∂d])(.+)/\1(.+)", flat)):
         return []
     top, bottom = match[2], match[3]

@@ -41,6 +41,7 @@ _CALLED = re.compile(
 _ANEW = re.compile(r"\b(?:new|next|updated?|if|become|should|must)\b")
 _LAST_CHANCE = re.compile(r"\b(?:on|for|of) (Pr?[(\[].*[)\]])\W*$")
 _USUAL_FUNCTIONS = frozenset("efghjlnop")
+_NAMING_NOTHING = words.HARMLESS | words.AIMS
 _AFTER_A_SUBJECT = words.PREPOSITIONS | words.LINKS
 _NEGATED = re.compile(r"\b(not?|never|negative) (?:(?:in|on|be|an?|the|log)[ -])*([a-z]{3,})")
 
@@ -53,11 +54,12 @@ def is_other_label(label: str, prompt: Prompt) -> bool:
     acronym = _ACRONYM.match(bare.removeprefix("the"))
     if _is_other_derivative(label, prompt) or (acronym and prompt.is_contrary(acronym[0].lower())):
         return True
-    if not (prompt.sought or _symbols(prompt)) or _is_equated(bare, flat(asking)):
+    asked = _symbols(prompt)
+    if not (prompt.sought or asked) or _is_equated(bare, flat(asking)):
         return False
     if _is_other_operation(bare, prompt) or (_is_part(bare, prompt) and not prompt.asks_for(label)):
         return True
-    asked, name = _symbols(prompt), name_of(label)
+    name = name_of(label)
     if name and any(map(name.is_like, asked)):
         return False
     if _is_given(bare, prompt):
@@ -172,7 +174,7 @@ def unasked_in(before: list[str], after: list[str], prompt: Prompt, own: Collect
         return subject[-1]
     kinds = subject[:-1] if first == "the" and words.names_for(subject[-1]) else []
     new = prompt.new_in(before, own) + prompt.asking.new_in(kinds + after, own)
-    return next((word for word in new if base(word) not in words.HARMLESS | words.AIMS), "")
+    return next((word for word in new if base(word) not in _NAMING_NOTHING), "")
 
 
 def unnegated_in(statement: str, prompt: Prompt) -> str:

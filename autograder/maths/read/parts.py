@@ -30,7 +30,7 @@ def places(labels: list[str], parts: tuple[str, ...]) -> list[int] | None:
 
 def is_numbered(labels: list[str]) -> bool:
     """Whether they are like x_1, x_2, x_3, like x, y, or like the norms l_1, l_2, l_∞."""
-    spelt = [re.sub("[_{}]", "", _plain(label)) for label in labels]
+    spelt = [names.unscripted(_plain(label)) for label in labels]
     spelt[-1] = re.sub("(?:∞|inf)$", str(len(spelt)), spelt[-1])
     differing = {"".join(each) for each in zip(*spelt, strict=False) if len({*each}) > 1}
     is_counting = len(differing) == 1 and any(x.startswith(min(differing)) for x in _COUNTING)

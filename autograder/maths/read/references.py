@@ -340,7 +340,7 @@ class References(Calls):
         ahead = self.tokens[self.position : self.position + _LONGEST_DERIVATIVE]
         for size in range(len(ahead), 1, -1):
             text = spelt(ahead[:size])
-            flat = re.sub("[_{}]", "", text)
+            flat = names.unscripted(text)
             if text.count("{") != text.count("}") or text.endswith("_"):
                 continue
             for cut in range(len(flat), len(flat) - 3, -1):
