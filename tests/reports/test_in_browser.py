@@ -30,6 +30,8 @@ def report_of(cards, assignment):
 
 def before_and_after_a_reload(page):
     yield
+    # As a busy Chromium sometimes does to a local file.
+    page.evaluate("addEventListener('pagehide', () => sessionStorage.clear())")
     page.reload()
     yield
 

@@ -62,7 +62,7 @@ class MarkingDesk {
     if (place < 0) return;
     this.focus(place);
     // From here the marker moves on, and a reload must not lead back.
-    history.replaceState(null, "", address("marking", this.menu.value));
+    history.replaceState(history.state, "", address("marking", this.menu.value));
   }
 
   draw() {

@@ -36,19 +36,36 @@ function measureTools() {
   document.documentElement.style.setProperty("--tools", `${height}px`);
 }
 
+/**
+ * What a reload must not lose: each view's sort and filters, and the reader's place. It is kept in
+ * the history as it changes, since a local file's sessionStorage may be gone after a reload.
+ */
 function remember() {
   const states = Object.entries(views).map(([name, view]) => [name, view.state]);
-  memory.keep({ states, hash: location.hash, scrollY, place: active.place });
+  history.replaceState({ states, scrollY, place: active.place }, "");
 }
 
 async function resume() {
-  const { states = [], ...left } = memory.recall();
-  for (const [name, state] of states) if (state) views[name].state = state;
+  const left = history.state;
+  for (const [name, state] of left?.states ?? []) if (state) views[name].state = state;
   await navigate();
-  if (left.hash !== location.hash) return;
+  if (!left) return;
   if (active === views.students) active.place = left.place;
   scrollTo(0, left.scrollY);
   if (active === views.marking) active.place = left.place;
+}
+
+/** Browsers limit how often the history may change, so a held key or a scroll counts at its end. */
+function rememberChanges() {
+  let timer;
+  for (const name of ["keyup", "click", "change"]) addEventListener(name, remember);
+  for (const name of ["scroll", "input"]) {
+    addEventListener(name, () => {
+      clearTimeout(timer);
+      timer = setTimeout(remember, 150);
+    });
+  }
+  remember();
 }
 
 function decoded(part) {
@@ -72,10 +89,12 @@ function onKey(event) {
 }
 
 history.scrollRestoration = "manual";
-addEventListener("hashchange", navigate);
+addEventListener("hashchange", async (event) => {
+  await navigate(event);
+  remember();
+});
 addEventListener("keydown", onKey);
-addEventListener("pagehide", remember);
 addEventListener("toggle", (event) => fitFormulas(event.target), true);
 const toolbars = new ResizeObserver(measureTools);
 for (const each of document.querySelectorAll(".tools")) toolbars.observe(each);
-resume();
+resume().then(rememberChanges);

@@ -3,23 +3,6 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 data.details = data.details.map((row) => Object.fromEntries(data.fields.map((e, n) => [e, row[n]])));
 
-/** What a reload must not lose: each view's sort and filters, and the reader's place. */
-const memory = {
-  key: `report ${location.pathname}`,
-  recall() {
-    try {
-      return JSON.parse(sessionStorage[this.key]);
-    } catch {
-      return {}; // Nothing was kept, or the browser keeps nothing for a local file.
-    }
-  },
-  keep(state) {
-    try {
-      sessionStorage[this.key] = JSON.stringify(state);
-    } catch {}
-  },
-};
-
 /** Strings become text, never markup. Children that are empty or false are left out. */
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
