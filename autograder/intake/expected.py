@@ -91,16 +91,17 @@ class ExpectedFile:
     def misspelt_in(self, code: bytes) -> str:
         """A function or class that may be meant for one that is asked for, and is not there."""
         defined = _defined_in(code)
-        absent = (self._given & set(self.asked)) - defined
-        for own in sorted(defined - self._given)[:_MAX_OWN_NAMES] if absent else ():
+        given = _defined_in(self.given_code)
+        absent = (given & set(self.asked)) - defined
+        for own in sorted(defined - given)[:_MAX_OWN_NAMES] if absent else ():
             if difflib.get_close_matches(own.lower(), [*map(str.lower, absent)], cutoff=0.7):
                 return own
         return ""
 
     @cached_property
-    def _given(self) -> set[str]:
+    def given_code(self) -> bytes:
         is_module = not (self.is_notebook and self.template)
-        return _defined_in(self.template if is_module else notebooks.as_module(self.template, ""))
+        return self.template if is_module else notebooks.as_module(self.template, self.name)
 
     def is_untouched(self, content: bytes) -> bool:
         if self.is_notebook:
@@ -128,7 +129,7 @@ class Expected:
         self.files = [_describe(name, ids[name], assignment) for name in ids]
         self.sections = set(settings.sections)
         self.provided = {name.lower() for name in settings.provided}
-        self._assignment = assignment
+        self.assignment = assignment
         stems = "|".join(re.escape(each.stem) for each in self.files)
         other_forms = rf"(?:copy of )?(?:{stems}){COPY_MARK}\.(?:tex|ipynb)"
         own_forms = (each.name_pattern.pattern for each in self.files)
@@ -209,11 +210,11 @@ class Expected:
 
     @cached_property
     def _originals(self) -> dict[str, bytes]:
-        return {name: tidy(each) for name, each in contents(self._assignment.template).items()}
+        return {name: tidy(each) for name, each in contents(self.assignment.template).items()}
 
     @cached_property
     def _traces(self) -> Traces:
-        return traces_in(self._assignment)
+        return traces_in(self.assignment)
 
     @cached_property
     def _largest(self) -> int:
@@ -222,7 +223,7 @@ class Expected:
 
     @cached_property
     def _tex(self) -> bytes:
-        return tidy(tex_template(self._assignment).encode())
+        return tidy(tex_template(self.assignment).encode())
 
 
 def is_document(name: str) -> bool:

@@ -17,6 +17,7 @@ from autograder.intake.downloads import INDEX_FILES, NO_DUE_DATE, READERS, Attem
 from autograder.intake.expected import Expected
 from autograder.intake.listing import listed
 from autograder.intake.matching import root_of
+from autograder.intake.resubmissions import completed
 from autograder.intake.tree import File, Folder, Hazard, Node, Refusal, on_disk, printable, unlinked
 
 ReadAs = Literal["class", "student"]
@@ -61,8 +62,8 @@ def find_attempts(
             f"These names do not show whose work they are: {listed(unowned)}. Give a --roster "
             "with the platform's ids, or rename the files so that no number follows the two ids."
         )
-    strays = [name for part in parts for name in part.strays]
-    return Found(_told_apart(attempts), list(_warnings(attempts, strays, context)))
+    warnings = list(_warnings(attempts, [name for part in parts for name in part.strays], context))
+    return Found(completed(_told_apart(attempts), expected), warnings)
 
 
 def place_of(path: Path) -> Path:

@@ -134,18 +134,14 @@ class _Matcher:
     def choose(self, wanted: ExpectedFile, worked: list[Item]) -> None:
         """Of two versions, only their student can say which is meant: by a name such as old/."""
         first = next((item for item in worked if is_set_aside(worked[0], item)), worked[0])
-        others = [item for item in worked if item is not first]
         self.chosen[wanted.name] = first
-        rivals = [item for item in others if not is_set_aside(item, first)]
-        if backups := [item for item in others if item not in rivals]:
-            self.notes.append(f"Graded {first.path}, and not {listed(backups, 5)}.")
         paths = {item.path for item in worked}
-        rivals += [
-            item
-            for item in self.misnamed
-            if item.path not in paths and is_rival(item, first, wanted)
-        ]
-        if rivals := [i for i in rivals if not self.expected.has_other_use(i.path, wanted)]:
+        others = [item for item in worked if item is not first]
+        others += [i for i in self.misnamed if i.path not in paths and is_rival(i, first, wanted)]
+        others = [item for item in others if not self.expected.has_other_use(item.path, wanted)]
+        if backups := [item for item in others if is_set_aside(item, first)]:
+            self.notes.append(f"Graded {first.path}, and not {listed(backups, 5)}.")
+        if rivals := [item for item in others if item not in backups]:
             candidates = listed([first, *rivals], 5)
             self.doubts[wanted.name] = f"Several files could be {wanted.name}: {candidates}."
 

@@ -8,7 +8,7 @@ from autograder.intake.answers import split_answers
 from autograder.intake.contents import Item
 from autograder.intake.downloads import letters
 from autograder.intake.expected import ExpectedFile, is_document
-from autograder.notebooks import as_module
+from autograder.notebooks import InvalidNotebook, as_module
 from autograder.sandbox.salvage import is_main_guard, names_set_by, parsed
 
 _MAX_COMPARED_BYTES = 200_000
@@ -16,6 +16,8 @@ _MAX_COMPARED_BYTES = 200_000
 _SET_ASIDE = re.compile(
     r"(?<![a-z])(?:old(?:er)?|earlier|prev(?:ious)?|backups?|bak|orig(?:inal)?|drafts?|scratch"
     r"|unused|tests?|experiments?|cases|mistakes|variants)(?![a-z])"
+    # What an editor calls a file that was never given a name.
+    r"|(?<![a-z])(?:te?mp(?:coderunnerfile)?|untitled)[ _(\d)-]*(?:\.|$)"
 )
 # Words that say that it may be.
 _LATER = re.compile(
@@ -30,8 +32,6 @@ def is_set_aside(item: Item, than: Item) -> bool:
 
 def is_rival(item: Item, chosen: Item, wanted: ExpectedFile) -> bool:
     """For a file of another name, such as cv_final.py: whether it does the same work otherwise."""
-    if is_set_aside(item, chosen):
-        return False
     if not wanted.is_code:
         return wanted.may_be(item.file) and _answers_differ(item, chosen, wanted)
     if not _may_be_meant(item, chosen, wanted):
@@ -39,6 +39,15 @@ def is_rival(item: Item, chosen: Item, wanted: ExpectedFile) -> bool:
     is_text = item.file.suffix == ".txt" or ".py." in item.file.name  # Such as cv.py.new.
     code = item.code or (item.content if is_text and not is_document(item.file.name) else b"")
     return not _is_imported(item, chosen) and _code_differs(code, chosen.code, wanted)
+
+
+def done_in(code: bytes, wanted: ExpectedFile) -> list[str]:
+    """The names that were asked for, and that `code` sets otherwise than the template does."""
+    try:
+        module = as_module(code, wanted.name) if wanted.is_notebook and code else code
+        return list(filter(_work_in(module, wanted).get, wanted.asked))
+    except (ValueError, RecursionError, InvalidNotebook):
+        return list(wanted.asked)
 
 
 def _may_be_meant(item: Item, chosen: Item, wanted: ExpectedFile) -> bool:
@@ -78,12 +87,8 @@ def _code_differs(code: bytes, chosen: bytes, wanted: ExpectedFile) -> bool:
     """Both do something that was asked, and they differ in a name that the chosen one has."""
     if not any(name.encode() in code for name in wanted.asked):
         return False
-    template = wanted.template
-    if wanted.is_notebook and template:
-        template = as_module(template, wanted.name)
     try:
-        given = set(map(ast.dump, _statements(template)))
-        other, own = (_work_in(each, given) for each in (code, chosen))
+        other, own = (_work_in(each, wanted) for each in (code, chosen))
     except (ValueError, RecursionError):
         return wanted.is_notebook or bool(wanted.content_pattern.search(code))
     if not any(_ways(other[name]) & _ways(own[name]) for name in wanted.asked):
@@ -92,8 +97,9 @@ def _code_differs(code: bytes, chosen: bytes, wanted: ExpectedFile) -> bool:
     return any(_dumps(other[name]) != _dumps(own[name]) for name in used if other[name])
 
 
-def _work_in(code: bytes, given: set[str]) -> dict[str, list[ast.stmt]]:
+def _work_in(code: bytes, wanted: ExpectedFile) -> dict[str, list[ast.stmt]]:
     """By name, the student's own statements that set it."""
+    given = set(map(ast.dump, _statements(wanted.given_code)))
     work = defaultdict(list)
     for statement in _statements(code):
         for name in names_set_by(statement) if ast.dump(statement) not in given else ():

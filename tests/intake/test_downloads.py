@@ -14,9 +14,11 @@ from tests.course.small_course import (
     ON_TIME,
     RIGHT,
     SETTINGS,
+    TEMPLATE,
     WRONG,
     answers,
     gradescope,
+    work,
     write,
     zipped,
 )
@@ -297,6 +299,40 @@ def test_a_later_brightspace_upload_replaces_only_its_own_files(course, later):
     status, total = course.totals()["31"]
     # Beside an archive, the old and the new model.py are for staff to choose from.
     assert (status, total) == ("graded", "6")
+
+
+UPLOADS = {
+    "Brightspace": lambda n: f"31-7 - A - Mar {n + 1}, 2027 900 AM",
+    "Autolab": lambda n: f"a@example.edu_{n + 1}_handin",
+    "plain": lambda n: f"s001 ({n})" if n else "s001",
+}
+WRITTEN = {"answers.md": answers(proof="")}
+
+
+@pytest.mark.parametrize("platform", [*UPLOADS, "Gradescope"])
+@pytest.mark.parametrize(
+    ("uploads", "expected"),
+    [
+        ([WRITTEN, TEMPLATE | {"model.py": RIGHT}], ("graded", "6")),
+        ([{"model.py": RIGHT}, TEMPLATE | WRITTEN], ("graded", "6")),
+        ([BAD | WRITTEN, {"model.py": RIGHT}, TEMPLATE], ("graded", "6")),
+        ([work(total="", code="pass"), GOOD | WRITTEN], ("review", "6")),
+    ],
+)
+def test_a_blank_upload_never_replaces_work(course, platform, uploads, expected):
+    if platform in UPLOADS:
+        tree = {f"{UPLOADS[platform](n)}.zip": zipped(each) for n, each in enumerate(uploads)}
+    else:
+        times = (f"2027-03-0{day} 12:00:00 Z" for day in "123")
+        tree = gradescope(*((["s001"], next(times), each) for each in uploads))
+    course.hand_in(tree)
+    assert list(course.totals(read_as="class").values()) == [expected]
+
+
+def test_late_work_never_completes_an_attempt_that_was_on_time(course):
+    late, early = (["s001"], A_DAY_LATE, WRITTEN), (["s001"], ON_TIME, {"model.py": RIGHT})
+    course.hand_in(gradescope(late, early))
+    assert list(course.totals().values()) == [("graded", "4")]
 
 
 def test_brightspace_uploads_of_unknown_order_complete_one_another(course):

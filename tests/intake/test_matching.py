@@ -101,6 +101,8 @@ def test_two_candidates_go_to_staff(read, names):
         {"model.py": RIGHT, "model_v2.py": TEMPLATE["model.py"] + "A = 1"},
         {"model.py": RIGHT, "model.ipynb": notebook(WRONG), "test_model.py": WRONG},
         {"old/model.py": WRONG, "src/model.py": RIGHT},
+        {"model.py": STUB, "temp.py": RIGHT},
+        {"hw1.py": RIGHT, "temp.py": WRONG},
     ],
 )
 def test_a_copy_a_template_or_a_backup_is_no_second_candidate(read, tree):
@@ -109,8 +111,19 @@ def test_a_copy_a_template_or_a_backup_is_no_second_candidate(read, tree):
 
 
 @pytest.mark.parametrize(
+    "name", ["temp.py", "tmp2.py", "untitled0.py", "Untitled-1.py", "tempCodeRunnerFile.py"]
+)
+def test_an_editors_unnamed_file_is_set_aside_but_may_fill_a_blank(read, name):
+    submission = read(work() | {name: WRONG})
+    assert (submission.files["model.py"], submission.doubts) == (RIGHT.encode(), {})
+    assert f"not {name}" in submission.notes[0] and name in submission.doubts_if_blank["model.py"]
+
+
+@pytest.mark.parametrize(
     ("tree", "in_doubt"),
     [
+        ({"model.py": RIGHT, "temp_final.py": WRONG}, ["model.py"]),
+        ({"model.py": RIGHT, "attempt2.py": WRONG}, ["model.py"]),
         ({"model.py": f"A = 1\n{RIGHT}", "final.py": f"A = 2\n{RIGHT}"}, ["model.py"]),
         ({"model.py": "def fit(X): os", "b.py": "import os\ndef fit(X): os"}, ["model.py"]),
         ({"model.py": RIGHT, "model_final.py": f"{WRONG} ("}, ["model.py"]),
