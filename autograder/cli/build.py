@@ -29,6 +29,9 @@ def build(target: str, out: Path, only: tuple[str, ...], root: Path | None) -> N
 
     Autolab takes one file, so without --only its bundle grades the first file of code.
     """
+    from autograder.assignment.folder import write_contents
+    from autograder.grading.engine import with_own_code
+
     assignment = options.choose_assignment(root, only)
     if out.exists() and out.is_dir() != (target == "autolab"):
         kind = "folder" if target == "autolab" else "zip file"
@@ -38,11 +41,18 @@ def build(target: str, out: Path, only: tuple[str, ...], root: Path | None) -> N
     if target == "autolab" and not assignment.only:
         assignment = dataclasses.replace(assignment, only=assignment.sections_of_first_module())
 
-    def write(runner: "Runner") -> None:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        report = import_module(f"autograder.deploy.{target}").build(runner, out)
-        click.echo("\n".join(["", *report, f"Wrote {out}."]))
+    def verify_and_pack(runner: "Runner") -> tuple[bytes | dict[str, bytes], list[str]] | None:
+        from autograder.grading.meanwhile import meanwhile
 
-    if not is_sound(assignment, then=write):
+        with meanwhile(lambda: import_module(f"autograder.deploy.{target}").build(runner)) as built:
+            return built() if is_sound(runner) else None
+
+    if not (built := with_own_code(assignment, verify_and_pack)):
         click.echo("Nothing was built.")
         sys.exit(1)
+    content, report = built
+    if isinstance(content, bytes):
+        write_contents({out.name: content}, out.parent)
+    else:
+        write_contents(content, out)
+    click.echo("\n".join(["", *report, f"Wrote {out}."]))

@@ -1,5 +1,4 @@
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,7 +7,6 @@ import click
 from autograder.cli import options
 
 if TYPE_CHECKING:
-    from autograder.assignment.folder import Assignment
     from autograder.grading.runner import Runner
 
 
@@ -21,21 +19,23 @@ def verify(only: tuple[str, ...], root: Path | None) -> None:
     The reference and valid variants must score full, the template zero, and each known mistake must
     be caught and named.
     """
-    sys.exit(not is_sound(options.choose_assignment(root, only)))
+    from autograder.grading.engine import with_own_code
+
+    sys.exit(not with_own_code(options.choose_assignment(root, only), is_sound))
 
 
-def is_sound(assignment: "Assignment", then: Callable[["Runner"], None] | None = None) -> bool:
-    """Verifies it and prints the findings. If none is bad, `then` is run."""
+def is_sound(runner: "Runner") -> bool:
+    """Verifies its assignment, and prints the findings."""
     from autograder.assignment.rubric import read_rubric
     from autograder.grading.verify import verify_assignment
     from autograder.model import rounded, shown
 
-    for id_, question in assignment.questions.items():
+    for id_, question in runner.assignment.questions.items():
         earnable = read_rubric(question.rubric, question.points).earnable
         if earnable and rounded(earnable) < rounded(question.points):
             most = f"{shown(earnable)} of its {shown(question.points)} points"
             _say_finding(None, f"{id_}: its rubric's items add up to only {most}.")
-    return verify_assignment(assignment, _say_finding, then)
+    return verify_assignment(runner, _say_finding)
 
 
 def _say_finding(is_good: bool | None, text: str) -> None:

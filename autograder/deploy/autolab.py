@@ -33,7 +33,8 @@ if TYPE_CHECKING:
 SECONDS = 150  # Autolab's default limit is 180.
 
 
-def build(runner: "Runner", out: Path) -> list[str]:
+def build(runner: "Runner") -> tuple[dict[str, bytes], list[str]]:
+    """The folder's files, and the lines of a report."""
     from autograder.deploy.archives import as_tar, engine_package, stock_file
     from autograder.deploy.requirements import platform_requirements
 
@@ -48,8 +49,7 @@ def build(runner: "Runner", out: Path) -> list[str]:
         "autograde.tar": as_tar(payload),
         "image-requirements.txt": platform_requirements(assignment),
     }
-    write_contents(files, out)
-    return _instructions(assignment)
+    return files, _instructions(assignment)
 
 
 def _instructions(assignment: Assignment) -> list[str]:

@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from autograder.grading.runner import Runner
 
 
-def build(runner: "Runner", out: Path) -> list[str]:
+def build(runner: "Runner") -> tuple[bytes, list[str]]:
+    """The zip, and the lines of a report."""
     from autograder.deploy.archives import as_zip, engine_wheel, stock_file
     from autograder.deploy.requirements import engine_requirements, platform_requirements
 
@@ -39,8 +40,7 @@ def build(runner: "Runner", out: Path) -> list[str]:
         **engine_wheel(engine_requirements(for_staff=True)),  # The image grades a class too.
         **bundled_assignment(runner, "assignment/"),
     }
-    out.write_bytes(as_zip(files))
-    return _outline(runner.assignment)
+    return as_zip(files), _outline(runner.assignment)
 
 
 def _outline(assignment: Assignment) -> list[str]:

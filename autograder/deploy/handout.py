@@ -1,7 +1,6 @@
 """The zip that students get."""
 
 import json
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -22,7 +21,8 @@ from autograder.grading.self_check import VERSIONS_FILE
 from autograder.intake.answers.tex_writer import TEX_FILE, tex_template
 
 
-def build(runner: Runner, out: Path) -> list[str]:
+def build(runner: Runner) -> tuple[bytes, list[str]]:
+    """The zip, and the lines of a report."""
     assignment = runner.assignment
     settings = assignment.settings
     template = _template(assignment)
@@ -50,8 +50,7 @@ def build(runner: Runner, out: Path) -> list[str]:
     }
     assert_no_secrets(files, runner)
     assert_self_check_works(files, assignment)
-    out.write_bytes(as_zip(files))
-    return [
+    return as_zip(files), [
         *(f"{len(content):>10,}  {name}" for name, content in files.items()),
         "",
         "None of it holds a solution, key, model answer, rubric, hidden case or the seed.",

@@ -2,7 +2,6 @@
 
 import ast
 import io
-import re
 import subprocess
 import sys
 import tempfile
@@ -130,4 +129,6 @@ def _with_wheels_opened(files: dict[str, bytes]) -> Iterator[tuple[str, bytes]]:
 
 def _squeezed(text: str) -> str:
     """Without layout, so that a copy is found in Markdown, a comment or a notebook too."""
-    return re.sub(r"""\\n|[\s$#>"',\\]""", "", text)
+    for mark in ("\\n", *"$#>\"',\\"):  # A pattern takes ten times as long over the whole engine.
+        text = text.replace(mark, "")
+    return "".join(text.split())

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 from autograder.assignment.folder import Assignment
 from autograder.errors import StaffError
 from autograder.model import Engine, Job, Result, Submission
-from autograder.sandbox.client import WAYS_ON, can_fork
+from autograder.sandbox.client import WAYS_ON, can_fork, open_sandbox, own_code_confinement
 from autograder.sandbox.processes import Sandbox, SandboxError
 
 if TYPE_CHECKING:
@@ -44,6 +44,14 @@ def with_runner(
     gc.disable()  # Imports make no garbage worth the search.
     with closing(StaffModules(assignment)) as modules:
         return with_graders(assignment, start)
+
+
+def with_own_code(
+    assignment: Assignment, work: Callable[["Runner"], T], *, is_self_check: bool = False
+) -> T:
+    """For a student's check or an author's `verify`, which run nobody else's code."""
+    with open_sandbox(assignment, own_code_confinement()) as sandbox:
+        return with_runner(assignment, sandbox, work, is_self_check=is_self_check)
 
 
 def whole(assignment: Assignment, submission: Submission) -> Job:

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, TypeVar
 from msgspec.structs import replace
 
 from autograder.assignment.folder import Assignment
-from autograder.grading.engine import whole, with_runner
+from autograder.grading.engine import whole, with_own_code
 from autograder.model import Scorecard
-from autograder.sandbox.client import open_sandbox, own_code_confinement
 
 if TYPE_CHECKING:
     from autograder.grading.runner import Runner
@@ -32,8 +31,7 @@ def with_checker(assignment: Assignment, use: Callable[[Checker], T]) -> T:
 
         return use(check)
 
-    with open_sandbox(assignment, own_code_confinement()) as sandbox:
-        return with_runner(assignment, sandbox, start, is_self_check=True)
+    return with_own_code(assignment, start, is_self_check=True)
 
 
 def _note_on_versions(assignment: Assignment) -> list[str]:

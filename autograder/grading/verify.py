@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 from autograder.assignment.folder import REFERENCE, Assignment
 from autograder.assignment.settings import ANSWERS_FILE
-from autograder.grading.engine import grade_all, with_runner
+from autograder.grading.engine import grade_all
 from autograder.model import Job, Outcome, Result, Submission, joined
-from autograder.sandbox.client import open_sandbox, own_code_confinement
 
 if TYPE_CHECKING:
     from autograder.grading.probes import Probe
@@ -17,27 +16,8 @@ if TYPE_CHECKING:
 OWN_FAULT = "makes the staff's own code fail"
 
 
-def verify_assignment(
-    assignment: Assignment,
-    say: Callable[[bool | None, str], None],
-    then: Callable[["Runner"], None] | None = None,
-) -> bool:
-    """`say` is told of each finding, and whether it is good, or None for a mere note.
-
-    If none is bad, `then` is run.
-    """
-
-    def work(runner: "Runner") -> bool:
-        is_sound = _run(runner, say)
-        if is_sound and then:
-            then(runner)
-        return is_sound
-
-    with open_sandbox(assignment, own_code_confinement()) as sandbox:
-        return with_runner(assignment, sandbox, work)
-
-
-def _run(runner: "Runner", say: Callable[[bool | None, str], None]) -> bool:
+def verify_assignment(runner: "Runner", say: Callable[[bool | None, str], None]) -> bool:
+    """`say` is told of each finding, and whether it is good, or None for a mere note."""
     from autograder.grading.probes import all_probes, missing_stubs
 
     runner.is_verifying = True

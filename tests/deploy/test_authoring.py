@@ -121,6 +121,17 @@ def test_verify_notices_a_grader_that_asserts_nothing(tmp_path):
     assert "returning None: mean should get less" in done.stdout
 
 
+def test_a_build_that_fails_to_verify_leaves_nothing(tmp_path):
+    edit = "reference/graders/test_homework.py", "assert_close(student", "(student"
+    root, out = copy_assignment(tmp_path, ROOT / "autograder/blank", [edit]), tmp_path / "new/a.zip"
+    (scratch := tmp_path / "scratch").mkdir()
+    done = autograder("build", "handout", "--out", out, cwd=root, env={"TMPDIR": str(scratch)})
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (1, "Nothing was built.")
+    assert "Traceback" not in done.stderr
+    assert not out.parent.exists()
+    assert not list(scratch.glob("tmp*"))
+
+
 def test_verify_names_a_function_that_the_solution_lacks(tmp_path):
     edit = "reference/homework.py", "def mean", "def average"
     done = autograder("verify", cwd=copy_assignment(tmp_path, ROOT / "autograder/blank", [edit]))
