@@ -18,7 +18,6 @@ from autograder.model import Submission
 # What browsers, file managers and Canvas add to a name that is already taken.
 COPY_MARK = r"(?:[ _]?\(\d+\)|[- ]\d+|[- ]+copy(?: \d+)?|-[0-9a-f]{8}-[0-9a-f-]{27})*"
 _PEEK_BYTES = 2**20
-_HEAD_BYTES = 4096
 _MAX_OWN_NAMES = 200
 _DEFINED = re.compile(rb"\n(?:def|class) +(\w{1,80})")
 _WRITTEN_WORK = ("answer", "answers", "written", "writeup", "proofs")
@@ -154,11 +153,11 @@ class Expected:
         asked = (name.encode() for each in self.files if each.is_code for name in each.asked)
         return b"print(" in script and not any(name in script for name in asked)
 
-    def may_answer(self, file: File, code: bytes) -> bool:
-        """Whether written answers may be in a module's `code`, or else in a data file."""
-        if code:
-            return self._traces.in_code(code[:_PEEK_BYTES])
-        return self._traces.in_data(file.read(_HEAD_BYTES))
+    def may_answer_in_code(self, code: bytes) -> bool:
+        return self._traces.in_code(code[:_PEEK_BYTES])
+
+    def may_answer_in_data(self, file: File, is_used: bool) -> bool:
+        return self._traces.in_data(file.read(_PEEK_BYTES), is_used)
 
     def is_ours(self, file: File) -> bool:
         """Whether it has the name of a file that comes with the handout and is never graded."""

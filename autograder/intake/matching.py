@@ -20,10 +20,11 @@ from autograder.model import Submission
 # Any other kind of file may hold written answers.
 _NO_PROSE = re.compile(
     r".*\.(py[ciw]?|[ct]sv|data?|names|jsonl?|np[yz]|mat|pkl|pickle|p|pth?|h5|parquet|arff|joblib"
-    r"|bin|ya?ml|toml|ini|cfg|lock|sh|sty|cls|bib)|makefile",
+    r"|bin|log|out|ya?ml|toml|ini|cfg|lock|sh|sty|cls|bib)|makefile",
     re.IGNORECASE,
 )
-_MADE_BY_LATEX = (".log", ".aux", ".out", ".toc", ".fls", ".fdb_latexmk", ".synctex.gz")
+_SETTINGS = re.compile(r"pyproject\.toml|environment\.ya?ml|.*\.(lock|sty|cls)", re.IGNORECASE)
+_MADE_BY_LATEX = (".aux", ".toc", ".fls", ".fdb_latexmk", ".synctex.gz")
 _PEEK_BYTES = 4096
 _WORDS = re.compile(rb"[a-zA-Z]{2} [a-zA-Z]{2,} [a-zA-Z]{2}")
 # What a file is when it has been renamed or saved wrongly, by how it starts.
@@ -320,7 +321,7 @@ class _Matcher:
         ):
             could = True
         elif self.is_data(item):
-            return False
+            return not wanted.is_code and self.expected.may_answer_in_data(file, is_used=True)
         elif file.is_sealed or file.is_archive or wanted.is_hinted_by(file):
             could = True
         elif wanted.is_code:
@@ -329,9 +330,13 @@ class _Matcher:
             could = is_text or (is_module and self.expected.prints_other_work(item.code))
         if could or ((is_module or is_text) and wanted.content_pattern.search(item.content)):
             return True
+        if wanted.is_code:
+            return False
+        if is_module:
+            return self.expected.may_answer_in_code(item.code)
         # The handout's grading.yaml names every question.
-        is_unread = is_module or not (is_text or self.expected.is_ours(file))
-        return is_unread and not wanted.is_code and self.expected.may_answer(file, item.code)
+        is_data = not (is_text or self.expected.is_ours(file) or _SETTINGS.fullmatch(file.name))
+        return is_data and self.expected.may_answer_in_data(file, is_used=False)
 
     def is_data(self, item: Item) -> bool:
         """Whether the code names it or it calls itself data, and it has no sentence in it."""

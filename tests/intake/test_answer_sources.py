@@ -53,8 +53,9 @@ def tex(total="4", preamble="", proof="By induction."):
 
 
 def notebook(*cells, output=""):
+    outputs = [{"output_type": "stream", "text": output}] if output else []
     saved = [
-        {"cell_type": kind, "source": text.splitlines(True), "outputs": [{"text": output}]}
+        {"cell_type": kind, "source": text.splitlines(True), "outputs": outputs}
         for kind, text in cells
     ]
     return json.dumps({"cells": saved})

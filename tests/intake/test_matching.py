@@ -404,7 +404,8 @@ def test_a_lone_file_in_the_assignments_folder_brings_none_of_it(course):
         (".flake8", "[flake8]", set()),
         ("given.py", WRONG, {"model.py"}),
         ("scratch.ipynb", notebook(WRONG), {"model.py"}),
-        ("x.csv", "1", set()),
+        ("x.csv", "1,2\n" * 2000, set()),
+        ("x.csv", "1", {"answers.md"}),
         ("answers.aux", "1", set()),
     ],
 )
@@ -436,7 +437,7 @@ def test_a_version_changes_with_the_work_behind_one_file(course):
 
     code, written = versions(work())
     assert versions({"model.py": RIGHT.replace("\n", "\r\n")}) == [code, written]
-    with_data = versions({"x.csv": "1"})
+    with_data = versions({"x.csv": "1,2\n" * 2000})
     assert with_data[0] != code and with_data[1] == written
     assert versions({"hw.pdf": "one"})[1] != versions({"hw.pdf": "two"})[1]
 
@@ -456,7 +457,7 @@ def test_a_function_behind_a_magic_goes_to_staff(read):
 
 def test_a_module_in_a_package_keeps_its_tree(read, course):
     course.configure("file: model.py", "file: models/tree.py, function: Tree.fit")
-    tree = {"models/tree.py": "class Tree: ...", "models/split.py": "", "data/x.csv": "1"}
+    tree = {"models/tree.py": "class Tree: ...", "models/split.py": "", "data/x.csv": "id"}
     submission = read({"hw": tree | {"old/tree.py": "class Tree: pass"}})
     assert submission.files["models/tree.py"] == b"class Tree: ..."
     assert (set(submission.files), submission.doubts) == ({*tree, "old/tree.py"}, {})

@@ -9,7 +9,7 @@ from autograder.assignment.folder import Assignment
 from autograder.intake import read_submission
 from autograder.intake.answers import read_answers, tex_template
 from tests.course.small_course import write
-from tests.intake.test_answer_sources import BUNDLED, notebook
+from tests.intake.test_answer_sources import BUNDLED, MODEL, notebook
 from tests.intake.test_answers_file import MANGLINGS
 from tests.maths.marking import ROOT
 
@@ -32,6 +32,11 @@ def under(question, typed):
     return re.sub(rf"(?s)(## {question}\n.*?)Answer:", lambda m: m[1] + typed, BLANK, count=1)
 
 
+def proving(typed):
+    """The template, with `typed` under vc.product, which comes just before vc.line."""
+    return BLANK.replace("## vc.line\n", f"{typed}\n\n## vc.line\n")
+
+
 @pytest.mark.parametrize(
     "added",
     [
@@ -50,6 +55,15 @@ def under(question, typed):
         'print("half-spaces shatter 2 points")',
         'mine = """\n1. 2\n2. 3\n"""',
         r"# $\frac{1}{d}$",
+        "# 2",
+        "# two",
+        "# eta/d",
+        "# I2, I1",
+        "# -sum(r_i) + lambda*w1",
+        '"""\n2, 3, 3\n"""',
+        "# three points in a row cannot be labelled + - +",
+        "print('On the line: 2, and in the plane: 3')",
+        "theory = {'line': 2, 'plane': 3}",
         "# Cada etiquetado se obtiene al cortar uno de la primera con otro de la segunda.\n" * 6,
     ],
 )
@@ -67,6 +81,14 @@ def test_answers_in_code_go_to_staff(doubts, added):
         {"cv.py": CODE, "more.py": "# vc.line: 2".encode("utf-16")},
         {"cv.py": CODE, "q4.py": "print(1 + 1)"},
         {"cv.py": CODE, "hw4.json": '{"vc.line": 2}'},
+        {"cv.py": f"# 2\n{CODE}"},
+        {"cv.py": CODE, "out.log": "2\n3\n3\n"},
+        {"cv.py": CODE, "run.sh": "python cv.py\n# on the line the dimension is 2\n"},
+        {"cv.py": CODE, "K.csv": "1,0.001\n0.001,1\n"},
+        {"cv.py": f"{CODE}\nopen('output.txt', 'w')", "output.txt": "1b 2\n1c 3\n"},
+        {"cv.ipynb": notebook(("code", CODE), ("code", "print(1 + 1)"), output="2")},
+        {"cv.ipynb": notebook(("code", CODE), ("code", ""), output="The VC dimension is 2")},
+        {"cv.ipynb": notebook(("code", CODE), ("markdown", "2"))},
     ],
 )
 def test_answers_in_other_code_or_in_data_go_to_staff(doubts, tree):
@@ -77,6 +99,11 @@ def test_answers_in_other_code_or_in_data_go_to_staff(doubts, tree):
     "added",
     [
         "# Ada, Homework 4\n# 1. split into the training set and the test set\n# 2. fit a model",
+        "# Worked with Bob and Carla. Used 1 late day.",
+        '"""\nCreated on Tue Mar  2 14:03:11 2027\n\n@author: ada\n"""',
+        "# The best alpha was 0.1, with an error of 4.31",
+        "# for i in range(3):\n#     y += i",
+        "# 2\ndef helper(X):\n    # 2 = number of halves\n    return X / 2",
         "# TODO: why is this slow?\n# print(errors)",
         "# Question 1\ndef helper(X):\n    answer = X.sum()\n    return answer",
         'def helper(X):\n    """\n' + "    It goes through all of the rows in turn.\n" * 20 + '"""',
@@ -84,6 +111,36 @@ def test_answers_in_other_code_or_in_data_go_to_staff(doubts, tree):
 )
 def test_ordinary_comments_make_no_work_for_staff(doubts, added):
     assert not doubts({"cv.py": f"{CODE}\n{added}\n", "answers.md": BLANK})
+
+
+@pytest.mark.parametrize(
+    "tree",
+    [
+        {"errors.csv": "alpha,error\n0.1,4.2\n1,5.5\n"},
+        {"housing.data": "0.1 2 3 4\n" * 900},
+        {"hw4.log": "This is pdfTeX, Version 3.14\n(./hw4.tex"},
+        {"run.sh": "#!/bin/bash\npython3 cv.py\n"},
+        {"pyproject.toml": '[project]\nname = "hw4"\nrequires-python = ">=3.11"\n'},
+        {"cv.ipynb": notebook(("code", CODE), ("code", "X.shape"), output="(200, 20)")},
+        {"cv.ipynb": notebook(("markdown", "# Homework 4\nAda Lovelace"), ("code", CODE))},
+        {"answers.md": f"Ada Lovelace\n10-315, Section 2\nMarch 3, 2027\n{BLANK}"},
+        {"answers.md": "## collaborators\nBob, on problems 1 and 2.\n## vc.line\n2"},
+        {"answers.md": "## collaborators\nNo.\n## vc.line\n2"},
+        {"answers.md": proving("### Step 1\nFix them.\n\n1. Count one.\n2. Count the other.")},
+        {"answers.md": under("pac.threshold", "Half-spaces have VC dimension d.\n\nAnswer: d")},
+        {"answers.tex": BLANK_TEX.replace("\nAnswer:", "\n\\begin{proof}[Solution]\\end{proof}")},
+        {"answers.tex": f"% For symbols\n\\author{{Ada}}\\date{{3 March 2027}}\n{BLANK_TEX}"},
+    ],
+    ids=range(14),
+)
+def test_what_is_accounted_for_makes_no_work_for_staff(doubts, tree):
+    assert not doubts({"cv.py": CODE} | tree)
+
+
+@pytest.mark.parametrize("skipped", ["vc.product", "vc.plane.why", "pac", "kernel", "regression"])
+def test_what_is_skipped_among_long_answers_makes_no_work_for_staff(doubts, skipped):
+    done = {id_: "" if id_.startswith(skipped) else text for id_, text in MODEL.items()}
+    assert not doubts({"answers.md": "".join(f"## {id_}\n{done[id_]}\n" for id_ in done)})
 
 
 @pytest.mark.parametrize(
@@ -165,8 +222,22 @@ def test_a_styled_label_in_a_blank_tex_makes_no_work_for_staff(doubts):
         ("## vc.product\nBy counting.\n### Part b\n2\n### Part c\n3", "vc.plane"),
         (f"{BLANK}\n1. 2\n2. 3\n", "vc.line"),
         (f"{BLANK}\n| vc.line | 2 |\n", "vc.line"),
+        (f"{BLANK}\n# 2\n\n2\n", "vc.line"),
+        (f"{BLANK}\nBy Taylor.\n\n---\nI forgot: 1b is 2", "vc.line"),
+        ("## pac.threshold\nd/eps\n# 2\n2\n", "vc.line"),
+        (proving("By counting.\n\n(b) two"), "vc.line"),
+        (proving("By counting.\n\nFor the next one, it is 2."), "vc.line"),
+        (proving("By counting.\n\n### Problem 3a\nd / eps"), "pac.threshold"),
+        (proving(MODEL["kernel.psd"]), "kernel.psd"),
+        ("## vc.product\nBy counting.\n<!-- ## vc.line -->\n2\n## vc.plane\n3", "vc.line"),
+        (under("vc.plane", "On the line it is 2.\n\nAnswer: 3"), "vc.line"),
+        (under("rcd.expectation", "Answer: eta/d\n\nThen g_j^2"), "rcd.descent"),
+        (
+            under("regression.posterior", f"{MODEL['regression.map']}\n\nAnswer: F"),
+            "regression.map",
+        ),
     ],
-    ids=range(13),
+    ids=range(24),
 )
 def test_an_answer_in_the_wrong_place_goes_to_staff(doubts, typed, question):
     assert question in doubts({"answers.md": typed})
@@ -191,6 +262,10 @@ def test_a_bare_answer_leaves_its_neighbours_blank(doubts):
         ("", "\\textbf{% 2\n}"),
         ("", r"\begin{answer}[0, 1]\end{answer}"),
         ("% vc.line: 2\n", ""),
+        ("% 1b: 2\n", ""),
+        (r"\author{Ada, who finds that the VC dimension is 2}" "\n", ""),
+        ("", r"\tag{2}"),
+        ("", r"\begin{proof}[2]\end{proof}"),
     ],
 )
 def test_an_answer_that_latex_hides_goes_to_staff(doubts, preamble, typed):

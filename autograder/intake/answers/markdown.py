@@ -3,40 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 
-from autograder.assignment.settings import ANSWERS_FILE, COLLABORATORS
+from autograder.assignment.settings import ANSWERS_FILE
 from autograder.intake.answers.headings import Splitter
 from autograder.intake.answers.macros import UNREAD, Macros
-from autograder.intake.answers.template import (
-    ANSWER_LABEL,
-    Block,
-    Template,
-    template_of,
-    topics_of,
-)
+from autograder.intake.answers.strays import POINTER, also_answered
+from autograder.intake.answers.template import ANSWER_LINE, Block, Template, template_of
 
 MAX_ANSWER_LENGTH = 20_000
 
-# A name, a date or a list of people is usual outside the questions. This is more than that.
-_LOOKS_LIKE_WORK = re.compile(
-    r"(?m)[$=^]|\w\(\w\)|\\boxed|^\W{0,4}(?:Q?\d{1,2}[.):]|[a-h]\))\s|\A[\s\S]{300}"
-)
-_ANSWER_LINE = re.compile(rf"(?im)^{ANSWER_LABEL.pattern}")
-_FINAL_ANSWER = re.compile(rf"(?im)^{ANSWER_LABEL.pattern}[*\s]*.*|\\boxed.*")
-# For text in lower case. Each branch starts with a plain character, which keeps the search fast.
-_POINTER = re.compile(
-    r"!\[[^\]\n]{0,200}\][(\[]|!\[\[|<img\b|\\includegraphics|https?://"
-    r"|\.(?:pdf|docx?|odt|tex|ipynb|md|txt|py|html?|png|jpe?g|heic|xlsx|csv)\b"
-    r"|attach(?:ed|ment)|handwritten|see (?:above|below|question|problem|part)\b"
-    r"| (?:(?<=\bsee )|(?<=\b[io]n )|(?<=\bto ))(?:the |my |our )?"
-    r"(?:pdf|scan|photo|picture|notebook|write-?up|appendix|(?:page|pg?\.|figure|fig\.) ?\d+)\b"
-)
-# A page that no file of the submission shows, and that may answer anything.
-_LINK = re.compile(r"https?://|data:image/|attachment:")
-_PART = re.compile(r"(?m)^(?:#+ |\W{0,4}(?:Q?\d{1,2}[a-h]?[.):]|[a-h]\))[\s*])")
-# A second line or clause, or a sentence.
-_SAYS_MORE = re.compile(r"\S[^\S\n]*\n\s*\S|; |[a-z]{2},? [a-z]{2,20} [a-z]{2}")
+_FINAL_ANSWER = re.compile(rf"{ANSWER_LINE.pattern}[*\s]*.*|\\boxed.*")
 # What people leave where an answer is still to come.
 _PLACEHOLDER = re.compile(
     r"(?i)[\W_]*(?:(?:final )?answer\W*:[\W_]*)?(?:\\(?:boxed|text\w*)\{[\W_]*)*"
@@ -97,7 +73,7 @@ def split_answers(
 
     if blanks := set(ids) - set(texts):
         for block, own in written:
-            questions, why = _also_answered(block, own[:MAX_ANSWER_LENGTH], blank, seen, blanks)
+            questions, why = also_answered(block, own[:MAX_ANSWER_LENGTH], blank, seen, blanks)
             for question in blanks.intersection(questions):
                 unplaced.setdefault(question, f"{file} {why}.")
         typed = (source or text).replace("\\_", "_").lower()
@@ -129,53 +105,9 @@ def _doubt_about_prompt(block: Block, typed: str, own: str, template: Template) 
         return "The dash after the heading may be a minus sign"
     if (own and not block.question) or not template.is_marked_up(block, typed, is_blank=not own):
         return ""
-    label = _ANSWER_LINE.search(own)
+    label = ANSWER_LINE.search(own)
     is_settled = label and not _PLACEHOLDER.fullmatch(own[label.start() :][:80])
     return "" if is_settled else "The answer may be marked in the prompt"
-
-
-def _also_answered(
-    block: Block, own: str, template: Template, seen: set[str], blanks: set[str]
-) -> tuple[Sequence[str], str]:
-    """The questions whose answers may be in or behind this text, though not under their heading."""
-    every = list(template.ids.values())
-    is_stray = not (block.question or block.suspects)
-    is_aside = block.question in ("", COLLABORATORS)
-    if found := UNREAD.search(own):
-        return every, f"has {found[1]}, so the answer may be behind that"
-    if _POINTER.search(own.lower()) if is_aside else _LINK.search(own):
-        return every, "points to work that is elsewhere"
-    if is_aside:
-        is_work = _LOOKS_LIKE_WORK.search(_without_comments(own)) or (
-            topics_of(own) & template.topics
-        )
-        if is_stray and block.section in template.sections and seen:
-            return template.sections[block.section], "has text that is under no question's heading"
-        if (is_work and not block.suspects) or (is_stray and not seen):
-            return every, "has text that is under no question's heading"
-    named = [template.ids.get(each.casefold(), "") for each in template.mention.findall(own)]
-    near = [] if is_aside else _neighbours(block.question, own, every, seen, blanks)
-    return [*named, *near], f"may answer this under {block.question or 'another heading'}"
-
-
-def _neighbours(
-    question: str, own: str, every: list[str], seen: set[str], blanks: set[str]
-) -> list[str]:
-    """The questions that an answer may cover too, if it is more than one final answer."""
-    if not _SAYS_MORE.search(_ANSWER_LINE.sub("", own, count=1)):
-        return []
-    finals = max(len(_ANSWER_LINE.findall(own)), own.count(r"\boxed"))
-    has_parts = finals > 1 or len(_PART.findall(own)) > 1
-    if has_parts and blanks >= set(every) - {question, COLLABORATORS}:
-        return every
-    following = list(takewhile(blanks.__contains__, every[every.index(question) + 1 :]))
-    headless = list(takewhile(lambda each: each not in seen, following))
-    # As vc.line, vc.line.points and vc.line.why are, or grad_w0 and grad_w1.
-    stem = min((each for each in every if f"{question}.".startswith(f"{each}.")), key=len)
-    kin = [each for each in every if f"{each}.".startswith(f"{stem}.")]
-    if "_" in question[-3:]:
-        kin += [each for each in every if each[:-1] == question[:-1]]
-    return [*kin, *following[: max(finals - 1, 0)], *(headless if has_parts else headless[:finals])]
 
 
 def _is_named_astray(question: str, typed: str, template: str, has_heading: bool) -> bool:
@@ -196,9 +128,9 @@ def _doubt_about(answer: str) -> str:
     if found := UNREAD.search(answer):
         return f"The answer has {found[1]}."
     # Working may point anywhere, so long as the final answer is typed here.
-    if _POINTER.search(answer := answer.lower()):
+    if POINTER.search(answer := answer.lower()):
         final = _FINAL_ANSWER.search(answer)
-        if not final or _POINTER.search(final[0]):
+        if not final or POINTER.search(final[0]):
             return "The answer points elsewhere, to a file, a page or a picture, so staff read it."
     return ""
 

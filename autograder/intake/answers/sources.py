@@ -17,6 +17,10 @@ from autograder.intake.answers.traces import traces_in
 from autograder.model import Submission
 
 MAX_SOURCES = 10
+_MAX_LINE_LENGTH = 500
+
+# A comment or a line with no command in it, or whoever is named as the author.
+_TYPED = re.compile(r"(?:^[%\s]*|%+ *|\\author\{)([^\\%]+)$")
 
 
 def is_source(path: str) -> bool:
@@ -78,7 +82,10 @@ def _read_tex(path: str, text: str, ids: list[str], assignment: Assignment) -> A
     is_whole = PurePosixPath(path).stem.lower().startswith("answers") or r"\documentclass" in text
     markdown = tex_as_markdown(text) if is_whole else ""
     if _has_headings(markdown, ids):
-        return split_answers(markdown, ids, _blank_tex(tex_template(assignment)), path, text)
+        found = split_answers(markdown, ids, _blank_tex(tex_template(assignment)), path, text)
+        around = _around_the_document(text, tex_template(assignment))
+        why = f"The answer may be in {path}, outside its document."
+        return _with_doubt(found, ids, why) if traces_in(assignment).is_tied(around) else found
     cause = UNREAD.search(markdown)
     why = f"has {cause[1]}" if cause else "is not a whole document with the questions' headings"
     return Answers({}, dict.fromkeys(ids, f"The answer may be in {path}, which {why}."))
@@ -93,23 +100,55 @@ def _read_notebook(path: str, content: bytes, ids: list[str], assignment: Assign
         given |= {cell.source for cell in originals}
         if _has_headings(text := notebooks.markdown_of(originals), ids):
             blank = text
-    modules = {each.file for each in assignment.settings.questions.values() if each.is_code}
     found = Answers({}, {})
-    unread = [cell for cell in cells if cell.source.strip() and cell.source not in given]
+    unread = [cell for cell in cells if cell.source not in given or not cell.source.strip()]
     if _has_headings(text := notebooks.markdown_of(cells), ids):
         found = split_answers(text, ids, blank, path)
         unread = [cell for cell in unread if cell.kind != "markdown"]
+    unread = [cell for cell in unread if cell.source.strip() or cell.texts()]
+    modules = {each.file for each in assignment.settings.questions.values() if each.is_code}
     if any(PurePosixPath(each).stem == PurePosixPath(path).stem for each in modules):
-        # As in a module, the code above the written questions answers those on code.
         headed = (c for c in cells if c.kind == "markdown" and _has_headings(c.source, ids))
         first = next((cell.number for cell in headed), len(cells) + 1)
-        code = [cell for cell in unread if cell.kind == "code" and cell.number < first]
-        typed = "\n".join(cell.source for cell in code)
-        if not traces_in(assignment).in_code(typed.encode(errors="replace")):
-            unread = [cell for cell in unread if cell.kind != "code" or cell.number > first]
+        unread = unread if _may_answer(unread, first, assignment) else []
     why = f"The answer may be in {path}, where only Markdown under a question's heading is read."
-    unanswered = [id_ for id_ in ids if unread and id_ not in found.answers]
-    return Answers(found.answers, dict.fromkeys(unanswered, why) | found.doubts)
+    return _with_doubt(found, ids, why) if unread else found
+
+
+def _with_doubt(found: Answers, ids: list[str], why: str) -> Answers:
+    """Puts the blank questions in doubt."""
+    blanks = [id_ for id_ in ids if id_ not in found.answers]
+    return Answers(found.answers, dict.fromkeys(blanks, why) | found.doubts)
+
+
+def _around_the_document(text: str, template: str) -> str:
+    """What the student typed before and after it, other than commands, as comments in Python."""
+    before, begin, body = text.partition(r"\begin{document}")
+    around = before + body.partition(r"\end{document}")[2] if begin else ""
+    own = (line[:_MAX_LINE_LENGTH] for line in around.splitlines() if line not in template)
+    return "".join(f"\n# {words}" for line in own for words in _TYPED.findall(line)).lower()
+
+
+def _may_answer(cells: list[notebooks.Cell], first: int, assignment: Assignment) -> bool:
+    """Whether the student's cells of a graded notebook are more than work on its code.
+
+    `first` is the number of the cell in which the written questions start.
+    """
+    settings, traces = assignment.settings, traces_in(assignment)
+    code = (id_ for id_, each in settings.questions.items() if each.is_code)
+    names = "|".join(re.escape(settings.function_of(id_).partition(".")[0]) for id_ in code)
+    graded = re.compile(rf"(?m)^(?:def|class) +(?:{names})\b|^(?:\w+, *)*(?:{names})\b.*=")
+    for cell in cells:
+        if cell.kind != "code":
+            if not traces.is_mere_note(cell.source):
+                return True
+        elif not graded.search(cell.source) and (cell.number > first or traces.in_output(cell)):
+            return True
+    return any(
+        traces.in_code(cell.source.encode(errors="replace"))
+        for cell in cells
+        if cell.kind == "code"
+    )
 
 
 def _has_headings(markdown: str, ids: list[str]) -> bool:

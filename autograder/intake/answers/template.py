@@ -23,18 +23,23 @@ _AFTER_ID = re.compile(
     re.IGNORECASE,
 )
 ANSWER_LABEL = re.compile(r"[\s>*_]{0,12}(?:final )?answer[*_ ]{0,4}:", re.IGNORECASE)
+ANSWER_LINE = re.compile(rf"(?im)^{ANSWER_LABEL.pattern}")
 _UNFILLED = re.compile(ANSWER_LABEL.pattern + r"(?:[\s*_$.…]|\\boxed\{\s*\})*$", re.IGNORECASE)
 # Ends a line, as a blank that no reader sees, for each style that LaTeX gave to some of it.
 STYLE = "\u2001"
 # What an editor may change in a prompt by itself: quote marks, spaces, a table's rule, escapes.
 _LAYOUT = re.compile(r"(?m)^[>\t ]+|[^\S\u2001]+|(?<=\|) ?:?-+:?|\\")
 _TOPIC_WORD = re.compile(r"[a-z]{2,}")
+_WORD = re.compile(r"[^\W\d_]{3,}")
 _COMMON_WORDS = frozenset(
     """an as at be by do if in is it no of on or so to we all and any are but can for has how its
     may not one the two use why you also does each from give have most must only same show than that
     them then they this what when will with your every least prove their there these those where
-    which number numbers separated set list data test training value values function""".split()
+    which number numbers separated set list data test training value values function name answer
+    none given over under either let""".split()
 )
+_STEM_LENGTH = 5
+_COMMON_STEMS = {word[:_STEM_LENGTH] for word in _COMMON_WORDS}
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
@@ -69,18 +74,19 @@ class Template:
         self.id_pattern = re.compile(
             _DECORATION + "(" + names.replace("_", r"\\?_") + r")(?![^\W_]|[._-][^\W_])", re.I
         )
-        self.mention = re.compile(rf"(?im)^[\s#>*_`(\[-]{{0,12}}({names})[*_`)\]]*(?:[:=]|\s*$)")
+        self.mention = re.compile(rf"(?im)^[\s#<!>*_`(\[-]{{0,12}}({names})[*_`)\]]*(?:[:=]|\s*$)")
         self.blocks: list[Block] = [Block()]
         self.sections: dict[str, list[str]] = {}
         section = ""
         # These are the student's to fill in, and so no part of a prompt.
-        self.answer_lines = set(filter(ANSWER_LABEL.match, template.splitlines()))
-        lines = [line for line in template.splitlines() if line not in self.answer_lines]
-        self.answer_lines = {line.rstrip() for line in self.answer_lines}
+        self.answer_lines = set(map(str.rstrip, filter(ANSWER_LABEL.match, template.splitlines())))
+        self._with_answer_line: set[str] = set()
         fenced = False
-        for line in lines:
+        for line in template.splitlines():
             fenced ^= line.lstrip("> ").startswith("```") and line.count("```") == 1
-            if fenced or line.startswith(">") or not (heading := HEADING.match(line)):
+            if line.rstrip() in self.answer_lines:
+                self._with_answer_line.add(self.blocks[-1].question)
+            elif fenced or line.startswith(">") or not (heading := HEADING.match(line)):
                 self.blocks[-1].lines.append(line)
             elif named := self.named(line[heading.end() :]):
                 self.blocks.append(Block(named[0], lines=[named[1]]))
@@ -102,10 +108,24 @@ class Template:
             block.question or block.section: "\n".join(block.lines).rstrip("\n").split("\n")
             for block in self.blocks
         }
-        asked = (b.lines for b in self.blocks if b.question not in ("", COLLABORATORS))
-        self.topics = topics_of(re.sub(r"\$[^$]*\$", " of ", " of ".join(map(" ".join, asked))))
+        prose = {
+            block.question or block.section: re.sub(r"\$[^$]*\$", " of ", " ".join(block.lines))
+            for block in self.blocks
+        }
+        asked = " of ".join(prose[each] for each in self.order if each != COLLABORATORS)
+        self.topics, self.words = topics_of(asked), words_of(" ".join([asked, *ids]))
+        self.section_of = {id_: name for name, held in self.sections.items() for id_ in held}
+        # The words of each question, with those of the text that opens its section.
+        self.words_by = {
+            id_: words_of(
+                f"{id_} {prose.get(id_, '')} {prose.get(self.section_of.get(id_, '?'), '')}"
+            )
+            for id_ in ids
+        }
+        self.id_words = {id_: words_of(id_) for id_ in ids}
         self.prompt_lines = {line for block in self.blocks for line in block.lines}
         self.titles = {block.section for block in self.blocks if block.section}
+        lines = (line for line in template.splitlines() if line.rstrip() not in self.answer_lines)
         self.line_letters = {line: letters_of(line) for line in lines}
         self.openings = {
             opening: block
@@ -113,6 +133,10 @@ class Template:
             if len(opening := next(filter(None, block.lines), "")) > _TELLING_LENGTH
             and template.count(opening) == 1
         }
+
+    def wants_a_value(self, question: str) -> bool:
+        """Whether it has an `Answer:` line, if any question has. The others ask for proofs."""
+        return question in self._with_answer_line or not self._with_answer_line
 
     def named(self, title: str) -> tuple[str, str] | None:
         """The id that `title` starts with, and the text after it."""
@@ -226,6 +250,11 @@ def template_of(template: str, ids: tuple[str, ...]) -> Template:
 
 def letters_of(text: str) -> str:
     return _NOT_A_LETTER.sub("", text).lower()
+
+
+def words_of(text: str) -> set[str]:
+    """How its telling words start, so that "sparse" and "sparsity" are one."""
+    return {word[:_STEM_LENGTH] for word in _WORD.findall(text.lower())} - _COMMON_STEMS
 
 
 def topics_of(text: str) -> set[tuple[str, str]]:

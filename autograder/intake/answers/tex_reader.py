@@ -15,6 +15,7 @@ from autograder.intake.answers.macros import (
     joined,
     unread,
 )
+from autograder.intake.answers.notes import is_note
 from autograder.intake.answers.template import STYLE
 
 MAX_TEX_LENGTH = 250_000
@@ -42,7 +43,8 @@ _SWITCHES = _commands(
 )
 _EMPHASES = _STYLES | _SWITCHES | _commands("textcolor colorbox")
 _EMPHASES -= _commands("small footnotesize normalsize normalfont centering raggedright mbox")
-# By name, the arguments that go with it: `o` is optional, `m` is not.
+# By name, the arguments that go with it: `o` is optional, and `m` is not. In capitals they are
+# printed, and so are kept as a comment if they are more than a note.
 _LAYOUT = {
     **dict.fromkeys(_SWITCHES, ""),
     **dict.fromkeys(
@@ -56,13 +58,14 @@ _LAYOUT = {
     **dict.fromkeys(_commands("pagebreak nopagebreak allowdisplaybreaks"), "o"),
     **dict.fromkeys(
         _commands(
-            "label tag vspace hspace pagestyle thispagestyle stepcounter refstepcounter "
-            "title author date color textcolor colorbox documentclass usepackage"
+            "label vspace hspace pagestyle thispagestyle stepcounter refstepcounter "
+            "title color textcolor colorbox documentclass usepackage"
         ),
         "om",
     ),
     **dict.fromkeys(_commands("setlength setcounter addtocounter rule"), "omm"),
     r"\addcontentsline": "mmm",
+    **dict.fromkeys(_commands("tag author date"), "oM"),
 }
 _SPACES = _commands("hspace vspace hfill vfill rule smallskip medskip bigskip newpage")
 _COUNTERS = _commands("arabic alph Alph roman Roman")
@@ -80,13 +83,13 @@ _IN_TEXT = {
     r"\solution": "",
 }
 _PROBLEMS = "problem question exercise homeworkProblem homeworkSection prob subproblem task"
-_SOLUTIONS = "solution soln sol answer".split()
 # By name, as for _LAYOUT.
 _WRAPPERS = {
     **dict.fromkeys("center flushleft flushright quote quotation framed shaded".split(), ""),
     **dict.fromkeys("singlespace onehalfspace doublespace".split(), ""),
-    **dict.fromkeys(_SOLUTIONS, ""),
-    **dict.fromkeys("proof mdframed tcolorbox".split(), "o"),
+    # What looks like an option of these may be a list of values.
+    **dict.fromkeys("solution soln sol answer proof".split(), "O"),
+    **dict.fromkeys("mdframed tcolorbox".split(), "o"),
     **dict.fromkeys("enumerate itemize description questions parts".split(), "o"),
     "minipage": "om",
 }
@@ -211,10 +214,9 @@ class _Reader:
         if arguments:
             self.tokens.take("*")
         for kind in arguments:
-            if kind == "o":
-                self.tokens.optional()
-            else:
-                self.tokens.argument()
+            taken = self.tokens.optional() if kind in "oO" else self.tokens.argument()
+            if kind.isupper() and not is_note(text := joined(taken or [])):
+                self.out.append(f"<!-- {' '.join(text.split())} -->")
 
     def comment(self, token: str) -> None:
         words = token.strip("% \t").replace("-->", "")
@@ -252,8 +254,6 @@ class _Reader:
         elif name in _WRAPPERS:
             self.out.append("\n")
             if opens and self.tokens.stack[-1:] in (["["], ["{"]):
-                if name in _SOLUTIONS:  # What looks like an option may be a list of values.
-                    self.comment("% " + joined(self.tokens.optional() or []))
                 self.drop(_WRAPPERS[name])
         else:
             self.in_table = opens if name.startswith("tabular") else self.in_table

@@ -1,49 +1,67 @@
-"""Whether code, or other text that is never read for answers, seems to hold some."""
+"""Accounts for the text that is never read for answers: in code, in data and in output.
+
+Such text is accounted for if it is a remark on code, what the code reads or prints, or a note.
+Anything else may be the answer to a question that seems blank.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from autograder import notebooks
 from autograder.assignment.folder import Assignment, contents
-from autograder.intake.answers.template import template_of, topics_of
+from autograder.intake.answers.notes import is_note, states_a_result
+from autograder.intake.answers.template import template_of, topics_of, words_of
 
-# More words than this in a row, outside any function, are more than a note on the code.
-_MAX_REMARK_WORDS = 80
-# Comments, docstrings and strings.
+# All of these are for text in lower case. This one finds runs of comments, and strings.
 _PROSE = re.compile(
-    r'#.*|"""[^"]*(?:"(?!"")[^"]*)*"{0,3}|"[^"\n]*"'
-    r"|'''[^']*(?:'(?!'')[^']*)*'{0,3}|'[^'\n]*'"
+    r'(#.*(?:\n[ \t]*#.*)*|"""[^"]*(?:"(?!"")[^"]*)*"{0,3}|"[^"\n]*"'
+    r"|'''[^']*(?:'(?!'')[^']*)*'{0,3}|'[^'\n]*')"
 )
-# For text in lower case: "answer" in several languages, a link to a document, or LaTeX.
+_NO_CODE_FOLLOWS = re.compile(r"\s*(?:\Z|(?<=\n)(?:import |from |if __))")
+# "Answer" in several languages, a link to a document, LaTeX, or a question's number with a value
+# or more comment after it. Alone, such a number only heads some code.
 _LABEL = re.compile(
-    r"answers?(?: ?[:=]| to\b| \d|$)|written (?:ans|part|ques|prob|work)|ans ?:|proof\b|q\.?e\.?d\b"
+    r"answers?(?: ?[:=]| to\b| \d|$)|written (?:ans|part|ques|prob|work)|ans(?<!\wans) ?:|proof\b"
+    r"|q\.?e\.?d\b"
     r"|overleaf\.com|(?:docs|drive)\.google|dropbox\.com"
     r"|antwort|réponse|respuesta|resposta|risposta|ответ|答|답|\\(?:frac|sum|boxed|partial|begin)\b",
     re.MULTILINE,
 )
-# These start at a line's end, which is far quicker to find than `^`. The first is a question's
-# number with a value or more comment after it, since alone it only heads some code.
+# These start at a line's end, which is far quicker to find than `^`.
 _NUMBERED = re.compile(
-    r"\n[ \t#\"'*(]{0,12}(?=[qpe\d])(?:(?:q|question|prob(?:lem)?|exercise) ?\d\d?(?:\.\d)?[a-h]?\b"
-    r"(?!\.\d)|\d\d? ?\(?[a-h][.):]\s)(?:.*[\d=]|.*\n[ \t]*[#(\d])"
+    r"\n[ \t#\"'*({]{0,12}(?=[qpe\d])"
+    r"(?:(?:q|question|prob(?:lem)?|exercise) ?\d\d?(?:\.\d)?[a-h]?\b(?!\.\d| ?[=,] ?[a-z_])"
+    r"|\d\d? ?\(?[a-h](?:[.):,\"]| (?=\d)))(?:.*[\d=]|.*\n[ \t]*[#(\d])"
 )
 _LISTED_VALUE = re.compile(
     r"\n[ \t#*(]{0,12}(?:\d\d?(?:\.\d)?[.):]|[a-h][.)]) {1,9}(?=[\w$(])(?!.*[a-z]{4})"
 )
-_DEFINITION = re.compile(r"\n(?:def|class|import|from) ")
-_UNINDENTED = re.compile(r"\n(\S.*)")
-_SENTENCE = re.compile(r"[^\W\d]{2,30} [^\W\d]{1,30} [^\W\d]{1,30} [^\W\d]{2}")
+# A line of Python that has been commented out.
+_STATEMENT = re.compile(
+    r"(?m)^[# \t]*(?:(?:import|def|return|print)\b|from \S+ import|(?:for|if|while|else)\b.*:\s*$"
+    r"|[^#\n]{0,80}?[a-z][._][a-z_]{2,40}[(\[]).*"
+)
+_ASSIGNMENT = re.compile(r"(?m)^[# \t]*[\w, ]{1,40}[-+*/]?= .*")
+_NAME_SET = re.compile(r"(?m)^(?:def |class |\s*(?=\w+(?:, \w+)* = ))(\w+)")
+_MADE_BY_LATEX = re.compile(rb"This is \w*TeX|\\BOOKMARK")
+# Nobody types more than this into a file of data.
+_MAX_TYPED_BYTES = 4096
 
 
 class Traces:
     """`given` is the handout's code, whose words are ordinary in a student's code too."""
 
     def __init__(self, template: str, ids: Sequence[str], given: str) -> None:
+        blank = template_of(template, tuple(ids))
         self._given = set(map(str.strip, given.splitlines()))
-        self._topics = template_of(template, tuple(ids)).topics - topics_of(given)
+        self._topics = blank.topics - topics_of(given)
+        self._given_words = words_of(given)
+        self._given_names = set(_NAME_SET.findall(given))
+        self._asked_words = blank.words | words_of(" ".join(re.findall(r"\\[a-z]+", template)))
+        self._id_words = words_of(" ".join(ids))
         names = [each.lower() for each in ids]
         forms = {each.replace(".", between) for each in names for between in "._- "}
         self._compounds = {each for each in forms if not each.isalpha() and each not in given}
@@ -52,6 +70,7 @@ class Traces:
         self._words = {max(pair, key=len) for pair in self._topics}
         # A part of an id, such as `mean`, is an ordinary word unless it stands as a label.
         parts = _either({*names, *(part for each in names for part in each.split("."))})
+        self._set_part = re.compile(rf"""[\s"']({parts})["']? ?[:=] ?\d""")
         # But one such as `vc` in vc.line is no word at all.
         starts = {each.partition(".")[0] for each in names if "." in each[:4]}
         short = _either(starts - set(re.findall(r"[a-z]+", given)))
@@ -60,20 +79,78 @@ class Traces:
             rf"|## ?(?:{parts})\b|\b(?:{short})\b"
         )
 
-    def in_data(self, start: bytes) -> bool:
-        text = _lowered(start)
-        return self._names_a_question(text) or bool(start.isascii() and self._heading.search(text))
+    def in_data(self, content: bytes, is_used: bool) -> bool:
+        """Whether data or a log may hold answers. `is_used` says that the code names its file."""
+        if _MADE_BY_LATEX.match(content):
+            return False
+        text = self._own(_lowered(content[:_MAX_TYPED_BYTES] + content[_MAX_TYPED_BYTES:][-999:]))
+        if text.count("\ufffd") > len(text) // 9:
+            return self._names_a_question(text)
+        if len(content) > _MAX_TYPED_BYTES or is_used:
+            return self.is_tied(text) or self._is_on_the_questions(text, set())
+        return self.is_tied(text) or not self._stands_alone(text, set())
+
+    def in_output(self, cell: notebooks.Cell) -> bool:
+        """Whether a cell works out an answer, and does not just try the handout's code or data."""
+        if b'"text' not in bytes(cell.outputs):
+            return False
+        shown = "".join(each.shown for each in cell.texts()).lower()
+        if self.is_tied(f"\n{shown}", is_typed=False):
+            return True
+        is_trial = not self._given_names.isdisjoint(re.findall(r"\w+", cell.source.lower()))
+        is_magic = cell.source.lstrip().startswith(("!", "%"))
+        return not (is_trial or is_magic or (shown and self.is_mere_note(shown)))
+
+    def is_mere_note(self, text: str) -> bool:
+        is_on_topic = len(words_of(text) & self._asked_words) > 1
+        return is_note(text) and not (is_on_topic or self.is_tied(f"\n{text.lower()}"))
 
     def in_code(self, source: bytes) -> bool:
-        own = self._own(code := _lowered(source))
-        if self._names_a_question(own) or _NUMBERED.search(own):
+        """Whether any comment or string that the student added is more than a remark on code."""
+        pieces = _PROSE.split(text := _lowered(source))
+        prose = self._own("\n".join(pieces[1::2]))
+        if self.is_tied(self._own(text), is_typed=False) or (prose and self.is_tied(prose)):
             return True
-        if len(_LISTED_VALUE.findall(own)) > 1 or _has_essay(own):
+        if not prose:
+            return False
+        of_code = words_of(" ".join(pieces[::2]))
+        for passage, is_apart in _passages(pieces):
+            own, statements = _STATEMENT.subn("", self._own(passage))
+            own = _ASSIGNMENT.sub("", own) if statements else own
+            if is_apart and not self._stands_alone(own, of_code):
+                return True
+            if self._is_on_the_questions(own, of_code):
+                return True
+        return False
+
+    def is_tied(self, text: str, is_typed: bool = True) -> bool:
+        """Whether a name, a label or a topic ties the text to the written questions.
+
+        A label counts only in what a person has typed as prose, since code has an `answer =` too.
+        """
+        if self._names_a_question(text) or _NUMBERED.search(text):
             return True
-        if any(map(own.__contains__, self._words)) and self._topics & topics_of(own):
+        if len(_LISTED_VALUE.findall(text)) > 1 or len(set(self._set_part.findall(text))) > 1:
             return True
-        prose = self._own("\n".join(_PROSE.findall(code)))
-        return bool(prose) and bool(self._heading.search(prose) or _LABEL.search(prose))
+        if any(map(text.__contains__, self._words)) and self._topics & topics_of(text):
+            return True
+        return is_typed and bool(self._heading.search(text) or _LABEL.search(text))
+
+    def _stands_alone(self, text: str, of_code: set[str]) -> bool:
+        """Whether text with no code beside it is about the code all the same, or is a note."""
+        words = words_of(text)
+        on_code, on_questions = self._sides(words, of_code)
+        return on_code > max(on_questions, len(words) // 8) or (on_questions < 2 and is_note(text))
+
+    def _is_on_the_questions(self, text: str, of_code: set[str]) -> bool:
+        on_code, on_questions = self._sides(words := words_of(text), of_code)
+        is_named = not self._id_words.isdisjoint(words - of_code)
+        return on_questions - on_code > (1 if is_named and states_a_result(text) else 3)
+
+    def _sides(self, words: set[str], of_code: set[str]) -> tuple[int, int]:
+        """How many of the words only the code has, and how many only the written questions."""
+        asked = words & self._asked_words
+        return len((words - asked) & (of_code | self._given_words)), len(asked - of_code)
 
     def _names_a_question(self, text: str) -> bool:
         starts = tuple(filter(text.__contains__, self._starts))
@@ -106,6 +183,17 @@ def _traces(template: str, ids: tuple[str, ...], folder: Path) -> Traces:
     return Traces(template, ids, _lowered(b"\n".join(given)))
 
 
+def _passages(pieces: list[str]) -> Iterator[tuple[str, bool]]:
+    """Each comment or string, and whether it stands apart from any code."""
+    for before, prose, after in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
+        start = before.rpartition("\n")[2]
+        has_own_lines = not start.strip() if prose[0] == "#" else prose[:3] == 3 * prose[0]
+        is_loose = _NO_CODE_FOLLOWS.match(after) or (not start and prose.count("\n") > 4)
+        is_apart = has_own_lines and is_loose and not before.rstrip().endswith(":")
+        if is_apart or " " in prose:
+            yield prose, bool(is_apart)
+
+
 def _either(words: set[str]) -> str:
     return "|".join(map(re.escape, sorted(words))) or "(?!)"
 
@@ -113,13 +201,3 @@ def _either(words: set[str]) -> str:
 def _lowered(content: bytes) -> str:
     """Without its zero bytes, UTF-16 can be searched too."""
     return content.replace(b"\0", b"").decode(errors="replace").lower()
-
-
-def _has_essay(code: str) -> bool:
-    """Whether there is a long passage outside the functions."""
-    passages = _DEFINITION.split(code) if code.count(" ") > _MAX_REMARK_WORDS else ()
-    return any(
-        sum(line.count(" ") + 1 for line in _UNINDENTED.findall(each) if _SENTENCE.search(line))
-        > _MAX_REMARK_WORDS
-        for each in passages
-    )

@@ -1,0 +1,149 @@
+"""Accounts for the text of an answers file, where some questions seem blank.
+
+Text under a question's heading is accounted for if it is one answer, and to that question. Text
+under no such heading is accounted for if it is a note. Anything else may answer a blank question.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import filterfalse, takewhile
+
+from autograder.assignment.settings import COLLABORATORS
+from autograder.intake.answers.macros import UNREAD
+from autograder.intake.answers.notes import is_note, states_a_result
+from autograder.intake.answers.template import (
+    ANSWER_LINE,
+    Block,
+    Template,
+    letters_of,
+    topics_of,
+    words_of,
+)
+
+# For text in lower case. Each branch starts with a plain character, which keeps the search fast.
+POINTER = re.compile(
+    r"!\[[^\]\n]{0,200}\][(\[]|!\[\[|<img\b|\\includegraphics|https?://"
+    r"|\.(?:pdf|docx?|odt|tex|ipynb|md|txt|py|html?|png|jpe?g|heic|xlsx|csv)\b"
+    r"|attach(?:ed|ment)|handwritten|see (?:above|below|question|problem|part)\b"
+    r"| (?:(?<=\bsee )|(?<=\b[io]n )|(?<=\bto ))(?:the |my |our )?"
+    r"(?:pdf|scan|photo|picture|notebook|write-?up|appendix|(?:page|pg?\.|figure|fig\.) ?\d+)\b"
+)
+# A page that no file of the submission shows, and that may answer anything.
+_LINK = re.compile(r"https?://|data:image/|attachment:")
+_FENCED = re.compile(r"(?s)```.*?```")
+# A rule, a heading that is no subheading, or a question's number.
+_NEW_START = re.compile(
+    r"(?im)^(?:#{1,2} (?!\W*(?:proof|step|case|solution|answer|claim|lemma|conclusion|final))"
+    r"|(?<=\n\n)[-*_]{3,}$|#+ *\d\d?[a-h]?\W*$"
+    r"|[#*(<!% -]{0,9}(?:(?:q|question|problem|exercise) ?\d|\d\d?\(?[a-h][.):][ *]))"
+)
+_ITEM = re.compile(r"(?m)^[#*( ]{0,6}(?:[Pp]art ([a-h\d])\b|(\d\d?|[a-h])[.):][ *])(.*)")
+_BARE_NUMBER = re.compile(r"[\s$*]*\d+[\s$*.]*")
+_MATHS = re.compile(r"\$\$[^$]*\$\$|\$[^$]*\$|\\[a-z]+")
+_MATRIX = re.compile(
+    r"(?s)(?:\$\$\s*)?\\begin.{0,999}?\\end\{\w+\}(?:\s?\$\$)?|[\[|](?:(?!\n\n).){0,999}[\]|]"
+)
+# A second line or clause, or a sentence.
+_SAYS_MORE = re.compile(r"\S[^\S\n]*\n\s*\S|; |[a-z]{2},? [a-z]{2,20} [a-z]{2}")
+_MAX_PARAGRAPHS = 99
+# A last paragraph that is no longer than this may have been typed above the wrong heading.
+_SHORT = 40
+
+
+def also_answered(
+    block: Block, own: str, template: Template, seen: set[str], blanks: set[str]
+) -> tuple[Sequence[str], str]:
+    """The questions whose answers may be in or behind this text, though not under their heading."""
+    every = list(template.ids.values())
+    is_stray = not (block.question or block.suspects)
+    is_aside = block.question in ("", COLLABORATORS)
+    if found := UNREAD.search(own):
+        return every, f"has {found[1]}, so the answer may be behind that"
+    if POINTER.search(own.lower()) if is_aside else _LINK.search(own):
+        return every, "points to work that is elsewhere"
+    if is_stray and block.section in template.sections and seen:
+        return template.sections[block.section], "has text that is under no question's heading"
+    if is_aside and not block.suspects:
+        is_on_topic = topics_of(own) & template.topics or len(words_of(own) & template.words) > 1
+        is_plain = is_note(own) or (block.question and letters_of(own) == "no")
+        if is_on_topic or not is_plain or (is_stray and not seen):
+            return every, "has text that is under no question's heading"
+    questions = [template.ids.get(each.casefold(), "") for each in template.mention.findall(own)]
+    if block.suspects and not block.question:
+        questions += blanks - seen
+    if not is_aside:
+        questions += _past_one_answer(block.question, own, template, seen, blanks)
+        questions += _spoken_of(block.question, own, template, blanks)
+    return questions, f"may answer this under {block.question or 'another heading'}"
+
+
+def _past_one_answer(
+    question: str, own: str, template: Template, seen: set[str], blanks: set[str]
+) -> Iterator[str]:
+    """The questions that the text may go on to, by its shape."""
+    every = list(template.ids.values())
+    wants_a_value = template.wants_a_value(question)
+    if _starts_anew(_FENCED.sub("", own)):
+        yield from every
+    following = list(takewhile(blanks.__contains__, every[every.index(question) + 1 :]))
+    finals = max(len(ANSWER_LINE.findall(own)), own.count(r"\boxed"))
+    plain = _MATRIX.sub("M", own)
+    if finals > 1 or (wants_a_value and _goes_on(plain)):
+        section = template.section_of.get(question)
+        yield from (each for each in blanks if template.section_of.get(each) == section)
+        yield from following[: max(finals - 1, 1)]
+    last = own.rpartition("\n\n")[2]
+    if not wants_a_value and len(last) <= _SHORT and states_a_result(_MATHS.sub("", last)):
+        yield from following[:1]
+    if finals < 2 and not _SAYS_MORE.search(ANSWER_LINE.sub("", plain)):
+        return
+    yield from _kin(question, every)
+    if wants_a_value:  # Its working may be the proof that is asked for next.
+        yield from filterfalse(template.wants_a_value, following[:1])
+    if finals > 1 and blanks >= set(every) - {question, COLLABORATORS}:
+        yield from every
+    headless = list(takewhile(lambda each: each not in seen, following))
+    yield from headless if finals > 1 or len(_ITEM.findall(own)) > 1 else headless[:finals]
+
+
+def _starts_anew(text: str) -> bool:
+    """Whether it has a label that no single answer needs. A list of steps starts at 1 or a."""
+    items = _ITEM.findall(text)
+    is_first_line = len(items) == 1 and _ITEM.match(text)
+    if items and "".join(items[0][:2]) not in ("0", "1", "a") and not is_first_line:
+        return True
+    values = [rest for *_, rest in items if _BARE_NUMBER.fullmatch(rest)]
+    return len(values) > 1 or bool(_NEW_START.search(text))
+
+
+def _goes_on(text: str) -> bool:
+    """Whether there is another paragraph after the final answer."""
+    final = ANSWER_LINE.split(text)
+    return len(final) > 1 and "\n\n" in final[-1].strip("*_ \n")
+
+
+def _kin(question: str, every: list[str]) -> list[str]:
+    """As vc.line, vc.line.points and vc.line.why are, or grad_w0 and grad_w1."""
+    stem = min((each for each in every if f"{question}.".startswith(f"{each}.")), key=len)
+    kin = [each for each in every if f"{each}.".startswith(f"{stem}.")]
+    if "_" in question[-3:]:
+        kin += [each for each in every if each[:-1] == question[:-1]]
+    return kin
+
+
+def _spoken_of(question: str, own: str, template: Template, blanks: set[str]) -> Iterator[str]:
+    """The blank questions whose words a paragraph has, where its own question lacks them."""
+    home, section = template.words_by[question], template.section_of.get(question)
+    wants_a_value = template.wants_a_value(question)
+    for paragraph in _MATHS.sub(" ", own).split("\n\n")[:_MAX_PARAGRAPHS]:
+        if not (foreign := ((words := words_of(paragraph)) - home) & template.words):
+            continue
+        for other in blanks - {COLLABORATORS}:
+            theirs = template.words_by[other]
+            # A word of its id counts twice.
+            weight = len(foreign & theirs) + len(foreign & template.id_words[other])
+            is_near = template.section_of.get(other) == section
+            # A proof uses its neighbours' words, and working uses those of any other topic.
+            against = 0 if is_near and wants_a_value else len((words & home) - theirs)
+            if weight > max(against, 1 if is_near else 2 + wants_a_value):
+                yield other
