@@ -32,6 +32,7 @@ class Plot(Struct, frozen=True):
     xticks: list[str] = []
     yticks: list[str] = []
     legend: list[str] = []
+    texts: list[str] = []
     lines: list[Series] = []
     points: list[Series] = []
     bars: list[Series] = []

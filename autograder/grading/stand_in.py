@@ -20,6 +20,7 @@ from autograder.sandbox.connection import Connection
 from autograder.sandbox.hooks import swap_generators
 from autograder.sandbox.networks import LAYERS
 from autograder.sandbox.protocol import MB, Ask, Request, StandIn, Told
+from autograder.sandbox.stand_ins import Record
 from autograder.sandbox.workspace import load_arguments
 
 MAX_REMEMBERED_BYTES = 32 * MB
@@ -130,15 +131,18 @@ class Responder:
 
         def attributes() -> dict[str, Any]:
             """Layers that have changed cannot go back, so the child learns only that they have."""
-            return vars(instance) | (
-                {LAYERS: digest(networks.state_of(instance))} if layers else {}
-            )
+            found = dict(vars(instance))
+            for key, record in state.items():
+                if type(record) is Record and found.get(key) is record:
+                    found |= {f"{key}.{name}": each for name, each in vars(found.pop(key)).items()}
+            return found | ({LAYERS: digest(networks.state_of(instance))} if layers else {})
 
-        before = {key: digest(value) for key, value in attributes().items()}
+        given = attributes()
+        before = {key: digest(value) for key, value in given.items()}
         function = self._function(stand_in.module, name).__get__(instance)
         value = hooks.call(name, function, args, kwargs, [vars(solution)])[0]
         changed = {
-            key: (now, key in state and now is state[key])  # Whether it was changed in place.
+            key: (now, key in given and now is given[key])  # Whether it was changed in place.
             for key, now in attributes().items()
             if digest(now) != before.get(key)
         }
@@ -162,6 +166,8 @@ class _Given:
     def find(self, place: Any) -> Any:
         if isinstance(place, str):
             return object()
+        if isinstance(place, dict):
+            return Record(place)
         self.is_used = True
         request, position = place
         args, kwargs = load_arguments(self._case[request], lambda *_: object())
@@ -180,6 +186,8 @@ def _for_child(value: Any) -> bytes:
             is_code = inspect.isclass(part) or inspect.isfunction(part)
             if is_code and _is_staffs(part):
                 raise _StaysHere(part.__name__)
+            if type(part) is Record:  # It would be a copy, where the student's object is meant.
+                raise _StaysHere("value")
             return NotImplemented
 
     file = io.BytesIO()

@@ -186,6 +186,7 @@ def _plot(axes: Any) -> dict[str, Any]:
         "xticks": _ticks(axes.xaxis),
         "yticks": _ticks(axes.yaxis),
         "legend": [each.get_text() for each in legend.get_texts()] if legend else [],
+        "texts": [each.get_text() for each in axes.texts],
         "lines": [series(each, each.get_xydata()) for each in lines],
         "points": [series(each, each.get_offsets()) for each in scattered],
         "bars": [series(each, [_top(bar, each.orientation) for bar in each]) for each in bars],

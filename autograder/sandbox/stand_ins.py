@@ -1,7 +1,8 @@
 """Puts the reference in the place of a student's functions, methods and variables.
 
 The reference's code never enters the child: a stand-in sends its arguments out, with the plain
-attributes of a method's object, and gets back the value and the attributes that changed.
+attributes of a method's object, and gets back the value and the attributes that changed. An
+attribute that is itself an object, such as a `Param` or a config, goes as a record of its own.
 """
 
 import builtins
@@ -10,10 +11,11 @@ import dis
 import inspect
 import pickle
 import sys
+from argparse import Namespace as Config
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from functools import cache
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, SimpleNamespace
 from typing import Any
 
 from numpy import asarray, ndarray
@@ -29,6 +31,13 @@ Arguments = tuple[tuple[Any, ...], dict[str, Any]]
 
 _ABSENT = object()
 _VARIADIC = inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD
+
+
+class Record:
+    """An object's plain attributes, without its class."""
+
+    def __init__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes)
 
 
 class StandIns:
@@ -185,11 +194,14 @@ class StandIns:
         value, changed = self._send(index, args, kwargs, [classes, plain])
         if networks.LAYERS in plain and changed.pop(networks.LAYERS, None):
             self.importer.doubt = f"A correct {name} changes its layers, which cannot come back."
-        for key, (now, is_in_place) in changed.items():
-            state[key] = _refilled(state[key], now) if is_in_place else now
+        for path, (now, is_in_place) in changed.items():
+            record, _, key = path.rpartition(".")
+            home = vars(state[record]) if record else state
+            home[key] = _refilled(home[key], now) if is_in_place else now
+        names = {name for path in changed for name in path.split(".")}
         read = _attributes(_other_methods(type(instance), name.rpartition(".")[2]), "LOAD_")
-        is_lacking = (_attributes([own], "STORE_ATTR") - changed.keys()) & read
-        if is_lacking or (changed and read.isdisjoint(changed)):
+        is_lacking = (_attributes([own], "STORE_ATTR") - names) & read
+        if is_lacking or (names and read.isdisjoint(names)):
             self.importer.doubt = f"It keeps other attributes than a correct {name} sets."
         return instance if value is Ellipsis else value
 
@@ -201,7 +213,16 @@ class StandIns:
         networks.on_backward(tell)
 
     def _plain_attributes(self, instance: Any) -> dict[str, Any]:
-        return {key: value for key, value in vars(instance).items() if self._can_cross(value)}
+        def plain(owner: Any) -> dict[str, Any]:
+            return {key: value for key, value in vars(owner).items() if self._can_cross(value)}
+
+        found = plain(instance)
+        own = [each.get("__name__") for each in self.importer.namespaces]
+        for key, value in vars(instance).items():
+            is_own = key not in found and type(value).__module__ in own
+            if type(value) in (Config, SimpleNamespace) or (is_own and hasattr(value, "__dict__")):
+                found[key] = Record(plain(value))
+        return found
 
     def _can_cross(self, value: Any) -> bool:
         known = []
@@ -214,6 +235,8 @@ class StandIns:
         name = self.current[index].name
 
         def keep(value: Any) -> Any:
+            if type(value) is Record:
+                return vars(value)
             place = self._place(value)
             # The reference has the grader's objects only as they were given.
             if type(value) is not object and not (isinstance(place, list) and callable(value)):

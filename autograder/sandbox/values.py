@@ -166,7 +166,8 @@ class _Packer:
             return self.tagged(_TIME, base.isoformat(value))
         if issubclass(kind, datetime.timedelta):
             return self.tagged(_SPAN, float(value.total_seconds()))
-        return self.tagged(_KEPT, self.keep(value))
+        kept = self.keep(value)
+        return self.tagged(_KEPT, self.mapping(kept) if type(kept) is dict else kept)
 
     def each(self, values: Any) -> list[Any]:
         self.entries -= len(values)

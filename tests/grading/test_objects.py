@@ -386,6 +386,62 @@ def odds(counts, model): return counts["z"] / model.size"""
     assert results.points("s", due) == due
 
 
+LAYER = """
+class Param:
+    def __init__(self, value): self.value, self.grad = [value], 0
+class Layer:
+    def __init__(self, config): self.config, self.W = config, Param(2)
+    def backward(self): self.W.grad = self.config.scale; self.W.value[0] += 1
+    def params(self): return [self.W]
+def train(config):
+    layer = Layer(config)
+    weights = layer.W.value
+    layer.backward()
+    return weights[0] + layer.W.grad
+def reset(config):
+    layer = Layer(config)
+    layer.params()[0].grad = 7
+    return layer.W.grad
+"""
+LAYER_GRADERS = """from argparse import Namespace
+from autograder import grades
+CONFIG = Namespace(scale=5)
+@grades("backward")
+def test_backward(student):
+    (layer := student.Layer(CONFIG)).backward()
+    assert layer.W.grad == 5
+@grades("params")
+def test_params(student): assert len(student.Layer(CONFIG).params()) == 1
+@grades("train")
+def test_train(student): assert student.train(CONFIG) == 8
+@grades("reset")
+def test_reset(student): assert student.reset(CONFIG) == 7
+"""
+
+
+def test_a_stand_in_reads_and_changes_the_objects_that_an_object_holds(tmp_path):
+    assignment = {
+        "grading.yaml": "format: 1\ntitle: T\nseed: 5\nsections: {code: {questions: {"
+        "backward: {points: 1, file: net.py, function: Layer.backward},"
+        " params: {points: 1, file: net.py, function: Layer.params},"
+        " train: {points: 1, file: net.py, depends_on: backward},"
+        " reset: {points: 1, file: net.py, depends_on: params}}}}",
+        "student_template/net.py": "",
+        "reference/net.py": LAYER,
+        "reference/graders/test_net.py": LAYER_GRADERS,
+    }
+    broken = LAYER.replace("self.config.scale; self.W.value[0] += 1", "1")
+    work = {
+        "one": broken,
+        "two": broken.replace("weights[0] +", "weights[0] -"),
+        "copy": LAYER.replace("[self.W]", "[]"),  # A change to a copy of its Param would be lost.
+    }
+    files = write_class(tmp_path / "class", {name: {"net.py": e} for name, e in work.items()})
+    results = grade(files, tmp_path / "out", "--assignment", write(tmp_path / "hw", assignment))
+    points = [list(results.points(e, ["backward", "train", "reset"]).values()) for e in work]
+    assert points == [[0, 1, 1], [0, 0, 1], [1, 1, STAFF]]
+
+
 def test_the_example_verifies_and_its_handout_names_a_methods_mistake(tmp_path):
     done = autograder("build", "handout", "--assignment", SOFTMAX, "--out", tmp_path / "h.zip")
     assert done.returncode == 0, done.stdout + done.stderr

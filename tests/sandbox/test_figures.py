@@ -94,6 +94,13 @@ def test_one_drawing_is_one_figure(code):
     assert (plot["xlabel"], list(plot["lines"][0]["y"])) == ("a", [4, 5])
 
 
+def test_the_words_on_a_plot_are_listed():
+    axes = Figure().add_subplot(title="a")
+    axes.text(0, 0, "0.5")
+    axes.annotate("peak", (1, 1))
+    assert figures.described(axes.figure)["plots"][0]["texts"] == ["0.5", "peak"]
+
+
 def test_boxes_are_listed_from_left_to_right():
     figures.warm_up()
     axes = Figure().add_subplot()
