@@ -16,7 +16,7 @@ _PLACEHOLDER = re.compile(
 _SOLVERS = r"\b(minimize\w*|fmin\w*|fsolve|newton|brentq|least_squares|curve_fit)\("
 _SETTLES = (
     re.compile(rf"\b(while|break)\b|\n {{8,}}return|\nif .*:\n +return|{_SOLVERS}"),
-    re.compile(rf"(?i)tol|\beps|thresh|converg|precision|close\(|\de-\d|0\.00|{_SOLVERS}"),
+    re.compile(rf"(?i)tol|\beps|thresh|converg|precision|close\(|\de-\d|0\.0\d|{_SOLVERS}"),
 )
 # A word for rebinding, an attribute that is set, or what may be a container that functions share.
 _REACHES_OUT = re.compile(

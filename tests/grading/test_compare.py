@@ -119,6 +119,14 @@ def test_a_set_in_place_of_a_sequence_goes_to_staff(expected):
     assert failure.value.doubt
 
 
+@pytest.mark.parametrize("length", [0, 1, 19, 21, 30])
+@pytest.mark.parametrize("options", [{}, {"rtol": 1}, {"atol": 1e9}])
+@pytest.mark.parametrize("form", [list, np.array, pd.Series, lambda each: [(e, e) for e in each]])
+def test_a_history_of_another_length_never_passes(length, options, form):
+    with pytest.raises(AssertionError):
+        assert_close(form([0.5] * length), form([0.5] * 20), **options)
+
+
 def test_a_tolerance_that_is_given_holds_as_it_is():
     assert_close(104, 100, rtol=0.05)
     assert_close(2**76 + 1, 2**76, atol=1)

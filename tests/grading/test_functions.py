@@ -346,6 +346,24 @@ def test_so_does_its_count_of_steps_or_its_history(tmp_path, result):
     assert points_for_root(tmp_path, loop("1e-4"), work) == [None, 0]
 
 
+def test_a_history_of_losses_of_another_length_never_earns_a_mark(tmp_path):
+    descent = (
+        "def root():\n    w, losses = 4.0, [17.0]\n    while abs(w) > {}:\n"
+        "        w -= {} * 2 * w\n        losses.append(w * w + 1)\n    return losses{}"
+    ).format
+    work = {
+        "same": descent(1e-3, 0.1, ""),
+        "longer": descent(1e-4, 0.1, ""),
+        "shorter": descent(1e-2, 0.1, ""),
+        "padded": descent(1e-3, 0.1, " + [99.0]"),  # Wrong, but only where the reference has ended.
+        "other_rate": descent(1e-3, 0.11, ""),
+        "first_only": descent(1e-3, 0.1, "[:1]"),
+        "empty": descent(1e-3, 0.1, "[:0]"),
+        "no_tolerance": "def root(): return [16 * 0.64**step + 1 for step in range(40)]",
+    }
+    assert points_for_root(tmp_path, work["same"], work) == [1, None, None, None, 0, 0, 0, 0]
+
+
 def test_a_pause_that_was_left_in_costs_no_points(tmp_path):
     work = {
         "builtin": "def root(): breakpoint(); return 2",
