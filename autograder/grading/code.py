@@ -43,7 +43,7 @@ class CodeGrading:
         phases: tuple[bool, ...],
         deadline: float,
         is_staffs: bool,
-        as_before: bool = False,
+        year: int = 0,
     ) -> None:
         self.submission, self.graders, self.phases = submission, graders, phases
         self.reference, self.responder, self.replays = reference, responder, replays
@@ -57,7 +57,7 @@ class CodeGrading:
         self.overran: set[str] = set()
         # By the grader's id: its trial with no stand-in, where that was made ahead of its turn.
         self.as_written: dict[int, tuple[Trial, Outcome]] = {}
-        self.as_before = as_before  # Whether the libraries get their older defaults.
+        self.year = year  # If not 0, the libraries behave as they did then.
         self.code = StudentCode(submission, reference)
         # The staff's code rebinds names only to swap a known mistake in.
         self.is_harmless = cache(lambda: is_staffs or self.code.is_harmless())
@@ -158,7 +158,7 @@ class CodeGrading:
             name,
             self.deadline,
             demos,
-            self.as_before,
+            self.year,
         )
         self._switch_to(student)
         try:

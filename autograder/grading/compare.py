@@ -1,6 +1,7 @@
 """Assertions for values that come from student code, which may be anything at all."""
 
 import math
+import re
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -270,6 +271,8 @@ def _doubt_form(reason: str, detail: str) -> NoReturn:
 
 def _differ(what: str, got: Any, expected: Any, is_near: bool = False) -> NoReturn:
     mine, right = brief(got), brief(expected)
+    if type(got) is type(expected) is str and _as_numpy_1(got) == _as_numpy_1(expected):
+        _doubt_form("Its text differs in how NumPy writes a number.", f"{what} is {mine}.")
     if mine == right and all(
         np.isscalar(each) or type(each) is np.ndarray for each in (got, expected)
     ):
@@ -278,6 +281,11 @@ def _differ(what: str, got: Any, expected: Any, is_near: bool = False) -> NoRetu
     error = AssertionError(f"{what} is {mine}, but should be {right}.")
     vars(error).update(is_near=is_near)
     raise error
+
+
+def _as_numpy_1(text: str) -> str:
+    """It wrote 1.5 where NumPy 2 writes np.float64(1.5)."""
+    return re.sub(r"np\.\w{1,12}\(([^()]{1,99})\)", r"\1", text)
 
 
 def _assert_same_labels(

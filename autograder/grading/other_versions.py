@@ -8,17 +8,15 @@ from autograder.grading.outcomes import for_staff, our_fault
 from autograder.grading.saved_output import SavedOutput
 from autograder.model import Outcome
 from autograder.sandbox.module import StudentModule
-from autograder.sandbox.versions import changed_defaults
+from autograder.sandbox.other_years import NEWER, changes_met_by
 
 
-def doubt_failures(
-    grading: CodeGrading, as_before: Callable[[], CodeGrading]
-) -> dict[str, Outcome]:
-    """The outcomes that change. `as_before` starts a grading with the libraries' older defaults."""
+def doubt_failures(grading: CodeGrading, start: Callable[..., CodeGrading]) -> dict[str, Outcome]:
+    """The outcomes that change. `start` starts another grading of the same work."""
     failed = grading.failures
     try:
         signs = _by_saved_output(grading, failed)
-        signs |= _by_older_defaults(grading, [e for e in failed if e not in signs], as_before)
+        signs |= _by_other_years(grading, [e for e in failed if e not in signs], start)
     except Exception as error:
         return dict.fromkeys(failed, our_fault(error))
     doubt = "It may be right with other libraries."
@@ -45,11 +43,17 @@ def _by_saved_output(grading: CodeGrading, failed: dict[str, Outcome]) -> dict[s
     return signs
 
 
-def _by_older_defaults(
-    grading: CodeGrading, failed: list[str], as_before: Callable[[], CodeGrading]
+def _by_other_years(
+    grading: CodeGrading, failed: list[str], start: Callable[..., CodeGrading]
 ) -> dict[str, str]:
-    if not (failed and (changed := changed_defaults(grading.code.files))):
-        return {}
-    names = ", ".join(dict.fromkeys(parameter or place for place, parameter, _ in changed))
-    sign = f"It earns more with the defaults that older libraries had for {names}."
-    return dict.fromkeys(grading.bettered_by(as_before(), failed), sign)
+    """A year at a time, since code may rest on one old behaviour and on another that is new."""
+    signs: dict[str, str] = {}
+    changes = changes_met_by(grading.code.files, grading.settings.packages) if failed else []
+    moved = failed
+    for year in sorted({each.year for each in changes}):
+        if ids := [id_ for id_ in (failed if year == NEWER else moved) if id_ not in signs]:
+            sign = f"It earns more if the libraries behave as they did in {year}."
+            signs |= dict.fromkeys(grading.bettered_by(again := start(year=year), ids), sign)
+            # What these changes leave just as it was, fewer of them will too.
+            moved = [id_ for id_ in ids if again.outcomes[id_] != grading.outcomes[id_]]
+    return signs

@@ -117,7 +117,7 @@ class Runner:
             outcomes |= grading.grade(code)
             if not (self.is_self_check or self.is_verifying):
                 outcomes |= doubt_order(grading, start)
-                outcomes |= doubt_failures(grading, partial(start, submission, as_before=True))
+                outcomes |= doubt_failures(grading, partial(start, submission))
             notes += grading.notes
         if written := [id_ for id_ in ids if id_ not in outcomes]:
             try:

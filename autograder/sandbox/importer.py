@@ -18,7 +18,7 @@ from importlib.util import decode_source
 from types import CodeType, FrameType, ModuleType
 from typing import Any, NoReturn
 
-from autograder.sandbox import figures, salvage, versions
+from autograder.sandbox import figures, other_years, salvage, versions
 from autograder.sandbox.hooks import NOTEBOOK_NAMES, Namespace, keeping_builtins
 from autograder.sandbox.protocol import (
     CELL,
@@ -104,8 +104,9 @@ class Importer:
         vars(builtins)["__import__"] = self.import_if_allowed
         self.unshadow(self.request.module.partition(".")[0])
         versions.on_silent_change(self.doubt_versions)
-        if self.request.as_before:
-            versions.restore_defaults(self.request.files)
+        if self.request.year:
+            changes = other_years.changes_met_by(self.request.files, self.plan.packages)
+            other_years.behave_as_in(self.request.year, changes)
         try:
             return importlib.import_module(self.request.module)
         finally:

@@ -54,11 +54,11 @@ class StudentModule:
         name: str,
         deadline: float,
         find_demos: Callable[[], set[int]],
-        as_before: bool = False,
+        year: int = 0,
     ) -> None:
         """`find_demos` gives the lines that no grader needs, for a module that may be slow."""
         self._sandbox, self.files = sandbox, files
-        self._load = Load(files, name, left_out, as_before=as_before)
+        self._load = Load(files, name, left_out, year=year)
         self._deadline, self._limits = deadline, sandbox.plan.limits
         self.name, self.path = name, f"{name.replace('.', '/')}.py"
         self.source = files[self.path]

@@ -97,8 +97,8 @@ class Load(Struct):
     stand_ins: tuple[StandIn, ...] = ()
     # The headings of the cells whose output is wanted, and whether with their last line's value.
     watched: dict[str, bool] = {}
-    # With the defaults that the libraries had until lately. See versions.py.
-    as_before: bool = False
+    # If not 0, the libraries behave as they did in this year. See other_years.py.
+    year: int = 0
 
 
 class Request(Struct, frozen=True):

@@ -1,14 +1,13 @@
 """Knows the failures that may mean only that a student has another version of a library."""
 
 import inspect
-import pkgutil
 import re
 import sys
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import reduce, wraps
+from functools import reduce
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
@@ -21,13 +20,18 @@ _TABLE = """
 numpy: NAN RankWarning alltrue cumproduct in1d msort product row_stack sometrue trapz
 ndarray: itemset newbyteorder ptp tostring
 pandas: np rolling_mean value_counts
-DataFrame: append applymap as_matrix backfill get_value iteritems ix lookup mad pad set_value sort
-Series: append as_matrix backfill get_value iteritems ix mad pad ravel set_value view
-DataFrameGroupBy: fillna
-SeriesGroupBy: fillna
+DataFrame: append applymap as_matrix backfill first get_value iteritems ix last lookup mad pad
+DataFrame: set_value sort swapaxes
+KeyError: amax amin
+Series: append as_matrix backfill first get_value is_monotonic iteritems ix last mad pad ravel
+Series: set_value view argument
+DatetimeIndex: week weekofyear
+StringMethods: iterable
+StringArray: attribute
+Categorical: setter
 scipy: binom_test comb cumtrapz derivative gaussian imread imresize kron logsumexp simps trapz
-csr_matrix: A
-csc_matrix: A
+csr_matrix: A H
+csc_matrix: A H
 sklearn: cross_validation grid_search joblib plot_confusion_matrix plot_roc_curve Imputer
 object: get_feature_names legendHandles plot_date tostring_rgb
 matplotlib: get_cmap plot_date register_cmap
@@ -38,18 +42,23 @@ replace: method
 groupby: axis
 percentile: interpolation
 quantile: interpolation
-boxplot: labels
-stem: use_line_collection
-log_loss: eps
-AdaBoostClassifier: algorithm
-penalty: none
-max_features: auto
 """
 _PHRASES = (
-    r"(was|has been) removed|was a deprecated alias|is no longer supported|Invalid frequency"
-    r"|only 0-dimensional arrays can be converted|Invalid value .* for dtype|is read-only"
-    r"|'seaborn[\w-]*' is not a valid package style|Python integer .* out of bounds for"
-    r"|Weights only load failed"
+    r"(is|was|has been) removed|deprecated|is no longer supported|is read-only"
+    r"|only 0-dimensional arrays can be converted|Python integer .* out of bounds for"
+    r"|Weights only load failed|truth value of an empty array|Unable to avoid copy"
+    r"|inhomogeneous shape|arrays to stack must be|nonzero on 0d|not numpy\.bool"
+    r"|with shapes \([\d,]+\) \(0,\)|'seaborn[\w-]*' is not a valid|aggregate non-numeric"
+    r"|No such keys\(s\)|'Series' object has no attribute 'nonzero'"
+    r"|'float' object has no attribute '(astype|item|mean|round|shape)'|positional-only"
+    r"|to int64 at row|expected BoolTensor|only supports boolean masks|of object type 'Series'"
+)
+# These refuse more with each release. So any refusal is in doubt, but for those they always made.
+_STRICTER = {"pandas", "sklearn", "scipy", "matplotlib", "seaborn"}
+_ALWAYS_REFUSED = (
+    r"(?i)truth value of a (Series|DataFrame)|inconsistent numbers|length (of|mis)|dimension mis"
+    r"|same (first dimension|size|length)|not fitted|Expected (a )?2|contains (NaN|inf)"
+    r"|features, but|No axis named|unexpected keyword|positional argument|identically-labeled"
 )
 _NOT_IMPORTED = re.compile(
     r"cannot import name '(?P<name>\w+)' from '(?P<of>[\w.]+)'"
@@ -62,62 +71,50 @@ _REFUSES_ARGUMENTS = re.compile(
 _WARNS_OF_A_CHANGE = (
     r"(?i)behaviou?r|chained assignment|backwards? compatib|(will|has|have) (be |been )?changed?\b"
 )
-_CATEGORIES = rb"[\"']category[\"']|Categorical|\.q?cut\("
-_VIEWS, _LABELS = "copy-on-write", "argmax"
-# What has changed without a word: a sign of it in code, a function and its parameter (or else an
-# option of pandas), and the value that it had.
-_DEFAULTS = [
-    (rb"\bobject\b|[\"']O[\"']|is_object|astype\([\"']?str\b", "future.infer_string", "", False),
-    (_CATEGORIES, "pandas:DataFrame.groupby", "observed", False),
-    (_CATEGORIES, "pandas:Series.groupby", "observed", False),
-    (_CATEGORIES, "pandas:DataFrame.pivot_table", "observed", False),
-    (_CATEGORIES, "pandas:pivot_table", "observed", False),
-    (rb"\.stack\(\)", "pandas:DataFrame.stack", "future_stack", False),
-    (rb"get_dummies", "pandas:get_dummies", "dtype", "uint8"),
-    (rb"\.str\.replace", "pandas:Series.str.replace", "regex", True),
-    (rb"\bKMeans\(", "sklearn.cluster:KMeans.__init__", "n_init", 10),
-    (rb"MiniBatchKMeans\(", "sklearn.cluster:MiniBatchKMeans.__init__", "n_init", 3),
-    (rb"LinearSVC\(", "sklearn.svm:LinearSVC.__init__", "dual", True),
-    (rb"FastICA\(", "sklearn.decomposition:FastICA.__init__", "whiten", "arbitrary-variance"),
-    (rb"\bmode\(", "scipy.stats:mode", "keepdims", True),
-    (rb"\.arg(max|min)\(\)", _LABELS, "", False),
-]
-_NAMES_A_COLUMN = re.compile(
-    rb"(?m)\b(\w{1,60}) ?= ?\w{1,60}(?:\[[^]\n]{1,60}\]|\.\w{1,60})\s*?(?:#|;|$)"
-)
-_CHANGES_IN_PLACE = re.compile(
-    rb"\b(\w{1,60})(?:(?:\.i?(?:loc|at))?\[[^\n]{1,99}\] ?[-+*/]?=[^=]"
-    rb"|\.\w{1,30}\([^\n]{0,99}inplace)"
-)
-_NUMPYS = np.ndarray, np.int8, np.uint8, np.int16, np.uint16, np.int32, np.uint32
 
 
 def is_outdated(error: BaseException, message: str, libraries: set[str]) -> bool:
     cause = error.__cause__.args if type(error.__cause__) is TypeError else ()
-    text = " ".join(each for each in (message, *cause) if type(each) is str)
+    text = " ".join(each for each in (type(error).__name__, message, *cause) if type(each) is str)
     words = set(re.findall(r"\w+", text.partition("Did you mean")[0]))
     rows = (row.partition(":") for row in _TABLE.splitlines())
     return (
         any(owner in words and not words.isdisjoint(gone.split()) for owner, _, gone in rows)
         or bool(re.search(_PHRASES, text))
-        or _pandas_once_took(error)
+        or _is_refused_by(libraries, error, message)
+        or _was_a_position(error)
         or _has_gone_from(libraries, error, message)
         or (type(error) is TypeError and _once_took_these(libraries, error, message))
     )
+
+
+def _is_refused_by(libraries: set[str], error: BaseException, message: str) -> bool:
+    homes = _homes_of(error)
+    return (
+        isinstance(error, (TypeError, ValueError, RuntimeError))
+        and homes[-1] in libraries | _STRICTER  # And not a function that the student gave it.
+        and not _STRICTER.isdisjoint(homes)
+        and not re.search(_ALWAYS_REFUSED, message)
+    )
+
+
+def _homes_of(error: BaseException) -> list[str]:
+    """The packages that it passed through, the innermost last."""
+    frames = traceback.walk_tb(error.__traceback__)
+    return ["", *(str(frame.f_globals.get("__name__")).partition(".")[0] for frame, _ in frames)]
 
 
 def _once_took_these(libraries: set[str], error: TypeError, message: str) -> bool:
     """Libraries drop parameters, and come to want by name what they took by position."""
     if not (refusal := _REFUSES_ARGUMENTS.match(message)):
         return False
-    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     if not refusal["function"]:  # A wrapper has checked them.
-        homes = (frame.f_globals.get("__name__", "").partition(".")[0] for frame in frames)
-        return not libraries.isdisjoint(homes)
+        return not libraries.isdisjoint(_homes_of(error))
+    *_, (caller, _) = traceback.walk_tb(error.__traceback__)
     first, *rest = refusal["function"].split(".")
     modules = [m for name, m in list(sys.modules.items()) if name.partition(".")[0] in libraries]
     # The caller's own name comes first, since a student's function may share a library's.
-    for names in (frames[-1].f_globals, *(getattr(each, "__dict__", {}) for each in modules)):
+    for names in (caller.f_globals, *(getattr(each, "__dict__", {}) for each in modules)):
         with suppress(LookupError, AttributeError, TypeError, ValueError):
             function = reduce(getattr, rest, names[first])
             parameters = inspect.signature(function).parameters
@@ -162,81 +159,19 @@ def _is_slip(typed: str, real: str) -> bool:
     return len(typed) > 3 and not shortened(typed).isdisjoint(shortened(real))
 
 
-def _pandas_once_took(error: BaseException) -> bool:
-    """It took `counts[0]` by position, and left columns of text out of a table's `mean`."""
-    for frame, _ in traceback.walk_tb(error.__traceback__):
-        if frame.f_globals.get("__name__", "").startswith("pandas.core."):
-            given = frame.f_locals
-            data = given.get("self")
-            if type(error) is KeyError and frame.f_code.co_name == "__getitem__":
-                if type(data).__name__ in ("Series", "DataFrame"):
-                    key, data = given["key"], given["self"]
-                    keys = np.asarray(key if data.ndim == 1 or type(key) is list else "", object)
-                    is_position = all(hasattr(each, "__index__") for each in keys.flat)
-                    return is_position and data.axes[-1].dtype.kind not in "iuf"
-            elif given.get("numeric_only") is False and type(data).__name__.startswith("DataFrame"):
-                return type(error) in (TypeError, ValueError)
+def _was_a_position(error: BaseException) -> bool:
+    """pandas took `counts[0]` by position, and `table["2020"]` for the rows of that year."""
+    for frame, _ in traceback.walk_tb(error.__traceback__) if type(error) is KeyError else ():
+        data = frame.f_locals.get("self")
+        is_pandas = str(frame.f_globals.get("__name__")).startswith("pandas.core.")
+        is_table = is_pandas and type(data).__name__ in ("Series", "DataFrame")
+        if is_table and data is not None and frame.f_code.co_name == "__getitem__":
+            if type(key := frame.f_locals["key"]) is str:
+                return key[:4].isdigit() and data.index.dtype.kind == "M"
+            keys = np.asarray(key if data.ndim == 1 or type(key) is list else "", object)
+            is_position = all(hasattr(each, "__index__") for each in keys.flat)
+            return is_position and data.axes[-1].dtype.kind not in "iuf"
     return False
-
-
-def changed_defaults(files: dict[str, bytes]) -> list[tuple[str, str, Any]]:
-    """Those that this code shows a sign of resting on."""
-    sources = b"\n".join(content for name, content in files.items() if name.endswith(".py"))
-    sources = re.sub(rb"(?m)(^|[ \t])#.*", b"", sources)
-    used = (row for row in _DEFAULTS if _package_of(row[1]) in sources)
-    found = [row[1:] for row in used if re.search(row[0], sources)]
-    columns = set(_NAMES_A_COLUMN.findall(sources)) if b"pandas" in sources else set()
-    is_viewed = columns and not columns.isdisjoint(_CHANGES_IN_PLACE.findall(sources))
-    return found + [(_VIEWS, "", False)] * bool(is_viewed)
-
-
-def _package_of(place: str) -> bytes:
-    return re.split("[.:]", place if ":" in place else "pandas")[0].encode()
-
-
-def restore_defaults(files: dict[str, bytes]) -> None:
-    for place, parameter, old in changed_defaults(files):
-        with suppress(ImportError, AttributeError, LookupError):  # This version has no such thing.
-            if parameter:
-                _set_default(place, parameter, old)
-            elif place == _VIEWS:
-                _make_columns_views(sys.modules["pandas"])
-            elif place == _LABELS:
-                _make_argmax_a_label(sys.modules["pandas"].Series)
-            else:
-                sys.modules["pandas"].set_option(place, old)
-
-
-def _make_columns_views(pandas: Any) -> None:
-    """Until pandas 3, a change to `column = table["a"]` was a change to the table."""
-    get = pandas.DataFrame.__getitem__
-
-    def view(table: Any, key: Any) -> Any:
-        if isinstance(found := get(table, key), pandas.Series):
-            return pandas.Series(found._values, found.index, name=found.name, copy=False)
-        return found
-
-    pandas.DataFrame.__getitem__ = view
-
-
-def _make_argmax_a_label(series: Any) -> None:
-    """Until pandas 1, `argmax` was `idxmax`."""
-    largest, least = series.argmax, series.argmin
-    series.argmax = series.idxmax = lambda self, *_, **__: self.index[largest(self)]
-    series.argmin = series.idxmin = lambda self, *_, **__: self.index[least(self)]
-
-
-def _set_default(place: str, parameter: str, old: Any) -> None:
-    home, _, name = place.replace(":", ".").rpartition(".")
-    owner = pkgutil.resolve_name(home)
-    function = getattr(owner, name)
-
-    @wraps(function)
-    def as_before(*args: Any, **kwargs: Any) -> Any:
-        given = inspect.signature(function).bind_partial(*args, **kwargs).arguments
-        return function(*args, **kwargs, **({} if parameter in given else {parameter: old}))
-
-    setattr(owner, name, as_before)
 
 
 def on_silent_change(tell: Callable[[], None]) -> None:
@@ -254,12 +189,18 @@ def on_silent_change(tell: Callable[[], None]) -> None:
 
     def on_overflow(line: str) -> None:
         """Until NumPy 2, a small integer such as a pixel was widened when it met a Python `int`."""
-        near = sys._getframe(1).f_locals.values() if "in scalar" in line else ()
-        kinds = (each.dtype for each in near if type(each) in _NUMPYS)
-        if any(each.kind in "iu" and each.itemsize < 8 for each in kinds):
+        if "in scalar" in line and _may_be_narrow(sys._getframe(1).f_locals.values()):
             tell()
         warn(line.removeprefix("Warning: ").strip(), RuntimeWarning, 2)
 
     vars(warnings)["warn"] = listen
     np.seterrcall(SimpleNamespace(write=on_overflow))
     np.seterr(over="log")
+
+
+def _may_be_narrow(names: Iterable[Any]) -> bool:
+    """NumPy does not say what overflowed. A float gets that far only from a vast one."""
+    numbers = [each for each in names if issubclass(type(each), (np.ndarray, np.number))]
+    if any(each.dtype.kind in "iu" and each.itemsize < 8 for each in numbers):
+        return True
+    return all((abs(each.flat[:1000]) < 1e15).all() for each in numbers if each.dtype.kind == "f")

@@ -1,13 +1,15 @@
 import inspect
-import pkgutil
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
-from autograder.sandbox.versions import _DEFAULTS, is_outdated, restore_defaults
-from tests.support import grade, write, write_class
+from autograder import assert_close
+from autograder.errors import StudentError
+from autograder.sandbox.other_years import CHANGES, NEWER, behave_as_in, changes_met_by
+from autograder.sandbox.versions import is_outdated
+from tests.support import SOLUTION, grade, write, write_class
 
 SETUP = """
 import numpy as np, pandas as pd, scipy.sparse
@@ -16,6 +18,16 @@ table = pd.DataFrame({"a": [1, 2], "b": ["x", "y"]})
 """
 ONCE_RIGHT = [
     "np.NAN",
+    "table.groupby('b').a.agg([np.max])['amax']",
+    "np.array([[1], [2, 3]])",
+    "np.ones(2) == []",
+    "int(table.a[:1])",
+    "pd.unique([1, 1])",
+    "table.to_dict('l')",
+    "table.set_index(pd.date_range('2020', periods=2))['2020']",
+    "metrics.accuracy_score([1], [1]).round(2)",
+    "linear_model.LogisticRegression(max_iter=1e3).fit([[0], [1]], [0, 1])",
+    "import scipy.optimize; scipy.optimize.minimize(np.sum, np.zeros((2, 1)))",
     "metrics.fbeta_score([1], [1], 0.5)",
     "linear_model.Ridge(1, False)",
     "table.drop('a', 1)",
@@ -62,7 +74,13 @@ NEVER_RIGHT = [
     "table.b.value_counts()['z']",
     "table.c",
     "table[['c']]",
-    "table.b.mean()",
+    "table['c'] = [1, 2, 3]",
+    "bool(table.a)",
+    "table.a.apply(lambda each: each + 'x')",
+    "np.ones(2) @ np.ones(3)",
+    "linear_model.Ridge().predict([[1]])",
+    "linear_model.Ridge().fit([1, 2], [1, 2])",
+    "linear_model.Ridge().fit([[1], [2]], [1])",
     "from scipy.integrate import simpsons",
 ]
 
@@ -80,33 +98,51 @@ def test_what_a_library_has_dropped_is_told_from_a_mistake(code):
 
 
 HEAD = """
-import warnings, numpy as np, pandas as pd
+import io, warnings, numpy as np, pandas as pd
 warnings.filterwarnings("ignore")
 table = pd.DataFrame({"a": [1, 2], "b": ["x", None]})
-def two():
+def two(given):
 """
 KINDS = "pd.Categorical(['x', 'x'], ['x', 'y'])"
-# Each gave 2 before NumPy 2 or pandas 3, and now silently gives something else.
+# Each gave 2 with NumPy 1.23 and pandas 1.5 (`argmax` with 0.25), and now gives something else.
 WAS_TWO = {
     "promotion": "pixel = np.uint8(200); return (pixel + 200) / 200",
+    "unnamed_pixel": "return (np.array([255], 'uint8').max() + 1) / 128",
     "text_type": "return 1 + int(table.b.dtype == object)",
     "missing_text": "return table.b.astype(str).count()",
     "view": "column = table['a']\n    column[column == 1] = 2\n    return table.a[0]",
     "in_place": "column = table.a\n    column.replace(1, 2, inplace=True)\n    return table.a[0]",
+    "added": "column = table.a\n    column += 1\n    return table.a[0]",
+    "slice": "top = table[:1]\n    top.iloc[0, 0] = 2\n    return table.a[0]",
+    "rows": "own = table[['a']].copy()\n    for _, row in own.iterrows(): row['a'] = 2\n"
+    "    return own.a[0]",
+    "position": "own = pd.Series({'x': 1})\n    own[0] = 2\n    return own['x']",
+    "by_name": "return table.a.groupby([0, 0]).agg(np.var).sum() * 4",
+    "by_column": "return np.size(np.mean(table[['a', 'a']]))",
+    "parts": "return np.array_split(table, 2)[1].a.sum()",
+    "counts": "return 1 + ('index' in table.b.value_counts().reset_index())",
+    "none": "return pd.read_csv(io.StringIO('a\\nNone\\nb')).a.count()",
+    "dates": "return pd.to_datetime(['2020-01-01', '3 Feb 2020'], errors='coerce').month[1]",
+    "seconds": "return pd.to_datetime(['1970-01-01 00:00:02']).astype('int64')[0] / 1e9",
+    "passed_on": "def add(own): own += 1\n    add(table['a'])\n    return table.a[0]",
+    "given_text": "return 1 + int(given.b.dtype == object)",
+    "nth": "return table.groupby([7, 7]).a.nth(1)[7]",
+    "numbers_only": "groups = table.groupby([0, 0])\n    return groups.sum().shape[1] + 1",
+    "elapsed": "return pd.Series([pd.Timedelta('2s')]).astype('timedelta64[s]')[0]",
     "observed": f"return len(table.groupby({KINDS}).size())",
     "argmax": "return pd.Series({2: 5, 3: 1}).argmax()",
     "chained": "with warnings.catch_warnings():\n        warnings.simplefilter('ignore')\n"
     "        table['a'][0] = 2\n    return table.a[0]",
 }
 NEVER_TWO = {
-    "overflow": "return np.float64(1e300) * 1e300",
+    "overflow": "vast = np.float64(1e300); return vast * vast",
     "groups": f"return len(table.groupby({KINDS}).size()) + 5",
 }
 
 
 def test_an_older_default_yields_to_an_argument(monkeypatch):
     monkeypatch.setattr(stats, "mode", stats.mode)
-    restore_defaults({"hw.py": b"from scipy import stats; stats.mode(y)"})
+    behave_as_in(2022, changes_met_by({"hw.py": b"from scipy import stats; stats.mode(y)"}, []))
     assert stats.mode([1, 1, 2]).mode.shape == (1,)
     assert stats.mode([1, 1, 2], keepdims=False).mode.shape == ()
 
@@ -116,10 +152,11 @@ def test_a_value_that_has_silently_changed_goes_to_staff(tmp_path):
     assignment = {
         "grading.yaml": "format: 1\ntitle: T\nseed: 5\npackages: [numpy, pandas]\n"
         "sections: {code: {questions: {two: {points: 1, file: hw.py}}}}",
-        "student_template/hw.py": "def two(): pass",
-        "reference/hw.py": "def two(): return 2",
-        "reference/graders/test_hw.py": "from autograder import grades\n"
-        "@grades('two')\ndef test_two(student): assert student.two() == 2",
+        "student_template/hw.py": "def two(given): pass",
+        "reference/hw.py": "def two(given): return 2",
+        "reference/graders/test_hw.py": "import pandas as pd\nfrom autograder import grades\n"
+        "@grades('two')\ndef test_two(student):\n"
+        "    assert student.two(pd.DataFrame({'b': ['x']})) == 2",
     }
     work = {name: {"hw.py": f"{HEAD}    {body}"} for name, body in (WAS_TWO | NEVER_TWO).items()}
     options = "--assignment", write(tmp_path / "assignment", assignment)
@@ -133,6 +170,25 @@ def test_a_value_that_has_silently_changed_goes_to_staff(tmp_path):
     assert results.rows["overflow"]["status"] == "error"
 
 
-@pytest.mark.parametrize(("place", "parameter"), [row[1:3] for row in _DEFAULTS if row[2]])
-def test_each_older_default_names_a_parameter(place, parameter):
-    assert parameter in inspect.signature(pkgutil.resolve_name(place)).parameters
+@pytest.mark.skipif(pd.__version__ < "3", reason="It lacks some of the places.")
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("change", [e for e in CHANGES if e.year < NEWER], ids=lambda e: e.places)
+def test_each_change_names_what_the_library_has(change):
+    for name in change.names:
+        found = [getattr(each, name) for each in change.owners() if hasattr(each, name)]
+        assert found
+        for function in found if isinstance(change.other, dict) else ():
+            assert change.other.keys() <= inspect.signature(function).parameters.keys()
+
+
+def test_the_bundled_solution_meets_no_change():
+    """Or each cv.py that fails would be graded twice."""
+    assert not changes_met_by({"cv.py": SOLUTION.encode()}, ["numpy", "sklearn"])
+
+
+def test_a_text_that_holds_numbers_as_numpy_1_wrote_them_goes_to_staff():
+    with pytest.raises(StudentError) as caught:
+        assert_close("[np.float64(1.5)]", "[1.5]")
+    assert caught.value.doubt
+    with pytest.raises(AssertionError, match="should be"):
+        assert_close("[np.float64(2.5)]", "[1.5]")
