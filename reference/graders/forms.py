@@ -144,5 +144,5 @@ _DESCENT = Symbols(
     },
 )
 _DESCENT_WORDS = "coordinate chosen step scalar"
-EXPECTED_STEP = Expression(_DESCENT, about="η g", words=_DESCENT_WORDS)
-DESCENT_RATE = Expression(_DESCENT, about="g", words=_DESCENT_WORDS)
+EXPECTED_STEP = Expression(_DESCENT, label="E.*", about="η g", words=_DESCENT_WORDS)
+DESCENT_RATE = Expression(_DESCENT, label="E.*", about="g", words=_DESCENT_WORDS)

@@ -1,5 +1,7 @@
 """The key's value under the right name and under another. The answers are model-written."""
 
+from functools import partial
+
 import pytest
 
 from autograder.maths import (
@@ -16,6 +18,7 @@ from autograder.maths import (
     Unreadable,
     YesOrNo,
     entrywise,
+    equal,
     same_choices,
     same_selection,
 )
@@ -105,6 +108,65 @@ NAMES = [
         full=["no more than 1/9", "P(|X - 50| ≥ 15) ≤ 1/9"],
         staff=["P(|X - 50| < 15) ≤ 1/9"],
     ),
+    *number(
+        "A term occurs 4 times, and its idf is 3. Compute its tf-idf.",
+        "12",
+        full=["tf-idf = 12", "tfidf = 12"],
+        staff=["idf = 12", "tf = 12"],
+    ),
+    *number(
+        "Run gradient descent from θ_0 = 2 with step size 0.01 on f(θ) = θ. What is θ_1?",
+        "1.99",
+        full=["θ_1 = 1.99", "The new value is 1.99", "the parameter is 1.99"],
+        staff=["The step size is 1.99", "The gradient is 1.99"],
+    ),
+    *number(
+        "Fit y = wx by least squares to the points (1, 2) and (2, 3). What is w?",
+        "1.6",
+        full=["The least-squares slope is 1.6", "It has a weight of 1.6"],
+        staff=["The intercept is 1.6"],
+    ),
+    *number(
+        "A policy earns 9 where the best one earns 20. What is its regret?",
+        "11",
+        full=["regret = 11", "The regret is 11"],
+        staff=["expected reward = 11", "The reward is 11"],
+    ),
+    *number(
+        "X has the variance 1. What is the variance of 2X?",
+        "4",
+        full=["E[(2X)^2] - E[2X]^2 = 4"],
+        staff=["E[2X] = 4", "E[2X]^2 = 4"],
+    ),
+    *cases(
+        Expression(DATA, prompt="Let λ > 0. Find the w ∈ R^d that minimises ‖Xw - y‖² + λ‖w‖²."),
+        "(X^T X + λ I)^-1 X^T y",
+        full=["w* = (X^T X + λI)^-1 X^T y", "(λI + X^T X)^-1 X^T y = (X^T X + λI)^-1 X^T y"],
+        staff=["λ = (X^T X + λI)^-1 X^T y"],
+    ),
+    *cases(
+        Objective(DATA, "w", prompt="Write least squares as an optimisation problem over w."),
+        "argmin_w ‖X w - y‖^2",
+        full=["ŵ = argmin_w ‖y - Xw‖^2"],
+    ),
+    *cases(
+        Expression(
+            Symbols(), role="set", prompt="Let L(w) = w³ - 3w. List the stationary points w."
+        ),
+        "{-1, 1}",
+        full=["w = -1, 1"],
+        staff=["L = -1, 1"],
+    ),
+    *cases(
+        Expression(
+            Symbols(shapes={"W": "m n", "x": "n", "g": "m"}),
+            prompt="Let z = Wx. Give the gradient of the loss in W, in the shape of W.",
+        ),
+        "g x^T",
+        full=["∂L/∂W = g x^T"],
+        zero=["x g^T"],
+        staff=["∂L/∂x = g x^T"],
+    ),
     *cases(
         Expression(Symbols(positive="G H"), prompt="The objective is Gw + Hw²/2. Give the best w."),
         "-G/H",
@@ -128,7 +190,7 @@ NAMES = [
         Expression(Symbols(whole="n k"), role="bound", prompt="Give the time of one iteration."),
         "n k",
         bounded,
-        full=["O(nk), dominated by the assignment step"],
+        full=["O(nk), dominated by the assignment step", "O(k·n + n) = O(nk)"],
         staff=["O(nk) in total, so O(n) for one"],
     ),
 ]
@@ -204,7 +266,44 @@ STEPS = [
     *cases(Expression(DATA), "X^T (y - X w)", zero=["(y - Xw)"], full=["X'y - X'Xw"]),
 ]
 
+# The key's value, with words that claim more of it.
+COMMENTS = [
+    *cases(
+        Expression(Symbols(positive="sigma", whole="n"), prompt="Give the estimator's bias."),
+        "-σ^2/n",
+        full=["-σ^2/n, because the mean is estimated", "-σ^2/n, which is the final answer"],
+        staff=[
+            "-σ^2/n, so the estimator is unbiased",
+            "-σ^2/n, which is always zero",
+            "-σ^2/n, which does not depend on σ",
+        ],
+    ),
+    *cases(
+        Expression(Symbols(shapes={"S": "d d", "x": "d"}, symmetric="S")),
+        "S x",
+        staff=["Sx, only if S is diagonal", "Sx, but only when S is diagonal"],
+    ),
+    *cases(
+        YesOrNo(prompt="Can a perceptron represent XOR?"),
+        "no",
+        same_selection,
+        full=["No, it can't"],
+        staff=["No, it can"],
+    ),
+]
+
 WORDINGS = [
+    *cases(
+        Expression(Symbols(real="x")),
+        "0.123456 + 1.234567 x - 0.001234 x^2",
+        partial(equal, rtol=1e-4),
+        staff=["0.1235 + 1.2346 x - 0.0012 x^2"],
+        zero=["0.1235 - 1.2346 x - 0.0012 x^2", "0.1235 + 1.2346 x - 0.0014 x^2"],
+    ),
+    *cases(Expression(Symbols(whole="n")), "1 - e^(-100 n)", staff=["1"], full=["1 - exp(-100n)"]),
+    *cases(Shape(), "2 × 3", full=["(2, 3)", "out.shape = [2, 3]"], zero=["3 × 3"]),
+    *cases(Number(), "4", full=["∛64", "log2 16"]),
+    *cases(Expression(Symbols()), "(3, 4)", zero=["[1, 0]^T"]),
     *number("How many weights are there?", "460800", full=["460.8k", "0.4608M weights"]),
     *number("By what factor must n grow?", "9", full=["9x", "9 times as many"], zero=["6 times"]),
     *number("What are the odds?", "1/7", full=["1:7", "1 to 7"], zero=["6:1"]),
@@ -220,7 +319,11 @@ WORDINGS = [
         full=["(X^T X)^-1 X^T y, assuming X^T X is invertible"],
         staff=["(X^T X)^-1 X^T y, assuming X is square", "X^T y if X^T X is invertible"],
     ),
-    *cases(Expression(Symbols(real="x y")), "[[2y, 2x], [2x, 6]]", full=["[2*y 2*x; 2*x 6]"]),
+    *cases(
+        Expression(Symbols(real="x y")),
+        "[[2y, 2x], [2x, 6]]",
+        full=["[2*y 2*x; 2*x 6]", "[2y 2x; 2x 6]"],
+    ),
     *cases(
         Expression(Symbols()),
         "Beta(9, 6)",
@@ -242,7 +345,7 @@ WORDINGS = [
         Equation(Symbols(real="x"), "x"),
         "1 < x < 2",
         full=["x is between 1 and 2", "when 1 < x < 2"],
-        zero=["for all x greater than 1"],
+        zero=["for all x greater than 1", "x is at least 1"],
     ),
     *cases(
         Objective(DATA, "w"),
@@ -275,7 +378,9 @@ WORDINGS = [
 ]
 
 
-@pytest.mark.parametrize(("form", "key", "check", "text", "credits"), NAMES + STEPS + WORDINGS)
+@pytest.mark.parametrize(
+    ("form", "key", "check", "text", "credits"), NAMES + STEPS + COMMENTS + WORDINGS
+)
 def test_an_answer_gets_its_credit(form, key, check, text, credits):
     assert earned(form, key, check, text) in credits
 

@@ -145,11 +145,19 @@ class Choices(TypedForm[tuple[str, ...]]):
                 events.append(
                     self.names[int(group[1:])] if group[1:].isdecimal() else (group, match[0])
                 )
-            elif word not in self.words and (not english.is_plain(word) or word in _TURNING):
+            elif word not in self.words and not self._is_idle(word):
                 raise Unreadable(f"“{match[0][:25]}” cannot be read. {self._advice()}")
         chosen = self._choose(self._negated(events))
         shown = ", ".join(map(": ".join, zip(self.items, chosen, strict=True)))
         return Reading(chosen, shown, rf"\text{{{shown}}}")
+
+    def _is_idle(self, word: str) -> bool:
+        """A noun of the question may fill out an item: "the norm of the weights"."""
+        is_noun = english.class_of(word) in ("subject", "contrasts")
+        is_of = re.search(
+            rf"(?i)\bof (?:the )?(?:\w+ )?{re.escape(word)}\b", self.prompt.asking.text
+        )
+        return bool(is_noun and is_of) or (english.is_plain(word) and word not in _TURNING)
 
     def best_part(self, text: str, working: str) -> Reading[tuple[str, ...]] | None:
         """The choices, with the remarks and the unknown words left out."""

@@ -24,12 +24,12 @@ _VERDICTS = dict.fromkeys(("true", "correct", "hold"), True) | dict.fromkeys(
     ("false", "incorrect", "fail", "counterexample", "wrong"), False
 )
 _DENIAL = re.compile(
-    r"(?i)(?<=can)(?:not|'t)\b|n't\b|\b(?:no longer|rarely|seldom|hardly)\b|\\not\b"
+    r"(?i)(?<=can)(?:not|'t)\b|(?<!\bca)n't\b|\b(?:no longer|rarely|seldom|hardly)\b|\\not\b"
     r"|\bnon-?(?=[a-z]{4})(?!neg|zero|e\b)"
 )
 _ELLIPSIS = re.compile(
-    r"(?i)\b(?:it|they|there|this)(?:'s|'re| (?:is|are|does|do|can|will))(?: +not)?\W*$"
-    r"|^\W*not (?:always|necessarily|in general|at all|really)\W*$"
+    r"(?i)\b(?:it|they|there|this)(?:'s|'re| (?:is|are|does|do|can|will))(?: +not)?"
+    r"(?: guaranteed)?\W*$|^\W*not (?:always|necessarily|in general|at all|really)\W*$"
 )
 # These limit a "yes" to some cases. After a "no" they only say where the claim fails.
 _LIMITS = re.compile(
@@ -52,6 +52,7 @@ _EVIDENCE = re.compile(
 )
 _UNTELLING = "plain", "everyday"
 _UN = "un", "in", "im"
+_LONGEST_CLAIM = 5
 _FRAME = re.compile(
     r"(?i)\(?\b(?:true|yes|t)(?: or |/)(?:false|no|f)\b\)?\W*|\bor not\b|, or [^.?]*|.*whether"
 )
@@ -126,9 +127,24 @@ class YesOrNo(TypedForm[Selected]):
         objection = remarks.objection_in(rest, self.prompt, self.subject_words)
         echo = _ECHO.search(rest)
         is_opposed = echo and words.base(echo[2]) in self.asked and bool(echo[1]) == is_yes
+        is_opposed = is_opposed or self._leaning(rest.partition(" but ")[0]) == (not is_yes)
         if is_limited or objection or is_opposed or _CONCESSION.search(remark):
             return {None}
         return set(stances.values()) - {None}
+
+    def _leaning(self, remark: str) -> bool | None:
+        """Whether a remark affirms the claim's words that have an opposite, if it has any."""
+        said, claim = _content(remark), self.asked[-_LONGEST_CLAIM:]
+        if "strict" in said and "strict" not in claim:
+            return None
+        poles = [
+            w for w in claim if words.is_direction(w) or any(words.class_of(x + w) for x in _UN)
+        ]
+        turns = [turn for word in said for pole in poles if (turn := _turn(word, pole)) is not None]
+        is_denied = not words.NEGATIONS.isdisjoint(said)
+        if not turns or not words.NEGATIONS.isdisjoint(self.asked) or (is_denied and any(turns)):
+            return None
+        return not (is_denied or any(turns))
 
     def _stance(self, clause: str, is_strict: bool = True) -> bool | None:
         """Whether a clause affirms or denies the question's claim, if it plainly does either."""

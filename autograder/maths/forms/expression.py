@@ -26,6 +26,7 @@ from autograder.maths.read.remarks import without_reason
 from autograder.maths.read.statement import Statement, read_statement, tokens_of
 from autograder.maths.read.tokens import Misread, to_phrases
 from autograder.maths.read.typography import Rewrites, normalise, rewrite
+from autograder.maths.read.words import NUMBERS
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
     ONE,
@@ -45,10 +46,8 @@ from autograder.reading import Reading, Unreadable
 _SHOWN_READINGS = 3
 _SHOWN_CONTEXT = 25
 _MOST_AXES = 4
-_NUMBER_WORDS = {
-    word: str(value)
-    for value, word in enumerate("zero one two three four five six seven eight nine ten".split())
-} | {"infinite": "∞", "infinity": "∞"}
+_NUMBER_WORDS = {word: str(value) for value, word in enumerate(NUMBERS)}
+_NUMBER_WORDS |= {"infinite": "∞", "infinity": "∞"}
 _NUMBER_WORD = re.compile(rf"(?i)(?<![\w-])(?:{'|'.join(_NUMBER_WORDS)})(?![\w-])")
 
 _SPACE = re.compile(r"(?:∈|\bin )? *R *\^ *(?:\{((?:[^{}]|\{[^{}]*\})*)\}|(\w))")
@@ -368,7 +367,7 @@ class Shape(Expression):
     def __init__(self, dimensions: str = "", *, prompt: str = "") -> None:
         words = "dimensions tensor array matrix vector"
         super().__init__(Symbols(whole=dimensions), words=words, prompt=prompt, role="list")
-        self.asks_for_size = True
+        self.asks_for_size, self.asked = True, self.asked._replace(is_shape=True)
 
     def prepare(self, text: str) -> str:
         text = re.sub(

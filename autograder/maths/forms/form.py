@@ -15,7 +15,7 @@ from autograder.maths.judge.formula import Formula
 from autograder.maths.read import remarks, words
 from autograder.maths.read.cuts import cuts
 from autograder.maths.read.marks import marked_answers, without_blank_marks
-from autograder.maths.read.naming import unnegated_in
+from autograder.maths.read.nouns import unchanged_in
 from autograder.maths.read.prompt import Prompt, words_in
 from autograder.maths.read.typography import normalise
 from autograder.maths.tree import symbols_in
@@ -39,12 +39,18 @@ _LATER_STEP = re.compile(r"\n\s*(?![Bb]ecause|[Ss]ince|which)\S")
 _NUMBERING = re.compile(r"^##+ |\\q?quad\s*\(\d{1,2}\)")
 _PROSE = re.compile(r"[a-z]{2} [a-z]{2,}[.!]\s+[A-Z]")
 FURTHER = re.compile(r"(?i)\b(?:also|too|as well|likewise|(?:an)?other|second|so (?:is|does))\b")
+_OTHER_PARAMETER = re.compile(r"deviation|\bs\.?t?d\b|precision|scale|parameteri")
 _IN_WORKING = "The answer differs from the key, but its working may hold more of it."
+_PLEASE_PART = "Put any comment on a line of its own."
 _PLEASE_END = "Put the working first, and the final answer last."
 
 
 class Contested(Unreadable):
     """The text gives two answers or takes one back, so no part of it is worth suggesting."""
+
+
+class _Commented(Unreadable):
+    """The value was read, and is the guess, but its sentence claims more than can be checked."""
 
 
 class TypedForm(ABC, Generic[T]):
@@ -84,7 +90,9 @@ class TypedForm(ABC, Generic[T]):
         marks: list[str] = []
         has_marks = "ans" in text.lower() or "box" in text
         try:
-            marks, rest = marked_answers(text, self.prompt) if has_marks else ([], "")
+            marks, rest = (
+                marked_answers(text, self.prompt, self.has_parts) if has_marks else ([], "")
+            )
             if not marks:
                 return self._read_one(without_blank_marks(text) if has_marks else text, None)
             if marks[1:] and self.has_parts and all("=" in mark for mark in marks):
@@ -94,6 +102,8 @@ class TypedForm(ABC, Generic[T]):
             if not all(self.are_same(first, other) for other in others):
                 raise Contested("Two answers are marked, and they differ: mark only one.")
             return self._followed_by(first, normalise(rest)) if rest.strip(" \n$.") else first
+        except _Commented:
+            raise
         except Contested as error:
             raise Unreadable(str(error)) from None
         except Unreadable as error:
@@ -113,8 +123,12 @@ class TypedForm(ABC, Generic[T]):
             raise
         except Unreadable:
             for before, statement, after in cuts(text):
-                with suppress(Unreadable):
+                try:
                     return self._read_cut(before, statement, after, working)
+                except _Commented:
+                    raise
+                except Unreadable:
+                    continue
             raise
 
     def _read_cut(self, before: str, statement: str, after: str, working: str | None) -> Reading[T]:
@@ -126,7 +140,7 @@ class TypedForm(ABC, Generic[T]):
         if word := before and remarks.supposition_in(before, is_named and not self.is_verbal):
             raise Unreadable(f"“{word}” comes before the answer, and may change it.")
         if not self.is_verbal and (
-            noun := unnegated_in(remarks.without_reason(statement), self.prompt)
+            noun := unchanged_in(remarks.without_reason(statement), self.prompt)
         ):
             raise Unreadable(f"“{noun}” may not be what is asked for.")
         text = self.without_lead_in(statement)
@@ -143,7 +157,12 @@ class TypedForm(ABC, Generic[T]):
             has_values = bool(re.search(r"[\d=]", before)) and not is_named
             has_values |= bool(re.search(r"(?i)\bif\b|assum", before))
             reading = _doubted(reading, [], has_values or _is_incomplete(reading, True))
-        return self._followed_by(reading, after, may_go_on=not (reason or is_named))
+        reading = self._followed_by(reading, after, may_go_on=not (reason or is_named))
+        if not self.is_verbal and (word := remarks.comment_in(after, self.prompt)):
+            raise _Commented(
+                f"“{word}” adds a claim to the answer. {_PLEASE_PART}", lambda: reading
+            )
+        return reading
 
     def _is_long(self, before: str, statement: str, after: str) -> bool:
         if _STOP.search(f"{before}x {after.rstrip('. ')}") or _LATER_STEP.search(after):
@@ -180,6 +199,8 @@ class TypedForm(ABC, Generic[T]):
         """What becomes of an answer with several members, if what follows may give more."""
         if not isinstance(formula := reading.value, Formula):
             return reading
+        if formula.readings[0].op == "distribution" and _OTHER_PARAMETER.search(after):
+            raise Unreadable("The text gives its own meaning to the distribution's parameters.")
         has_more = formula.asked.role == "set" and FURTHER.search(after)
         # After p(x_1) = … may come p(x_2) = ….
         stem = re.match(r"\w+[_(\[]", formula.label)

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from autograder.maths.forms.equation import Equation, Objective
-from autograder.maths.forms.expression import Expression
+from autograder.maths.forms.expression import Expression, Shape
 from autograder.maths.judge.formula import Asked
 from autograder.maths.printing import to_text
 from autograder.maths.read.question import Role
@@ -27,6 +27,7 @@ def read_keys(text: str, symbols: Symbols, asked: Asked) -> tuple[Node, ...]:
         else:
             role: Role = "set" if asked.role == "set" else "value"
             form = Expression(symbols, parts=" ".join(asked.parts), role=role)
+            form = Shape(" ".join(symbols.domains)) if asked.is_shape else form
             statement = form.statement(normalise(text))
             chain, *others = statement.chains
             is_bare = not (chain.members[1:] or others or statement.conditions)

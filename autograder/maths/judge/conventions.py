@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import combinations, islice, product
+from itertools import combinations, islice, permutations, product
 
 from autograder.maths.judge.algebra import Likely
 from autograder.maths.judge.comparison import EXACT, Sampled
@@ -49,11 +49,15 @@ _SETTINGS = [
     (number("0.5"), ["small"], r"equal|equiprob|same|fair\b|balanced|uniform"),
 ]
 _ALIKE = re.compile(r"(?i)equal|same|share|common|identical|tied|balanced")
+_SQUARE = re.compile(r"\bsquare (?!root|loss|err)")
 _OTHER_MEANINGS = {
     "mean": ("entries", "prod", "if a bar marks a product"),
     "bars": ("norm", "1", "if single bars are the 1-norm"),
 }
-_LAYOUT = re.compile(r"same shape as|(?:row|column) (?:for each|per)|(?:numer|denomin)ator layout")
+_LAYOUT = re.compile(
+    r"same shape as|the shape of|as an? \w ?× ?\w|(?:row|column) (?:for each|per)"
+    r"|(?:numer|denomin)ator layout"
+)
 _DERIVATIVE = re.compile(r"(?i)gradient|derivative|jacobian|[∂∇]")
 _DIRECTION = re.compile(
     r"(?i)eigenvector|principal|singular vector|direction|basis|hyperplane|separat|boundary"
@@ -86,6 +90,10 @@ def rewritten(
         changes = {symbol(n): v for n, v in zip(spare, values, strict=True) if v != symbol(n)}
         said = " and ".join(f"{old.name} is {new.name}" for old, new in changes.items())
         yield substitute(answer, changes), key, f"if {said}"
+    sides = [symbol(name) for name, domain in symbols.domains.items() if domain == "whole"]
+    for side, other in permutations(sides if _SQUARE.search(prompt) else (), 2):
+        same = {side: other}
+        yield substitute(answer, same), substitute(key, same), f"if {side.name} is {other.name}"
     terms = (term for node in walk(key) if node.op == "add" for term in node.args)
     if (guard := symbol("ε")) in terms and guard not in walk(answer):
         yield answer, substitute(key, {guard: ZERO}), "but for the ε that keeps it stable"

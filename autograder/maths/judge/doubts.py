@@ -8,6 +8,13 @@ from autograder.maths.judge.matching import is_like
 from autograder.maths.read.arrays import rank
 from autograder.maths.tree import SOME_CONSTANT, Node, has, is_endless, walk
 
+# Within each group, one distribution is a case of another.
+_KINDRED = [
+    {"Gamma", "Exponential"},
+    {"Beta", "Uniform", "Dirichlet"},
+    {"Bernoulli", "Binomial", "Categorical", "Multinomial"},
+]
+
 
 def doubt_shape(answer: Sampled, key: Sampled) -> None:
     """What was read entry by entry, or as arithmetic, may have been meant in another shape."""
@@ -26,7 +33,8 @@ def doubt_shape(answer: Sampled, key: Sampled) -> None:
         indexed = [part.args[0] for part in parts if part.op == "entry" and len(part.args) == 2]
         if any(parts.count(each) > indexed.count(each) for each in indexed):
             raise Undecided("The answer has a symbol with a subscript and without one.")
-    is_unlike = key.shape and answer.shape != key.shape and not has(answer.tree, "symbol")
+    is_unlike = key.shape and sorted(answer.shape) != sorted(key.shape)
+    is_unlike = is_unlike and not has(answer.tree, "symbol")
     count, size = sum(node.op == "number" for node in parts), prod(key.shape)
     if is_unlike and (count == size or (count > size and not has(key.tree, "symbol", "set"))):
         raise Undecided("The answer may have the key's numbers, in another shape.")
@@ -45,7 +53,8 @@ def doubt_kind(answer: Sampled, keys: list[Sampled]) -> None:
             raise Undecided("Of the answer and the key, one gives an entry and one the whole.")
     if all((tree.op == "distribution") != has(reading, "distribution") for tree in trees):
         raise Undecided("Of the answer and the key, only one names a distribution.")
-    if reading.op == "distribution" and all(tree.name != reading.name for tree in trees):
+    kin = next((each for each in _KINDRED if reading.name in each), set()) - {reading.name}
+    if reading.op == "distribution" and all(tree.name in kin for tree in trees):
         raise Undecided("The answer names another distribution, which may be the same.")
     if reading.op == "set" and any(
         is_like(*(key.like(each._replace(name="distinct")) for each in (reading, tree)))

@@ -19,6 +19,7 @@ from autograder.maths.judge.reasons import Mistakes, difference, slip, why_undef
 from autograder.maths.judge.relations import doubt_relations
 from autograder.maths.judge.rounding import (
     doubt_last_digits,
+    doubt_lost_terms,
     doubt_rounding,
     doubt_tolerance,
     is_float_of,
@@ -126,6 +127,8 @@ def _judge(
 def _is_right(answer: Sampled, keys: list[Sampled], is_exact: bool) -> bool:
     if is_any(answer, keys):
         (doubt_last_digits if is_exact else doubt_tolerance)(answer, keys)
+        if is_exact:
+            doubt_lost_terms(answer, keys)
         return True
     return is_exact and is_float_of(answer, keys)
 

@@ -24,6 +24,7 @@ class Asked(NamedTuple):
     unknowns: tuple[str, ...] = ()
     prompt: str = ""
     units: frozenset[str] = frozenset()
+    is_shape: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """Numbers that are only close: when that is rounding, and when it hides a difference."""
 
+from contextlib import suppress
 from decimal import Decimal
 
-from autograder.maths.judge.algebra import Likely, Undecided
-from autograder.maths.judge.comparison import EXACT, Sampled, agree, agree_at
+from autograder.maths.judge.algebra import Likely, Undecided, Undefined
+from autograder.maths.judge.comparison import EXACT, Sampled, agree, agree_at, common_turns
 from autograder.maths.judge.evaluation import DIGITS
 from autograder.maths.judge.matching import is_like
 from autograder.maths.judge.sampling import MODERATE, POINTS
-from autograder.maths.tree import Node, apply, has, last_digit, walk
+from autograder.maths.tree import Node, apply, has, last_digit, number, substitute, walk
 
 IS_ROUNDED = "The answer is close, but it or the key has rounded numbers."
 # Arithmetic on rounded numbers, such as ln(2.3)/2, strays further than they do.
@@ -46,6 +47,26 @@ def doubt_rounding(answer: Sampled, keys: list[Sampled], is_exact: bool) -> None
     for key in keys:
         if (loose := rounded(answer, key, is_exact)) is not key and is_like(answer, loose):
             raise Likely(IS_ROUNDED)
+        if has(answer.tree, "symbol") and _is_within_digits(answer, key):
+            raise Likely(IS_ROUNDED)
+
+
+def _is_within_digits(answer: Sampled, key: Sampled) -> bool:
+    """Whether rounding the formula's decimals accounts for its distance from the key."""
+    decimals = {node for node in walk(answer.tree) if node.op == "number" and "." in node.name}
+    if not decimals or answer.shape != key.shape or answer.is_piecewise:
+        return False
+    ends = ({node: number(Decimal(node.name) + last_digit(node) / 2)} for node in decimals)
+    moved = [answer.like(substitute(answer.tree, end)) for end in ends]
+    with suppress(Undefined, Undecided, ArithmeticError):
+        for turn in (turns := [*common_turns(answer, key)]):
+            samples = (each.at(turn).values for each in (answer, key, *moved))
+            for ours, theirs, *others in zip(*samples, strict=False):
+                reach = sum(abs(other - ours) for other in others) * (1 + _WORKED)
+                if abs(ours - theirs) > reach + key.rule.atol + key.rule.rtol * abs(theirs):
+                    return False
+        return bool(turns)
+    return False
 
 
 def doubt_last_digits(answer: Sampled, keys: list[Sampled]) -> None:
@@ -57,6 +78,34 @@ def doubt_last_digits(answer: Sampled, keys: list[Sampled]) -> None:
     noise = (abs(ours) + 1).scaleb(DIGITS - _FINE_DIGITS)
     if not any(ours == value or abs(ours - value) <= noise for value in theirs):
         raise Undecided("The answer differs from the key, but only in its last digits.")
+
+
+def doubt_lost_terms(answer: Sampled, keys: list[Sampled]) -> None:
+    """At every point, 1 - e^(-100n) is 1 to more digits than are compared."""
+    ours = _lost_terms(answer)
+    if all(key.is_typed and _lost_terms(key) != ours for key in keys):
+        raise Undecided("The answer may differ from the key in a term that is very small.")
+
+
+def _lost_terms(formula: Sampled) -> set[str]:
+    """The share that each term has of its sum, if that is always too small to show."""
+    sums = (node for node in walk(formula.tree) if node.op == "add" and _is_exponential(node))
+    lost = set()
+    for total in sums:
+        with suppress(Undefined, Undecided, ArithmeticError):
+            for term in total.args:
+                share = formula.like(apply("div", term, total))
+                first = share.at(0).values[0]
+                shares = (share.at(turn).values[0] for turn in formula.first_turns)
+                if 0 < abs(first) < EXACT and all(abs(each) < EXACT for each in shares):
+                    lost.add(f"{first:.6e}")
+    return lost
+
+
+def _is_exponential(tree: Node) -> bool:
+    powers = (node.args[-1] for node in walk(tree) if node.op in ("exp", "pow"))
+    numbers = (node.name for power in powers for node in walk(power) if node.op == "number")
+    return has(tree, "symbol") and any(len(digits) > 1 for digits in numbers)
 
 
 def doubt_tolerance(answer: Sampled, keys: list[Sampled]) -> None:

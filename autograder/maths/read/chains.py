@@ -13,7 +13,7 @@ from autograder.maths.read.conditions import is_set
 from autograder.maths.read.cursor import CONDITIONAL, Definition, Meanings, Scope, TooComplex
 from autograder.maths.read.labels import is_label, is_name
 from autograder.maths.read.parser import parse
-from autograder.maths.read.parts import is_numbered, part_named, places
+from autograder.maths.read.parts import is_as_listed, is_numbered, part_named, places
 from autograder.maths.read.question import Question
 from autograder.maths.read.tokens import (
     INDEX_LETTERS,
@@ -287,7 +287,8 @@ class Chains:
         if not parts:
             variables = [*map(labels.variable_of, given)]
             is_gradient = variables == [n for n in self.symbols.by_spelling if n in variables]
-            if chains[1:] and (is_numbered(given) or is_gradient):
+            is_listed = is_numbered(given) or is_as_listed(given, self.question.prompt.asking.text)
+            if chains[1:] and (is_listed or is_gradient):
                 vector = _side_by_side(lambda *cells: apply("list", *cells), chains, first)
                 return [vector if role == "list" else replace(vector, caveat=_SEVERAL)]
             if len(set(given) - {""}) > 1:
@@ -378,6 +379,8 @@ def _spread(tree: Node) -> Node:
 def _taken_apart(chain: Chain, parts: tuple[str, ...]) -> list[Chain]:
     """`(a, b) = (1, 2)` as `a = 1` and `b = 2`, and likewise the `w` of the parts w1 and w2."""
     trees = [member.fair[0] for member in chain.members]
+    if parts == ("mean", "variance") and (trees[0].op, trees[0].name) == ("distribution", "N"):
+        trees, chain = [apply("list", *tree.args) for tree in trees], replace(chain, label="")
     if (
         chain.other
         or chain.caveat == _UNREAD

@@ -22,8 +22,8 @@ _OPENING_END = re.compile(
     r"(?<!\d), (?!and|or)|, (?![-\d]|and|or)|: |\s(?=we |(?:gives|yields|leads to|leaves)\b)"
 )
 _EXPLAINS = (
-    rf"\(?(?:and )?(?!then)(?:{_SO}|because|since|as(?! an? )|which|it|its|this|that's|they|we"
-    r"|there|the|their|both|by|using|from|see|due|corresponding|while|whereas|unlike|same"
+    rf"\(?(?:and )?(?!then)(?:{_SO}|because|since|as(?! an? | long)|which|it|its|this|that's|they"
+    r"|we|there|the|their|both|by|using|from|see|due|corresponding|while|whereas|unlike|same"
     r"|versus|vs|compared|in fact|you|of which|dominated|\w (?:has|does)"
     r"|(?:no |far |much )?(?:better|worse|fewer|cheaper) than(?! (?:this|that|it)\b)"
     r"|with(?=(?: [a-z]{3,})* [-\d.]+\W*$)|i\.e|(?<=[oO], )e\.g"
@@ -41,11 +41,11 @@ _COMMA = (
 _REMARK = (
     r"\((?![^()]*\b(?:or|if|unless|when)\b)(?:[A-Z][a-z]{3,}|(?=[^()]* )"
     r"(?=[^()]*(?:%|(?<!\w)(?!log|exp|sqrt|sum|sin|cos)[A-Za-z]{3,}[ ,)']))"
-    r"(?:[^()]|\([^()]*\))*)\)\W*$"
+    r"(?:[^()]|\([^()]*\))*|\w ?= ?[-\d.]+(?:, \w ?= ?[-\d.]+)+)\)\W*$"
 )
 # After a statement may come a new sentence, a clause that explains, or a bracket of words.
 _TAIL = re.compile(
-    rf"(?<=\S)(?:{_STOP})(?=\(?[A-Z][\w']*[ ,:-]|{_EXPLAINS})|\.\s*\n\s*(?=\S)"
+    rf"(?<=\S)(?:{_STOP})(?=\(?[A-Z][\w']*[ ,:-]|{_EXPLAINS}|{_REMARK})|\.\s*\n\s*(?=\S)"
     rf"|(?:{_COMMA})(?={_EXPLAINS})| +(?={_REMARK})"
 )
 _QUALIFIES = re.compile(

@@ -60,7 +60,7 @@ def is_label(tokens: list[Token], question: Question) -> bool:
         return False
     is_sum = re.search("[-+]", re.sub(r"([‖|]).*?\1", "", spelt(heads)))
     is_derivative = _DERIVATIVE.match(text) and (not is_sum or _OPERATOR.match(text))
-    if quantity_of(text) in question.prompt.symbolic and len(heads) < 3:
+    if quantity_of(text) in question.prompt.quantities and len(heads) < 3 and not is_sum:
         return True
     if is_name(tokens):
         name = heads[0].text
@@ -91,11 +91,18 @@ def is_label(tokens: list[Token], question: Question) -> bool:
         is_product &= text.removeprefix("d") not in stems and not stems.isdisjoint(text)
         is_word = is_name(tokens) and not is_product
         return bool(is_word or is_derivative or names_in(tokens) or _USUAL.fullmatch(text))
+    is_first_order = is_derivative and not re.match(r"\W*(?:frac\{)?[∂∇d]\^", text)
+    return bool(is_first_order) or is_authors(tokens, question)
+
+
+def is_authors(tokens: list[Token], question: Question) -> bool:
+    """Whether this is what the author has said that the answer may be called."""
+    if not (label := question.label):
+        return False
+    text = re.sub(r"^\{([^{}]*)\}", r"\1", spelt(tokens))
     if names.spelling(text) == names.spelling("".join(normalise(label).split())):
         return True
-    if is_derivative and not re.match(r"\W*(?:frac\{)?[∂∇d]\^", text):
-        return True
-    has_arithmetic = any(token.kind == "number" or token.text in "+-*/^·×" for token in heads)
+    has_arithmetic = any(t.kind == "number" or t.text in "+-*/^·×" for t in _heads(tokens))
     try:
         is_match = re.fullmatch(label, text)
     except re.error:  # The label is plain text.

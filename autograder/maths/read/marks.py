@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from autograder.maths.read import words
-from autograder.maths.read.naming import is_other_label, unasked_in
+from autograder.maths.read.naming import is_other_label
+from autograder.maths.read.nouns import other_noun, other_word
 from autograder.maths.read.prompt import Prompt, words_in
 from autograder.maths.read.typography import normalise
 from autograder.reading import Unreadable
@@ -38,6 +39,7 @@ _UNFINISHED = re.compile(rf"(?:[=:,+-]|\b(?:{words.any_of(words.LINKS)}|by|as|to
 _ITEM = re.compile(
     r"\s*(?:\(?[a-h]\) *\S|(?!Note|Check|Proof|Reason|Expl|Edit)[A-Z][\w -]{1,24}[:=])"
 )
+_PART = re.compile(rf"{_ITEM.pattern}|[\s$]*[^\s=]{{1,30}} ?=")
 _BARE_PROSE = re.compile(
     r"\s*(?:[A-Za-z,'-]+ +){2,}(?:(?:[A-Za-z,'-]+ +){2}[A-Za-z]+|\$[^$=\d]+\$)\s*"
 )
@@ -53,12 +55,12 @@ _CLAIM_ON_IT = re.compile(
     r"(?:^|[$:]|[a-z]{2} ) *([A-Za-z] *(?:\\[gl]eq?|[<>≥≤])|\d+[A-Za-z] *=)[\s$]*$"
 )
 _LAST_WORDS = re.compile(r"(?<![\\\w])(?:([A-Za-z']+) +)?([A-Za-z']{2,})$")
-_NAMED = re.compile(r"(?i)(?<!of )\bthe (?:\w+[ -]){0,2}(\w+) is$")
+_NAMED = re.compile(r"(?i)(?<!of )\bthe (?:\w+[ -]){0,2}\w+ is$")
 _LABEL = re.compile(r"(?:^|[a-z]{2}[,:]? |\n) *([^\s=(\[]+(?:[(\[][^=]*[)\]])?) *[=≈]$")
 _MOST_MARKS = 6
 
 
-def marked_answers(text: str, prompt: Prompt) -> tuple[list[str], str]:
+def marked_answers(text: str, prompt: Prompt, has_parts: bool) -> tuple[list[str], str]:
     """Each marked answer, with whatever the text attaches to it; and the text after the last."""
     lines = list(_ANSWER_LINE.finditer(text))
     boxes = list(_BOX.finditer(text))
@@ -73,7 +75,7 @@ def marked_answers(text: str, prompt: Prompt) -> tuple[list[str], str]:
         is_left_blank = not text[line.end() : end].partition("\n")[0].strip()
         # Under a blank `Answer:`, a box says which part of what follows is the answer.
         if not (is_left_blank and any(line.end() <= box.start() < end for box in boxes)):
-            marks += _after_label(text, line, end)
+            marks += _after_label(text, line, end, has_parts)
     for box in boxes:
         if not any(start <= box.start() < end for start, end, _ in marks):
             marks.append(_boxed(text, box, prompt))
@@ -85,12 +87,14 @@ def without_blank_marks(text: str) -> str:
     return _ANSWER_LINE.sub("", text)
 
 
-def _after_label(text: str, label: re.Match[str], limit: int) -> Iterator[tuple[int, int, str]]:
+def _after_label(
+    text: str, label: re.Match[str], limit: int, has_parts: bool
+) -> Iterator[tuple[int, int, str]]:
     rest = text[label.end() : limit]
     if not rest.strip():
         return
     is_below = not rest.partition("\n")[0].strip()
-    end = _end_of_answer(rest)
+    end = _end_of_answer(rest, _PART if has_parts else _ITEM)
     # Under a blank label the first formula may be only the start of the working.
     if is_below and _MORE_RESULTS.search(re.sub(r"(?im)^.{0,12}check\b.*", "", rest[end:])):
         end = len(rest)
@@ -101,14 +105,14 @@ def _after_label(text: str, label: re.Match[str], limit: int) -> Iterator[tuple[
     yield label.start(), label.end() + end, answer
 
 
-def _end_of_answer(text: str) -> int:
+def _end_of_answer(text: str, item: re.Pattern[str]) -> int:
     """An answer ends with its paragraph, or where a line starts a new sentence."""
     end = 0
     for line in re.finditer(r"(\s*)(\S.*)", text.rstrip()):
         so_far = text[:end]
         is_open: object = not end or _is_open(so_far) or _UNFINISHED.search(so_far[-20:])
         is_new = line[1].count("\n") > 1 or _NEW_SENTENCE.match(line[2])
-        is_open = is_open or (_ITEM.match(text) and _ITEM.match(line[2]))
+        is_open = is_open or (item.match(text) and item.match(line[2]))
         is_open = is_open or (
             _BARE_PROSE.fullmatch(so_far) and line[2].startswith(("$$", "\\[", "\\begin"))
         )
@@ -164,15 +168,12 @@ def _leads_to_answer(line: str) -> bool:
 
 def _other_name(line: str, prompt: Prompt) -> str:
     """What the words or the label just before a box call it, if that is not what is asked for."""
-    if (label := _LABEL.search(line)) and is_other_label(label[1].replace(" ", ""), prompt):
+    if (label := _LABEL.search(line)) and is_other_label(label[1], prompt):
         return label[1]
     if not (named := _NAMED.search(line)):
         return ""
-    return (
-        named[1]
-        if prompt.is_contrary(named[1].lower())
-        else unasked_in(words_in(named[0]), [], prompt, ())
-    )
+    said = words_in(named[0])
+    return other_noun(said, prompt) or other_word(said, prompt)
 
 
 def _boxed(text: str, box: re.Match[str], prompt: Prompt) -> tuple[int, int, str]:

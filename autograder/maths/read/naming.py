@@ -1,191 +1,214 @@
-"""Tell whether an answer calls itself something else than its question asks for.
+"""Tell whether the label of an answer stands for what its question seeks.
 
-The key's value earns nothing as P(B|A), where P(A|B) is asked for. Nor does it as "the depth of the
-left subtree", where the question has no subtree.
+A label must be shown to fit. It may be the question's own symbol for that, the usual symbol for
+the quantity, or a letter that the question does not use. So the key's value earns nothing as P(B|A)
+where P(A|B) is sought, nor as E[θ̂] where the bias is.
 """
 
 import re
-from collections.abc import Collection
 from functools import lru_cache
-from itertools import takewhile
+from unicodedata import normalize
 
 from autograder.maths.read import words
-from autograder.maths.read.prompt import WORD, Prompt, flat, words_in
-from autograder.maths.read.quantities import SYMBOLS, Name, name_of, names_in, quantity_of
-from autograder.maths.read.words import base
+from autograder.maths.read.events import is_asked_event, is_same_event
+from autograder.maths.read.nouns import other_noun, other_word
+from autograder.maths.read.prompt import Prompt, flat, formulas_in
+from autograder.maths.read.quantities import Name, Symbol, name_of, symbol_of, variable_in
+from autograder.maths.read.sought import sought_by, telling
+from autograder.maths.read.words import base, is_plain
 
-_SECOND = re.compile(r"' ?'|[∂∇d] ?\^ ?\{? ?2|(?i:second|hessian|twice)")
-_FIRST = re.compile(r"\w'\(|∇|(?:\\frac\{)?∂")
-_OF_DERIVATIVES = re.compile(r"(?i)[∂∇']|deriv|differen|grad|jacob|hess|slope|score|backprop|/d")
-_VARIABLE = re.compile(r"(?:wrt|respect to|(?:/|\} ?\{) ?∂|∇ ?_ ?\{?) *([^\W\d_])(?![a-z])")
-_ACRONYM = re.compile(r"F1|[A-Z]{3,4}")
-# A label may do one of these to a name only if the question speaks of it.
-_OPERATIONS = {
-    r"-?(?:log|ln)\(?[^\W\d].*": r"log|\bln\b|entropy|likelihood|NLL|objective|minimi",
-    r"[A-ZΣ]\u0302?\^-1": r"invers|\^\{?-1|precision",
-    r"[A-Z]\^T": r"transpos|[A-Z]\^\{?T\}?(?! ?\w)",
-    r"[^\W\d]\u0302?\w{0,3}\^2\w{0,3}": r"squar|[vV]ar|determina|MSE|\w\^\{?2\}?(?!\S* [-+])",
-    r"Pr?[(\[](?:no|¬).*": r"\b(?:no|not|never|none|neither|without)\b|¬",
-}
-# And each of these labels leaves out an operation, if the question seeks it.
-_OMISSIONS = {
-    r"(?:log|ln).*": r"negative log",
-    r"\w+[(\[][A-Z][)\]]": r"of (?:its|the) inverse",
-    r"σ'\(.*|[∂∇]σ.*": r"of (?:log|ln) ?\(?σ",
-}
-# "The weights w" gives the answer a symbol. After "of" comes one for something else.
-_CALLED = re.compile(
-    r"(?:(?:the|its|their|an?) (?:(?!of|between|and|in|on|to)[\w-]+ ){0,4})?(\S+\(.*\)|\S+)"
-    r"(?:(?<= \w) of\b.*)?"
-)
-_ANEW = re.compile(r"\b(?:new|next|updated?|if|become|should|must)\b")
-_LAST_CHANCE = re.compile(r"\b(?:on|for|of) (Pr?[(\[].*[)\]])\W*$")
+_MOMENTS = frozenset({"mean", "variance", "deviation", "covariance"})
+_CHANGES = frozenset({"inverse", "square", "transpose"})
 _USUAL_FUNCTIONS = frozenset("efghjlnop")
-_NAMING_NOTHING = words.HARMLESS | words.AIMS
-_AFTER_A_SUBJECT = words.PREPOSITIONS | words.LINKS
-_NEGATED = re.compile(r"\b(not?|never|negative) (?:(?:in|on|be|an?|the|log)[ -])*([a-z]{3,})")
+_GIVENS = re.compile(r"(?i)\b(?:given|with|where|if|let|using|terms of|after)\b[^,]*")
+# If the question has such a word, it may seek another value of a letter that it has set.
+_ANEW = re.compile(r"\b(?:new|next|updated?|after\w*|if|become|should|must|optimal|best)\b")
+_OPTIMISES = re.compile(r"(?i)m\w\wimi[sz]|estimat|optim|solution|solve")
 
 
 # Much of a class uses the same label.
 @lru_cache(maxsize=2048)
 def is_other_label(label: str, prompt: Prompt) -> bool:
-    """`label` is all that stands before the first `=` or `is`, with no spaces."""
-    bare, asking = flat(label), prompt.asking.text
-    acronym = _ACRONYM.match(bare.removeprefix("the"))
-    if _is_other_derivative(label, prompt) or (acronym and prompt.is_contrary(acronym[0].lower())):
-        return True
-    asked = _symbols(prompt)
-    if not (prompt.sought or asked) or _is_equated(bare, flat(asking)):
+    """`label` is all that stands before the first `=` or `is`."""
+    if not prompt.is_question or flat(label) in map(flat, prompt.sought.split("; ")):
         return False
-    if _is_other_operation(bare, prompt) or (_is_part(bare, prompt) and not prompt.asks_for(label)):
+    if _is_half(label, prompt):
         return True
-    name = name_of(label)
-    if name and any(map(name.is_like, asked)):
+    name, sought = name_of(label), sought_by(prompt).names
+    if alike := [each for each in sought if _has_same_operand(name, each)]:
+        return not any(_starts_like(name, x) and len(x.steps) == len(name.steps) for x in alike)
+    if said := _words_of(label, prompt):
+        return bool(other_noun(said, prompt) or other_word(said, prompt))
+    if _is_quoted(label, prompt):
         return False
-    if _is_given(bare, prompt):
-        return True
-    kind = quantity_of(label)
-    if kind and prompt.symbolic and not any(name and x.head == name.head for x in asked):
-        return kind not in prompt.symbolic
-    if acronym and acronym[0] == bare:
-        return bare not in prompt.text
-    return name is not None and _is_other_name(name, asked, prompt)
+    is_moment = any(_MOMENTS.intersection(each.steps[:1]) for each in sought)
+    # A plain μ or σ has other uses too.
+    if not name.steps or (re.fullmatch("(?:[μσ]|.\u0304)[^^]*", label) and not is_moment):
+        return not _is_free(label, prompt)
+    fitting = [each for each in sought if _starts_like(name, each)]
+    return not (fitting and _is_free_operand(name, fitting, prompt))
 
 
-def _is_equated(label: str, asking: str) -> bool:
-    """Whether the question sets a function such as P(x, z) equal to what it asks for."""
-    spelt = re.escape(label)
-    return label[-1:] in ")]" and bool(re.search(rf"{spelt}=\D|={spelt}", asking))
+def is_other_variable(text: str, prompt: Prompt) -> bool:
+    """Whether a derivative in this is another than the one that is asked for."""
+    name = Name((), "", variable_in(text))
+    return not all(_starts_like(name, each) for each in sought_by(prompt).names)
 
 
-def _is_given(label: str, prompt: Prompt) -> bool:
-    """Whether the question has another use for this: a setting, a function or a variable."""
-    stem, bracket, _ = label.partition("(")
-    if stem in prompt.sought.split() or _ANEW.search(prompt.asking.text):
+def is_other_variate(label: str, prompt: Prompt) -> bool:
+    """Whether `label ∼ …` gives the distribution of another of the question's variables."""
+    ours, asked = symbol_of(label), "".join(each.operand for each in sought_by(prompt).names)
+    return bool(
+        ours and asked and not ours.inside and prompt.has_name(ours.head) and ours.head not in asked
+    )
+
+
+def _is_half(label: str, prompt: Prompt) -> bool:
+    """Of "tf-idf", tf is a quantity of its own, and so is idf if the question has it alone."""
+    word = re.escape(label)
+    is_joined = label[1:] and label in prompt.sought and "-" in prompt.sought
+    if not (is_joined and (half := re.search(rf"(\w-){word}\b|\b{word}-\w", prompt.sought))):
         return False
-    name = rf"(?<![\w-]){re.escape(stem)}"
-    if bracket:
-        is_value = {"value", "loss", "objective", "output"} & prompt.asking.words
-        is_defined = re.search(rf"{name}\([^()]*\) ?= ?(?![\d.]+\W*(?:[ ,]|$))", prompt.text)
-        return bool(is_defined and not (is_value or f"{stem}(" in prompt.asking.text))
-    if re.search(rf"{name} ?= ?(?:-?[\d.]+\W*?(?:[ ,]|$)|log)", prompt.text):
+    return not half[1] or bool(re.search(rf"(?<![\w-]){word}(?![\w-])", prompt.text))
+
+
+def _starts_like(name: Name, sought: Name) -> bool:
+    """A name may stop short of the sought steps, as ∇L does of "the gradient of the log loss"."""
+    variables = zip(name.variable.lower(), sought.variable.lower(), strict=False)
+    if any(ours != theirs for ours, theirs in variables) or len(name.steps) > len(sought.steps):
+        return False
+    return all(
+        ours in (theirs, *words.names_for(theirs)) or f"co{ours}" == theirs
+        for ours, theirs in zip(name.steps, sought.steps, strict=False)
+    )
+
+
+def _has_same_operand(name: Name, sought: Name) -> bool:
+    """Either may leave out its arguments, or its number."""
+    if not (name.operand and sought.operand):
+        return False
+    if name.steps[-1:] in (("probability",), ("divergence",)):
+        return is_same_event(name.operand, sought.operand)
+    ours, theirs = symbol_of(name.operand), symbol_of(sought.operand)
+    if not (ours and theirs):
+        return _bare(name.operand) == _bare(sought.operand)
+    first, second = (re.findall(r"(?<![-+\d])\d+", each.scripts) for each in (ours, theirs))
+    is_alike = ours.head == theirs.head and (first == second or not (first and second))
+    is_bare = not (ours.inside and theirs.inside)
+    return is_alike and (is_bare or is_same_event(ours.inside, theirs.inside))
+
+
+def _bare(formula: str) -> list[str]:
+    return re.findall(r"[^\W_]|[-+/^]", formula.replace("^t", "^T"))
+
+
+def _words_of(label: str, prompt: Prompt) -> list[str]:
+    """Those of a label such as `learning_rate` or `GainRatio`, if it has nothing else."""
+    parts = re.findall(r"[A-Z]?[a-z]{3,}|[^-_ ]", re.sub(r"\(.*\)$", "", label))
+    said = [part.lower() for part in parts]
+    is_known = all(words.class_of(word) or base(word) in prompt.words for word in said)
+    return said if is_known and min(map(len, said), default=0) > 2 else []
+
+
+def _is_quoted(label: str, prompt: Prompt) -> bool:
+    """Whether the question has this function, such as p(D|θ), where it says what it seeks."""
+    is_anywhere = sought_by(prompt).is_vague and "value" in prompt.sought
+    text = flat(_GIVENS.sub("", prompt.text if is_anywhere else prompt.asking.text)).lower()
+    whole = rf"(?<![-+∂∇/]){re.escape(flat(label).lower())}(?![-+/=^])"
+    return label[-1] in ")]" and bool(re.search(whole, text))
+
+
+def _is_free_operand(name: Name, sought: list[Name], prompt: Prompt) -> bool:
+    """Whether what a label such as Var(Z) acts on may be what the question means."""
+    symbol, asked = symbol_of(name.operand), [each.operand for each in sought if each.operand]
+    if name.variable and not symbol:  # The function is written out.
         return True
-    kinds = {kind for word in words_in(prompt.sought) for kind in words.names_for(word)}
-    is_introduced = re.search(rf"(?:{words.any_of(kinds)})s? {name}\b|{name} ?=", prompt.text)
-    is_variable = len(stem) == 1 and stem not in "aAI" and re.search(rf"{name}\b", prompt.text)
-    return bool(kinds and is_variable and not (is_introduced or quantity_of(stem)))
+    letters = re.findall(r"[^\W\d_]+", re.sub(r"_\w|_\{[^{}]*\}", "", name.operand))
+    is_event = name.steps == ("probability",)
+    is_function = symbol and len(symbol.head) == 1 and not is_event
+    is_new = not any(map(prompt.has_name, letters[:1] if is_function else letters))
+    if asked:
+        ours, *theirs = (re.split(r" *[|‖]+ *", each) for each in (name.operand, *asked))
+        is_defined = any(flat(f"{each}={name.operand}") in flat(prompt.text) for each in asked)
+        return is_defined or (is_new and ours[::-1] not in theirs)
+    if is_event:
+        return is_asked_event(name.operand, prompt)
+    # Of "the trace of its inverse", tr(A) leaves out a step.
+    return is_new or any(_CHANGES.isdisjoint(each.steps[len(name.steps) :]) for each in sought)
 
 
-def _is_other_operation(label: str, prompt: Prompt) -> bool:
-    added = (cue for each, cue in _OPERATIONS.items() if re.fullmatch(each, label))
-    lacked = (cue for each, cue in _OMISSIONS.items() if re.fullmatch(each, label))
-    is_added = not all(re.search(cue, prompt.asking.text) for cue in added)
-    return is_added or any(re.search(cue, prompt.sought) for cue in lacked)
-
-
-def _is_part(label: str, prompt: Prompt) -> bool:
-    """Whether the label only has letters of the formula that is sought: A or A + D, for D - A."""
-    sought = re.split(r"(?<!distribution) of ", prompt.sought)[0]
-    runs = [] if re.search("[∂∇(;]", sought) else WORD.split(sought)
-    formulas = [flat(run) for run in runs if names_in(run.replace("A", "B"))[1:]]
-    letters = {*filter(str.isalpha, label)}
-    return bool(letters) and label not in formulas and any(letters <= {*x} for x in formulas)
-
-
-def _symbols(prompt: Prompt) -> list[Name]:
-    """Those that are sought. Of "the KL divergence KL(p‖q)", only the second."""
-    found = names_in(prompt.sought) or names_in("".join(_LAST_CHANCE.findall(prompt.asking.text)))
-    applied = {name.head for name in found if name.letters}
-    return [name for name in found if name.letters or name.head not in applied]
-
-
-def _is_named(prompt: Prompt) -> bool:
-    found = _CALLED.fullmatch(prompt.sought.rpartition("; ")[2])
-    return bool(found and name_of(found[1].replace(" ", "")))
-
-
-def _is_other_name(name: Name, asked: list[Name], prompt: Prompt) -> bool:
-    if any(each.head == name.head for each in asked):
+def _is_free(label: str, prompt: Prompt) -> bool:
+    """Whether a label that names no quantity may stand for what is sought."""
+    named = [*filter(None, map(symbol_of, sought_by(prompt).symbols))]
+    if not (symbol := symbol_of(label)):
+        return _is_step(label, prompt)
+    if namesakes := [each.head for each in named if each.head.lower() == symbol.head.lower()]:
         # With letters of the student's own, it cannot be compared.
-        given = set(re.findall(r"[^\W\d_]+'*", prompt.text.lower()))
-        return name.letters <= given or any(name.letters & each.letters for each in asked)
-    if any(name.sides[1:] and name.sides == each.sides[::-1] for each in asked):
+        own = re.findall(r"[^\W\d_]+", symbol.inside if symbol.head in namesakes else symbol.head)
+        return bool(own) and not any(map(prompt.has_name, own))
+    if symbol.head[1:]:
+        return _is_acronym(symbol, prompt)
+    if label in ("P", "p") and "probability" in prompt.quantities and not named:
+        return not re.search(rf"\b{label} ?=", prompt.text)
+    if prompt.has_name(symbol.head):
+        return not _is_taken(symbol, prompt)
+    if symbol.inside and symbol.head.isascii():
+        # A function of the student's own naming must have the initial of something that is asked.
+        initials = {word[0] for word in prompt.asking.said if not is_plain(word)}
+        return symbol.head.lower() in _USUAL_FUNCTIONS.union(() if named else initials)
+    # If the question gives its answer a letter, another letter is something else.
+    is_rival = prompt.is_contrary(flat(label).lower())
+    return not is_rival and all(each.inside or each.head[1:] for each in named)
+
+
+def _is_step(formula: str, prompt: Prompt) -> bool:
+    """A formula is a step of the working, unless the question has it for something else."""
+    if hyphenated := re.match(r"(\w+-)([a-z]{3,})", formula.lower()):
+        start = hyphenated[0] if len(hyphenated[1]) < 3 else hyphenated[0].replace("-", "[- ]")
+        return bool(re.search(start, prompt.sought.lower()))
+    if formulas_in(formula) <= formulas_in(prompt.asking.text):
         return True
-    if name.head[1:] or any(each.head[1:] for each in asked):
+    letters = {*filter(str.isalpha, formula)}
+    is_part = "," not in formula and any(letters <= {*each} for each in sought_by(prompt).symbols)
+    return not is_part and flat(formula) not in flat(prompt.text)
+
+
+def _is_acronym(symbol: Symbol, prompt: Prompt) -> bool:
+    head, sought = symbol.head, sought_by(prompt)
+    if prompt.is_contrary(head.lower()):
         return False
-    # A function of the student's own naming must have the initial of something that is asked.
-    usual = _USUAL_FUNCTIONS.union(
-        (each.head.lower() for each in names_in(prompt.asking.text)),
-        (word[0] for word in prompt.asking.said if not words.is_plain(word)),
-    )
-    is_odd = name.letters and name.head.isascii() and name.head.lower() not in usual
-    return _is_named(prompt) or bool(is_odd and not prompt.symbolic)
-
-
-def _is_other_derivative(label: str, prompt: Prompt) -> bool:
-    """Whether it is not asked for, or is of another order or in another variable than that."""
-    if _SECOND.search(label) and prompt.words & {"gradient", "derivative", "differentiate"}:
-        return not _SECOND.search(prompt.text)
-    if _FIRST.match(label) and prompt.sought and not _OF_DERIVATIVES.search(prompt.text):
+    if re.search(rf"(?<![\w-]){head}", prompt.sought) or (
+        head.isupper() and prompt.has_initials(head)
+    ):
         return True
-    used, sought, asked = (
-        set(_VARIABLE.findall(each)) for each in (label, prompt.sought, prompt.asking.text)
+    if prompt.has_name(head):
+        return head.isupper() and sought.is_vague
+    is_short = any(noun.lower().startswith(head.lower()) for noun in sought.nouns)
+    return is_short or not head[2:].isupper() or bool(symbol.inside)
+
+
+def _is_taken(symbol: Symbol, prompt: Prompt) -> bool:
+    """Whether the question has another use for this letter: a setting, a function or a variable."""
+    letter = rf"{symbol.head}[\u0300-\u036f]?(?:_\w|_\{{[^{{}}]*\}})?(?![\w^])"
+    sought, text = sought_by(prompt), normalize("NFD", prompt.text)
+    pairs = re.findall(rf"\b([a-z]{{3,}}),? {letter}|{letter} (?:=|is the) ([a-z]{{3,}})\b", text)
+    nouns = [
+        noun for noun in map("".join, pairs) if words.class_of(noun) not in ("", "plain", "link")
+    ]
+    if any(not other_noun([noun], prompt) for noun in telling(nouns)):
+        return False
+    is_free = re.search(rf"(?:over|respect to|(?:function|terms) of|rate|size) {letter}", text)
+    if sought.symbols or is_free:
+        return True
+    if symbol.is_found:
+        return not _OPTIMISES.search(text)
+    if re.search(rf"\b{letter}\([^()]*\) ?= ?(?![\d.]+\W*(?:[ ,]|$))", text):
+        is_value = {"value", "loss", "objective", "output"} & prompt.asking.words
+        return not is_value or "update" in sought.nouns
+    if _ANEW.search(prompt.asking.text):
+        return False
+    is_set = re.search(rf"(?<![\w-]){letter} ?= ?(?:-?[\d.]+\W*?(?:[ ,]|$)|log)", text)
+    is_variable = any(map(words.names_for, sought.nouns)) and not re.search(rf"{letter} ?=", text)
+    return bool(
+        is_set or is_variable or any(words.class_of(x) in words.MATTER for x in telling(nouns))
     )
-    asked = sought or asked
-    return bool(asked) and any(re.search(rf"\b{name}\b", prompt.text) for name in used - asked)
-
-
-def unasked_in(before: list[str], after: list[str], prompt: Prompt, own: Collection[str]) -> str:
-    """Of the words around a value, one by which it may be another quantity than the question's.
-
-    Those before it may be any of the question's, and those after it only of the part that asks.
-    """
-    if not prompt.is_question:
-        return ""
-    first = "".join(before[:1])
-    if first in ("by", "from") or first.endswith("ing") or (first != "the" and ":" in before):
-        before = []  # They say how the value was found.
-    subject = [*takewhile(lambda word: word not in _AFTER_A_SUBJECT, before)]
-    # Where a symbol is sought, "the minimum value" is another of the question's things.
-    if subject[-1:] == ["value"] and _is_named(prompt):
-        return "".join(Prompt(prompt.sought).new_in(subject[:-1], own)[:1])
-    named = words.names_for("".join(subject[-1:])) & SYMBOLS.keys()
-    if named and prompt.symbolic and named.isdisjoint(prompt.symbolic):
-        return subject[-1]
-    kinds = subject[:-1] if first == "the" and words.names_for(subject[-1]) else []
-    new = prompt.new_in(before, own) + prompt.asking.new_in(kinds + after, own)
-    return next((word for word in new if base(word) not in _NAMING_NOTHING), "")
-
-
-def unnegated_in(statement: str, prompt: Prompt) -> str:
-    """A word that the question has after "not" or "negative", and the statement has without."""
-    for negation, noun in _negated(prompt):
-        said = words_in(statement.replace("n't", " not"))
-        if base(noun) in map(base, said) and words.NEGATIONS.union([negation]).isdisjoint(said):
-            return noun
-    return ""
-
-
-@lru_cache(maxsize=256)
-def _negated(prompt: Prompt) -> list[tuple[str, str]]:
-    return _NEGATED.findall(prompt.asking.text.lower())

@@ -37,6 +37,12 @@ def is_numbered(labels: list[str]) -> bool:
     return is_counting and len({*map(len, spelt)}) == 1
 
 
+def is_as_listed(labels: list[str], asking: str) -> bool:
+    """Whether they are like P(sun), P(rain), for a question that has "(sun, rain)"."""
+    listed = ", ".join(re.sub(r"^\w[_(]\{?(.*?)[)}]?$", r"\1", label) for label in labels)
+    return f"({listed})" in asking
+
+
 def part_named(label: str, parts: tuple[str, ...]) -> str:
     """The part b may be given as b(y), b^* or b̂."""
     plain = _plain(label)

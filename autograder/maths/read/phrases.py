@@ -35,6 +35,8 @@ def _rules(question: Question) -> _Rules:
         yield from _claims()
     elif re.search(r"\w ?\(|[a-z]{3}-\w", sought):  # As a label, its symbols need no declaring.
         yield r"^[^=]+(?==)", lambda left: left[0] * (flat(left[0]) != flat(sought))
+    if question.symbols.shapes:
+        yield r"(?<=[A-Za-zα-ω]) \. (?=[A-Za-zα-ω](?![a-z]| [a-z]{2}))(?=[^(]*\))", " · "
     if not question.symbols.domains:
         yield from _numbers(question)
     if question.parts:
@@ -43,6 +45,8 @@ def _rules(question: Question) -> _Rules:
         yield r"(?<=\d)(?: +| *\| *)(?=[^\W\d_](?:_?\w|_\{\w\})? *=)", ", "
     if stems & {"V", "Q"} and not re.search(r"\b[VQ][_^]", question.symbols.listed()):
         yield r"(?<![A-Za-z])([VQ])(?:\*|_\{star\})(?=\([sś])", r"\1"
+    if "δ" not in stems:
+        yield r"δ(?= ?\w[^δ=]{0,20}(?:\} ?\{|/) ?δ)([^δ]*)δ", r"∂\1∂"
     if "β" not in stems:
         yield r"β(?=\([^()]*,)", "Beta"
     if "σ" not in stems:
@@ -54,9 +58,13 @@ def _rules(question: Question) -> _Rules:
 
 def _claims() -> _Rules:
     yield r"(?<=\b\w) in (?=[\[(])", " ∈ "
-    yield rf"(?<=\S) {_IS}between +(\S+) +and +(\S*[^\s.])", r" ∈ (\1, \2)"
+    between = rf"(?<=\S) {_IS}between +(\S+) +and +(\S*[^\s.,])"
+    yield rf"{between},? +\(?inclusive\)?", r" ∈ [\1, \2]"
+    yield between, r" ∈ (\1, \2)"
     yield rf"{_IS}(?:greater|larger|bigger) than\b(?! or)", ">"
     yield rf"{_IS}(?:less|smaller) than\b(?! or)", "<"
+    yield rf"{_IS}at least\b", "≥"
+    yield rf"{_IS}at most\b", "≤"
     yield r"(?i)^(?:when|whenever|iff|for (?:all|any))(?= +[^\s,]+ *[<>≤≥][^,]*$)", ""
 
 

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from unicodedata import normalize
 
 from autograder.maths.read import words
 from autograder.maths.read.functions import FUNCTIONS
-from autograder.maths.read.quantities import SYMBOLS, quantities_in
+from autograder.maths.read.quantities import quantity_of
 from autograder.maths.read.typography import normalise
 from autograder.maths.read.words import base, class_of, is_plain
 
@@ -16,17 +17,29 @@ WORD = re.compile(
     r"|(?<!\S)a(?= +[a-z]{2})"
 )
 _TERM = re.compile(rf"{WORD.pattern}|\d+(?:\.\d+)?|[^\s-]")
-_ASKING = "compute|calculate|evaluate|find|expand|give|derive|determine|express|write|what is"
-_ASKS = re.compile(rf"(?i)\?|\b(?:{_ASKING}|whether|which of|true or false)\b")
-_ASKED = re.compile(rf"(?i)\b(?:{_ASKING}|estimate|solve for)(?: the(?: [a-z]{{2,}}){{1,4}})? ")
+_NOT_A_LETTER = re.compile(
+    r"_\w|_\{[^{}]*\}|\w-(?=;)|\bA (?=;(?!has|is))|;[\w']+;|[A-Za-z]{3,}|(?:\w\.){2,}"
+)
+_ASKING = (
+    "compute|calculate|evaluate|find|expand|give|derive|determine|express|write|report|state|list"
+    "|identify|obtain|work out|what is|what are"
+)
+# In "the state s" and "they give an A", nothing is asked.
+_VERB = (
+    r"(?:(?<![a-z] )|(?<=and )|(?<=then )|(?<=to )|(?<=ow )|(?<=ease )|(?<=lso )|(?=wh))"
+    rf"(?:{_ASKING})"
+)
+_WHAT = r"what(?: (?:would|will|should|must)(?: be)?)?(?! (?:is|are|do|does|happens) )"
+_ASKS = re.compile(rf"(?i)\?|\b(?:{_VERB}|whether|which of|true or false)\b")
 _GIVEN = r"with|given|for|at|from|if|when|where|by|using|after|as|does|do|that(?! \w+'s)|in terms"
 _SOUGHT = re.compile(
-    rf"(?i)\b(?:{_ASKING}|estimate|solve for|what(?! (?:is|are|do|does|happens) )) "
-    r"(?:the [\w -]+ equation for )?((?:[^(\[]|[(\[][^()\[\]]*[)\]]|[(\[])*?)"
-    rf"(?=[,:?]|\.(?!\d)| ?=|$| (?:{_GIVEN})\b)"
+    rf"(?i)\b(?:{_VERB}|^estimate|solve for|{_WHAT}) (?:down |out )?"
+    r"(?:(?:the|an?) [\w -]*(?:equation|formula?|form|expression|solution|rule) for )?"
+    r"((?:[^(\[{]|[(\[{](?:[^()\[\]{}]|[(\[{][^()\[\]{}]*[)\]}])*[)\]}]|[(\[{])*?)"
+    rf"(?=[,:?]|\.(?= [A-Z(]|$)| ?=|$| (?:{_GIVEN})\b)"
 )
+_SUBJECT = re.compile(r"(?:.*[.,] )??([^.,]{1,60}?) (?:is|=) ")
 _ACRONYM = re.compile(r"(?<![^\s(])([A-Z]{3,4}|[A-Z]{2}(?=s))s?(?= *[=≈≤≥:]| [a-z]{2}|\W*$)")
-_SIGNS = {"gradient": "[∂∇]", "probability": r"(?:is|[cC]ompute|[fF]ind) Pr?[(\[]"}
 _COUNTED = re.compile(r"(?:how many|number of) ((?:[a-z-]+ )??[a-z-]+s)\b")
 _PER = re.compile(r"\b(?:per|for each|in each|for one) ([a-z]+)\b")
 _WHEN = re.compile(r"(.{1,200}?) (?:when|if) ")
@@ -46,7 +59,8 @@ class Prompt:
 
     @cached_property
     def text(self) -> str:
-        return normalise(self._typed)
+        text = re.sub(r"∂ (?=[a-z]{5})", "", " ".join(normalise(self._typed).split()))
+        return re.sub(r" (?=[.,;:?](?: |$))|(?<=[α-ω]) (?=-[a-z]{3})", "", text)
 
     @cached_property
     def said(self) -> list[str]:
@@ -78,20 +92,16 @@ class Prompt:
     @cached_property
     def quantities(self) -> frozenset[str]:
         """All the names of the quantities in the part that asks."""
-        signs = {word for word, sign in _SIGNS.items() if re.search(sign, self.asking.text)}
-        return frozenset().union(*map(words.names_for, self.asking.words | self.symbolic | signs))
+        symbols = (run.strip() for run in re.split(r"[a-z]{2,} (?![^(\[]*[)\]])|;", self.sought))
+        named = self.asking.words | {*map(quantity_of, symbols)}
+        return frozenset().union(*map(words.names_for, named))
 
     @cached_property
     def sought(self) -> str:
         """What follows "find" or "what is", up to the first of the givens."""
-        return "; ".join(_SOUGHT.findall(self.asking.text))
-
-    @cached_property
-    def symbolic(self) -> frozenset[str]:
-        """The quantities that are sought, in words or as symbols, of those that have a symbol."""
-        named = {name for word in words_in(self.sought) for name in words.names_for(word)}
-        found = named & SYMBOLS.keys() | quantities_in(self.sought)
-        return frozenset(found | ({"variance"} if "covariance" in found else set()))
+        found = "; ".join(_SOUGHT.findall(self.asking.text))
+        subject = _SUBJECT.match(self.text) if found == "it" else None
+        return subject[1] if subject else found
 
     @cached_property
     def _terms(self) -> str:
@@ -99,7 +109,7 @@ class Prompt:
 
     @cached_property
     def _formulas(self) -> set[str]:
-        whole = _formulas(self.text)
+        whole = formulas_in(self.text)
         sides = {side for each in whole for side in re.split("[=∼]", each)}
         spelt = {str(at) for at, word in enumerate(words.NUMBERS) if word in self.said}
         return whole | sides | set(re.findall(r"\d+(?:\.\d+)?", self.text)) | spelt
@@ -108,25 +118,43 @@ class Prompt:
         """Whether these words or numbers follow one another, but for plain words."""
         return f" {' '.join(map(base, terms))} " in self._terms
 
+    def has_name(self, name: str) -> bool:
+        """Whether its mathematics has this letter, or this run of letters."""
+        return bool(re.search(rf"\b{name}\b", self.text)) if name[1:] else name in self._letters
+
+    @cached_property
+    def _letters(self) -> str:
+        return _NOT_A_LETTER.sub(
+            "", WORD.sub(lambda word: f";{word[0]};", normalize("NFD", self.text))
+        )
+
     def has_count(self, noun: str) -> bool:
         """Whether the question says how many of these there are."""
         return bool(re.search(rf"\d (?:\S+ )?{re.escape(noun)}\b", self.text))
 
     def has_formula(self, text: str) -> bool:
-        return _formulas(text) <= self._formulas
+        return formulas_in(text) <= self._formulas
 
     def place_of(self, formula: str) -> int:
         """Where a run of mathematics first comes among the question's, or -1."""
-        wanted = _formulas(formula)
-        runs = (_formulas(run.strip("-")) for run in WORD.split(self.text))
+        wanted = formulas_in(formula)
+        runs = (formulas_in(run.strip("-")) for run in WORD.split(self.text))
         return next((at for at, run in enumerate(runs) if run & wanted), -1)
 
     def asks_for(self, formula: str) -> bool:
         """Whether the question is like "Compute u^T v", with this formula."""
-        text = self.asking.text
-        asked = (WORD.split(text[verb.end() :])[0] for verb in _ASKED.finditer(text))
-        wanted = _formulas(formula)
-        return bool(wanted) and any(_formulas(each) == wanted for each in asked if "=" not in each)
+        phrases = (re.split(" of | on ", each)[0] for each in self.sought.split("; "))
+        runs = (next(filter(str.strip, WORD.split(each)), "") for each in phrases)
+        wanted = formulas_in(formula)
+        return bool(wanted) and any(formulas_in(run) == wanted for run in runs)
+
+    def has_initials(self, letters: str) -> bool:
+        """Whether the part that asks has these letters, or words that start with them."""
+        said = (word for word in WORD.findall(self.asking.text) if word not in words.ARTICLES)
+        initials = "".join(word if word.isupper() else word[0] for word in said).lower()
+        return bool(
+            re.search(".{0,3}".join(letters.lower()) if letters[2:] else letters.lower(), initials)
+        )
 
     def is_named_in(self, statement: str) -> bool:
         """Whether the statement says that it gives what is asked for."""
@@ -179,6 +207,8 @@ class Prompt:
         """Without the changing words that the question has in the same phrase, as in "log loss"."""
         if not (said := words_in(text)):
             return text
+        if event := re.match(r"Pr?[(\[][^()\[\]]*[)\]]", text):  # All its words tell which it is.
+            return event[0] + self.without_quoted(text[event.end() :], kept)
         text = _PER.sub(self._unless_single, words.IDIOM.sub(self._for_idiom, text))
         if (lead := _WHEN.match(text)) and "when" in self.asking.said and self._is_echo(lead[1]):
             text = text[lead.end() :]
@@ -202,8 +232,7 @@ class Prompt:
         """With a plain word for "NLL" or "PCs", if they are the initials of what is asked."""
 
         def plain(found: re.Match[str]) -> str:
-            initials = "".join(word[0] for word in self.asking.said if word not in words.ARTICLES)
-            is_ours = re.search(".?".join(found[1].lower()), initials)
+            is_ours = found[1] not in self.text and self.has_initials(found[1])
             is_other = taken.issuperset(found[1]) or self.is_contrary(found[1].lower())
             return "quantity" if is_ours and not is_other else found[0]
 
@@ -218,7 +247,8 @@ class Prompt:
     def _for_idiom(self, idiom: re.Match[str]) -> str:
         """A harmless noun for one such as "squared error", and nothing for "on average"."""
         phrase = idiom[0].lower()
-        if phrase.startswith(("on ", "above ", "per ", "as ", "once ", "read ")):
+        is_method = phrase.startswith("least") and self.has_phrase("least", "squares")
+        if is_method or phrase.startswith(("on ", "above ", "per ", "as ", "once ", "read ")):
             return ""
         return "quantity" if phrase in self.asking.text else "measure"
 
@@ -283,7 +313,7 @@ def _terms(text: str) -> Iterator[tuple[str, re.Match[str]]]:
             yield base(term), match
 
 
-def _formulas(text: str) -> set[str]:
+def formulas_in(text: str) -> set[str]:
     """The runs of mathematics, without layout or plain arguments, so that K(x, z) is K."""
     text = re.sub(r"(?<=\w)-(?=[a-z]{3,}(?![\w(]))|(?<=[a-z]{3})-(?=[a-z]{2}\b)", " ", text)
     text = WORD.sub(";", re.sub(r"(?:\bsum|Σ)(?= ?_)", "∑", text))

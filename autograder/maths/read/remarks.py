@@ -17,6 +17,9 @@ _SENTENCE_END = re.compile(r"[.!](?=\s|$)|\n\s*\n|\n(?! *[a-z]{2})")
 _CLAUSE_END = re.compile(r"(?i)[,;]\s|(?<! is):\s|\b(?:because|since|but)\b")
 _SO = re.compile(r"(?:^|\n|[.!] )\s*(?:So|Thus|Hence|Therefore)\b,?")
 _AND_SO = re.compile(r"[\s,;(]*(?:and )?(?:so|thus|hence|therefore|then|giving|which gives)\b")
+_COMMENT = re.compile(
+    r",? \(?(?:and )?(?:which|so|thus|hence|therefore|meaning|making)\b((?:[^.\n]|\.\d)*)"
+)
 _LONGEST_CLAIM = 600
 
 _SECOND_THOUGHT = re.compile(
@@ -88,6 +91,14 @@ def conclusion_of(tail: str, may_go_on: bool) -> str:
     *_, start = _AND_SO.match(tail) if may_go_on else None, *_SO.finditer(tail)
     rest = tail[start.end() :][:_LONGEST_CLAIM] if start else ""
     return rest * bool(re.search(r"\d|=|\w\(|[-+^/] ?\w\b|^\W*\w\W*$", rest))
+
+
+def comment_in(tail: str, prompt: Prompt) -> str:
+    """A word by which the answer's own sentence goes on to claim more: ", which is always 0"."""
+    comment = _COMMENT.match(tail)
+    return (
+        "".join(prompt.asking.new_in(words_in(without_reason(comment[1])))[:1]) if comment else ""
+    )
 
 
 def is_aside(line: str) -> bool:

@@ -10,19 +10,25 @@ from itertools import pairwise, takewhile
 
 from autograder.maths.read import names, words
 from autograder.maths.read.chains import EQUALS
-from autograder.maths.read.labels import is_label, is_name
-from autograder.maths.read.naming import is_other_label, unasked_in
+from autograder.maths.read.labels import is_authors, is_label, is_name
+from autograder.maths.read.naming import is_other_label, is_other_variable, is_other_variate
+from autograder.maths.read.nouns import other_noun, other_word
 from autograder.maths.read.prompt import Prompt
+from autograder.maths.read.quantities import name_of
 from autograder.maths.read.question import Question
+from autograder.maths.read.sought import sought_by, telling
 from autograder.maths.read.tokens import Misread, Token, outermost, spelt, split_at
 from autograder.maths.read.words import base, is_plain
 
 CONDITIONAL = frozenset({"if", "when", "for", "else", "otherwise"})
 _MOST_WORDS = 120
-_VERBS = words.COPULAS | {":", "has", "can", "will", "would", "must", "should", "satisfies"}
-_AFTER_A_NOUN = words.PREPOSITIONS | words.LINKS | _VERBS | {"that", "which", "at", "with", "as"}
+_OBJECTIVES = "minimise", "maximise", "objective"
 _DETERMINERS = words.ARTICLES - {"this", "that"}
-_BEFORE_A_VALUE = words.GENERIC | words.ARTICLES | {"use", "uses", "used", "us", "it", "believe"}
+_BEFORE_A_VALUE = (
+    words.GENERIC
+    | words.ARTICLES
+    | {"output", "update", "weight", "use", "uses", "used", "us", "it", "believe"}
+)
 # If the question has such words, "at most 3" or "at least 3" gives the value that it asks for.
 _LIMITS = {
     "≤": re.compile(
@@ -58,7 +64,9 @@ class Sentence:
 
     def __init__(self, question: Question) -> None:
         self.question, self.prompt = question, question.prompt
-        self.own = question.words | question.unit | {question.role, "if", ":", "\n"}
+        self.own = (
+            question.words | question.unit | {*question.parts, question.role, "if", ":", "\n"}
+        )
         self.own |= self.prompt.counted & {"times", "more"}
         self.own |= {"order", "upper", "worst"} if question.role == "bound" else set()
         # Formulas that the sentence names in passing. If one is the key, it may have been meant.
@@ -68,11 +76,16 @@ class Sentence:
         self.has_value = False
         # Whether a label may name only one of the values, or another than the one asked for.
         self.is_among_several = False
+        # Parts have names of their own, and an objective goes by many.
+        self._is_named = not question.parts and question.role not in _OBJECTIVES
 
     def value(self, clause: list[Token], is_any: bool = False) -> list[Token]:
         """The clause's value with its label, or nothing. With `is_any`, a mention will do."""
-        self._check_label(clause)
-        if any(token.kind in ("word", "pause") for token in clause):
+        has_words = any(token.kind in ("word", "pause") for token in clause)
+        # In "with k = 4 it takes 6", k is no label.
+        if not (has_words and spelt(clause[1:2]) == "=" and self.is_given(clause[:3])):
+            self._check_label(clause)
+        if has_words:
             clause = self._among_words(_pieces(clause), is_any)
             self._check_label(clause)
         self.has_value |= bool(clause)
@@ -81,14 +94,24 @@ class Sentence:
         return clause[len(left) :] if is_asked and self.question.role != "equation" else clause
 
     def _check_label(self, clause: list[Token]) -> None:
-        if self.has_value or self.question.parts or self.question.role == "equation":
+        if self.has_value or not self._is_named or self.question.role == "equation":
             return
         clause = split_at(clause, ":")[-1]
         label, *rest = split_at(clause, *"=≈←∼≤≥", "is")
-        if not (label and rest) or self.is_among_several or spelt(label[:2]) == "e^":
+        is_bound = self.question.role == "bound" and spelt(label[:2]) in ("O(", "Θ(")
+        is_step = is_bound or spelt(label[:2]) == "e^"
+        if not (label and rest) or self.is_among_several or is_step:
             return
         is_variate = clause[len(label)].text == "∼" and is_name(label)
-        if not is_variate and is_other_label(spelt(label), self.prompt):
+        is_prose = any(
+            label[at - 1].kind == "word" and label[at].spaced for at in outermost(label)[1:]
+        )
+        is_prose |= label[0].kind == "number" and label[-1].kind == "word"
+        is_sum = label[1:] and all(token.kind not in ("name", "word") for token in label)
+        typed = "".join(" " * token.spaced + token.text for token in label).strip()
+        is_other = is_other_variate if is_variate else is_other_label
+        is_declared = is_authors(label, self.question) and not name_of(typed).variable
+        if not (is_prose or is_sum or is_declared) and is_other(typed, self.prompt):
             raise Misread(replace(label[0], text=spelt(label)), "may not be what is asked for")
 
     def is_given(self, run: list[Token]) -> bool:
@@ -107,6 +130,7 @@ class Sentence:
 
     def _among_words(self, pieces: list[_Piece], is_any: bool) -> list[Token]:
         self._check_words(pieces)
+        self._check_mentions(pieces)
         runs = [at for at, piece in enumerate(pieces) if not piece.word and not piece.is_placed]
         stated = [
             at
@@ -138,8 +162,10 @@ class Sentence:
         return run
 
     def _check_asked(self, pieces: list[_Piece], before: list[_Piece], after: list[_Piece]) -> None:
-        if not self.question.parts and self.question.role not in ("minimise", "maximise"):
-            word = unasked_in(self._said(before), self._said(after), self.prompt, self.own)
+        if self._is_named:
+            said = self._said(before)
+            said *= not (_is_method(said) or (said[:1] != ["the"] and ":" in said))
+            word = other_word(said + self._said(after), self.prompt, self.own)
             _refuse(pieces, [word], "is not in the question")
 
     def _said(self, pieces: list[_Piece]) -> list[str]:
@@ -155,14 +181,22 @@ class Sentence:
         _refuse(pieces, odd, "is not part of a plain answer")
         self.is_loose |= bool(self.prompt.new_in(said, self.own | {"bit", "bits"}))
 
+    def _check_mentions(self, pieces: list[_Piece]) -> None:
+        """The w of "the gradient in w" and the F1 of "the F1 score" say what the value is."""
+        for piece in pieces if not self.question.parts else ():
+            name = spelt(piece.tokens) * (not piece.word)
+            is_other = name and piece.before == "wrt" and is_other_variable(name, self.prompt)
+            if is_other or self.prompt.is_contrary(name.lower()):
+                raise Misread(piece.tokens[0], "may not be what is asked for")
+
     def _is_mention(self, pieces: list[_Piece], at: int) -> bool:
         """The w of "the gradient in w is", or a formula of the question."""
         piece, run = pieces[at], pieces[at].tokens
         if piece.after and run[1:] and run[-1].text == "-":  # As in "k-means".
             run = run if run[-1].spaced and not run[2:] else run[:-1]
         # It is in a subject, as in "F1 score is", if a verb and another formula follow.
-        is_subject = piece.after in _VERBS or any(
-            not later.word and (later.before in _VERBS | words.LINKS or later.has_sign)
+        is_subject = piece.after in words.VERBS or any(
+            not later.word and (later.before in words.VERBS | words.LINKS or later.has_sign)
             for later in pieces[at + 2 :]
         )
         if piece.before in words.LINKS - words.CONSEQUENCES | {":", "we"}:
@@ -199,7 +233,8 @@ class Sentence:
             return value.has_sign or is_noun or base(last) == role or (is_counted and is_verb)
         if last == "of":  # "A margin of 2" is 2, and so is "the rank of A = 2".
             article = next((word for word in earlier[:-4:-1] if word in words.ARTICLES), "")
-            is_amount = (article in ("a", "an") and self._is_asked(before)) or before == "order"
+            is_sought = self._is_asked(before) or _is_sought(before, prompt)
+            is_amount = (article in ("a", "an") and is_sought) or before == "order"
             return words.LINKS.isdisjoint(earlier) if value.has_sign else is_amount
         if last == "by" and prompt.asking.said[:2] in (["by", "what"], ["by", "how"]):
             return True
@@ -210,24 +245,18 @@ class Sentence:
         is_any = not self.prompt.text and bool(words.names_for(noun))
         return is_any or self.prompt.is_asked(noun) or bool({noun, base(noun)} & self.own)
 
-    def _is_sought(self, noun: str) -> bool:
-        """As `_is_asked`, but not for a noun that comes only after a comma in the question."""
-        sought = self.prompt.sought
-        aside = self.prompt.asking.text.partition(f"{sought},")[2] if sought else ""
-        is_aside = base(noun) in Prompt(aside).words - Prompt(sought).words
-        return self._is_asked(noun) and not (is_aside and words.class_of(noun) == "subject")
-
     def _check_opening(self, opening: list[_Piece], value: _Piece | None = None) -> None:
         """The words before the value must state it, and state it of what the question asks."""
         said, prompt = self._said(opening), self.prompt
         is_supposed = said[:1] in (["if"], ["when"]) and said[1:2] != [""]
-        if value and (is_supposed or (said[1:2] == ["it"] and said[0] in _VERBS)):
+        if value and (is_supposed or (said[1:2] == ["it"] and said[0] in words.VERBS)):
             raise Misread(opening[0].tokens[0], "makes the answer a supposition")
         new = prompt.new_in([*takewhile(lambda word: word not in words.LINKS, said)], self.own)
         # A claim's own condition is the answer only if the claim is the question's.
         is_claim = self.question.role == "equation" and value and value.tokens[0].kind != "relation"
         if is_claim and said and said[-1] not in words.LINKS | words.GENERIC | {":"}:
-            _refuse(opening, prompt.new_in(said, self.own), "may not be what is asked for")
+            sides = [w for w in said if w in words.POSTFIX and w not in prompt.asking.said]
+            _refuse(opening, prompt.new_in(said, self.own) + sides, "may not be what is asked for")
         if said[:1] == ["for"] or "when" in said or "if" in said:
             _refuse(opening, new, "may limit the answer to one case")
         verbs = [at for at, word in enumerate(said) if word in words.COPULAS or word == ":"]
@@ -241,34 +270,11 @@ class Sentence:
             )
 
     def _check_name(self, pieces: list[_Piece], said: list[str]) -> None:
-        """What the value is said to be must be what is asked, though with any adjectives."""
-        prompt = self.prompt
-        is_told = any(words.class_of(word) in words.MATTER for word in prompt.asking.said)
+        """What the value is said to be must be what is asked for."""
         start = next((at for at, word in enumerate(said) if word in _DETERMINERS), 0)
-        phrase = [*takewhile(lambda word: word not in _AFTER_A_NOUN, said[start + 1 :])]
-        phrase, rest = said[start : start + 1] + phrase, said[start + 1 + len(phrase) :]
-        *_, head = "", *filter(None, phrase)
-        odd = [prompt.rival_in([*prompt.new_in(phrase, {"mean", "average"}), head])]
-        # A heading, which has no verb, may be anything but another quantity.
-        is_told &= any(p.word in words.COPULAS for p in pieces) or bool(words.names_for(head))
-        if is_told and not self.question.parts and said[:1] != [""]:
-            # Before a noun such as "value", the adjective tells what it is.
-            telling = [w for w in phrase if w and not is_plain(w) and base(w) not in words.GENERIC]
-            telling = [
-                w for w in telling[-1:] if not self._is_sought(w) and base(w) not in words.AIMS
-            ]
-            odd += telling if telling == [head] else prompt.new_in(telling)
-        # A count or a probability is known by what it is of.
-        if head == "number" and is_told and rest[:1] == ["of"]:
-            counted = [*takewhile(lambda word: word not in _AFTER_A_NOUN, rest[1:])]
-            asked = prompt.asking.words | self.own
-            odd += counted[-1:] * (not any(words.sides(word)[0] & asked for word in counted))
-        odd += (
-            prompt.new_in(rest, self.own) if is_told and "chance" in words.names_for(head) else []
-        )
-        _refuse(
-            pieces, [word for word in odd if word not in self.own], "may not be what is asked for"
-        )
+        if not (self.question.parts or said[:1] == [""] or _is_method(said[start:])):
+            noun = other_noun(said[start:], self.prompt, self.own)
+            _refuse(pieces, [noun], "may not be what is asked for")
 
     def _check_ending(self, ending: list[_Piece], is_attached: bool = False) -> None:
         """After the value may come its unit or a symbol's gloss, and then nothing new."""
@@ -279,6 +285,12 @@ class Sentence:
             rest = [word for word in said if words.is_direction(word)]
         rest = [*takewhile(lambda word: word not in ("any", "all", "some"), rest)]
         odd = [prompt.rival_in(said), *prompt.new_in(rest)]
+        for piece in ending if is_attached else ():  # "3 on the right" is not the first part.
+            if names.spelling(spelt(piece.tokens)) in self.question.parts:
+                raise Misread(piece.tokens[0], "comes after its value")
+        conditions = (at for at, word in enumerate(said) if word in ("if", "when"))
+        if (start := next(conditions, None)) is not None and prompt.new_in(said[start + 1 :]):
+            raise Misread(ending[0].tokens[0], "may limit the answer to one case")
         if is_attached and said and self._is_scaled(ending):
             odd.append(said[0])
         _refuse(ending, [word for word in odd if word not in self.own], "may change the answer")
@@ -306,14 +318,15 @@ class Sentence:
                 else bool(words.names_for(noun.word) or is_name(noun.tokens))
             )
         # A count must be of what the question counts.
-        unit = [*takewhile(lambda word: word and not is_plain(word), self._said(ending))]
+        unit = [*takewhile(lambda word: word and not _is_idle(word), self._said(ending))]
         counted = set() if self.question.parts else prompt.counted - {"times"}
         is_other = counted and unit and not any(words.sides(word)[0] & counted for word in unit)
         return first in words.POSTFIX or bool(is_other and unit[-1].endswith("s"))
 
     def _label(self, opening: list[_Piece]) -> list[Token]:
         """A name that is the whole subject. Of several parts, the subject must say which it is."""
-        subject = [piece for piece in opening if not is_plain(piece.word) and piece.word != ":"]
+        subject = [p for p in opening if not is_plain(p.word) or p.word in self.question.parts]
+        subject = [piece for piece in subject if piece.word != ":"]
         named = [piece.tokens for piece in subject if not piece.word and is_name(piece.tokens)]
         if not self.question.parts:
             is_whole = all(p in subject or p.word in words.LINKS or p.word == ":" for p in opening)
@@ -326,6 +339,20 @@ class Sentence:
         parts = {names.spelling(text) for text in texts} & set(self.question.parts)
         label = parts.pop() if len(parts) == 1 else "".join(texts)
         return [Token("name", label, subject[0].tokens[0].position)] if label else []
+
+
+def _is_sought(noun: str, prompt: Prompt) -> bool:
+    return bool(sought_by(prompt).symbols and telling([noun])) and not other_noun([noun], prompt)
+
+
+def _is_idle(word: str) -> bool:
+    """A plain word is a noun in the plural, as "steps" is."""
+    return is_plain(word) and (word in words.PLAIN or not word.endswith("s"))
+
+
+def _is_method(said: list[str]) -> bool:
+    """Whether the words say how the value was found, as "by symmetry" and "using NumPy" do."""
+    return bool(re.fullmatch(r"by|from|\w+ing|computed|found|solved", "".join(said[:1])))
 
 
 def _refuse(pieces: list[_Piece], odd: list[str], problem: str) -> None:

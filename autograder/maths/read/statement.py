@@ -195,7 +195,8 @@ class _Reader:
         definitions = dict(self.scope.definitions)
         for opener, clause in clauses:
             bare = clause
-            if _is_said_to_be(clause, {"diagonal"}):
+            is_own = clause[0].kind == "name" and clause[0].text not in self.symbols.domains
+            if is_own and _is_said_to_be(clause, {"diagonal"}):
                 continue  # The entries that follow say so.
             while bare and bare[0].kind == "word" and _is_naming(bare[0].text):
                 bare = bare[1:]

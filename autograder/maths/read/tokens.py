@@ -56,7 +56,10 @@ _TO = r"\s*(?:,?(?:\s*2\s*,)?\s*(?:…|\.\.)\s*,?|\bto\b|:)\s*"
 _END = r"([A-Za-z](?: ?[-+] ?1)?|\d+)"
 _SUM = r"([∑Σ∏Π⋃]|\b(?:[sS]um|SUM|prod|(?:arg)?(?:max|min)))"
 _NAME = r"[^\W\d_][\u0300-\u036f]?(?:_\w|_\{[^{}]*\}|\d)?"
-_SPREAD = r"(?: of| is|:| ?=)?\s*([^\s,]*[^\s,.])"
+# A formula among words goes on to the next comma or word.
+_FORMULA = (
+    r"(?: of| is|:| ?=)?\s*((?:(?! (?!log|exp|sqrt)[a-z]{2,}(?![\w(])|\.\s)[^,;\n])*[^\s,;.])"
+)
 _NORMAL = (
     r"(?is)(?<![\w-])(?:an? )?(?:normal|normally|gaussian)(?: distribution| distributed| density)?"
     r",? with mean\b(?: of|:|\s*(?:μ ?)?=)?(.{1,80}?)(?:,? and|,) (?:an? )?"
@@ -85,9 +88,12 @@ _PHRASES = [
         (r"(?<=[^\W\d]|[)}])\.(?=(?:[^\W\d_](?![A-Za-z])|\())", "·"),
     ])),
     (re.compile(r"\|\||\["), rewrites([
+        (r"(?<![^\s=])(?<![\[,] )(\[[^\[\]\n=]*,[^\[\]\n=]*\](?: *\n *\[[^\[\]\n=]*\])+)(?!\s*\])",
+         lambda rows: f"[{rows[1].replace(chr(10), ', ')}]"),
         (r"\|\|([^|=]+)\|\|", r"‖\1‖"),
         (rf"\[\s*({_CELL}(?:[\s;]+{_CELL})+)\s*\]", _listed),
-        (rf"\[ *((?=[^\[\]]*\*){_TERM}(?: +{_TERM})+(?: *; *{_TERM}(?: +{_TERM})+)+) *\]", _listed),
+        (rf"\[ *((?=[^\[\]]*(?:\*|\w \d)){_TERM}(?: +{_TERM})+"
+         rf"(?: *; *{_TERM}(?: +{_TERM})+)+) *\]", _listed),
         (r"(?<=[\d.]\])(?:\s+(?=\[-?[\d.]+,)|\n *(?=\[-?[\d.]+\]))", ", "),
     ])),
     (re.compile(r"[∑Σ∏Π⋃∪]|[sS]um|SUM|[pP]rod|max|min"), rewrites([
@@ -111,10 +117,12 @@ _PHRASES = [
         (r"∪(?=_)|(?<=[|({])∪", "⋃"),
     ])),
     (re.compile(r"[a-z]{4}(?<!frac|sqrt)"), rewrites([
-        (rf"{_NORMAL}variance{_SPREAD}", r" N(\1, \2)"),
-        (rf"{_NORMAL}(?:standard deviation|std|sd){_SPREAD}", r" N(\1, (\2)^2)"),
+        (rf"{_NORMAL}(?:co)?variance(?: matrix)?{_FORMULA}", r" N(\1, \2)"),
+        (rf"{_NORMAL}(?:standard deviation|std|sd){_FORMULA}", r" N(\1, (\2)^2)"),
         (r"(?:\ban? )?\b(?:Beta|β) distribution,? with (?:parameters )?(?:[αa] ?=)?([^=,]+?)"
          r"(?:,? and|,) (?:[βb] ?=)?([^=,]*[^=,.])", r" Beta(\1, \2)"),
+        (rf"(?:\ban? )?Γ(?: distribution)?,? with shape(?: of|:| ?=)?([^,;]{{1,80}}?)"
+         rf"(?:,? and|,) rate{_FORMULA}", r" Γ(\1, \2)"),
         (r"\( ?shape ?=([^=]*), ?rate ?=", r"(\1,"),
         (r"\(\s*mean\s*=([^=]*),\s*var(?:iance)?\s*=", r"(\1,"),
         (r"\bwith respect to\b", " wrt "), (r"\b(?:ends?|ended|comes?|came) up with\b", "get"),
@@ -145,6 +153,10 @@ _PHRASES = [
         (rf"(?<![\w)])\(\s*((?=[^()]*\d\s+[\d.]){_CELL}(?:\s+{_CELL})+)(?<!\d \d{{3}})\s*\)",
          _listed),
     ])),
+    # LaTeX does not show braces, so `a {-b}` is a difference.
+    (re.compile(r" \{ ?[-+]"), rewrites([
+        (r"(\b\w|\)|[_^]\{[^{}]*\}|[_^]\w) +\{( ?[-+][^{},]*)\}", r"\1 \2"),
+    ])),
     (re.compile(r"<[^<>=]*,"), rewrites([
         (r"(?:^|(?<=[=+(-])|(?<=[=+-] ))<([^<>=]*,[^<>=]*)>|<([^<>=]*,[^<>=]*)>(?! *-?[\w\\({.])",
          r"⟨\1\2⟩"),
@@ -172,13 +184,14 @@ _PHRASES = [
     (re.compile(r"\biff\b|#"), rewrites([
         (r"\biff\b", "when"), (r"(?<!\S)# *(?:of )?(?=[a-z]{4}[a-z ]* ?[=:≤≥])", "number of "),
     ])),
-    (re.compile(r"Id|✓|→|grad|of them|approx"), rewrites([
+    (re.compile(r"Id|✓|→|grad|of them|approx|∛|\.shape"), rewrites([
+        (r"∛([\d.]+|\w|\([^()]*\))", r"√[3]{\1}"), (r"^\w+\.shape(?= *=)", "shape"),
         (r"\bId\b", "I"),
         (r"(?<=\S)\s*(?:✓|\(approx\w*\.?\))$|^[xz] *→(?= *[(\[⟦])|(?<=\S) +of them\b", ""),
         (r"^(\w)\.grad\b", r"∇_\1"),
     ])),
     (re.compile("∼"), rewrites([
-        (r"^(\w[^\s(]*) ?\|[^|=∼]+(?=∼)", r"\1 "), (r"∼ *Exp\b", "∼ Exponential"),
+        (r"^(\w[^\s(]*) ?\|[^|∼]+(?=∼)", r"\1 "), (r"∼ *Exp\b", "∼ Exponential"),
     ])),
     (re.compile(r"for|∀|…"), rewrites([
         (r"(,[^,…+·×*=-]+?[\d}]) *… *(?=\w)", r"\1, …, "),
@@ -194,7 +207,7 @@ _TOKEN = re.compile(
     r"(?P<grouped>(?=\d)(?<![\^_])(?:[1-9]\d{0,2}(?:(?:,|\{,\}|[ _])\d{3})+(?:\.\d+)?"
     r"|0,\d+|\d+\{,\}\d+)(?!\d|,\d))"
     rf"|(?P<number>(?=[\d.]){_NUMBER}|∞)"
-    r"|(?P<letters>(?:log(?:2|10|1p)|expm1|float(?:32|64)|int(?:32|64))(?=\()"
+    r"|(?P<letters>(?:log(?:2|10|1p)|expm1|float(?:32|64)|int(?:32|64))(?=\(| \d)"
     r"|[A-Za-z]+(?:(?:(?<=[A-Za-z]{2})'[std]|(?<=\bI)'[md]|'(?:ll|ve|re))\b|§)?(?![\u0300-\u036f]))"
     r"|(?P<relation>[=≥≤<>≈∝∼∈∉←→≠])"
     r"|(?P<sign>\*\*|//|\.(?:sum|mean|dot|shape)\b|\\(?:frac|binom|ones)"
@@ -320,7 +333,7 @@ def _add_letters(tokens: list[Token], token: Token, text: str, stems: frozenset[
         # An unknown run beside an operator is a name, as in dL/dw.
         follows_operator = bool(tokens) and tokens[-1].text in "+-*/·"
         is_glued |= not token.kind and (follows_operator or bool(re.match(r"/| ?[+*] ?\w", after)))
-        is_label = is_alone and after.lstrip().startswith(("=", "≈")) and not token.kind
+        is_label = is_alone and after.lstrip(" \n&").startswith(("=", "≈")) and not token.kind
         token.kind = "name" if (is_glued and run not in words.LINKS) or is_label else "word"
     token.kind = token.kind or "word"
     token.text = token.text.lower() if token.kind == "word" else token.text

@@ -167,8 +167,8 @@ _MARKDOWN = rewrites([
 _FONT = (
     r"\\(text(?:rm|bf|it|tt|sf|sc|up|normal)?|mbox|emph|math(?:rm|bf|it|cal|bb|bbm|ds|sf|tt|scr|op"
     r"|frak|normal|rel|bin|ord)|(?:bf|rm)(?= ?\{)|num|vb|vect|mat|bm|pmb|vec|overrightarrow"
-    r"|bold|boldsymbol|operatorname\*?|underline)"
-    r"(?![a-zA-Z])\s*"
+    r"|bold|boldsymbol|operatorname\*?|underline|(?:text)?color(?:box)? ?\{[^{}]*\})"
+    r"(?!(?<!\})[a-zA-Z])\s*"
     r"(?:\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\})?"
 )
 _LATEX = rewrites([
@@ -190,7 +190,7 @@ _LATEX = rewrites([
     (r"\\xrightarrow\{ ?[dD] ?\}", "∼"), (r"(?<=matrix\*\})\[[lcr]\]", ""),
     (r"\\left\s*<", "⟨"), (r"\\right\s*>", "⟩"),
     (r"\\(?:m?left|m?right|middle|[bB]igg?[lrm]?)(?![a-zA-Z])\.?", ""),
-    (rf"\\(?:label|[hv]space|[hv]?phantom|(?:text)?color(?:box)?|cline)\*?\{{(?:{_GROUP})?\}}"
+    (rf"\\(?:label|[hv]space|[hv]?phantom|cline)\*?\{{(?:{_GROUP})?\}}"
      r"|\\tag\*?\{[^{} ]*\}|\\m?(?:kern|hskip) *-?[\d.]+ ?[a-z]{2}", " "),
     (r"\\\\\[(?:-?[\d.]+\w\w|\\[a-z]+amount)\]", r"\\\\"),
     (r"(?:\\\\\s*\.\s*){2,}(?=\\\\)", r"\\\\ …"),

@@ -19,6 +19,7 @@ def _set(words: str) -> frozenset[str]:
 
 
 _SECTIONS = _sections()
+_LETTERS = [_set(line) for line in _SECTIONS.pop("letters").splitlines()]
 _LISTED = {name: _set(text.replace(",", " ")) for name, text in _SECTIONS.items()}
 _CLASSES = {word: name for name, listed in reversed(_LISTED.items()) for word in listed}
 _QUANTITIES = [_set(line) for line in _SECTIONS["quantities"].splitlines()]
@@ -47,7 +48,9 @@ PREPOSITIONS = _set("""
     of in on to for wrt by from into through across after via given if when above below under over
     within between
 """)
-NUMBERS = "zero one two three four five six seven eight nine ten".split()
+VERBS = COPULAS | _set(": has can will would must should satisfies")
+AFTER_A_NOUN = PREPOSITIONS | LINKS | VERBS | _set("that which at with as along")
+NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 GENERIC, PLACES, ROUNDING = _LISTED["generic"], _LISTED["places"], _LISTED["rounding"]
 HARMLESS = GENERIC | ROUNDING | _LISTED["harmless"]
 POSTFIX, UNFAVOURING = _LISTED["postfix"], _LISTED["unfavouring"] | NEGATIONS
@@ -114,6 +117,11 @@ def names_for(word: str) -> frozenset[str]:
     if base(word) not in _LISTED["quantities"]:
         return frozenset()
     return frozenset().union(*(line for line in _QUANTITIES if base(word) in line))
+
+
+def nouns_for(letter: str) -> frozenset[str]:
+    """What the letter usually stands for."""
+    return frozenset().union(*(line for line in _LETTERS if letter in line))
 
 
 @lru_cache(maxsize=4096)
