@@ -63,13 +63,9 @@ def assert_close(
     With no tolerance given, whole numbers must be equal, and others agree to 1e-6 of their size
     (1e-4 in single precision). With no `atol`, what is only rounding passes too.
     """
-    # The commonest comparison of all, for which NumPy would take ten times as long.
-    if type(got) is float and isinstance(expected, float) and not rounding.current().is_eager:
-        allowed = (_RTOL if rtol is None else rtol) * abs(expected) + (atol or 0)
-        if abs(got - expected) <= allowed < math.inf:
-            rounding.current().expected.append(np.asarray(expected))
-            return
-    _Comparison(rtol, atol, any_order).check(got, expected, what)
+    comparison = _Comparison(rtol, atol, any_order)
+    if not comparison.plainly_agree(got, expected):
+        comparison.check(got, expected, what)
 
 
 @dataclass(frozen=True)
@@ -77,6 +73,22 @@ class _Comparison:
     rtol: float | None
     atol: float | None
     any_order: bool
+
+    def plainly_agree(self, got: Any, expected: Any) -> bool:
+        """For the commonest values, on which `check` would take ten times as long.
+
+        It notes for `rounding` just what `check` would, since a rerun's notes must line up.
+        """
+        if type(got) is float and isinstance(expected, float):
+            case, rtol = rounding.current(), _RTOL if self.rtol is None else self.rtol
+            allowed = rtol * abs(expected) + (self.atol or 0)
+            if case.is_eager or not abs(got - expected) <= allowed < math.inf:
+                return False
+            case.expected.append(np.asarray(expected))
+            return True
+        if type(got) is int and type(expected) in (int, np.int64):
+            return not (self.rtol or self.atol) and got == int(expected)
+        return type(got) is type(expected) is str and got == expected
 
     def check(self, got: Any, expected: Any, what: str) -> None:
         if isinstance(expected, Handle):
@@ -160,11 +172,13 @@ class _Comparison:
         else:
             return
         for key in keys:
-            if not (type(mine[key]) is type(right[key]) is str and mine[key] == right[key]):
+            if not self.plainly_agree(mine[key], right[key]):
                 self.check(mine[key], right[key], f"{what.rstrip(',')}, at {brief(key)},")
 
     def labelled(self, got: Any, expected: Any, what: str) -> None:
         for axis in reversed(range(expected.ndim)):
+            if got.axes[axis].identical(expected.axes[axis]):
+                continue
             mine, right = (list(map(_label, each.axes[axis])) for each in (got, expected))
             order = _assert_same_labels(mine, right, what, ("row", "column")[axis], self.any_order)
             got = got.take(order, axis=axis)
@@ -179,8 +193,10 @@ class _Comparison:
             if (numbers := numbers_in(right)) is not None and (own := numbers_in(mine)) is not None:
                 self.entries(own, numbers, name, _label_of(right))
                 continue
+            if right.dtype.kind in "Mm" and mine.array.equals(right.array):
+                continue  # Dates are slow to list.
             for row, one, other in zip(right.index, cells(mine), cells(right), strict=True):
-                if not (type(one) is type(other) is str and one == other):
+                if not (self.plainly_agree(one, other) or all(map(_is_missing, (one, other)))):
                     self.check(one, other, f"{name.rstrip(',')}, row {brief(row)},")
 
     def sparse(self, got: Any, expected: Any, what: str) -> None:

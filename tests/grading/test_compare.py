@@ -10,6 +10,7 @@ from autograder.errors import StudentError
 
 TABLE = pd.DataFrame({"age": [3.0, np.nan], "kind": ["a", None]}, index=["p", "q"])
 AGES = pd.Series([3.0, 5.0], index=["p", "q"])
+DAYS = pd.Series(pd.to_datetime(["2027-01-02", None]))
 VAST = sparse.eye(10**6, format="csr")
 
 SAME = [
@@ -40,6 +41,8 @@ SAME = [
     ({"q": 5, "p": 3}, AGES),
     (AGES, {"q": 5, "p": 3}),
     (pd.Series(pd.to_datetime(["2027-01-02"])), np.array(["2027-01-02"], "M8[s]")),
+    (DAYS.copy(), DAYS),
+    (DAYS.astype("M8[s]"), DAYS),
     (AGES.index, AGES.index),
     (["p", "q"], AGES.index),
     (AGES.index, ["p", "q"]),
@@ -79,6 +82,9 @@ DIFFERENT = [
     (TABLE[["age"]], TABLE, "lacks the column 'kind'"),
     (TABLE.reset_index(drop=True), TABLE, "lacks the row 'p'"),
     (TABLE[::-1], TABLE, "rows in another order"),
+    (DAYS.ffill(), DAYS, "row 1, is"),
+    (pd.Series(["2027-01-02", None]), DAYS, "row 0, is '2027-01-02'"),
+    (DAYS.dt.tz_localize("UTC"), DAYS, "row 0, is"),
     (AGES.to_frame(), AGES, "has shape (2, 1)"),
     ([3, 6], AGES, "row 'q', is 6"),
     (VAST + sparse.coo_matrix(([1], ([7], [9])), VAST.shape), VAST, "at [7, 9], is 1"),
