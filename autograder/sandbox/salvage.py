@@ -73,21 +73,18 @@ def _split(source: str, filename: str, above: int) -> Iterator[ast.stmt | Broken
     while index < len(starts) - 1:
         first = starts[index]
         # A string or a bracket may run over lines that only look like a start.
-        runs = (
-            _parse("\n".join(lines[first:end]), filename, above + first)
-            for end in starts[index + 1 : index + _LONGEST_RUN]
-        )
-        failures: list[Broken] = []
-        for run in runs:
-            if not isinstance(run, Broken):
-                yield from run
-                index += len(failures)
-                break
-            failures.append(run)
+        ends = range(index + 1, min(index + _LONGEST_RUN, len(starts)))
+        index = next((end for end in ends if _is_sound(lines[first : starts[end]])), index + 1)
+        own = lines[first : starts[index]]
+        if isinstance(run := _parse("\n".join(own), filename, above + first), Broken):
+            yield from _around_fault(run, own, filename, above + first)
         else:
-            own = lines[first : starts[index + 1]]
-            yield from _around_fault(failures[0], own, filename, above + first)
-        index += 1
+            yield from run
+
+
+def _is_sound(lines: list[str]) -> bool:
+    """Apart from its file, which Python would read through for the line of each error."""
+    return not isinstance(_parse("\n".join(lines), "<lines>", 0), Broken)
 
 
 def _take_strays(lines: list[str], filename: str, above: int) -> Iterator[Broken]:
