@@ -26,6 +26,7 @@ from tests.maths.test_notation import bounded, cases, earned
 
 VALUES = Symbols(small="alpha gamma", real="r V(s) V(s') Q(s,a) Q(s',a')")
 DATA = Symbols(shapes={"X": "n d", "w": "d", "y": "n"}, positive="lambda")
+DATA_FORM = Expression(DATA)
 
 
 def number(prompt, key, **by_credit):
@@ -56,6 +57,9 @@ NAMES = [
     *number("Let λ = 1. Compute the effective size.", "2", full=["s = 2"], staff=["λ = 2"]),
     *number("How many of the points are core?", "2", full=["2 points"], staff=["2 border points"]),
     *number("Find E[max(X, Y)].", "2", staff=["E[min(X,Y)] = 2", "2 (I also got 2.26)"]),
+    *number("Give the expected value of the larger die.", "3", staff=["E[min] = 3"]),
+    *number("Give the posterior covariance.", "3", full=["Σ = 3"], staff=["Σ^{-1} = 3"]),
+    *number("Give the reconstruction of x.", "3", full=["x̂ = 3"], staff=["x = 3"]),
     *number("The loss is r²/2. What is the loss at 2?", "2", full=["L = 2"], staff=["r = 2"]),
     *number("Give the normaliser Z of a round.", "2", full=["Z_t = 2"], staff=["α = 2", "∇Z = 2"]),
     *number("Given ∂L/∂a = 1, write ∂L/∂z.", "2", full=["∂L/∂z = 2"], staff=["∂L/∂a = 2"]),
@@ -303,6 +307,26 @@ WORDINGS = [
     *cases(Expression(Symbols(whole="n")), "1 - e^(-100 n)", staff=["1"], full=["1 - exp(-100n)"]),
     *cases(Shape(), "2 × 3", full=["(2, 3)", "out.shape = [2, 3]"], zero=["3 × 3"]),
     *cases(Number(), "4", full=["∛64", "log2 16"]),
+    *cases(DATA_FORM, "max(0, X w - y)", full=["(Xw - y)^+"]),
+    *cases(DATA_FORM, "(X^T X)^-1 X^T y", full=["(X^T X)^+ X^T y"]),
+    *cases(
+        Equation(Symbols(shapes={"S": "d d", "u": "d"}, symmetric="S", real="lambda"), "u"),
+        "S u = λ u",
+        full=["(S - λI) u = 0", "2Su - 2λu = 0", "u^T S = λ u^T"],
+        staff=["Su = 2λu", "Su + λu = 0", "u = 0"],
+    ),
+    *cases(
+        Expression(Symbols(), parts="lower upper", prompt="Give the lower and upper ends."),
+        "lower = 3, upper = 9",
+        full=["lower: 3, upper: 9", "Upper = 9, lower = 3", "lower 3, upper 9"],
+        zero=["upper = 3, lower = 9"],
+    ),
+    *cases(
+        Selection("A B", prompt="With k(x, z) narrow, what is likely? (a) bias (b) overfitting"),
+        "B",
+        same_selection,
+        full=["B. Overfitting"],
+    ),
     *cases(Expression(Symbols()), "(3, 4)", zero=["[1, 0]^T"]),
     *number("How many weights are there?", "460800", full=["460.8k", "0.4608M weights"]),
     *number("By what factor must n grow?", "9", full=["9x", "9 times as many"], zero=["6 times"]),

@@ -74,6 +74,8 @@ class Selection(TypedForm[Selected]):
             raise ValueError("a selection needs two or more options that differ by more than case")
         self.wordings = dict(options) if isinstance(options, Mapping) else {}
         question, *listed = _LISTED_OPTION.split(prompt)
+        while len(listed) > 2 * len(self.options):  # The "z)" of "k(x, z) is" lists nothing.
+            question = f"{question}{listed.pop(0)}) {listed.pop(0)}"
         if [name.lower() for name in listed[::2]] == list(self.by_name):
             listed[-1], *after = re.split(r"\n|(?<=\S\.) (?=[A-Z])", listed[-1], maxsplit=1)
             texts = [re.sub(r"[,;.?]?\s*(?:\b(?:or|and)\s*)?$", "", text) for text in listed[1::2]]

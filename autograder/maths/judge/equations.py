@@ -118,6 +118,8 @@ class _Pair:
         self.reached: set[tuple[Node, ...]] = set()
         self.seen: set[bool] = set()
         self.gaps = 0
+        # Whether the key was seen to hold anywhere but at 0.
+        self.has_solutions = False
 
     def places(self) -> Iterator[tuple[Space, Place]]:
         has_arrays = not self.symbols.shapes.keys().isdisjoint(self.unknowns)
@@ -138,6 +140,7 @@ class _Pair:
                 given, wanted = (side_of(each, space, place) for each in (self.answer, self.key))
                 if given and wanted:
                     self.seen.add(given.holds)
+                    self.has_solutions |= wanted.holds and max(map(abs, place)) > TIE
                     yield given, wanted
                 elif wanted:
                     self.gaps += wanted.holds and space.turn < MODERATE
@@ -172,10 +175,18 @@ class _Pair:
             raise Likely("The answer differs only where the two sides of an inequality are equal.")
         if self.gaps:
             raise Likely(HAS_GAPS)
+        givens = (symbols_in(self.answer) | symbols_in(self.key)).difference(self.unknowns)
+        if givens and not self.has_solutions and not self.is_restated():
+            raise Undecided("The answer and the key hold only at 0, for most of their symbols.")
         for tests in set(systems(self.answer)) - self.reached:
             if not self.is_domain(tests[-1]):
                 raise Likely("The answer has a condition whose edge was never reached.")
         return True
+
+    def is_restated(self) -> bool:
+        """Only 0 solves both S u = λ u and S u = 2λ u, unless λ is special. So compare sides."""
+        turned = self.answer._replace(args=tuple(apply("transpose", x) for x in self.answer.args))
+        return any(is_rescaled(each, self.key, self.symbols) for each in (self.answer, turned))
 
     def is_domain(self, test: Node) -> bool:
         """Whether it is like 0 < η for a positive η, or has no unknown."""

@@ -11,7 +11,7 @@ from autograder.maths.read.typography import normalise
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import MINUS_ONE, TWO, Node, apply, symbol
 
-_DERIVATIVE = re.compile(r"(?:\\frac\{|[(\[])?(?:[∂∇]|d.*(?:/|\}\{)d)|lim|arg(?:min|max)")
+_DERIVATIVE = re.compile(r"[(\[]?(?:\\frac\{)?(?:[∂∇]|d.*(?:/|\}\{)d)|lim|arg(?:min|max)")
 _HAS_DERIVATIVE = re.compile(r"[∂∇]")
 # These act on all that follows them.
 _OPERATOR = re.compile(r"lim|arg|\\frac\{[∂d]\}")

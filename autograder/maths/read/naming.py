@@ -35,6 +35,8 @@ def is_other_label(label: str, prompt: Prompt) -> bool:
     if _is_half(label, prompt):
         return True
     name, sought = name_of(label), sought_by(prompt).names
+    if _is_made(label, prompt):
+        return False
     if alike := [each for each in sought if _has_same_operand(name, each)]:
         return not any(_starts_like(name, x) and len(x.steps) == len(name.steps) for x in alike)
     if said := _words_of(label, prompt):
@@ -70,6 +72,15 @@ def _is_half(label: str, prompt: Prompt) -> bool:
     if not (is_joined and (half := re.search(rf"(\w-){word}\b|\b{word}-\w", prompt.sought))):
         return False
     return not half[1] or bool(re.search(rf"(?<![\w-]){word}(?![\w-])", prompt.text))
+
+
+def _is_made(label: str, prompt: Prompt) -> bool:
+    """A new x̂ or x* may be "the reconstruction of x", though not its variance or its minimiser."""
+    symbol, sought = symbol_of(label), sought_by(prompt)
+    if not (symbol and symbol.is_found) or sought.symbols or label in prompt.text:
+        return False
+    steps = [step for name in sought.names if name.operand == symbol.head for step in name.steps]
+    return bool(steps) and not any(words.names_for(x) or _OPTIMISES.match(x) for x in steps)
 
 
 def _starts_like(name: Name, sought: Name) -> bool:
@@ -124,6 +135,8 @@ def _is_free_operand(name: Name, sought: list[Name], prompt: Prompt) -> bool:
     if name.variable and not symbol:  # The function is written out.
         return True
     letters = re.findall(r"[^\W\d_]+", re.sub(r"_\w|_\{[^{}]*\}", "", name.operand))
+    if any(prompt.is_contrary(run) for run in letters if run[2:]):
+        return False
     is_event = name.steps == ("probability",)
     is_function = symbol and len(symbol.head) == 1 and not is_event
     is_new = not any(map(prompt.has_name, letters[:1] if is_function else letters))
@@ -152,7 +165,7 @@ def _is_free(label: str, prompt: Prompt) -> bool:
         return not re.search(rf"\b{label} ?=", prompt.text)
     if prompt.has_name(symbol.head):
         return not _is_taken(symbol, prompt)
-    if symbol.inside and symbol.head.isascii():
+    if symbol.inside and symbol.head.isascii() and (named or "_" not in symbol.scripts):
         # A function of the student's own naming must have the initial of something that is asked.
         initials = {word[0] for word in prompt.asking.said if not is_plain(word)}
         return symbol.head.lower() in _USUAL_FUNCTIONS.union(() if named else initials)

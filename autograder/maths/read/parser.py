@@ -86,7 +86,10 @@ class _Parser(References):
             return apply("inverse", value) if script == "-T" else value
         if script == "†" or (script == "+" and (len(group) > 1 or self.peek().kind != "number")):
             self.take_group()
-            return apply("pinv", base) if is_array else apply("max", ZERO, base)
+            # (W x + b)^+ is a ReLU, and X^+ a pseudoinverse.
+            has_vector = any(len(self.symbols.shapes.get(n, ())) == 1 for n in symbols_in(base))
+            is_inverse = is_array and (script == "†" or has_vector == self.suppose("^+"))
+            return apply("pinv", base) if is_inverse else apply("max", ZERO, base)
         exponent = self.nested(
             self.signed_power if caret.text == "**" else lambda: self.exponent(base)
         )

@@ -36,9 +36,17 @@ def _rules(question: Question) -> _Rules:
     elif re.search(r"\w ?\(|[a-z]{3}-\w", sought):  # As a label, its symbols need no declaring.
         yield r"^[^=]+(?==)", lambda left: left[0] * (flat(left[0]) != flat(sought))
     if question.symbols.shapes:
+        yield r"^(?:[tT]he )?[iI]dentity(?: matrix)?(?=\W*$)", "I"
         yield r"(?<=[A-Za-zα-ω]) \. (?=[A-Za-zα-ω](?![a-z]| [a-z]{2}))(?=[^(]*\))", " · "
     if not question.symbols.domains:
         yield from _numbers(question)
+    if named := "|".join(part for part in question.parts if part[3:] and part.isalpha()):
+        # A noun of the question may follow each name, as in "single linkage: 3".
+        nouns = "|".join(filter(None, question.prompt.asking.said))
+        yield (
+            rf"(?i)(?:^|(?<=[,;\n] )|(?<=\n))({named})(?: (?:{nouns}))?(?: *[:=]| (?=-?\d))",
+            lambda label: f"{label[1].lower()} =",
+        )
     if question.parts:
         shared = r"(?<!\S)([\w{}]+) *= *([\w{}]+) *= *([^,;\n]*[^=,;\n.])(?=[,;\n]|\.?$)"
         yield shared, partial(_for_each, question.parts)

@@ -51,6 +51,7 @@ _STEPS = [
         ("accuracy", r"(?i:acc)"),
     ]
 ]
+_ENTRY = re.compile(r"^([(\[].*[)\]])_\{?[ijkl,]+\}?$")
 # These act on any formula, which is then a step of the working and no name.
 _ARITHMETIC = frozenset({"negative", "square", "inverse", "transpose", "log"})
 _SYMBOL = re.compile(
@@ -76,13 +77,13 @@ class Symbol(NamedTuple):
 
     @property
     def is_found(self) -> bool:
-        """Whether a hat or a star marks it as an estimate or an optimum."""
-        return bool(re.search("[\u0302*]|star", self.scripts))
+        """Whether an accent or a star marks it as an estimate or an optimum."""
+        return bool(re.search("[\u0302\u0303*]|star", self.scripts))
 
 
 @lru_cache(maxsize=2048)
 def name_of(label: str) -> Name:
-    text = _unbracketed(normalize("NFD", label).strip().removesuffix("*"))
+    text = _unbracketed(_ENTRY.sub(r"\1", normalize("NFD", label).strip().removesuffix("*")))
     for word, pattern in _STEPS:
         if match := pattern.fullmatch(text):
             found = {group.rstrip("2"): text for group, text in match.groupdict().items() if text}

@@ -108,6 +108,7 @@ class Sentence:
         )
         is_prose |= label[0].kind == "number" and label[-1].kind == "word"
         is_sum = label[1:] and all(token.kind not in ("name", "word") for token in label)
+        is_sum = is_sum and label[0].kind != "reducer"
         typed = "".join(" " * token.spaced + token.text for token in label).strip()
         is_other = is_other_variate if is_variate else is_other_label
         is_declared = is_authors(label, self.question) and not name_of(typed).variable

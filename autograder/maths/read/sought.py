@@ -64,7 +64,9 @@ def sought_by(prompt: Prompt) -> Sought:
     for phrase in _AND.split(_ASIDE.sub(" ", prompt.sought)):
         steps: list[str] = []
         # The shape of an array is called by the array's name.
-        for part in _OF.split(f" {re.sub('^the (?:shape|size|dimensions) of', '', phrase)} "):
+        for part in _OF.split(
+            f" {re.sub('^the (?:output )?(?:shape|size|dimensions?) of', '', phrase)} "
+        ):
             said, formula = _said_and_formula(_BEYOND.sub("", part))
             *adjectives, noun = ["", *telling(said)]
             inner = name_of(formula)

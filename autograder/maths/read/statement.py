@@ -68,7 +68,7 @@ class Statement:
 
 
 def tokens_of(text: str, question: Question, working: str = "") -> list[Token]:
-    stems = question.symbols.stems
+    stems = question.symbols.stems.union(x for x in question.parts if x[3:] and f"{x} =" in text)
     if "=" in text or working or " in " in text:
         stems |= _own_names(f"{working}\n{text}", stems)
     return tokenise(text, stems)
@@ -242,9 +242,9 @@ class _Reader:
 
     def is_gloss(self, opener: Token, clause: list[Token]) -> bool:
         """Whether the clause is like "I is the d × d identity matrix", or "X ∈ R^{n×d}"."""
-        head = clause[0].text
+        head, sizes = clause[0].text, map(str.lower, self.symbols.dimensions)
         if head in _GLOSSES and head not in self.symbols.domains and opener.kind == "word":
-            if _is_said_to_be(clause, {*_GLOSSES[head].split(), *self.symbols.dimensions}):
+            if _is_said_to_be(clause, {*_GLOSSES[head].split(), *sizes}):
                 return True
             raise Misread(clause[0], "is given a meaning that the answer cannot use")
         declared = re.fullmatch(r"(?:∀|forall|forany)?(\w+)∈R(?:\^\{?([\w×]+)\}?)?", spelt(clause))

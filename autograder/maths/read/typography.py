@@ -55,6 +55,7 @@ _COMMANDS = {
     for name in [*GREEK, *(ascii_letters if font not in ("b", "up") else "")]
 } | _COMMANDS
 _COMMANDS |= {"because": " because ", "Rarr": "⇒", "rarr": "→"}
+_COMMANDS |= {"EE": " E ", "PP": " P ", "RR": " R ", "VV": " Var "}
 _COMMANDS |= {sign: sign for sign in "{}_*#%-+.=<>"}
 # Operators, with the macros that most preambles define for them.
 _COMMANDS |= {
@@ -166,7 +167,7 @@ _MARKDOWN = rewrites([
 ])  # fmt: skip
 _FONT = (
     r"\\(text(?:rm|bf|it|tt|sf|sc|up|normal)?|mbox|emph|math(?:rm|bf|it|cal|bb|bbm|ds|sf|tt|scr|op"
-    r"|frak|normal|rel|bin|ord)|(?:bf|rm)(?= ?\{)|num|vb|vect|mat|bm|pmb|vec|overrightarrow"
+    r"|frak|normal|rel|bin|ord)|(?:bf|rm)(?= ?\{)|num|vb|vect|mat|bm|pmb|[vV]ec|overrightarrow"
     r"|bold|boldsymbol|operatorname\*?|underline|(?:text)?color(?:box)? ?\{[^{}]*\})"
     r"(?!(?<!\})[a-zA-Z])\s*"
     r"(?:\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\})?"
