@@ -82,7 +82,7 @@ DIFFERENT = [
     (TABLE[["age"]], TABLE, "lacks the column 'kind'"),
     (TABLE.reset_index(drop=True), TABLE, "lacks the row 'p'"),
     (TABLE[::-1], TABLE, "rows in another order"),
-    (DAYS.ffill(), DAYS, "row 1, is"),
+    (DAYS.ffill(), DAYS, "row 1, should be"),
     (pd.Series(["2027-01-02", None]), DAYS, "row 0, is '2027-01-02'"),
     (DAYS.dt.tz_localize("UTC"), DAYS, "row 0, is"),
     (AGES.to_frame(), AGES, "has shape (2, 1)"),
