@@ -6,6 +6,7 @@ import sys
 from importlib import import_module
 
 from autograder.errors import StaffError
+from autograder.stack import with_room
 
 
 def main() -> None:
@@ -15,7 +16,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Not every terminal can show η or w₀.
     try:
-        code = _run(sys.argv[1:])
+        code = with_room(_run, sys.argv[1:])
     except (StaffError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         code = 2 if isinstance(error, StaffError) else 1

@@ -12,7 +12,7 @@ from pathlib import Path
 # At the margin of a module, or of a line of a notebook's cell.
 _AT_MARGIN = re.compile(r'(?m)(?:^|"|\\n)(?:import ([\w.]+)|from ([\w.]+) import (\w+))')
 # What follows `from`, `import`, `__import__` or `import_module` on its line.
-_IMPORTED = re.compile(r"(?:from|import)(?:\\\r?\n|.)*")
+_IMPORTED = re.compile(r"(?:from|import)(?:.*\\\r?\n)*.*")
 # Code draws with matplotlib through these too.
 _SIGNS_OF_PLOTTING = "seaborn", "pylab", ".plot", ".hist(", ".boxplot("
 _MAX_PARTS = 100  # Of one package, so that they fit in a message.

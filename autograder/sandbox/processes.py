@@ -67,7 +67,8 @@ def _start_server(
     path = [*filter(os.path.isabs, sys.path), str(ENGINE.parent)]
     code = (
         f"import sys; sys.path[:] = {path!r}; import gc; gc.disable(); "
-        f"from autograder.sandbox.server import {entry}; {entry}(*sys.argv[1:])"
+        "from autograder.stack import with_room; "
+        f"from autograder.sandbox.server import {entry}; with_room({entry}, *sys.argv[1:])"
     )
     server = subprocess.Popen(
         [sys.executable, "-c", code, *args],
