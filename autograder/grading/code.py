@@ -123,7 +123,7 @@ class CodeGrading:
         parts = [(grader, self._search(grader, student)) for grader in self.graders[id_]]
         outcome = combine(parts)
         if not outcome.credit and outcome.state != "error" and self.code.is_blank(id_):
-            return self._not_written(question.file)
+            return self._not_written(question.file, self.code.doubt_if_blank(id_))
         if (
             outcome.state == "graded"
             and not outcome.credit
@@ -140,8 +140,8 @@ class CodeGrading:
             )
         return outcome
 
-    def _not_written(self, file: str) -> Outcome:
-        doubt = self.submission.doubts_if_blank.get(file)
+    def _not_written(self, file: str, doubt: str = "") -> Outcome:
+        doubt = self.submission.doubts_if_blank.get(file, doubt)
         return Outcome("review", notice=doubt) if doubt else NOT_WRITTEN
 
     def _module(self, file: str, name: str) -> StudentModule | Outcome:

@@ -20,7 +20,7 @@ from autograder.grading.reference import HIDDEN, PUBLIC, Reference
 from autograder.grading.replay import Replays
 from autograder.grading.staff_modules import StaffModules
 from autograder.grading.stand_in import Responder
-from autograder.grading.written import grade_answer
+from autograder.grading.written import grade_answers
 from autograder.intake.answers import prompts, read_answers
 from autograder.model import Job, Outcome, Result, Submission, joined
 from autograder.sandbox.processes import Sandbox
@@ -123,9 +123,8 @@ class Runner:
             try:
                 answers = read_answers(submission, self.assignment)
                 collaborators = answers.answers.get(COLLABORATORS, "")
-                for id_ in written:
-                    graders, is_judged = self.graders.get(id_, []), not self.is_self_check
-                    outcomes[id_] = grade_answer(id_, graders, answers, self._prompts, is_judged)
+                is_judged = not self.is_self_check
+                outcomes |= grade_answers(written, self.graders, answers, self._prompts, is_judged)
             except Exception as error:
                 outcomes |= dict.fromkeys(written, our_fault(error))
         return Result({id_: outcomes[id_] for id_ in ids}, tuple(notes), collaborators)

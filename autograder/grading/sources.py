@@ -104,6 +104,13 @@ def is_overwritten(name: str, source: bytes) -> bool:
     return any(are_code) and not are_code[-1]
 
 
+def is_stub_again(name: str, source: bytes) -> bool:
+    """Whether a function was written above the template's stub, which then replaces it."""
+    tree = parsed(source)
+    own = [each for each in (tree.body if tree else ()) if name in names_set_by(each)]
+    return len(own) > 1 and bool(_PLACEHOLDER.fullmatch(ast.unparse(_body(own[-1])[-1])))
+
+
 def may_differ_with(name: str, sources: Iterable[bytes], theirs: bytes, ours: bytes) -> bool:
     """Whether a name of `sources` rests on anything in which two versions of a module differ."""
     try:

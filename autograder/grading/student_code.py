@@ -8,10 +8,12 @@ from autograder.grading.sources import (
     is_blank,
     is_harmless,
     is_overwritten,
+    is_stub_again,
     is_under_main,
     may_differ_with,
     reaches_out,
 )
+from autograder.grading.stray_code import stray_in
 from autograder.model import Outcome, Submission
 from autograder.notebooks import as_module
 from autograder.sandbox.module import STOPPED
@@ -64,6 +66,14 @@ class StudentCode:
         template = self.reference.modules.template_of(question.file)
         return self.is_named(id_) and is_blank(name, self.source_of(id_), template, self._sources)
 
+    def doubt_if_blank(self, id_: str) -> str:
+        questions = self.settings.questions
+        file = questions[id_].file
+        asked = {i: self.settings.function_of(i).partition(".")[0] for i in questions}
+        template = self.reference.modules.template_of(file)
+        name = stray_in(self.source_of(id_), template, asked.values(), asked[id_])
+        return name and f"This is blank, but {file} has {name}, which may be meant for it."
+
     def doubt(self, id_: str, failure: Outcome) -> str:
         """Where the code that failed is not quite what its student ran."""
         name = self.settings.function_of(id_)
@@ -74,6 +84,14 @@ class StudentCode:
             return 'What stands under `if __name__ == "__main__":` is not run in grading.'
         if failure.mistake.endswith(f"does not define {name}.") and is_overwritten(name, source):
             return f"A later line gives the name {name} to a value."
+        if is_stub_again(name, source):
+            return f"{name} is defined again further down, and that one is empty."
+        if failure.mistake.endswith(f"does not define {name}."):
+            definition = re.compile(rb"(?:def|class) +%b\b" % re.escape(name.encode()))
+            if any(map(definition.search, self._sources)):
+                return f"{name} is defined in another file, or inside other code."
+        if "attempted relative import" in failure.feedback + failure.for_staff:
+            return "It was not run as a part of a package."
         for file, versions in self._replaced.items() if failure.mistake == STOPPED else ():
             if may_differ_with(name.partition(".")[0], self._sources, *versions):
                 return f"It was run with the course's {file}, and not with yours."

@@ -1,5 +1,6 @@
 """Grades the written answers of one submission."""
 
+import re
 from collections.abc import Mapping
 from functools import partial
 from typing import Any, TypeVar
@@ -7,7 +8,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from autograder.errors import GraderError
-from autograder.grading.graders import Grader, Test
+from autograder.grading.graders import Grader, Graders, Test
 from autograder.grading.outcomes import UNCHECKED, combine, our_fault
 from autograder.grading.staff_modules import Keys
 from autograder.grading.trial import as_verdict, is_failed_assertion
@@ -19,6 +20,9 @@ from autograder.verdict import Verdict
 T = TypeVar("T")
 
 NO_ANSWER = Outcome("graded", notice="No answer.")
+_LABEL = re.compile(r"^\W*(?:Answer:|[a-h][.)] )")
+_CLAUSE_END = re.compile(r"[.,:!] +(?=[^\W\d]{2})| (?:because|since) ")
+_SHORT, _MAX_PIECES = 40, 8
 
 
 class _ReadOnly(BaseException):
@@ -82,6 +86,35 @@ class _NoKeys:
 
     def __call__(self, *args: object, **kwargs: object) -> None:
         raise _ReadOnly
+
+
+def grade_answers(
+    ids: list[str],
+    graders: Graders,
+    answers: Answers,
+    prompts: Mapping[str, str],
+    is_judged: bool,
+) -> dict[str, Outcome]:
+    """A blank waits too if its grader can read a piece of the nearest text that nothing read."""
+    outcomes = {i: grade_answer(i, graders.get(i, []), answers, prompts, is_judged) for i in ids}
+    for order in ids, ids[::-1]:
+        near, pieces = "", list[str]()
+        for id_ in order:
+            outcome = outcomes[id_]
+            if outcome.answer:
+                near, pieces = id_, [] if outcome.reading else _pieces(outcome.answer)
+            elif outcome.is_blank and id_ in graders:
+                tries = (Answers({id_: piece}, {}) for piece in pieces)
+                if any(grade_answer(id_, graders[id_], e, prompts, False).reading for e in tries):
+                    outcomes[id_] = Outcome("review", notice=f"The answer may be under {near}.")
+    return outcomes
+
+
+def _pieces(text: str) -> list[str]:
+    """How it starts, and its short lines but for those that are set as formulas."""
+    lines = [_LABEL.sub("", line).strip() for line in re.split(r"\n|; ", text) if line.strip()]
+    short = (line for line in lines[1:] if len(line) <= _SHORT and line[:1] not in "$\\&")
+    return [_CLAUSE_END.split(lines[0], maxsplit=1)[0], *short][:_MAX_PIECES]
 
 
 def grade_answer(

@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from functools import cached_property
 
 from autograder import notebooks
-from autograder.assignment.folder import CHECKS
+from autograder.assignment.folder import CHECKS, TEMPLATE
 from autograder.intake.archives import MAX_ARCHIVE_BYTES, MB, Damaged, unpack
 from autograder.intake.expected import is_prose
 from autograder.intake.tree import File, Folder, Hazard, Node, Refusal
@@ -22,6 +22,7 @@ MAX_FILE_BYTES = 8 * MB
 MAX_HIDDEN_FILES = 200
 
 _CHECKPOINTS = ".ipynb_checkpoints"
+_TYPED_IN = ".py", ".md", ".tex", notebooks.SUFFIX
 _MADE_BY_TOOLS = re.compile(
     r"\.(?:git(?:hub|ignore|attributes|keep)?|hg|svn|DS_Store|_.*|idea|vscode|ipynb_checkpoints"
     r"|\w+_cache|tox|venv|autograder|.*\.sw[op]|~lock\..*|\.)"
@@ -52,7 +53,8 @@ class Item:
         if self.file.suffix == notebooks.SUFFIX:
             with suppress(notebooks.InvalidNotebook):
                 return notebooks.as_module(self.content, self.file.name)
-        return self.content if self.file.name.lower().endswith((".py", ".py.txt")) else b""
+        is_module = self.file.name.lower().endswith((".py", ".py.txt", ".py~"))
+        return self.content if is_module else b""
 
     def holding(self, content: bytes) -> "Item":
         """The same file in another form."""
@@ -125,14 +127,18 @@ class Contents:
         folder = Folder(folder.name, folder.listing())
         children = folder.children()
         if not children and (folder.is_tooling or folder.name == CHECKS):
+            for each in folder.entries:  # A student may have edited the self-check's originals.
+                if each.name == TEMPLATE and isinstance(each, Folder):
+                    for copy in (e for e in _files_in(each) if e.suffix in _TYPED_IN):
+                        self._add_size(copy)
+                        self.hidden_work.append(Item((*inside, each.name), copy))
             return
         if inside and not (children or is_archive):
             self.folders.append(inside)
         self._wait_for(inside, [each for each in folder.entries if each.name.startswith(".")])
         for each in folder.entries:
             if each.name == _CHECKPOINTS and isinstance(each, Folder):
-                copies = (e for e in each.listing()[:MAX_HIDDEN_FILES] if isinstance(e, File))
-                self.checkpoints += (Item((*inside, each.name), copy) for copy in copies)
+                self.checkpoints += (Item((*inside, each.name), copy) for copy in _files_in(each))
         for child in children:
             self._visit(child, inside, nesting)
 
@@ -161,6 +167,10 @@ class Contents:
             elif not node.is_tooling:
                 self.folders.append(inside)
                 self._wait_for(inside, node.listing())
+
+
+def _files_in(folder: Folder) -> list[File]:
+    return [each for each in folder.listing()[:MAX_HIDDEN_FILES] if isinstance(each, File)]
 
 
 def _may_be_work(hidden: File) -> bool:

@@ -1,7 +1,6 @@
 """How to know the files that an assignment asks for, by name or by content."""
 
 import codecs
-import difflib
 import hashlib
 import re
 from dataclasses import dataclass
@@ -17,9 +16,7 @@ from autograder.model import Submission
 
 # What browsers, file managers and Canvas add to a name that is already taken.
 COPY_MARK = r"(?:[ _]?\(\d+\)|[- ]\d+|[- ]+copy(?: \d+)?|-[0-9a-f]{8}-[0-9a-f-]{27})*"
-_PEEK_BYTES = 2**20
-_MAX_OWN_NAMES = 200
-_DEFINED = re.compile(rb"\n(?:def|class) +(\w{1,80})")
+PEEK_BYTES = 2**20
 _WRITTEN_WORK = ("answer", "answers", "written", "writeup", "proofs")
 _HANDOUT_FILES = re.compile(
     r"(readme|licen[cs]e|requirements)(\.(md|txt|rst))?|(conftest|setup)\.(py|cfg|sh)|pytest\.ini"
@@ -87,16 +84,6 @@ class ExpectedFile:
             return file.name.lower().endswith((".py", ".py.txt"))
         return file.suffix in (".md", ".markdown", ".txt")
 
-    def misspelt_in(self, code: bytes) -> str:
-        """A function or class that may be meant for one that is asked for, and is not there."""
-        defined = _defined_in(code)
-        given = _defined_in(self.given_code)
-        absent = (given & set(self.asked)) - defined
-        for own in sorted(defined - given)[:_MAX_OWN_NAMES] if absent else ():
-            if difflib.get_close_matches(own.lower(), [*map(str.lower, absent)], cutoff=0.7):
-                return own
-        return ""
-
     @cached_property
     def given_code(self) -> bytes:
         is_module = not (self.is_notebook and self.template)
@@ -146,18 +133,18 @@ class Expected:
 
     def holds_work(self, file: File) -> bool:
         kinds = [each for each in self.files if each.may_be(file) or file.suffix == ".ipynb"]
-        return any(each.content_pattern.search(file.read(_PEEK_BYTES)) for each in kinds)
+        return any(each.content_pattern.search(file.read(PEEK_BYTES)) for each in kinds)
 
     def prints_other_work(self, script: bytes) -> bool:
         """Whether it prints, but uses none of the graded code, and so may work out an answer."""
         asked = (name.encode() for each in self.files if each.is_code for name in each.asked)
         return b"print(" in script and not any(name in script for name in asked)
 
-    def may_answer_in_code(self, code: bytes) -> bool:
-        return self._traces.in_code(code[:_PEEK_BYTES])
-
-    def may_answer_in_data(self, file: File, is_used: bool) -> bool:
-        return self._traces.in_data(file.read(_PEEK_BYTES), is_used)
+    def added_to(self, file: File) -> bytes:
+        """Its lines that the handout's file of that name lacks."""
+        given = set(map(bytes.strip, self._originals.get(file.name, b"").splitlines()))
+        lines = file.read(PEEK_BYTES).splitlines()
+        return b"\n".join(line for line in lines if line.strip() not in given)
 
     def is_ours(self, file: File) -> bool:
         """Whether it has the name of a file that comes with the handout and is never graded."""
@@ -212,7 +199,7 @@ class Expected:
         return {name: tidy(each) for name, each in contents(self.assignment.template).items()}
 
     @cached_property
-    def _traces(self) -> Traces:
+    def traces(self) -> Traces:
         return traces_in(self.assignment)
 
     @cached_property
@@ -236,10 +223,6 @@ def is_prose(name: str) -> bool:
 
 def tidy(content: bytes) -> bytes:
     return content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").strip()
-
-
-def _defined_in(code: bytes) -> set[str]:
-    return set(map(bytes.decode, _DEFINED.findall(b"\n" + code)))
 
 
 def _cells(content: bytes) -> list[notebooks.Cell] | bytes:

@@ -8,12 +8,20 @@ from autograder import notebooks
 from autograder.assignment.folder import Assignment
 from autograder.errors import StaffError
 from autograder.intake.answers import is_source
+from autograder.intake.answers.notes import ABOUT_THE_HAND_IN
 from autograder.intake.archives import MB
 from autograder.intake.companions import Companions, Mentions, folded, with_what_it_names
 from autograder.intake.contents import MAX_FILE_BYTES, Contents, Item, Parts
-from autograder.intake.expected import Expected, ExpectedFile, is_document, tidy
+from autograder.intake.expected import (
+    PEEK_BYTES,
+    Expected,
+    ExpectedFile,
+    is_document,
+    is_prose,
+    tidy,
+)
 from autograder.intake.listing import listed
-from autograder.intake.rivals import is_rival, is_set_aside
+from autograder.intake.rivals import done_in, is_rival, is_set_aside
 from autograder.intake.tree import File, Folder, Node, Refusal, on_disk
 from autograder.model import Submission
 
@@ -23,9 +31,11 @@ _NO_PROSE = re.compile(
     r"|bin|log|out|ya?ml|toml|ini|cfg|lock|sh|sty|cls|bib)|makefile",
     re.IGNORECASE,
 )
-_SETTINGS = re.compile(r"pyproject\.toml|environment\.ya?ml|.*\.(lock|sty|cls)", re.IGNORECASE)
+_SETTINGS = re.compile(r"pyproject\.toml|environment\.ya?ml|.*\.(lock|sty|cls|bib)", re.IGNORECASE)
 _MADE_BY_LATEX = (".aux", ".toc", ".fls", ".fdb_latexmk", ".synctex.gz")
-_PEEK_BYTES = 4096
+_LOG_OF_LATEX = re.compile(rb"This is \w*TeX|\\BOOKMARK")
+_HEAD_BYTES = 4096
+_DEF = re.compile(rb"\bdef \w{1,99}\(")
 _WORDS = re.compile(rb"[a-zA-Z]{2} [a-zA-Z]{2,} [a-zA-Z]{2}")
 # What a file is when it has been renamed or saved wrongly, by how it starts.
 _SIGNATURES = {
@@ -265,7 +275,7 @@ class _Matcher:
             for item in self.contents.items + self.contents.hidden_work
             # An empty document is an upload that failed, which staff should know of.
             if (item.file.size or is_document(item.file.name))
-            and not item.file.name.lower().endswith(_MADE_BY_LATEX)
+            and not _is_made_by_latex(item.file)
             and self.is_changed(item)
         ]
 
@@ -293,12 +303,15 @@ class _Matcher:
             suspects += [each for each in self.contents.checkpoints if _keeps_work(each, wanted)]
         if not (suspects or self.chosen or any(map(is_source, others.files))):
             suspects += [item for item in self.items if self.is_changed(item)]
+        linked = self.with_links(unread) if wanted.is_code and not suspects else []
+        if linked and not (own and done_in(own.content, wanted)):
+            suspects += linked
         if not suspects:
-            if own and has_work and wanted.is_code and (near := wanted.misspelt_in(own.code)):
-                self.doubts_if_blank[name] = f"{name} has {near}, which may be a misspelt name."
             return
         if has_work or read:
-            self.doubts_if_blank[name] = f"The work may be in {listed(suspects, 5)}."
+            self.doubts_if_blank[name] = (
+                f"This is blank, but the work may be in {listed(suspects, 5)}."
+            )
         else:
             state = "has no work in it" if own else "was not handed in"
             self.doubts[name] = f"{name} {state}, but the work may be in {listed(suspects, 5)}."
@@ -306,37 +319,53 @@ class _Matcher:
     def is_used_path(self, path: str) -> bool:
         return path not in self.chosen and path.rpartition("/")[2] in self.mentions
 
+    def with_links(self, items: list[Item]) -> list[Item]:
+        """Those in which the student has typed a link, as to code that they did not hand in."""
+        typed = (item for item in items if item.file.suffix in (".py", ".md", ".tex", ".txt"))
+        linked = (item for item in typed if b"://" in item.content)
+        return [item for item in linked if b"://" in self.expected.added_to(item.file)]
+
     def may_hold(self, item: Item, wanted: ExpectedFile) -> bool:
-        file = item.file
+        file, traces = item.file, self.expected.traces
         is_module = file.suffix != notebooks.SUFFIX and bool(item.code)
-        is_text = file.suffix != ".py" and not _NO_PROSE.fullmatch(file.name)
+        is_text = not is_module and not _NO_PROSE.fullmatch(file.name)
         if not is_module and self.expected.is_ours(file):
-            could = self.is_edited(item) and not wanted.is_code
+            could = self.is_edited(item) and not wanted.is_code and not self.is_note(file)
         elif is_module and (item in self.chosen.values() or self.is_helper(item, wanted)):
             could = False
         elif (
             is_document(file.name)
             or file.suffix in (".rar", ".7z", ".icloud")
-            or (not is_text and _kind_of(file.read(_PEEK_BYTES)) in _DOCUMENTS)
+            or (not is_text and _kind_of(file.read(_HEAD_BYTES)) in _DOCUMENTS)
         ):
             could = True
         elif self.is_data(item):
-            return not wanted.is_code and self.expected.may_answer_in_data(file, is_used=True)
+            return not wanted.is_code and traces.in_data(file.read(PEEK_BYTES), is_used=True)
         elif file.is_sealed or file.is_archive or wanted.is_hinted_by(file):
             could = True
-        elif wanted.is_code:
-            could = is_module or (file.suffix == notebooks.SUFFIX and _has_code(item))
-        else:
-            could = is_text or (is_module and self.expected.prints_other_work(item.code))
+        elif is_module:
+            could = wanted.is_code or self.expected.prints_other_work(item.code)
+        elif wanted.is_code and (is_prose(file.name) or file.suffix == ".txt"):
+            could = _has_code(item) if file.suffix == notebooks.SUFFIX else self.lists_code(item)
+        else:  # For code, this may be a program in another language.
+            could = is_text and not self.is_note(file)
         if could or ((is_module or is_text) and wanted.content_pattern.search(item.content)):
             return True
         if wanted.is_code:
             return False
         if is_module:
-            return self.expected.may_answer_in_code(item.code)
+            return traces.in_code(item.code[:PEEK_BYTES])
         # The handout's grading.yaml names every question.
         is_data = not (is_text or self.expected.is_ours(file) or _SETTINGS.fullmatch(file.name))
-        return is_data and self.expected.may_answer_in_data(file, is_used=False)
+        return is_data and traces.in_data(file.read(PEEK_BYTES), is_used=False)
+
+    def lists_code(self, item: Item) -> bool:
+        return b"def " in item.content and bool(_DEF.search(self.expected.added_to(item.file)))
+
+    def is_note(self, file: File) -> bool:
+        """Whether it is a README, a collaborators.txt or the like, that says no more than that."""
+        is_named = ABOUT_THE_HAND_IN.match(file.name)
+        return bool(is_named) and not self.expected.traces.in_text(self.expected.added_to(file))
 
     def is_data(self, item: Item) -> bool:
         """Whether the code names it or it calls itself data, and it has no sentence in it."""
@@ -345,7 +374,7 @@ class _Matcher:
         if not is_named or item.code or is_source(name):
             return False
         is_binary = item.file.is_sealed or _NO_PROSE.fullmatch(name)
-        return bool(is_binary) or not _WORDS.search(item.file.read(_PEEK_BYTES))
+        return bool(is_binary) or not _WORDS.search(item.file.read(_HEAD_BYTES))
 
     def is_helper(self, item: Item, wanted: ExpectedFile) -> bool:
         """Whether the module has a plain purpose other than being one of the expected files."""
@@ -359,6 +388,12 @@ class _Matcher:
 def _kind_of(content: bytes) -> str:
     found = _SIGNATURE.match(content)
     return list(_SIGNATURES)[found.lastindex - 1] if found and found.lastindex else ""
+
+
+def _is_made_by_latex(file: File) -> bool:
+    if file.suffix in (".log", ".out"):
+        return bool(_LOG_OF_LATEX.match(file.read(_HEAD_BYTES)))
+    return file.name.lower().endswith(_MADE_BY_LATEX)
 
 
 def _is_in_package(item: Item, wanted: ExpectedFile) -> bool:

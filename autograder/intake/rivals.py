@@ -16,8 +16,8 @@ _MAX_COMPARED_BYTES = 200_000
 _SET_ASIDE = re.compile(
     r"(?<![a-z])(?:old(?:er)?|earlier|prev(?:ious)?|backups?|bak|orig(?:inal)?|drafts?|scratch"
     r"|unused|tests?|experiments?|cases|mistakes|variants)(?![a-z])"
-    # What an editor calls a file that was never given a name.
-    r"|(?<![a-z])(?:te?mp(?:coderunnerfile)?|untitled)[ _(\d)-]*(?:\.|$)"
+    # What an editor calls a file that was never given a name, and its own backup.
+    r"|(?<![a-z])(?:te?mp(?:coderunnerfile)?|untitled)[ _(\d)-]*(?:\.|$)|~$"
 )
 # Words that say that it may be.
 _LATER = re.compile(

@@ -161,4 +161,6 @@ def _belongs_to_a_tool(names: set[str]) -> bool:
 
 
 def _is_clutter(name: str) -> bool:
-    return name in _CLUTTER or (name.startswith((".", "~$")) and name != "..")
+    if name in _CLUTTER or name.endswith("Zone.Identifier"):  # WSL leaves one beside a download.
+        return True
+    return name.startswith((".", "~$")) and name != ".."

@@ -72,6 +72,8 @@ def self_check_row(score: Score) -> tuple[str, str, str]:
         return "pass", "green", text
     if outcome.is_blank:
         return "to do", "red", text
+    if outcome.state == "review" and outcome.notice and not (outcome.answer or outcome.feedback):
+        return "not found", "red", text
     if outcome.state == "graded" or (outcome.state == "review" and score.question.is_code):
         return "FAIL", "red", text
     return (

@@ -21,7 +21,7 @@ HANDOUT = {
     "requirements.txt": "numpy",
     "ml_autograder-0.1.0-py3-none-any.whl": zipped({"model.py": WRONG}),
     "pytest.ini": "",
-    "checks": {"student_template": {"answers.md": answers("9")}, "graders": {"test_fit.py": RIGHT}},
+    "checks": {"student_template": TEMPLATE, "graders": {"test_fit.py": RIGHT}},
     ".git": {"model.py": WRONG},
     "__pycache__": {"model.cpython-311.pyc": b"\xff"},
     "venv": {"pyvenv.cfg": "", "lib": {f"{n}.py": WRONG for n in range(30)}},
@@ -155,8 +155,8 @@ def test_another_file_of_the_template_is_no_second_version(read, course):
 
 
 def test_an_edited_script_of_the_template_holds_work_only_if_it_defines_some(read, course):
-    write(course.assignment().template, {"try_it.py": "print(1)"})
-    assert not read(TEMPLATE | {"try_it.py": "print(2)"}).doubts
+    write(course.assignment().template, {"try_it.py": "print(a)"})
+    assert not read(TEMPLATE | {"try_it.py": "print(b)"}).doubts
     assert read(TEMPLATE | {"try_it.py": RIGHT}).files["model.py"] == RIGHT.encode()
 
 
@@ -382,7 +382,7 @@ def test_a_lone_file_in_the_assignments_folder_brings_none_of_it(course):
         ("Homework.docx", "x", {"model.py", "answers.md"}),
         ("rest.7z", "x", {"model.py", "answers.md"}),
         ("notes.txt", "1. four", {"answers.md"}),
-        ("part2.unknown", "four", {"answers.md"}),
+        ("part2.unknown", "four", {"model.py", "answers.md"}),
         ("README.md", "## proof\nIt is so.", {"answers.md"}),
         ("more.py", "def helper(): ...", {"model.py"}),
         ("winmail.dat", "%PDF-1.4", {"model.py", "answers.md"}),

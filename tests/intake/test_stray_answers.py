@@ -6,12 +6,14 @@ import re
 import pytest
 
 from autograder.assignment.folder import Assignment
+from autograder.grading.stray_code import stray_in
 from autograder.intake import read_submission
 from autograder.intake.answers import read_answers, tex_template
-from tests.course.small_course import write
+from tests.course.small_course import rows_of, write
 from tests.intake.test_answer_sources import BUNDLED, MODEL, notebook
 from tests.intake.test_answers_file import MANGLINGS
 from tests.maths.marking import ROOT
+from tests.support import AUTOGRADER, run, succeed
 
 CHOICES = Assignment.load(ROOT / "examples/classifiers")
 WEATHER = Assignment.load(ROOT / "examples/weather")
@@ -57,6 +59,17 @@ def proving(typed):
         r"# $\frac{1}{d}$",
         "# 2",
         "# two",
+        "# 785",
+        "# 2b is false",
+        "# Part (c): w goes to infinity\ndef helper(): ...",
+        "28 * 28 + 1",
+        "# there are 785 of them",
+        "# Problem 3: a and c",
+        "# they never stop growing without a penalty",
+        "# 第二题：权重会无限增大",
+        "# My write-up: https://example.org/ada/hw4",
+        "def question_1b():\n    return 2",
+        "print('How many:', 28 * 28 + 1)",
         "# eta/d",
         "# I2, I1",
         "# -sum(r_i) + lambda*w1",
@@ -82,6 +95,8 @@ def test_answers_in_code_go_to_staff(doubts, added):
         {"cv.py": CODE, "q4.py": "print(1 + 1)"},
         {"cv.py": CODE, "hw4.json": '{"vc.line": 2}'},
         {"cv.py": f"# 2\n{CODE}"},
+        {"cv.py": CODE, "README.md": "On the line, 2."},
+        {"cv.py": CODE, "checks": {"student_template": {"answers.md": "## vc.line\n2"}}},
         {"cv.py": CODE, "out.log": "2\n3\n3\n"},
         {"cv.py": CODE, "run.sh": "python cv.py\n# on the line the dimension is 2\n"},
         {"cv.py": CODE, "K.csv": "1,0.001\n0.001,1\n"},
@@ -103,6 +118,7 @@ def test_answers_in_other_code_or_in_data_go_to_staff(doubts, tree):
         '"""\nCreated on Tue Mar  2 14:03:11 2027\n\n@author: ada\n"""',
         "# The best alpha was 0.1, with an error of 4.31",
         "# for i in range(3):\n#     y += i",
+        "# Ada Lovelace, 20481234\n# CS 4780, Spring 2027\n\nSEED = 0",
         "# 2\ndef helper(X):\n    # 2 = number of halves\n    return X / 2",
         "# TODO: why is this slow?\n# print(errors)",
         "# Question 1\ndef helper(X):\n    answer = X.sum()\n    return answer",
@@ -119,6 +135,10 @@ def test_ordinary_comments_make_no_work_for_staff(doubts, added):
         {"errors.csv": "alpha,error\n0.1,4.2\n1,5.5\n"},
         {"housing.data": "0.1 2 3 4\n" * 900},
         {"hw4.log": "This is pdfTeX, Version 3.14\n(./hw4.tex"},
+        {"answers.log": "This is pdfTeX", "refs.bib": "@book{a, year=2006, pages=12}"},
+        {"README.md": "# HW4\nAda\n\nRun it with python3 cv.py", "collaborators.txt": "Bob"},
+        {"cv.py~": CODE[:-99], "cv.py:Zone.Identifier": "[ZoneTransfer]\nZoneId=3"},
+        {"answers.md": f"---\nauthor: Ada\ndate: 2027-02-28\ngeometry: margin=1in\n---\n{BLANK}"},
         {"run.sh": "#!/bin/bash\npython3 cv.py\n"},
         {"pyproject.toml": '[project]\nname = "hw4"\nrequires-python = ">=3.11"\n'},
         {"cv.ipynb": notebook(("code", CODE), ("code", "X.shape"), output="(200, 20)")},
@@ -131,7 +151,7 @@ def test_ordinary_comments_make_no_work_for_staff(doubts, added):
         {"answers.tex": BLANK_TEX.replace("\nAnswer:", "\n\\begin{proof}[Solution]\\end{proof}")},
         {"answers.tex": f"% For symbols\n\\author{{Ada}}\\date{{3 March 2027}}\n{BLANK_TEX}"},
     ],
-    ids=range(14),
+    ids=range(18),
 )
 def test_what_is_accounted_for_makes_no_work_for_staff(doubts, tree):
     assert not doubts({"cv.py": CODE} | tree)
@@ -243,12 +263,62 @@ def test_an_answer_in_the_wrong_place_goes_to_staff(doubts, typed, question):
     assert question in doubts({"answers.md": typed})
 
 
-@pytest.mark.parametrize(("name", "is_in_doubt"), [("getFolds", True), ("show", False)])
-def test_a_function_under_a_misspelt_name_goes_to_staff(tmp_path, name, is_in_doubt):
-    submission = read_submission(
-        write(tmp_path, {"cv.py": CODE.replace("get_fold", name)}), BUNDLED
-    )
-    assert (name in submission.doubts_if_blank.get("cv.py", "")) == is_in_doubt
+@pytest.mark.parametrize(
+    ("tree", "is_in_doubt"),
+    [
+        ({"cv.py": CODE, "more.txt": "def folds(X): ..."}, True),
+        ({"cv.py": CODE, "hw4.R": "get_fold <- function(X) X"}, True),
+        ({"answers.md": f"Code: https://example.org/ada\n{BLANK}"}, True),
+        ({"cv.py": f"# See https://example.org/folds\n{CODE}"}, False),
+        ({"cv.py": CODE, "notes.txt": "On the line it is 2."}, False),
+    ],
+)
+def test_a_blank_function_waits_while_another_file_may_hold_code(tmp_path, tree, is_in_doubt):
+    submission = read_submission(write(tmp_path, tree), BUNDLED)
+    assert ("cv.py" in submission.doubts | submission.doubts_if_blank) == is_in_doubt
+
+
+@pytest.mark.parametrize(
+    ("added", "stray"),
+    [
+        ("def getFolds(X): ...\ndef evaluate(X): return getFolds(X)", "getFolds"),
+        ("def split(X): ...", "split"),
+        (
+            "def split(X): ...\nif __name__ == '__main__':\n    print(split(X), evaluate(X))",
+            "split",
+        ),
+        ("split = lambda X: X", "split"),
+        ("rows = np.arange(9) % 3\nprint(rows)", "rows"),
+        ("def split(X): ...\ndef evaluate(X): return split(X)", ""),
+        ("def test_it(): assert evaluate(1)\nSEED = 3\nnp.random.seed(SEED)", ""),
+        ("A = np.eye(2)\nB = A + 1\nprint(evaluate(B))", ""),
+    ],
+)
+def test_a_blank_function_waits_unless_the_modules_code_is_accounted_for(added, stray):
+    template = (BUNDLED.template / "cv.py").read_bytes()
+    source = template + added.encode()
+    assert stray_in(source, template, ["get_fold", "evaluate"], "get_fold") == stray
+
+
+def test_work_in_the_wrong_place_waits_in_grading_and_is_named_in_the_check(tmp_path):
+    mean = "def mean(values):\n    return sum(values) / len(values)\n"
+    students = {
+        "above": {"homework.py": f"{mean}def mean(values):\n    pass"},
+        "elsewhere": {"homework.py": "import math", "temp.py": mean.replace("len", "length")},
+        "inside": {"homework.py": f"def main():\n    {mean.replace('    ', ' ' * 8)}"},
+        "renamed": {"homework.py": f"{mean.replace('mean', 'average')}def mean(v): ..."},
+        "package": {"homework.py": "from .mine import mean", "mine.py": "mean = len"},
+        "late": {"answers.md": "## slope\n## slope.why\n2x-2a, as the inner slope is constant."},
+        "skipped": {"answers.md": "## slope\n## slope.why\nUnsure"},
+    }
+    write(tmp_path / "class", students)
+    succeed(AUTOGRADER, "init", tmp_path / "hw", "--blank")
+    options = "--assignment", tmp_path / "hw"
+    succeed(AUTOGRADER, "grade", "class", "--as", "class", "--out", "out", *options, cwd=tmp_path)
+    marks = {r["student"]: (r["mean"], r["slope"]) for r in rows_of(tmp_path / "out/grades.csv")}
+    assert marks == dict.fromkeys(students, ("", "0")) | {"late": ("0", ""), "skipped": ("0", "0")}
+    checked = run(AUTOGRADER, "check", tmp_path / "class/late", *options)
+    assert re.search(r"not found +slope +.* under slope.why", checked.stdout)
 
 
 def test_a_bare_answer_leaves_its_neighbours_blank(doubts):

@@ -1,33 +1,52 @@
-"""Tells a note, such as a name, a date or a reminder, from text that states a result."""
+"""Tells a note, such as a name, a date or a reminder, from text that may be an answer."""
 
 import re
 
 _MAX_NOTE_LENGTH = 300
-# These are for text in lower case. The first finds addresses, and the numbers of a date, a course,
-# a task or a step in a list.
+_MONTH = "(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)"
+# A line of a form or of an editor's header, and the numbers of a student, a course, a date, a task
+# or a step in a list.
 _NO_RESULT = re.compile(
-    r"(?m)https?://\S+|\d\d?[-/. ]\d\d?[-/. ]\d{4}|\d{1,4}[-/:]\d\d?[-/:]\d+"
-    r"|\d\d[-:.]\d{2,}|utf-8"
+    r"(?im)^[\W_]{0,12}(?:\w+ )?(?:name|id|e-?mail|date|author|title|geometry|pylint):.{0,40}$"
+    r"|located at\s+https://colab\S+|utf-8|\bn/a\b|\d{6,}(?<!\.\d{6})|\b(?-i:[A-Z]{2,8})[ -]\d{3,}"
+    r"|\d\d?[-/. ]\d\d?[-/. ]\d{4}|\d{1,4}[-/:]\d\d?[-/:]\d+|\d\d[-:]\d{2,}|\b20[0-3]\d\b"
     r"|^[\W_]{0,12}\d\d?[.)] (?=[a-z]+ [a-z])|\d\d? (?:[a-z]{1,9} )?(?:hours?|days?|lines?)\b"
     r"|\b(?:homework|hw|assignment|problem set|pset|lab|project|section|group|team|week|version"
-    r"|python|step|part|task|problem|question|exercise|in\[|jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct"
-    r"|nov|dec)[a-z]{0,6}[ #.\[_-]{0,3}\d[\d.]*(?:(?:,| and| &) \d\d?\b(?=,| and|\.| [a-z]|$))*"
-    r"|\d\d? (?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)|\bn/a\b"
+    rf"|python|step|part|task|problem|question|exercise|in\[|{_MONTH})"
+    r"[a-z]{0,6}[ #.\[_-]{0,3}\d[\d.]*(?:(?:,| and| &) \d\d?\b(?=,| and|\.| [a-z]|$))*"
+    rf"|\d\d? {_MONTH}"
 )
 _RESULT = re.compile(
-    r"(?<![a-z\d_])\d\d?(?![a-z\d])|\$|[\w)] ?[=^≤≥] ?[\w(\\-]|\w\(\w\)|\w\*\w|\\boxed"
+    r"(?i)(?<!\w)\d+(?!\w)|\$|[\w)] ?[=^≤≥] ?[\w(\\-]|\w\(\w\)|\w\*\w|\\boxed|https?://"
     r"|/ ?(?:[a-z]\b|\()|\b(?:is|are|get) (?:zero|one|two|three|four|five|infinite)\b"
 )
-_BARE_VALUE = re.compile(r"[a-z]\d?|yes|no|true|false|one|two|three|four|five")
+_BARE_VALUE = re.compile(r"(?i)[a-z]\d?|yes|no|true|false|one|two|three|four|five|and|or")
+# The number or letter of a question, with something said after it.
+FOR_A_QUESTION = re.compile(
+    r"(?i)\b(?:(?:q|question|problem|exercise) ?\d\d?|part(?= \(?[a-h]\b)|\d\d?(?=\(?[abce-h]\b))"
+    r" ?(?:\(?[a-h]\b|(?=[-:)]))[-:). ]+\w"
+)
+# A claim, four words in a row that are no name, or five letters of a script that has no spaces.
+_SENTENCE = re.compile(
+    r" (?:is|are|so|because) |(?:\b[^\W\dA-Z]+ (?:[A-Z]\w* )?){3}[^\W\dA-Z]|[\u0e00-\ud7a3]{5}"
+)
+ABOUT_THE_HAND_IN = re.compile(
+    r"(?i)\b(?:worked|collab|discuss|help|thank|sorry|late(?![a-z])|hours|todo|fixme|pledge|hono|chatgpt"
+    r"|author|licen|copyright|run\b|usage|install|submi|homework|assignment|file|code|script|debug"
+    r"|implement|out of time|skip|readme|partner)"
+)
 
 
 def states_a_result(text: str) -> bool:
-    return bool(_RESULT.search(_NO_RESULT.sub("", text.lower())))
+    return bool(_RESULT.search(_NO_RESULT.sub("", text)))
 
 
 def is_note(text: str) -> bool:
-    if len(text) > 10 * _MAX_NOTE_LENGTH:
+    """Whether it is short, has no value in it, and has no sentence but on the hand-in itself."""
+    if len(text) > 10 * _MAX_NOTE_LENGTH or FOR_A_QUESTION.search(text):
         return False
-    words = re.findall(r"\w+", text.lower())
-    is_bare = bool(words) and all(map(_BARE_VALUE.fullmatch, words))
-    return len(" ".join(words)) < _MAX_NOTE_LENGTH and not (is_bare or states_a_result(text))
+    words = re.findall(r"\w+", rest := _NO_RESULT.sub("", text))
+    if _RESULT.search(rest) or (words and all(map(_BARE_VALUE.fullmatch, words))):
+        return False
+    is_plain = ABOUT_THE_HAND_IN.search(text) or not _SENTENCE.search(rest)
+    return bool(is_plain) and len(" ".join(words)) < _MAX_NOTE_LENGTH

@@ -126,7 +126,7 @@ def _around_the_document(text: str, template: str) -> str:
     before, begin, body = text.partition(r"\begin{document}")
     around = before + body.partition(r"\end{document}")[2] if begin else ""
     own = (line[:_MAX_LINE_LENGTH] for line in around.splitlines() if line not in template)
-    return "".join(f"\n# {words}" for line in own for words in _TYPED.findall(line)).lower()
+    return "".join(f"\n# {words}" for line in own for words in _TYPED.findall(line))
 
 
 def _may_answer(cells: list[notebooks.Cell], first: int, assignment: Assignment) -> bool:
@@ -144,11 +144,8 @@ def _may_answer(cells: list[notebooks.Cell], first: int, assignment: Assignment)
                 return True
         elif not graded.search(cell.source) and (cell.number > first or traces.in_output(cell)):
             return True
-    return any(
-        traces.in_code(cell.source.encode(errors="replace"))
-        for cell in cells
-        if cell.kind == "code"
-    )
+    typed = "\n\n".join(cell.source for cell in cells if cell.kind == "code")
+    return traces.in_code(typed.encode(errors="replace"))
 
 
 def _has_headings(markdown: str, ids: list[str]) -> bool:

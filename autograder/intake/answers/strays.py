@@ -61,7 +61,7 @@ def also_answered(
         return every, f"has {found[1]}, so the answer may be behind that"
     if POINTER.search(own.lower()) if is_aside else _LINK.search(own):
         return every, "points to work that is elsewhere"
-    if is_stray and block.section in template.sections and seen:
+    if is_stray and block.section in template.sections and seen and is_note(own):
         return template.sections[block.section], "has text that is under no question's heading"
     if is_aside and not block.suspects:
         is_on_topic = topics_of(own) & template.topics or len(words_of(own) & template.words) > 1
@@ -117,9 +117,9 @@ def _starts_anew(text: str) -> bool:
 
 
 def _goes_on(text: str) -> bool:
-    """Whether there is another paragraph after the final answer."""
+    """Whether there is another paragraph or clause after the final answer."""
     final = ANSWER_LINE.split(text)
-    return len(final) > 1 and "\n\n" in final[-1].strip("*_ \n")
+    return len(final) > 1 and bool(re.search(r"\n\n|; +[a-z]{2}", final[-1].strip("*_ \n")))
 
 
 def _kin(question: str, every: list[str]) -> list[str]:

@@ -36,7 +36,7 @@ _COMMON_WORDS = frozenset(
     may not one the two use why you also does each from give have most must only same show than that
     them then they this what when will with your every least prove their there these those where
     which number numbers separated set list data test training value values function name answer
-    none given over under either let""".split()
+    none given over under either let problem question part""".split()
 )
 _STEM_LENGTH = 5
 _COMMON_STEMS = {word[:_STEM_LENGTH] for word in _COMMON_WORDS}

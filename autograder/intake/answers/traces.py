@@ -12,17 +12,23 @@ from pathlib import Path
 
 from autograder import notebooks
 from autograder.assignment.folder import Assignment, contents
-from autograder.intake.answers.notes import is_note, states_a_result
+from autograder.intake.answers.notes import FOR_A_QUESTION, is_note, states_a_result
+from autograder.intake.answers.strays import POINTER
 from autograder.intake.answers.template import template_of, topics_of, words_of
 
-# All of these are for text in lower case. This one finds runs of comments, and strings.
+# Runs of comments, and strings.
 _PROSE = re.compile(
     r'(#.*(?:\n[ \t]*#.*)*|"""[^"]*(?:"(?!"")[^"]*)*"{0,3}|"[^"\n]*"'
     r"|'''[^']*(?:'(?!'')[^']*)*'{0,3}|'[^'\n]*')"
 )
 _NO_CODE_FOLLOWS = re.compile(r"\s*(?:\Z|(?<=\n)(?:import |from |if __))")
-# "Answer" in several languages, a link to a document, LaTeX, or a question's number with a value
-# or more comment after it. Alone, such a number only heads some code.
+_BLANK_LINE = re.compile(r"[ \t\r]*\n[ \t\r]*\n")
+# In code without its strings: a number that is only shown, and a named function or value.
+_VALUE = r"(?:[-+*/.,\d ()\[\]\r]|True|False|\"\")+$"
+_SHOWN = re.compile(r'(?:print\((?:"", )?|\n)\d[-+*/.\d ()]*\r?$', re.MULTILINE)
+_KEPT = re.compile(rf"\n(?:def (?!test)(\w+)|([a-zA-Z]\w*) = {_VALUE})", re.MULTILINE)
+# The next three are for text in lower case. This one is "answer" in several languages, a link to
+# a document, or LaTeX.
 _LABEL = re.compile(
     r"answers?(?: ?[:=]| to\b| \d|$)|written (?:ans|part|ques|prob|work)|ans(?<!\wans) ?:|proof\b"
     r"|q\.?e\.?d\b"
@@ -30,7 +36,8 @@ _LABEL = re.compile(
     r"|antwort|réponse|respuesta|resposta|risposta|ответ|答|답|\\(?:frac|sum|boxed|partial|begin)\b",
     re.MULTILINE,
 )
-# These start at a line's end, which is far quicker to find than `^`.
+# A question's number with a value or more comment after it, since alone it only heads some code.
+# It starts at a line's end, which is far quicker to find than `^`.
 _NUMBERED = re.compile(
     r"\n[ \t#\"'*({]{0,12}(?=[qpe\d])"
     r"(?:(?:q|question|prob(?:lem)?|exercise) ?\d\d?(?:\.\d)?[a-h]?\b(?!\.\d| ?[=,] ?[a-z_])"
@@ -41,14 +48,14 @@ _LISTED_VALUE = re.compile(
 )
 # A line of Python that has been commented out.
 _STATEMENT = re.compile(
-    r"(?m)^[# \t]*(?:(?:import|def|return|print)\b|from \S+ import|(?:for|if|while|else)\b.*:\s*$"
-    r"|[^#\n]{0,80}?[a-z][._][a-z_]{2,40}[(\[]).*"
+    r"(?m)^[# \t]*(?:(?:import|def|return|print|raise)\b|from \S+ import"
+    r"|(?:for|if|while|else)\b.*:\s*$|[^#\n]{0,80}?[a-z][._][a-z_]{2,40}[(\[]).*"
 )
 _ASSIGNMENT = re.compile(r"(?m)^[# \t]*[\w, ]{1,40}[-+*/]?= .*")
 _NAME_SET = re.compile(r"(?m)^(?:def |class |\s*(?=\w+(?:, \w+)* = ))(\w+)")
-_MADE_BY_LATEX = re.compile(rb"This is \w*TeX|\\BOOKMARK")
 # Nobody types more than this into a file of data.
 _MAX_TYPED_BYTES = 4096
+_MAX_VALUES = 200
 
 
 class Traces:
@@ -60,10 +67,11 @@ class Traces:
         self._topics = blank.topics - topics_of(given)
         self._given_words = words_of(given)
         self._given_names = set(_NAME_SET.findall(given))
+        given = given.lower()
         self._asked_words = blank.words | words_of(" ".join(re.findall(r"\\[a-z]+", template)))
-        self._id_words = words_of(" ".join(ids))
         names = [each.lower() for each in ids]
         forms = {each.replace(".", between) for each in names for between in "._- "}
+        forms |= {found[1] for each in names if (found := re.fullmatch(r"[a-z]+(\d+[a-h])", each))}
         self._compounds = {each for each in forms if not each.isalpha() and each not in given}
         # Most code has none of these, which saves the slower searches.
         self._starts = {re.split("[ ._-]", each)[0] for each in self._compounds}
@@ -81,35 +89,44 @@ class Traces:
 
     def in_data(self, content: bytes, is_used: bool) -> bool:
         """Whether data or a log may hold answers. `is_used` says that the code names its file."""
-        if _MADE_BY_LATEX.match(content):
-            return False
-        text = self._own(_lowered(content[:_MAX_TYPED_BYTES] + content[_MAX_TYPED_BYTES:][-999:]))
+        text = self._own(_decoded(content[:_MAX_TYPED_BYTES] + content[_MAX_TYPED_BYTES:][-999:]))
         if text.count("\ufffd") > len(text) // 9:
-            return self._names_a_question(text)
+            return self._names_a_question(text.lower())
         if len(content) > _MAX_TYPED_BYTES or is_used:
             return self.is_tied(text) or self._is_on_the_questions(text, set())
         return self.is_tied(text) or not self._stands_alone(text, set())
+
+    def in_text(self, content: bytes) -> bool:
+        """Whether a file of text, such as a README, is more than a note."""
+        text = _decoded(content)
+        return (
+            "\ufffd" in text
+            or bool(POINTER.search(text.lower().replace(".py", "")))
+            or not self.is_mere_note(text)
+        )
 
     def in_output(self, cell: notebooks.Cell) -> bool:
         """Whether a cell works out an answer, and does not just try the handout's code or data."""
         if b'"text' not in bytes(cell.outputs):
             return False
-        shown = "".join(each.shown for each in cell.texts()).lower()
+        shown = "".join(each.shown for each in cell.texts())
         if self.is_tied(f"\n{shown}", is_typed=False):
             return True
-        is_trial = not self._given_names.isdisjoint(re.findall(r"\w+", cell.source.lower()))
+        is_trial = not self._given_names.isdisjoint(re.findall(r"\w+", cell.source))
         is_magic = cell.source.lstrip().startswith(("!", "%"))
         return not (is_trial or is_magic or (shown and self.is_mere_note(shown)))
 
     def is_mere_note(self, text: str) -> bool:
         is_on_topic = len(words_of(text) & self._asked_words) > 1
-        return is_note(text) and not (is_on_topic or self.is_tied(f"\n{text.lower()}"))
+        return is_note(text) and not (is_on_topic or self.is_tied(f"\n{text}"))
 
     def in_code(self, source: bytes) -> bool:
         """Whether any comment or string that the student added is more than a remark on code."""
-        pieces = _PROSE.split(text := _lowered(source))
+        pieces = _PROSE.split(text := _decoded(source))
         prose = self._own("\n".join(pieces[1::2]))
         if self.is_tied(self._own(text), is_typed=False) or (prose and self.is_tied(prose)):
+            return True
+        if self._has_idle_value('""'.join(pieces[::2]), text):
             return True
         if not prose:
             return False
@@ -117,7 +134,7 @@ class Traces:
         for passage, is_apart in _passages(pieces):
             own, statements = _STATEMENT.subn("", self._own(passage))
             own = _ASSIGNMENT.sub("", own) if statements else own
-            if is_apart and not self._stands_alone(own, of_code):
+            if (is_apart or FOR_A_QUESTION.search(own)) and not self._stands_alone(own, of_code):
                 return True
             if self._is_on_the_questions(own, of_code):
                 return True
@@ -128,7 +145,7 @@ class Traces:
 
         A label counts only in what a person has typed as prose, since code has an `answer =` too.
         """
-        if self._names_a_question(text) or _NUMBERED.search(text):
+        if self._names_a_question(text := text.lower()) or _NUMBERED.search(text):
             return True
         if len(_LISTED_VALUE.findall(text)) > 1 or len(set(self._set_part.findall(text))) > 1:
             return True
@@ -136,16 +153,26 @@ class Traces:
             return True
         return is_typed and bool(self._heading.search(text) or _LABEL.search(text))
 
+    def _has_idle_value(self, code: str, whole: str) -> bool:
+        """Whether it holds a value that no other code uses, and so is there for a reader."""
+        names = {"".join(each) for each in _KEPT.findall(f"\n{code}")[:_MAX_VALUES]}
+        idle = " ".join(name for name in names - self._given_names if whole.count(name) == 1)
+        is_telling = (
+            re.search(r"\d|(?<![a-z])ans", idle)
+            or (words_of(idle) - self._given_words) & self._asked_words
+        )
+        return bool(is_telling or _SHOWN.search(code))
+
     def _stands_alone(self, text: str, of_code: set[str]) -> bool:
         """Whether text with no code beside it is about the code all the same, or is a note."""
         words = words_of(text)
         on_code, on_questions = self._sides(words, of_code)
-        return on_code > max(on_questions, len(words) // 8) or (on_questions < 2 and is_note(text))
+        is_on_code = on_code > max(on_questions, len(words) // 8, 1)
+        return is_on_code or (on_questions < 2 and is_note(text))
 
     def _is_on_the_questions(self, text: str, of_code: set[str]) -> bool:
-        on_code, on_questions = self._sides(words := words_of(text), of_code)
-        is_named = not self._id_words.isdisjoint(words - of_code)
-        return on_questions - on_code > (1 if is_named and states_a_result(text) else 3)
+        on_code, on_questions = self._sides(words_of(text), of_code)
+        return on_questions - on_code > (1 if states_a_result(text) else 2)
 
     def _sides(self, words: set[str], of_code: set[str]) -> tuple[int, int]:
         """How many of the words only the code has, and how many only the written questions."""
@@ -168,19 +195,22 @@ class Traces:
 def traces_in(assignment: Assignment) -> Traces:
     questions = assignment.settings.questions
     ids = tuple(id_ for id_ in questions if not questions[id_].is_code)
-    return _traces(assignment.answers_template, ids, assignment.template)
+    graded = "".join(
+        f"def {assignment.settings.function_of(id_)}\n" for id_ in questions if id_ not in ids
+    )
+    return _traces(assignment.answers_template, ids, assignment.template, graded)
 
 
 @lru_cache(maxsize=4)
-def _traces(template: str, ids: tuple[str, ...], folder: Path) -> Traces:
-    given = []
+def _traces(template: str, ids: tuple[str, ...], folder: Path, graded: str) -> Traces:
+    given = [graded.encode()]  # The template need not define all that is asked for.
     for name, content in contents(folder).items():
         if name.endswith(notebooks.SUFFIX):
             with suppress(notebooks.InvalidNotebook):
                 given.append(notebooks.as_module(content, name))
         elif name.endswith(".py"):
             given.append(content)
-    return Traces(template, ids, _lowered(b"\n".join(given)))
+    return Traces(template, ids, _decoded(b"\n".join(given)))
 
 
 def _passages(pieces: list[str]) -> Iterator[tuple[str, bool]]:
@@ -188,7 +218,7 @@ def _passages(pieces: list[str]) -> Iterator[tuple[str, bool]]:
     for before, prose, after in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
         start = before.rpartition("\n")[2]
         has_own_lines = not start.strip() if prose[0] == "#" else prose[:3] == 3 * prose[0]
-        is_loose = _NO_CODE_FOLLOWS.match(after) or (not start and prose.count("\n") > 4)
+        is_loose = _NO_CODE_FOLLOWS.match(after) or (not start and _BLANK_LINE.match(after))
         is_apart = has_own_lines and is_loose and not before.rstrip().endswith(":")
         if is_apart or " " in prose:
             yield prose, bool(is_apart)
@@ -198,6 +228,6 @@ def _either(words: set[str]) -> str:
     return "|".join(map(re.escape, sorted(words))) or "(?!)"
 
 
-def _lowered(content: bytes) -> str:
+def _decoded(content: bytes) -> str:
     """Without its zero bytes, UTF-16 can be searched too."""
-    return content.replace(b"\0", b"").decode(errors="replace").lower()
+    return content.replace(b"\0", b"").decode(errors="replace")
