@@ -114,15 +114,15 @@ class CodeGrading:
         if question.is_for_staff and HIDDEN not in self.phases:
             return NOT_WRITTEN if id_ in self.graders and self.code.is_blank(id_) else UNCHECKED
         if id_ not in self.graders:
-            pictures, file = self._drawn_at_import(student), question.file
-            if pictures or not self.reference.modules.is_template(
-                file, self.submission.files[file]
-            ):
+            if (pictures := self._drawn_at_import(student)) or not self.code.is_template(id_):
                 return Outcome("review", pictures=pictures)
-            return self._not_written(file)
+            return self._not_written(question.file)
         parts = [(grader, self._search(grader, student)) for grader in self.graders[id_]]
         outcome = combine(parts)
-        if not outcome.credit and outcome.state != "error" and self.code.is_blank(id_):
+        is_lost = not outcome.credit and outcome.state != "error"
+        if is_lost and (
+            self.code.is_blank(id_) or (outcome.state == "review" and self.code.is_template(id_))
+        ):
             return self._not_written(question.file, self.code.doubt_if_blank(id_))
         if (
             outcome.state == "graded"

@@ -3,6 +3,7 @@
 import math
 import re
 import traceback
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -102,7 +103,12 @@ class _Comparison:
         if isinstance(got, _SETS) or isinstance(expected, _SETS):
             self.members(got, expected, what)
         elif kinds in (("frame", "frame"), ("series", "series")):
-            self.labelled(got, expected, what)
+            try:
+                self.labelled(got, expected, what)
+            except AssertionError as error:
+                if not _is_sorted_alike(got, expected):
+                    raise
+                _doubt_form("It has the right rows, in another order.", str(error))
         elif kinds == ("sparse", "sparse") and got.shape == expected.shape:
             self.sparse(got, expected, what)
         elif _is_missing(expected) and isinstance(got, str):
@@ -139,7 +145,8 @@ class _Comparison:
             if is_close and own.size == 1:
                 shapes = f"{what} has shape {own.shape}, and not {expected.shape}."
                 _doubt_form("It has the right number in another shape.", shapes)
-            vars(error).update(is_near=is_close or self.is_near(own, expected))
+            is_near = not is_close and self.is_near(own, expected)
+            vars(error).update(is_reshaped=is_close, is_near=is_near)
             raise
 
     def is_near(self, got: Array, expected: Array) -> bool:
@@ -177,6 +184,8 @@ class _Comparison:
 
     def labelled(self, got: Any, expected: Any, what: str) -> None:
         for axis in reversed(range(expected.ndim)):
+            if self.any_order and not (axis or expected.index.is_unique):  # Then values pair them.
+                got, expected = (_by_content(each) for each in (got, expected))
             if got.axes[axis].identical(expected.axes[axis]):
                 continue
             mine, right = (list(map(_label, each.axes[axis])) for each in (got, expected))
@@ -330,6 +339,30 @@ def _assert_same_labels(
             f"{brief(one)} stands where {brief(other)} should."
         )
     return order
+
+
+def _columns(table: Any) -> list[list[Any]]:
+    """The labels of the rows come first."""
+    columns = [table] if table.ndim == 1 else [column for _, column in table.items()]
+    return [list(map(_label, each)) for each in (table.index, *map(cells, columns))]
+
+
+def _by_content(table: Any) -> Any:
+    rows = [repr(row) for row in zip(*_columns(table), strict=True)]
+    return table.take(sorted(range(len(rows)), key=rows.__getitem__))
+
+
+def _is_sorted_alike(got: Any, expected: Any) -> bool:
+    """Whether the rows differ only in an order that no sorted column settles, as between ties."""
+    if got.shape != expected.shape or (got.ndim == 2 and list(got) != list(expected)):
+        return False
+    mine, right = _columns(got), _columns(expected)
+    if mine[0] == right[0] and len(right) > 2:  # The rows may have been numbered afresh.
+        del mine[0], right[0]
+    if Counter(zip(*mine, strict=True)) != Counter(zip(*right, strict=True)):
+        return False
+    moved = (other for one, other in zip(mine, right, strict=True) if one != other)
+    return not any(in_order(each) in (each, each[::-1]) for each in moved)
 
 
 def _label(value: Any) -> Any:

@@ -224,6 +224,14 @@ class Handle:
     def __bool__(self) -> bool:
         return self._session.ask("bool", None, self) is True
 
+    def __enter__(self) -> Any:
+        return self._session.ask("enter", None, self)
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        """It is not told of an error, which it could then hide from the grader."""
+        if kind is None:
+            self._session.ask("exit", None, self)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Handle) and (self._session, self._place) == (
             other._session,

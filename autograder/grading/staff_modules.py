@@ -25,7 +25,13 @@ from autograder.grading.demos import Demos
 from autograder.grading.outcomes import explained
 from autograder.notebooks import as_module, read_cells
 from autograder.sandbox import figures, salvage
-from autograder.sandbox.hooks import NOTEBOOK_NAMES, Hooks, keep_loaders_in_process, seed_generators
+from autograder.sandbox.hooks import (
+    NOTEBOOK_NAMES,
+    SORTED_LISTINGS,
+    Hooks,
+    keep_loaders_in_process,
+    seed_generators,
+)
 from autograder.sandbox.protocol import CELL
 
 
@@ -66,6 +72,8 @@ class StaffModules:
                 patch.setattr(sys, stream, io.StringIO())
             if self.data_folder:
                 patch.chdir(self.data_folder)
+                for name, lister in SORTED_LISTINGS.items():
+                    patch.setattr(f"os.{name}", lister)
             yield
 
     def module(self, name: str) -> ModuleType:

@@ -23,6 +23,7 @@ class StudentCode:
     def __init__(self, submission: Submission, reference: Reference) -> None:
         assignment = reference.assignment
         self.reference, self.settings = reference, assignment.settings
+        self._given = submission.files
         given = {f"{name}.py": text.encode() for name, text in assignment.provided_sources.items()}
         # With notebooks as modules; and why any notebook is left out.
         self.files = {name: data for name, data in submission.files.items() if name not in given}
@@ -73,6 +74,11 @@ class StudentCode:
         template = self.reference.modules.template_of(file)
         name = stray_in(self.source_of(id_), template, asked.values(), asked[id_])
         return name and f"This is blank, but {file} has {name}, which may be meant for it."
+
+    def is_template(self, id_: str) -> bool:
+        """Whether its whole file is as it was handed out."""
+        file = self.settings.questions[id_].file
+        return file in self._given and self.reference.modules.is_template(file, self._given[file])
 
     def doubt(self, id_: str, failure: Outcome) -> str:
         """Where the code that failed is not quite what its student ran."""

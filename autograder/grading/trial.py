@@ -169,7 +169,8 @@ class Trial:
         is_shape = is_about_a_shape(failure)
         if not is_shape and self._draws_otherwise(student, right):
             return "It draws its random numbers otherwise than the reference does."
-        if not (getattr(failure, "is_near", False) and student.requests):
+        is_near = getattr(failure, "is_near", False)
+        if not (student.requests and (is_near or getattr(failure, "is_reshaped", False))):
             return ""
         # A function's prompt gives the shape of its result, but seldom that of what it stores.
         if is_shape and student.requests[-1].action == "get":
@@ -179,7 +180,7 @@ class Trial:
             return "It may only place its points a little otherwise."
         names = {*self._function.split("."), *(e for each in student.requests for e in each.path)}
         sources = (text for name, text in self.student.files.items() if name.endswith(".py"))
-        if stops_when_settled(names, sources):
+        if is_near and stops_when_settled(names, sources):
             return "It may only stop at another step than the reference does."
         return ""
 
@@ -321,7 +322,7 @@ def _explain(error: BaseException, student: Session) -> tuple[str, str]:
 
 
 def _misuse(error: BaseException) -> re.Match[str] | None:
-    fault = r"is not (callable|iterable)|has no attribute '\w+'"
+    fault = r"is not (callable|iterable)|has no attribute '\w+'|does not support the context .*"
     text = str(error) if type(error) in (AttributeError, TypeError) else ""
     return re.fullmatch(rf"'([\w.]+\.)?(?P<kind>\w+)' object (?P<fault>{fault})", text)
 

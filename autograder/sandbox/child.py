@@ -1,6 +1,7 @@
 """The process that runs a student's code. Nothing that it says is trusted."""
 
 import io
+import os
 import pickle
 import sys
 import threading
@@ -8,7 +9,12 @@ from collections.abc import Callable
 from typing import Any, BinaryIO
 
 from autograder.sandbox import figures
-from autograder.sandbox.hooks import Hooks, keep_loaders_in_process, seed_generators
+from autograder.sandbox.hooks import (
+    SORTED_LISTINGS,
+    Hooks,
+    keep_loaders_in_process,
+    seed_generators,
+)
 from autograder.sandbox.importer import Importer, NotUnicode, printable
 from autograder.sandbox.protocol import (
     MAX_TEXT,
@@ -111,6 +117,7 @@ class Child:
 
     def load(self, request: Load) -> Reply:
         self.stand_ins = StandIns(self.importer, self.ask, self.limits, request.stand_ins)
+        vars(os).update(SORTED_LISTINGS)
         figures.take()
         keep_loaders_in_process()
         seed_generators()

@@ -1,11 +1,12 @@
 """Makes a process ready for an assignment's code, be it a student's or the reference."""
 
 import builtins
+import os
 import random
 import re
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import partial, wraps
 from importlib import import_module
 from importlib.machinery import ModuleSpec
@@ -124,6 +125,29 @@ def swap_generators(states: Sequence[Any] | None = None) -> list[Any]:
     for (_, put), state in zip(generators, states or [], strict=False):
         put(state)
     return before
+
+
+class _Entries(AbstractContextManager["_Entries"]):
+    def __init__(self, path: Any = None, scan: Any = os.scandir) -> None:
+        self._left = iter(sorted(scan(path), key=lambda each: each.name))
+
+    def __iter__(self) -> "_Entries":
+        return self
+
+    def __next__(self) -> Any:
+        return next(self._left)
+
+    def close(self, *_: object) -> None:
+        """The folder was closed once it had been read."""
+
+    __exit__ = close
+
+
+# For `os`. Each file system lists a folder in an order of its own, and the two sides have two.
+SORTED_LISTINGS = {
+    "listdir": lambda path=None, read=os.listdir: sorted(read(path)),
+    "scandir": _Entries,
+}
 
 
 def keep_loaders_in_process() -> None:

@@ -249,7 +249,9 @@ class Importer:
     ) -> None:
         self.leave_out(error, salvage.names_set_by(statement), namespace, heading)
         if not isinstance(statement, (ast.Import, ast.ImportFrom)):
-            self.left_undone = self.left_undone or self.doubt
+            # A call to a package that is not here, such as another grader, seldom drew anything.
+            is_telling = self.doubt and not isinstance(error, _Lacking)
+            self.left_undone = self.doubt if is_telling else self.left_undone or self.doubt
 
     def leave_out(
         self, error: BaseException, lost: list[str], namespace: Namespace, heading: str

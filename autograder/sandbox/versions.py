@@ -65,7 +65,7 @@ _NOT_IMPORTED = re.compile(
     r"|No module named '(?P<in>[\w.]+)\.(?P<module>\w+)'"
 )
 _REFUSES_ARGUMENTS = re.compile(
-    r"((?P<function>[\w.]+)\(\) )?(too many positional|takes .* positional argument"
+    r"((?P<function>[\w.]+)\(\) )?(too many positional|takes .* argument"
     r"|got an unexpected keyword argument '(?P<keyword>\w+)')"
 )
 _WARNS_OF_A_CHANGE = (
@@ -106,11 +106,14 @@ def _homes_of(error: BaseException) -> list[str]:
 
 def _once_took_these(libraries: set[str], error: TypeError, message: str) -> bool:
     """Libraries drop parameters, and come to want by name what they took by position."""
+    *_, (caller, _) = traceback.walk_tb(error.__traceback__)
     if not (refusal := _REFUSES_ARGUMENTS.match(message)):
         return False
+    if refusal["function"] == "object.__init__":  # As from the subclass of a `Sampler`.
+        bases = type(caller.f_locals.get("self")).__mro__
+        return any(str(each.__module__).partition(".")[0] in libraries for each in bases)
     if not refusal["function"]:  # A wrapper has checked them.
         return not libraries.isdisjoint(_homes_of(error))
-    *_, (caller, _) = traceback.walk_tb(error.__traceback__)
     first, *rest = refusal["function"].split(".")
     modules = [m for name, m in list(sys.modules.items()) if name.partition(".")[0] in libraries]
     # The caller's own name comes first, since a student's function may share a library's.

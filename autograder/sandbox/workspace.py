@@ -38,6 +38,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: vars(builtins)[name] for name in ("len", "iter", "bool", "float", "int")},
     **{name: vars(operator)[name] for name in ("getitem", "setitem", "contains", "neg")},
     **{name: vars(operator)[name] for name in ("add", "sub", "mul", "truediv", "pow", "matmul")},
+    "enter": lambda manager: manager.__enter__(),
+    "exit": lambda manager: manager.__exit__(None, None, None),
     "pickle": pickle.dumps,
     "type_name": libraries.type_name,
 }

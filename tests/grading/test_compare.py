@@ -142,6 +142,32 @@ def test_a_tolerance_that_is_given_holds_as_it_is():
 
 def test_rows_and_columns_may_be_in_any_order_if_allowed():
     assert_close(TABLE.iloc[::-1, ::-1], TABLE, any_order=True)
+    pets = pd.Series(["Rex", ["Tom", "Kit"], "Max"], index=["Jo", "Al", "Jo"])
+    assert_close(pets[::-1], pets, any_order=True)
+    with pytest.raises(AssertionError):
+        assert_close(pets.set_axis(["Al", "Jo", "Jo"]), pets, any_order=True)
+
+
+RANKED = pd.DataFrame({"name": ["b", "c", "a"], "wins": [5, 2, 2]}, index=[7, 3, 9])
+RENUMBERED = RANKED.reset_index(drop=True)
+
+
+@pytest.mark.parametrize(
+    ("got", "expected", "is_doubted"),
+    [
+        (RANKED.take([0, 2, 1]), RANKED, True),
+        (RANKED.wins.take([0, 2, 1]), RANKED.wins, True),
+        (RANKED.take([0, 2, 1]).reset_index(drop=True), RENUMBERED, True),
+        (RANKED[::-1], RANKED, False),
+        (RANKED[::-1].reset_index(drop=True), RENUMBERED, False),
+        (RANKED.assign(name=["c", "b", "a"]), RANKED, False),
+        (pd.Series([0, 1, 0, 1]), pd.Series([1, 0, 0, 1]), False),
+    ],
+)
+def test_only_the_order_of_ties_is_for_staff(got, expected, is_doubted):
+    with pytest.raises(AssertionError) as caught:
+        assert_close(got, expected)
+    assert bool(getattr(caught.value, "doubt", "")) == is_doubted
 
 
 @pytest.mark.parametrize(

@@ -448,3 +448,52 @@ def test_the_example_verifies_and_its_handout_names_a_methods_mistake(tmp_path):
     shutil.unpack_archive(tmp_path / "h.zip", tmp_path / "handout")
     handout = write(tmp_path / "handout", {FILE: CLASS["known_mistake"][0]})
     assert "The penalty is not halved." in autograder("check", cwd=handout).stdout
+
+
+FILES = """import contextlib, glob, os, numpy as np
+level = [0]
+@contextlib.contextmanager
+def raised():
+    level[0] += 1
+    yield level[0]
+    level[0] -= 1
+def names(): return os.listdir("data"), glob.glob("data/*"), next(os.walk("data"))[2]
+def column(): return np.array([[1.0], [2.0]])
+sizes = {"rows": 2}
+"""
+FILES_GRADERS = """from autograder import assert_close, grades
+@grades("raised")
+def test_raised(student):
+    with student.raised() as level:
+        assert level == 1
+    assert student.level == [0]
+@grades("names")
+def test_names(student, reference):
+    assert student.names() == reference.names()
+    assert student.names()[0] == list("abcdef")
+@grades("column")
+def test_column(student, reference): assert_close(student.column(), reference.column())
+@grades("sizes")
+def test_sizes(student): assert student.sizes["rows"] == 2
+"""
+
+
+def test_contexts_listings_and_a_template_that_lacks_a_key(tmp_path):
+    ids = "raised", "names", "column", "sizes"
+    questions = ", ".join(f"{id_}: {{points: 1, file: hw.py}}" for id_ in ids)
+    assignment = {
+        "grading.yaml": "format: 1\ntitle: T\nseed: 5\nprovided: [data]\n"
+        f"sections: {{code: {{questions: {{{questions}}}}}}}",
+        "student_template/hw.py": "sizes = dict()",
+        "reference/hw.py": FILES,
+        "reference/graders/test_hw.py": FILES_GRADERS,
+        **{f"student_template/data/{name}": "1" for name in "cafebd"},
+    }
+    # A loop that may stop elsewhere is no excuse for the same numbers in another shape.
+    flat = "def raised(): pass\ndef column(tol=1e-3):\n    while tol: return [1.0, 2.0]"
+    work = {"right": FILES, "flat": FILES + flat, "blank": assignment["student_template/hw.py"]}
+    work = write_class(tmp_path / "class", {name: {"hw.py": each} for name, each in work.items()})
+    results = grade(work, tmp_path / "out", "--assignment", write(tmp_path / "a", assignment))
+    assert results.points("right", ids) == dict.fromkeys(ids, 1)
+    assert results.points("flat", ids) == {"raised": 0, "names": 1, "column": 0, "sizes": 1}
+    assert results.points("blank", ids) == dict.fromkeys(ids, 0)

@@ -18,6 +18,8 @@ table = pd.DataFrame({"a": [1, 2], "b": ["x", "y"]})
 """
 ONCE_RIGHT = [
     "np.NAN",
+    "from sklearn.base import BaseEstimator\nclass Own(BaseEstimator):\n"
+    "    def __init__(self): super().__init__(1)\nOwn()",
     "table.groupby('b').a.agg([np.max])['amax']",
     "np.array([[1], [2, 3]])",
     "np.ones(2) == []",
@@ -60,6 +62,7 @@ ONCE_RIGHT = [
 ]
 NEVER_RIGHT = [
     "np.meen([1])",
+    "class Own:\n    def __init__(self): super().__init__(1)\nOwn()",
     "table.head(1, 2)",
     "table.drop(colums='a')",
     "def concat(a): pass\nconcat(1, 2)",
