@@ -6,8 +6,10 @@ variable that goes with those. Anything else may be the missing work, under anot
 
 import ast
 import difflib
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Sequence
 
+from autograder import notebooks
 from autograder.sandbox.salvage import is_main_guard, names_set_by, parsed
 
 _MAX_STATEMENTS = 300
@@ -29,6 +31,28 @@ def stray_in(source: bytes, template: bytes, asked: Collection[str], blank: str)
     rest = _untied([each for each in own if not _is_function(each)], known | names)
     strays += (each for each in rest if _works_out(each))
     return next((name for each in strays for name in _defined_by(each)), "")
+
+
+def in_place_of(source: bytes, template: bytes, asked: Sequence[str], blank: str) -> str:
+    """What is worked out where the variable `blank` is due, between its neighbours in `asked`."""
+    given, earlier = set(map(ast.dump, _statements(template))), asked[: asked.index(blank)]
+    found = ""
+    for each in _statements(source):
+        names = set(_defined_by(each)) - {blank}
+        if names.intersection(earlier):
+            found = ""
+        elif names.intersection(asked):
+            break
+        elif _works_out(each) and not _is_function(each) and ast.dump(each) not in given:
+            found = found or f"`{ast.unparse(each)[:60]}`"
+    return found
+
+
+def in_text_of(notebook: bytes, blank: str) -> str:
+    """The cell that defines `blank`, but is not of the type that is run."""
+    definition = re.compile(rf"(?m)^(?:(?:def|class) +{blank}\b|{blank} *=(?! *\.\.\.))")
+    cells = (each for each in notebooks.read_cells("", notebook) if each.kind != "code")
+    return next((f"a {e.kind} cell" for e in cells if definition.search(e.source)), "")
 
 
 def _untied(statements: list[ast.stmt], known: set[str]) -> list[ast.stmt]:

@@ -13,7 +13,7 @@ from autograder.grading.sources import (
     may_differ_with,
     reaches_out,
 )
-from autograder.grading.stray_code import stray_in
+from autograder.grading.stray_code import in_place_of, in_text_of, stray_in
 from autograder.model import Outcome, Submission
 from autograder.notebooks import as_module
 from autograder.sandbox.module import STOPPED
@@ -27,6 +27,7 @@ class StudentCode:
         given = {f"{name}.py": text.encode() for name, text in assignment.provided_sources.items()}
         # With notebooks as modules; and why any notebook is left out.
         self.files = {name: data for name, data in submission.files.items() if name not in given}
+        self._handed_in = submission.files
         self.faults: dict[str, str] = {}
         for file, module in {q.file: q.module for q in self.settings.questions.values()}.items():
             if file.endswith(".ipynb") and file in self.files:
@@ -68,12 +69,15 @@ class StudentCode:
         return self.is_named(id_) and is_blank(name, self.source_of(id_), template, self._sources)
 
     def doubt_if_blank(self, id_: str) -> str:
-        questions = self.settings.questions
-        file = questions[id_].file
-        asked = {i: self.settings.function_of(i).partition(".")[0] for i in questions}
+        questions, file = self.settings.questions, self.settings.questions[id_].file
+        ids = (each for each in questions if questions[each].file == file)
+        names = {each: self.settings.function_of(each).partition(".")[0] for each in ids}
         template = self.reference.modules.template_of(file)
-        name = stray_in(self.source_of(id_), template, asked.values(), asked[id_])
-        return name and f"This is blank, but {file} has {name}, which may be meant for it."
+        code = self.source_of(id_), template, list(names.values()), names[id_]
+        stray = stray_in(*code) or (self.is_variable(id_) and in_place_of(*code))
+        if not stray and file.endswith(".ipynb"):
+            stray = in_text_of(self._handed_in[file], names[id_])
+        return f"This is blank, but {file} has {stray}, which may be meant for it." if stray else ""
 
     def is_template(self, id_: str) -> bool:
         """Whether its whole file is as it was handed out."""

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from autograder.assignment.folder import Assignment
-from autograder.grading.stray_code import stray_in
+from autograder.grading.stray_code import in_place_of, in_text_of, stray_in
 from autograder.intake import read_submission
 from autograder.intake.answers import read_answers, tex_template
 from tests.course.small_course import rows_of, write
@@ -298,6 +298,23 @@ def test_a_blank_function_waits_unless_the_modules_code_is_accounted_for(added, 
     template = (BUNDLED.template / "cv.py").read_bytes()
     source = template + added.encode()
     assert stray_in(source, template, ["get_fold", "evaluate"], "get_fold") == stray
+
+
+@pytest.mark.parametrize(
+    ("source", "stray"),
+    [
+        ("a = f(1)\nb = ...\nmine = a.mean()\nc = 2", "`mine = a.mean()`"),
+        ("a = f(1)\na.mean()\nc = 2", "`a.mean()`"),
+        ("data.head()\na = f(1)\na\nb = ...\nc = 2\nprint(c + 1)", ""),
+    ],
+)
+def test_a_blank_variable_waits_if_something_is_worked_out_in_its_place(source, stray):
+    assert in_place_of(source.encode(), b"a = b = c = ...", ["a", "b", "c"], "b") == stray
+
+
+def test_code_in_a_cell_of_text_is_found():
+    content = notebook(("markdown", "Set `a`."), ("raw", "b = a.mean()")).encode()
+    assert (in_text_of(content, "a"), in_text_of(content, "b")) == ("", "a raw cell")
 
 
 def test_work_in_the_wrong_place_waits_in_grading_and_is_named_in_the_check(tmp_path):

@@ -21,6 +21,8 @@ _MAX_LINE_LENGTH = 500
 
 # A comment or a line with no command in it, or whoever is named as the author.
 _TYPED = re.compile(r"(?:^[%\s]*|%+ *|\\author\{)([^\\%]+)$")
+# Colab adds this to a notebook that it saves on GitHub.
+_BADGE = re.compile(r'<a href="https://colab[^<]+<img [^<]+"Open In Colab"/></a>')
 
 
 def is_source(path: str) -> bool:
@@ -92,7 +94,7 @@ def _read_tex(path: str, text: str, ids: list[str], assignment: Assignment) -> A
 
 
 def _read_notebook(path: str, content: bytes, ids: list[str], assignment: Assignment) -> Answers:
-    cells = notebooks.read_cells(path, content)
+    cells = [c for c in notebooks.read_cells(path, content) if not _BADGE.fullmatch(c.source)]
     blank = assignment.answers_template
     given: set[str] = set()
     for original in sorted(assignment.template.glob(f"*{notebooks.SUFFIX}")):
