@@ -60,6 +60,31 @@ NAMES = [
     *number("Give the expected value of the larger die.", "3", staff=["E[min] = 3"]),
     *number("Give the posterior covariance.", "3", full=["Σ = 3"], staff=["Σ^{-1} = 3"]),
     *number("Give the reconstruction of x.", "3", full=["x̂ = 3"], staff=["x = 3"]),
+    *number("By how much does the Gini impurity fall?", "0.3", full=["ΔG = 0.3"]),
+    *number("Report the perplexity.", "8", full=["PPL = 8"], staff=["NLL = 8"]),
+    *number("What is the largest possible number of nodes?", "7", full=["At most 7."]),
+    *number("Give the smallest eigenvalue.", "7", staff=["λ ≥ 7", "It is at least 7"]),
+    *listed(
+        "A chain leaves state 1 more often. Find the stationary distribution (π_1, π_2).",
+        "(0.4, 0.6)",
+        full=["π = (0.4, 0.6)", "(π_1, π_2) = (0.4, 0.6)", "40% in state 1 and 60% in state 2"],
+        staff=[
+            "(π_2, π_1) = (0.4, 0.6)",
+            "(π_2, π_1) = (0.6, 0.4)",
+            "0.4 in state 2, 0.6 in state 1",
+        ],
+    ),
+    *cases(
+        Expression(Symbols(positive="a x"), prompt="Write the Newton update for f(x) over x > 0."),
+        "2x - a x^2",
+        full=["x ← 2x - ax^2", "x_{t+1} = x_t (2 - a x_t)"],
+    ),
+    *cases(
+        Expression(Symbols(positive="m s"), prompt="Give the marginal distribution of x."),
+        "N(m, s)",
+        full=["x ~ N(m, s)"],
+        staff=["x | z ~ N(m, s)"],
+    ),
     *number("The loss is r²/2. What is the loss at 2?", "2", full=["L = 2"], staff=["r = 2"]),
     *number("Give the normaliser Z of a round.", "2", full=["Z_t = 2"], staff=["α = 2", "∇Z = 2"]),
     *number("Given ∂L/∂a = 1, write ∂L/∂z.", "2", full=["∂L/∂z = 2"], staff=["∂L/∂a = 2"]),
@@ -272,6 +297,44 @@ STEPS = [
 
 # The key's value, with words that claim more of it.
 COMMENTS = [
+    *number(
+        "How many numbers are kept?",
+        "8",
+        full=["8  # two for each head"],
+        staff=["8 for the keys, and as many again for the values", "8  # times 2"],
+    ),
+    *cases(
+        Expression(Symbols(), parts="w b"),
+        "w = 1, b = 2",
+        staff=["w = 1, b = 2, both then doubled"],
+    ),
+    *cases(
+        Choices(
+            "bias time",
+            "increases decreases unchanged",
+            prompt="Fewer features are tried. What of the bias of a tree, and the training time?",
+        ),
+        {"bias": "increases", "time": "unchanged"},
+        same_choices,
+        full=["bias of a tree: up, training time: no change"],
+        staff=[
+            "bias rises, time stays the same as we add features",
+            "bias up, test time unchanged",
+        ],
+    ),
+    *cases(
+        Equation(Symbols(small="g"), "g", prompt="Take 4 now, or wait. When is waiting better?"),
+        "g > 2/3",
+        full=["Waiting is better when g > 2/3", "for all g above 0.5 + 1/6"],
+        staff=["Taking the 4 now is better when g > 2/3"],
+    ),
+    *cases(
+        YesOrNo(prompt="The likelihood falls. With exact steps, can this happen?"),
+        "no",
+        same_selection,
+        full=["Impossible"],
+        staff=["Yes, the code has a bug: exact EM cannot do this."],
+    ),
     *cases(
         Expression(Symbols(positive="sigma", whole="n"), prompt="Give the estimator's bias."),
         "-σ^2/n",
@@ -307,6 +370,14 @@ WORDINGS = [
     *cases(Expression(Symbols(whole="n")), "1 - e^(-100 n)", staff=["1"], full=["1 - exp(-100n)"]),
     *cases(Shape(), "2 × 3", full=["(2, 3)", "out.shape = [2, 3]"], zero=["3 × 3"]),
     *cases(Number(), "4", full=["∛64", "log2 16"]),
+    *cases(Expression(Symbols(whole="L")), "2^L", full=["2ᴸ"]),
+    *cases(Expression(Symbols(whole="r p")), "2^(r + p)", full=["2ʳ⁺ᵖ"]),
+    *cases(
+        Expression(Symbols(positive="a b", small="p"), prompt="Above what threshold do we treat?"),
+        "a/(a + b)",
+        full=["Treat when p > a/(a + b)"],
+        staff=["Wait when p > a/(a + b)", "Treat when p < a/(a + b)"],
+    ),
     *cases(DATA_FORM, "max(0, X w - y)", full=["(Xw - y)^+"]),
     *cases(DATA_FORM, "(X^T X)^-1 X^T y", full=["(X^T X)^+ X^T y"]),
     *cases(

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import groupby
 
-from autograder.maths.forms.form import TypedForm, without_remarks
+from autograder.maths.forms.form import Contested, TypedForm, without_remarks
 from autograder.maths.read import words as english
-from autograder.maths.read.prompt import Prompt
+from autograder.maths.read.prompt import Prompt, words_in
 from autograder.maths.read.remarks import without_reason
 from autograder.reading import Reading, Unreadable
 
@@ -24,6 +25,7 @@ _PUNCTUATION = r"\s:=→⇒∼/()\[\]{}'&|\\•⁃—-"
 _JOINING = frozenset("nor but while whereas tend tends".split())
 # These are plain around a value, but here they may set one item against another.
 _TURNING = frozenset("when over between after from where same similar likewise best better".split())
+_FILLING, _LONGEST_ITEM = ("subject", "contrasts"), 8
 _UP, _DOWN = (
     english.sides(a)[0] | english.sides(b)[0] for a, b in [("rise", "more"), ("fall", "less")]
 )
@@ -59,12 +61,16 @@ def verbs_for(name: str) -> list[str]:
     if way:
         arrows = [f"\\{way}arrow", "↑" if way == "up" else "↓"]
         return [*sorted(english.sides(name)[0]), f"go {way}", f"goes {way}", *arrows]
+    if name in ("unchanged", "same", "constant"):
+        kept = (f"{verb} {word}" for verb in ("stays", "remains") for word in ("the same", name))
+        return [*kept, "same", "no change", "does not change", "unaffected"]
     return ["poorer"] * (name == "worse")
 
 
 def _wordings(name: str) -> list[str]:
     """Beside an item, "higher" says that it increases."""
     side = {"increase": _UP, "decrease": _DOWN}.get(english.base(name), frozenset())
+    side |= {"up"} if side == _UP else {"down"} if side else set()
     return [name, *verbs_for(name), *sorted(w for w in side if not w.startswith(("max", "min")))]
 
 
@@ -152,12 +158,25 @@ class Choices(TypedForm[tuple[str, ...]]):
         return Reading(chosen, shown, rf"\text{{{shown}}}")
 
     def _is_idle(self, word: str) -> bool:
-        """A noun of the question may fill out an item: "the norm of the weights"."""
-        is_noun = english.class_of(word) in ("subject", "contrasts")
-        is_of = re.search(
-            rf"(?i)\bof (?:the )?(?:\w+ )?{re.escape(word)}\b", self.prompt.asking.text
-        )
-        return bool(is_noun and is_of) or (english.is_plain(word) and word not in _TURNING)
+        return word in self._item_words or (english.is_plain(word) and word not in _TURNING)
+
+    @cached_property
+    def _item_words(self) -> set[str]:
+        """The question's words may fill out an item: "the norm of the weights", "training time"."""
+        asking, found = self.prompt.asking.text, set()
+        owners = re.findall(r"(?i)\bof (?:the )?(\w+ )?(\w+)", asking)
+        for phrase in re.split(r"[,:;.?]| and | or ", asking):
+            kinds = [each.lastgroup or "" for each in self.pattern.finditer(phrase)]
+            named = [self.names[int(kind[1:])][0] for kind in kinds if kind[1:].isdecimal()]
+            if named == ["item"] and len(kinds) < _LONGEST_ITEM:
+                found |= {*words_in(phrase)}
+        said = found.union(word.strip().lower() for pair in owners for word in pair)
+        return {word for word in said if english.class_of(word) in _FILLING} | found & {"between"}
+
+    def continued(self, reading: Reading[tuple[str, ...]], after: str) -> Reading[tuple[str, ...]]:
+        if re.match(r"\W*as (?:we|you|the)\b", without_condition(after, self.prompt)):
+            raise Contested("The answer has a condition of its own.")
+        return reading
 
     def best_part(self, text: str, working: str) -> Reading[tuple[str, ...]] | None:
         """The choices, with the remarks and the unknown words left out."""

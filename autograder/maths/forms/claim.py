@@ -43,6 +43,7 @@ _CONCESSION = re.compile(
     r"(?i)\?|\b(?:but|although|though|yet|however)\b(?![^,;]*\b(?:not|only)\b)"
 )
 _ECHO = re.compile(r"\b(?:it|they) (?:does|do|is|are|can|will)( not|n't)? (\w+)")
+_CANNOT = re.compile(r"\bnot +(?:do (?:this|that|so)|happen|possible)\W*$")
 _CONDITION = re.compile(r"(?i)^\W*(?:if|when|unless|except)\b")
 # These are plain around a value, but may be all that a claim says.
 _TELLING = frozenset("both exist same possible unique optimal sufficient consistent".split())
@@ -127,6 +128,7 @@ class YesOrNo(TypedForm[Selected]):
         objection = remarks.objection_in(rest, self.prompt, self.subject_words)
         echo = _ECHO.search(rest)
         is_opposed = echo and words.base(echo[2]) in self.asked and bool(echo[1]) == is_yes
+        is_opposed = is_opposed or (is_yes and bool(_CANNOT.search(_DENIAL.sub(" not ", rest))))
         is_opposed = is_opposed or self._leaning(rest.partition(" but ")[0]) == (not is_yes)
         if is_limited or objection or is_opposed or _CONCESSION.search(remark):
             return {None}
@@ -156,7 +158,7 @@ class YesOrNo(TypedForm[Selected]):
         if len(denials) > 1 or is_changed or "?" in clause or not self._has_its_formulas(clause):
             return None
         verdicts = [words.base(word) for word in words_in(clause) if words.base(word) in _VERDICTS]
-        if said == ["impossible"] and "can" in self.prompt.asking.said[:1]:
+        if said == ["impossible"] and re.search(r"(?:^C|, c)an ", self.prompt.asking.text):
             return bool(denials)
         if len(verdicts) == 1 and set(said) <= set(verdicts):
             return _VERDICTS[verdicts[0]] != bool(denials)

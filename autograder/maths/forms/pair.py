@@ -12,7 +12,7 @@ C = TypeVar("C")
 V = TypeVar("V")
 
 _GAP = re.compile(
-    r"(?:[,;:.!] |\n| — | (?=with |and |at ))\s*(?:(?:with|and|at) )?| \((?=.*\)\.?$)"
+    r"(?:[,;:.!] |\n| — | (?=with |and |at ))\s*(?:(?:with|and|at|but) )?| \((?=.*\)\.?$)"
 )
 _MOST_GAPS = 8
 _LONGEST = 400

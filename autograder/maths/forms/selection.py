@@ -15,6 +15,7 @@ from autograder.reading import Reading, Unreadable
 _CHECKBOX = re.compile(r"(?m)^[•⁃ ]*(?:\[([ xX✓]?)\]|([☑☒✅✓])|[☐□]) *(.*)$")
 _LISTED_OPTION = re.compile(r"(?:^|(?<=\s))[(\[]?(\w{1,3})[)\]]\s+")
 _LEFT_OUT = re.compile(r"(?i)(?:,? (?:but|and)|,) not\b|,? \(?(?:rather )?than\b")
+_NAME = re.compile(r"([A-Z]{2,4}) ?\(\w\) *= *(?=\{)")
 _THAN = re.compile(r" than .*[^\s.]")
 _VERDICT = re.compile(
     r"(?i)(?P<names>(?:\(?\b\w\b[).]?[, ]*(?:and )?)+)[\s:=→⁃-]*(?:(?:is|are) )?"
@@ -114,6 +115,8 @@ class Selection(TypedForm[Selected]):
         return re.compile(rf"(?<![^\W_])(?<!\w-)(?<!\d\.)(?:{named})(?![^\W_]|-\w|\.\d)")
 
     def understand(self, text: str, working: str) -> Reading[Selected]:
+        if (name := _NAME.match(text)) and self.prompt.has_initials(name[1]):
+            text = text[name.end() :]
         text = _CHECKBOX.sub(self._if_ticked, without_condition(without_reason(text), self.prompt))
         text = _GLOSS.sub(self._unless_telling, self._verdicts_as_list(text))
         text = _THAN.sub(lambda than: than[0] * (flat(than[0]) not in flat(self.prompt.text)), text)

@@ -38,7 +38,7 @@ def tight_bound(
     formula: Formula,
     *,
     floor: str,
-    accepted: Sequence[str] = (),
+    accepted: str | Sequence[str] = (),
     loose: Fraction = Fraction(1, 2),
     slack: str = "",
     free_of: str = "",
@@ -52,7 +52,7 @@ def tight_bound(
     breaks a rule on the symbols named by the last three arguments.
     """
     symbols = formula.symbols
-    texts = [floor, *(accepted or [floor])]
+    texts = [floor, *([accepted or floor] if isinstance(accepted, str) else accepted or [floor])]
     is_exact = any(is_exponential(terms) for x in texts for terms in _key_rates(x, symbols, False))
     least, *targets = (_key_rates(text, symbols, is_exact) for text in texts)
     widest = [_key_rates(f"({x}) * ({slack})", symbols, is_exact) for x in texts[1:] if slack]

@@ -36,13 +36,20 @@ _SEVERAL = "The answer gives several values."
 _MIXED_NUMBER = re.compile(r"(?:(-) )?(\d+) (?:\\frac \{ (\d+) \} \{ (\d+) \}|(\d+) / (\d+))")
 _SETS = ("(", "[", "{", "∅", "span", "R")
 _SPACE = re.compile(r"R(?:\^(?:\w|\{[\w×+]+\}))?")
+_PARAMETERS = {("N", "mean", "variance"), ("Beta", "a", "b"), ("Beta", "α", "β")}
 _BOTH = frozenset("±∓")
 _PLUS_OR_MINUS = ({"±": "+", "∓": "-"}, {"±": "-", "∓": "+"})
 # If the question has such words, `n ≥ 600` or `p ≤ 0.1` gives the value that it asks for.
 _AIM = r"\b.*\b(?:need|suffic|requir|guarantee|ensure|(?:so|such) that|for which)"
 _LIMITS = {
-    "≥>": re.compile(rf"(?i)(?:smallest|minimum|how (?:many|large|big)){_AIM}|lower bound"),
-    "≤<": re.compile(rf"(?i)(?:largest|maximum|how small){_AIM}|(?<!lower )\bbound\b"),
+    "≥>": re.compile(
+        rf"(?i)(?:smallest|minimum|how (?:many|large|big)){_AIM}|lower bound|at least\W*$"
+        r"|\b(?:minimum|smallest) (?:possible )?(?:number|value)|fewest"
+    ),
+    "≤<": re.compile(
+        rf"(?i)(?:largest|maximum|how small){_AIM}|(?<!lower )\bbound\b|at most(?:\W*$| how)"
+        r"|\b(?:maximum|largest) (?:possible )?(?:number|value|VC)"
+    ),
 }
 
 
@@ -88,6 +95,7 @@ class Chains:
                 raise Misread(sign, "makes this a claim about the answer, and not its value")
             if not place and not is_last and (not member or is_label(member, self.question)):
                 chain.label, label = spelt(member) or "=", member
+                self.check_order(member)
                 continue
             if not member:
                 raise Misread(sign, "has nothing after it")
@@ -115,6 +123,16 @@ class Chains:
         if self.question.parts and is_name(label) and len(label) == 1:
             self.define(label[0].text, members[-1])
         return chain
+
+    def check_order(self, label: list[Token]) -> None:
+        """With no parts to go by, the entries of (x_2, x_1) = (3, 4) would be read in turn."""
+        given = [*map(spelt, labels.names_in(label))]
+        if not given or self.question.parts or self.question.role == "set" or is_numbered(given):
+            return
+        is_turned = given != sorted(given) and is_numbered(sorted(given))
+        asked = [self.question.prompt.asking.place_of(name) for name in given]
+        if is_turned or (min(asked) >= 0 and asked != sorted(asked)):
+            raise Misread(label[0], "lists its names in another order than is asked for")
 
     def define(self, name: str, body: list[Token]) -> None:
         """A later part may use an earlier one."""
@@ -186,10 +204,14 @@ class Chains:
             self.question.unknowns or self.symbols.domains
         )
         for name, *spaces in over:
+            name = name[:-2] if spelt(name[-2:]) == ">0" and self.is_positive(name[:-2]) else name
             is_free = is_name(name) and all(_SPACE.fullmatch(spelt(space)) for space in spaces)
             if not is_free or self.symbols.by_spelling.get(names.spelling(spelt(name))) in others:
                 raise Misread(tokens[0], "runs over something else than the question's unknowns")
         return head[-3:], tokens[1 + bool(script) + len(script) :] or tokens
+
+    def is_positive(self, name: list[Token]) -> bool:
+        return self.symbols.domains.get(spelt(name)) == "positive"
 
     def value(self, tokens: list[Token]) -> Meanings:
         mixed = len(tokens) < 10 and _MIXED_NUMBER.fullmatch(" ".join(t.text for t in tokens))
@@ -379,7 +401,7 @@ def _spread(tree: Node) -> Node:
 def _taken_apart(chain: Chain, parts: tuple[str, ...]) -> list[Chain]:
     """`(a, b) = (1, 2)` as `a = 1` and `b = 2`, and likewise the `w` of the parts w1 and w2."""
     trees = [member.fair[0] for member in chain.members]
-    if parts == ("mean", "variance") and (trees[0].op, trees[0].name) == ("distribution", "N"):
+    if trees[0].op == "distribution" and (trees[0].name, *parts) in _PARAMETERS:
         trees, chain = [apply("list", *tree.args) for tree in trees], replace(chain, label="")
     if (
         chain.other

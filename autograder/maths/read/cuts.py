@@ -22,9 +22,9 @@ _OPENING_END = re.compile(
     r"(?<!\d), (?!and|or)|, (?![-\d]|and|or)|: |\s(?=we |(?:gives|yields|leads to|leaves)\b)"
 )
 _EXPLAINS = (
-    rf"\(?(?:and )?(?!then)(?:{_SO}|because|since|as(?! an? | long)|which|it|its|this|that's|they"
-    r"|we|there|the|their|both|by|using|from|see|due|corresponding|while|whereas|unlike|same"
-    r"|versus|vs|compared|in fact|you|of which|dominated|\w (?:has|does)"
+    rf"\(?(?:and )?(?!then)(?:{_SO}|because|since|as(?! an? | long| many| much)|which|it|its|this"
+    r"|that's|they|we|there|the|their|both|by|using|from|see|due|corresponding|while|whereas"
+    r"|unlike|same|versus|vs|compared|in fact|you|of which|dominated|\w (?:has|does)"
     r"|(?:no |far |much )?(?:better|worse|fewer|cheaper) than(?! (?:this|that|it)\b)"
     r"|with(?=(?: [a-z]{3,})* [-\d.]+\W*$)|i\.e|(?<=[oO], )e\.g"
     r"|an?(?= [^,.]{0,20}[a-z]{3})|where(?= (?:the|each|all) ))\b"
@@ -46,7 +46,7 @@ _REMARK = (
 # After a statement may come a new sentence, a clause that explains, or a bracket of words.
 _TAIL = re.compile(
     rf"(?<=\S)(?:{_STOP})(?=\(?[A-Z][\w']*[ ,:-]|{_EXPLAINS}|{_REMARK})|\.\s*\n\s*(?=\S)"
-    rf"|(?:{_COMMA})(?={_EXPLAINS})| +(?={_REMARK})"
+    rf"|(?:{_COMMA})(?={_EXPLAINS})| +(?={_REMARK}|# [A-Za-z])"
 )
 _QUALIFIES = re.compile(
     r"(?i)\(?(?:where(?! the | each | all )|here(?! we | I )|or|else|otherwise|unless|except|not"

@@ -24,6 +24,7 @@ _SPELLINGS = rewrites([
 _TERM = re.compile(r"[^\W\d_]+|(?<![\w)])-?\d+(?:\.\d+)?|[<>≤≥¬]")
 _CONDITION = re.compile(r" (?:given|if|when|conditioned|assuming) .*| (?:who|whose|which) \w+ \w+")
 _PROBABILITY = re.compile(r"(probability|likelihood|chance|density)")
+_LETTER = re.compile(r"([^\W\d_])(?:_\w|_\{\w+\})?(?:\|(\w)[^¬|]*)?")
 _SAME_START = 3
 
 
@@ -43,20 +44,22 @@ def is_asked_event(inside: str, prompt: Prompt) -> bool:
     """Each term of the event must be the question's, in its order, and none may be left out."""
     text = prompt.asking.text.lower()
     event = re.split("[|;]", inside.lower())[0]
-    if inside in ("A", "E", "X") and not re.search(rf"\b{inside}\b(?! [a-z])", prompt.text):
-        return True  # It is the student's own name for the event.
     # The letter before a relation is a random variable, which the student may name freely.
     ours = _terms(re.sub(r"(?<![^\W_])[^\W\d_](?:_\S+)? ?(?=[=<>≤≥])", "", event))
     before, asked = (
         _PROBABILITY.split(text, maxsplit=1)[::2] if _PROBABILITY.search(text) else ("", text)
     )
     asked = _CONDITION.sub("", re.split(r"\?|\. ", asked)[0])
+    if (own := _LETTER.fullmatch(inside)) and (own[1] == "x" or not prompt.has_name(own[1])):
+        # The student's own letters will do, unless their initials show them to be turned round.
+        initials = {word[0] for word in _terms(asked) if not words.is_plain(word)}
+        return own[1].lower() in initials or initials.isdisjoint((own[2] or "").lower())
     # "It" and "this data" point to what was said before.
     if re.search(r"\b(?:it|this|these)\b", asked) and not re.search(r"\d", event):
         asked += " ".join(
             re.findall(r" [a-z]+", before if " it " in asked else prompt.text.lower())
         )
-    theirs = _terms(asked)
+    theirs = _terms(" error " * before.endswith("error ") + asked)
     signs = [{term for term in each if term in "<>≤≥¬"} for each in (ours, theirs)]
     if signs[0] != signs[1]:
         return False

@@ -130,7 +130,8 @@ def is_step(member: list[Token]) -> bool:
 
 def is_first_step(member: list[Token], last: list[Token], symbols: Symbols) -> bool:
     """Whether an unread left side is a formula for the answer, and no arithmetic on its name."""
-    if not is_step(member) or _HAS_DERIVATIVE.search(spelt(member)):
+    is_conditional = [member[at].text for at in outermost(member)].count("|") == 1
+    if not is_step(member) or is_conditional or _HAS_DERIVATIVE.search(spelt(member)):
         return False
     # Set to 0, it is more likely an equation that is still to be solved.
     if spelt(last) == "0" and (symbols.domains or len(split_at(member, "+", "-")) > 1):

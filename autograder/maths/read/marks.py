@@ -151,7 +151,9 @@ def _is_doubtful(clause: str) -> bool:
 
 def _leads_to_answer(line: str) -> bool:
     """Whether a box stands by itself after this, as it does after "is" but not after "half of"."""
-    clause = re.split(r"[,;:]|\.\s|\b(?:so|thus|hence|therefore|we)\b", line.lower())[-1]
+    clause = re.split(
+        r"[,;:]|\.(?:\s|(?<=[a-z]{2}\.)$)|\b(?:so|thus|hence|therefore|we)\b", line.lower()
+    )[-1]
     if _DENIED.search(clause) or _is_doubtful(clause):
         return False
     if not (last := _LAST_WORDS.search(line.lower())):
@@ -193,6 +195,7 @@ def _boxed(text: str, box: re.Match[str], prompt: Prompt) -> tuple[int, int, str
     following = rest[gap.end() :]
     is_same_clause = not gap[1] and "\n" not in gap[0] and following.strip()
     is_remark = re.match(r"(?i)\(?(?:which|as|because|since)\b|\\(?:tag|label|qed)|\}", following)
+    is_remark = is_remark or re.match(r"(?:Th[ei]s?|That|It|Note|Here)\b", following)
     is_qualified = gap[1] != "." and _QUALIFIES.match(following) and following[:1].islower()
     if (is_same_clause and not is_remark) or _CARRIES_ON.match(following) or is_qualified:
         stop = re.search(r"\.(?=[\s$]|$)|\n\s*\n(?![\s$]*\\)", following)

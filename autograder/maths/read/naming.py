@@ -19,10 +19,14 @@ from autograder.maths.read.words import base, is_plain
 
 _MOMENTS = frozenset({"mean", "variance", "deviation", "covariance"})
 _CHANGES = frozenset({"inverse", "square", "transpose"})
+_KINDS = ("variance", "covariance"), ("probability", "marginal")
 _USUAL_FUNCTIONS = frozenset("efghjlnop")
 _GIVENS = re.compile(r"(?i)\b(?:given|with|where|if|let|using|terms of|after)\b[^,]*")
 # If the question has such a word, it may seek another value of a letter that it has set.
 _ANEW = re.compile(r"\b(?:new|next|updated?|after\w*|if|become|should|must|optimal|best)\b")
+_COMMA = r", ?(?![^(\[]*[)\]])"
+_FREE = "respect to|(?:function|terms) of|rate|size"
+_BY = re.compile(r"(?i)\bby how much\b")
 _OPTIMISES = re.compile(r"(?i)m\w\wimi[sz]|estimat|optim|solution|solve")
 
 
@@ -32,10 +36,16 @@ def is_other_label(label: str, prompt: Prompt) -> bool:
     """`label` is all that stands before the first `=` or `is`."""
     if not prompt.is_question or flat(label) in map(flat, prompt.sought.split("; ")):
         return False
+    if label[3:] and re.match(rf"(?i){re.escape(label)}(?![\w(]|-\D)", prompt.sought):
+        return False
     if _is_half(label, prompt):
         return True
     name, sought = name_of(label), sought_by(prompt).names
-    if _is_made(label, prompt):
+    if _MOMENTS.intersection(name.steps) and "posterior" in prompt.sought:  # It is given the data.
+        name = name._replace(operand=re.sub(r" ?\|[^()]*$", "", name.operand))
+    if _is_made(label, prompt) or (
+        name.steps[:1] == ("change",) and _BY.search(prompt.asking.text)
+    ):
         return False
     if alike := [each for each in sought if _has_same_operand(name, each)]:
         return not any(_starts_like(name, x) and len(x.steps) == len(name.steps) for x in alike)
@@ -69,7 +79,7 @@ def _is_half(label: str, prompt: Prompt) -> bool:
     """Of "tf-idf", tf is a quantity of its own, and so is idf if the question has it alone."""
     word = re.escape(label)
     is_joined = label[1:] and label in prompt.sought and "-" in prompt.sought
-    if not (is_joined and (half := re.search(rf"(\w-){word}\b|\b{word}-\w", prompt.sought))):
+    if not (is_joined and (half := re.search(rf"(\w-){word}\b|\b{word}-[^\W\d]", prompt.sought))):
         return False
     return not half[1] or bool(re.search(rf"(?<![\w-]){word}(?![\w-])", prompt.text))
 
@@ -89,7 +99,7 @@ def _starts_like(name: Name, sought: Name) -> bool:
     if any(ours != theirs for ours, theirs in variables) or len(name.steps) > len(sought.steps):
         return False
     return all(
-        ours in (theirs, *words.names_for(theirs)) or f"co{ours}" == theirs
+        ours in (theirs, *words.names_for(theirs)) or (ours, theirs) in _KINDS
         for ours, theirs in zip(name.steps, sought.steps, strict=False)
     )
 
@@ -98,7 +108,9 @@ def _has_same_operand(name: Name, sought: Name) -> bool:
     """Either may leave out its arguments, or its number."""
     if not (name.operand and sought.operand):
         return False
-    if name.steps[-1:] in (("probability",), ("divergence",)):
+    if name.steps[-1:] == ("divergence",):
+        return is_same_event(*(re.sub(r"\([^()]*\)", "", x.operand) for x in (name, sought)))
+    if name.steps[-1:] == ("probability",):
         return is_same_event(name.operand, sought.operand)
     ours, theirs = symbol_of(name.operand), symbol_of(sought.operand)
     if not (ours and theirs):
@@ -152,10 +164,14 @@ def _is_free_operand(name: Name, sought: list[Name], prompt: Prompt) -> bool:
 
 def _is_free(label: str, prompt: Prompt) -> bool:
     """Whether a label that names no quantity may stand for what is sought."""
-    named = [*filter(None, map(symbol_of, sought_by(prompt).symbols))]
+    # Σ^{-1/2} is a formula for the answer, and no letter for it.
+    listed = (x for each in sought_by(prompt).symbols for x in re.split(_COMMA, each))
+    named = [x for x in map(symbol_of, listed) if x and not re.search(r"\^\{?-", x.scripts)]
     if not (symbol := symbol_of(label)):
         return _is_step(label, prompt)
     if namesakes := [each.head for each in named if each.head.lower() == symbol.head.lower()]:
+        if namesakes[1:] and label in namesakes:  # π is all of π_1, π_2 and π_3.
+            return True
         # With letters of the student's own, it cannot be compared.
         own = re.findall(r"[^\W\d_]+", symbol.inside if symbol.head in namesakes else symbol.head)
         return bool(own) and not any(map(prompt.has_name, own))
@@ -194,9 +210,9 @@ def _is_acronym(symbol: Symbol, prompt: Prompt) -> bool:
         head.isupper() and prompt.has_initials(head)
     ):
         return True
-    if prompt.has_name(head):
+    if re.search(rf"\b{head}\d?\b", prompt.text):
         return head.isupper() and sought.is_vague
-    is_short = any(noun.lower().startswith(head.lower()) for noun in sought.nouns)
+    is_short = any(re.match(".*".join(head.lower()), noun.lower()) for noun in sought.nouns)
     return is_short or not head[2:].isupper() or bool(symbol.inside)
 
 
@@ -210,18 +226,26 @@ def _is_taken(symbol: Symbol, prompt: Prompt) -> bool:
     ]
     if any(not other_noun([noun], prompt) for noun in telling(nouns)):
         return False
-    is_free = re.search(rf"(?:over|respect to|(?:function|terms) of|rate|size) {letter}", text)
+    is_free = re.search(
+        rf"(?:{_FREE}{'' if 'update' in prompt.sought else '|over'}) {letter}", text
+    )
     if sought.symbols or is_free:
         return True
-    if symbol.is_found:
+    if symbol.is_found and "\u0303" not in symbol.scripts:
         return not _OPTIMISES.search(text)
+    is_marked = re.fullmatch(r"\u0303|_\{?(?![ijknt]\b)[A-Za-z]+\}?", symbol.scripts)
+    if is_marked and flat(symbol.head + symbol.scripts) not in flat(text):
+        return False  # K_c is a new name.
+    usual = words.nouns_for(symbol.head)
+    is_measure = any(words.names_for(x) or x == "bound" for x in sought.nouns)
+    is_measure &= not any(x in usual or x[0] == symbol.head.lower() for x in sought.nouns)
     if re.search(rf"\b{letter}\([^()]*\) ?= ?(?![\d.]+\W*(?:[ ,]|$))", text):
         is_value = {"value", "loss", "objective", "output"} & prompt.asking.words
         return not is_value or "update" in sought.nouns
-    if _ANEW.search(prompt.asking.text):
+    if _ANEW.search(prompt.asking.text) and not is_measure:
         return False
     is_set = re.search(rf"(?<![\w-]){letter} ?= ?(?:-?[\d.]+\W*?(?:[ ,]|$)|log)", text)
-    is_variable = any(map(words.names_for, sought.nouns)) and not re.search(rf"{letter} ?=", text)
+    is_variable = is_measure and not re.search(rf"{letter} ?=", text)
     return bool(
         is_set or is_variable or any(words.class_of(x) in words.MATTER for x in telling(nouns))
     )

@@ -32,6 +32,8 @@ def other_noun(said: list[str], prompt: Prompt, own: Collection[str] = ()) -> st
     is_alike = not sought.nouns.isdisjoint(words.sides(noun)[0] | words.names_for(noun))
     if not prompt.is_question or is_alike or f"({noun.upper()})" in prompt.sought:
         return ""
+    if sought.nouns == {"bound"} and not sought.symbols and _is_bounded(noun, prompt):
+        return ""
     if sought.symbols:
         return noun * (not _is_noun_for(sought.symbols[-1], noun, prompt))
     if base(noun) in words.AIMS:  # "The minimum is at 2".
@@ -39,6 +41,14 @@ def other_noun(said: list[str], prompt: Prompt, own: Collection[str] = ()) -> st
     # Where nothing is named, as in "What does it predict?", the question's other words must do.
     is_echo = any(word[:_SAME_STEM] == noun[:_SAME_STEM] for word in prompt.asking.said)
     return noun * bool(sought.nouns or not (is_echo or base(noun) in words.HARMLESS))
+
+
+def _is_bounded(noun: str, prompt: Prompt) -> bool:
+    """A bound goes by the name of what it limits."""
+    noun = noun.removesuffix("s")
+    return bool(
+        re.search(rf"(?i){noun}s? (?:is )?(?:at most|bound|≤)|at most.*{noun}", prompt.text)
+    )
 
 
 def _is_given(phrase: list[str], prompt: Prompt) -> bool:

@@ -9,7 +9,7 @@ from autograder.maths.read.reductions import AXES
 from autograder.maths.read.references import References
 from autograder.maths.read.series import DOTS
 from autograder.maths.read.tokens import CLOSERS, OPENERS, Misread, Token, spelt
-from autograder.maths.tree import ONE, ZERO, E, Node, apply, has, number, symbols_in, walk
+from autograder.maths.tree import ONE, TWO, ZERO, E, Node, apply, has, number, symbols_in, walk
 
 _MAX_DIGITS = 40
 _POSTFIX = frozenset({*"!%'^_", "**", ".sum", ".mean", ".dot", ".shape"})
@@ -62,7 +62,7 @@ class _Parser(References):
                 value = self.raised(value, token)
             elif token.text == "_" and self.peek(-1).text in CLOSERS:
                 value = self.subscripted(value)
-            elif token.text in (".sum", ".mean", ".dot", ".shape"):
+            elif token.kind == "sign" and token.text[0] == ".":
                 value = self.method(value)
             else:
                 break
@@ -114,15 +114,19 @@ class _Parser(References):
         inside = self.take_group()
         if token.text == ".dot":
             return apply("dot", value, self.whole(inside))
+        if token.text == ".pow":
+            return apply("pow", value, self.whole(inside))
         if token.text == ".shape":
             return self.size_of(value, spelt(inside), token)
         if token.text == ".sum" and spelt(inside) in AXES:
             return apply(AXES[spelt(inside)], value)
         if inside:
             raise Misread(inside[0], "was not expected")
-        if token.text == ".mean":
-            return apply("mean", value)
-        return self.reduce("sum", value, token)
+        if token.text == ".square":
+            return apply("pow", value, TWO)
+        if token.text == ".sum":
+            return self.reduce("sum", value, token)
+        return apply(token.text[1:], value)
 
     def atom(self) -> Node:
         token = self.token

@@ -21,6 +21,9 @@ def places(labels: list[str], parts: tuple[str, ...]) -> list[int] | None:
     if len(labels) != len(parts):
         return None
     matches = [part_named(label, parts) for label in labels]
+    heads, _, steps = zip(*(label.partition("_") for label in labels), strict=True)
+    if not any(matches) and len({*steps}) == 1:  # x_3 and v_3 are x and v after three steps.
+        matches = [part_named(head, parts) for head in heads]
     if sorted(matches) == sorted(parts):
         return [matches.index(part) for part in parts]
     # Labels that are all alike say nothing, so the order must.
@@ -46,7 +49,7 @@ def is_as_listed(labels: list[str], asking: str) -> bool:
 def part_named(label: str, parts: tuple[str, ...]) -> str:
     """The part b may be given as b(y), b^* or b̂."""
     plain = _plain(label)
-    for text in (label, plain, re.split(r"[(\[]", plain)[0]):
+    for text in (label, plain, re.sub("[()]", "", plain), re.split(r"[(\[]", plain)[0]):
         found = [p for p in parts if names.spelling(text) == p]
         found = found or [p for p in parts if _is_alike(names.spelling(text), _plain(p))]
         if len(found) == 1:
@@ -55,7 +58,11 @@ def part_named(label: str, parts: tuple[str, ...]) -> str:
         found = [p for p in parts if variable in (p, p.removeprefix("d"), variable_of(p))]
         tops = {re.sub(r"\\frac|[_{}∂]", "", each)[:1] for each in (label, *found) if "∂" in each}
         return found[0] if len(found) == 1 and len(tops) < 2 else ""
-    if (word := quantity_of(label) or _LETTERS.get(label.partition("_")[0], "")) in parts:
+    if (
+        word := quantity_of(plain)
+        or quantity_of(label)
+        or _LETTERS.get(label.partition("_")[0], "")
+    ) in parts:
         return word
     return _part_scripted(plain, parts)
 

@@ -23,6 +23,7 @@ def phrases_of(question: Question) -> Rewrites:
 
 def _rules(question: Question) -> _Rules:
     stems, sought = question.symbols.stems, question.prompt.sought
+    asking = question.prompt.asking.text
     yield r"e\.g\.,?", "eg"
     # An inverse in the answer says as much.
     yield (
@@ -31,10 +32,17 @@ def _rules(question: Question) -> _Rules:
         r"(?(2)\))(?=\W*$)",
         r"\1",
     )
+    if not re.search("marginal|prior", sought):  # What else is asked for is given something.
+        yield r"^(\w[^\s(|]*(?:\([^()|]*\))?) ?\|[^|∼]+(?=∼)", r"\1 "
+    if re.search(r"\b(?:converge|limit|tends?)", asking):
+        yield r"^([^\s=→]+) *→", r"\1 ="
+    if "threshold" in sought and "above" in asking.lower():
+        yield r"^(?:([A-Za-z]+) (?:1 )?(?:when|if) )?\w ?[>≥]", partial(_if_asked, asking)
     if question.role == "equation":
         yield from _claims()
-    elif re.search(r"\w ?\(|[a-z]{3}-\w", sought):  # As a label, its symbols need no declaring.
-        yield r"^[^=]+(?==)", lambda left: left[0] * (flat(left[0]) != flat(sought))
+    elif re.search(r"\w ?\(|[A-Za-z]{3}-\w", sought):  # As a label, its symbols need no declaring.
+        names = flat(sought), flat(re.sub(r" \([^()]*[a-z]{4}.*", "", sought))
+        yield r"^[^=≈]+(?=[=≈])", lambda left: left[0] * (flat(left[0]) not in names)
     if question.symbols.shapes:
         yield r"^(?:[tT]he )?[iI]dentity(?: matrix)?(?=\W*$)", "I"
         yield r"(?<=[A-Za-zα-ω]) \. (?=[A-Za-zα-ω](?![a-z]| [a-z]{2}))(?=[^(]*\))", " · "
@@ -44,7 +52,7 @@ def _rules(question: Question) -> _Rules:
         # A noun of the question may follow each name, as in "single linkage: 3".
         nouns = "|".join(filter(None, question.prompt.asking.said))
         yield (
-            rf"(?i)(?:^|(?<=[,;\n] )|(?<=\n))({named})(?: (?:{nouns}))?(?: *[:=]| (?=-?\d))",
+            rf"(?i)(?:^|(?<=[,;\n] )|(?<=\n))({named})(?: (?:{nouns}))?(?: *[:=]| (?=-?[\d(]))",
             lambda label: f"{label[1].lower()} =",
         )
     if question.parts:
@@ -71,6 +79,7 @@ def _claims() -> _Rules:
     yield between, r" ∈ (\1, \2)"
     yield rf"{_IS}(?:greater|larger|bigger) than\b(?! or)", ">"
     yield rf"{_IS}(?:less|smaller) than\b(?! or)", "<"
+    yield rf"(?<=\b\w) {_IS}(above|below)(?= -?\d)", lambda way: " >" if way[1] == "above" else " <"
     yield rf"{_IS}at least\b", "≥"
     yield rf"{_IS}at most\b", "≤"
     yield r"(?i)^(?:when|whenever|iff|for (?:all|any))(?= +[^\s,]+ *[<>≤≥][^,]*$)", ""
@@ -84,7 +93,14 @@ def _numbers(question: Question) -> _Rules:
         if not re.search(rf"\b{letter}\b", prompt.text):
             yield rf"(?<=\d){letter}(?=\W*$| [a-z]{{4}})", power
     if re.search(r"(?i)\b(?:factor|how many times)\b", prompt.asking.text):
+        yield r"^[×x] ?(?=\d)|\bmultiplied by\b", ""
         yield r"(?<=\d)(?:x| ?×| times)(?: as (?:many|much|large)\b)?(?! *[\d(])", ""
+    if question.role == "list":
+        yield r"^-?[\d.]+(?: +(?!\d{3}\b)-?[\d.]+){2,}$", lambda row: ", ".join(row[0].split())
+        # As in "0.6 in state 1 and 0.4 in state 2".
+        for noun in re.findall(r"\b([a-z]{4,}) 1\b", prompt.text)[:1]:
+            yield rf"(\S+) (?:in|for|on|at) {noun} (\d)\b", r"v_\2 = \1"
+            yield rf"(?i)\b{noun} (\d) ?:", r"v_\1 ="
     if "odds" in prompt.asking.said:
         yield r"(?<=\d) ?(?::|to) ?(?=\d)", "/"
     if "probability" in prompt.quantities:
@@ -93,6 +109,11 @@ def _numbers(question: Question) -> _Rules:
         rf"(?i)\b(?:(\d)|one|a)[ -]({'|'.join(_SHARES)})s?\b(?! [a-z])",
         lambda share: f"{share[1] or 1}/{_SHARES.index(share[2].lower()) + 2}",
     )
+
+
+def _if_asked(asking: str, lead: re.Match[str]) -> str:
+    """Nothing for "predict 1 when p >", if that is what the question says."""
+    return lead[0] * ((lead[1] or "").lower() not in asking)
 
 
 def _for_each(parts: tuple[str, ...], shared: re.Match[str]) -> str:

@@ -22,7 +22,7 @@ _NOT_A_LETTER = re.compile(
 )
 _ASKING = (
     "compute|calculate|evaluate|find|expand|give|derive|determine|express|write|report|state|list"
-    "|identify|obtain|work out|what is|what are"
+    "|identify|obtain|provide|get|work out|what is|what are"
 )
 # In "the state s" and "they give an A", nothing is asked.
 _VERB = (
@@ -177,7 +177,7 @@ class Prompt:
             return phrase
         for word in said:
             kind = class_of(word)
-            is_asked = word.endswith("ed") and word in self.asking.said
+            is_asked = word.endswith(("ed", "ing")) and word in self.asking.said
             if word[1:] == "'s" or not word or is_plain(word) or word in own or is_asked:
                 continue
             if kind in words.CHANGING or self.is_contrary(word):
@@ -262,6 +262,8 @@ class Prompt:
     def _is_quoted(self, before: str, group: list[str], after: str) -> bool:
         """A noun must anchor the phrase, and what follows must be no formula for it to act on."""
         if _is_anchor(after) and self.asking.has_phrase(*group, after):
+            return True
+        if _is_anchor(after) and re.search(rf"the {' '.join(group)} (?:\w+ )?{after}", self.sought):
             return True
         is_closed = after in ".,:=)" or len(after) > 1
         return is_closed and _is_anchor(before) and self.asking.has_phrase(before, *group)

@@ -25,7 +25,7 @@ _STEPS = [
         ("gradient", r"\\frac ?\{ ?[∂d](?P<of>.*)\} ?\{ ?[∂d](?P<wrt>.*)\}.*"),
         ("gradient", r"[∂d](?P<of>.*)/ ?[∂d](?P<wrt>.*)"),
         ("gradient", r"(?P<of>[^\W\d]\w*|\(.*\))'(?:\(.*\))?(?<=\))|(?P<of2>\(.*\))'"),
-        ("gradient", r"D\[(?P<of>\w+),(?P<wrt>.*)\]|(?P<of2>[FJL])_\{(?P<wrt2>\w_?\d)\}"),
+        ("gradient", r"D\[(?P<of>[^\W\d]\w*),(?P<wrt>.*)\]|(?P<of2>[FJL])_\{(?P<wrt2>\w_?\d)\}"),
         ("gradient", r"(?:d|grad_?|∂_?)(?P<wrt>[^\W\d_]_?\d?)|grad(?:ient)?"),
         ("variance", rf"(?i:var){_OF}|V(?P<of2>[(\[][A-Z][)\]])(?<=\])|(?i:var)"),
         ("variance", rf"[σs]\u0302?{_SCRIPT}{_SQUARE}{_SCRIPT}"),

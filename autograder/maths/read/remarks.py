@@ -41,6 +41,8 @@ _COMMAND = re.compile(
 _ARITHMETIC = re.compile(
     r"(?i)\b(?:twice|half|negative|inverse|transpose|square|root|log|reciprocal|complement|times"
     r"|minus|plus)(?= (?:of )?(?:this|that|it)\W*$)|^\W*which (?:we|I) (?:then|must|still)"
+    r"|\bis (?:one|\d+) (?:more|less|larger|smaller|higher|lower)\W*$|\bas (?:many|much) again"
+    r"|^\W*(?:both|each|all) (?:then )?(?:halved|doubled|squared|negated|multiplied|divided)"
     r"|\bshould be (?:halved|doubled|squared|negated|flipped|inverted|transposed|removed)"
 )
 _THE_ANSWER = re.compile(

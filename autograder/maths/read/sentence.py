@@ -29,14 +29,6 @@ _BEFORE_A_VALUE = (
     | words.ARTICLES
     | {"output", "update", "weight", "use", "uses", "used", "us", "it", "believe"}
 )
-# If the question has such words, "at most 3" or "at least 3" gives the value that it asks for.
-_LIMITS = {
-    "≤": re.compile(
-        r"(?i)\b(?:maximum|largest) (?:possible )?(?:number|value|VC)"
-        r"|at most(?:\W*$| how)|upper bound"
-    ),
-    "≥": re.compile(r"(?i)\b(?:minimum|smallest|fewest) |at least\W*$|how many.*(?:need|requir)"),
-}
 
 
 @dataclass(slots=True)
@@ -99,7 +91,7 @@ class Sentence:
         clause = split_at(clause, ":")[-1]
         label, *rest = split_at(clause, *"=≈←∼≤≥", "is")
         is_bound = self.question.role == "bound" and spelt(label[:2]) in ("O(", "Θ(")
-        is_step = is_bound or spelt(label[:2]) == "e^"
+        is_step = is_bound or spelt(label[:2]) in ("e^", "it")
         if not (label and rest) or self.is_among_several or is_step:
             return
         is_variate = clause[len(label)].text == "∼" and is_name(label)
@@ -155,12 +147,10 @@ class Sentence:
         self._check_ending(pieces[last + 1 :], is_attached=True)
         self._check_asked(pieces, pieces[:first], pieces[last + 1 :])
         run = pieces[first].tokens + [EQUALS, *pieces[last].tokens] * (last > first)
-        limit = _LIMITS.get(run[0].text)
-        run = run[1:] if limit and run[1:] and limit.search(self.prompt.asking.text) else run
         label = self._label(pieces[:first])
-        if label and (run[0].kind == "relation" or not pieces[first].has_sign):
-            return [*label, EQUALS, *run[run[0].kind == "relation" :]]
-        return run
+        if run[0].kind == "relation":
+            return label + run
+        return [*label, EQUALS, *run] if label and not pieces[first].has_sign else run
 
     def _check_asked(self, pieces: list[_Piece], before: list[_Piece], after: list[_Piece]) -> None:
         if self._is_named:
@@ -258,6 +248,8 @@ class Sentence:
         if is_claim and said and said[-1] not in words.LINKS | words.GENERIC | {":"}:
             sides = [w for w in said if w in words.POSTFIX and w not in prompt.asking.said]
             _refuse(opening, prompt.new_in(said, self.own) + sides, "may not be what is asked for")
+            if len(said) > 3 and len(telling(said)) == 1 and "it" not in said:
+                _refuse(opening, telling(said), "may be said of something else")
         if said[:1] == ["for"] or "when" in said or "if" in said:
             _refuse(opening, new, "may limit the answer to one case")
         verbs = [at for at, word in enumerate(said) if word in words.COPULAS or word == ":"]

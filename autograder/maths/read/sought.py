@@ -72,9 +72,11 @@ def sought_by(prompt: Prompt) -> Sought:
             inner = name_of(formula)
             if not steps:
                 # "The Gini impurity" may be called the Gini, but a "mean rank" is no mean.
-                nouns |= {base(word) for word in adjectives if not words.names_for(word)}
+                nouns |= {base(w) for w in adjectives if w == "error" or not words.names_for(w)}
                 nouns |= {base(noun), *inner.steps[:1]}
             if formula:
+                # In "the likelihood of the data p(X|θ)", the formula says the same again.
+                steps = [] if words.names_for("".join(steps)) & {*inner.steps[:1]} else steps
                 names.append(
                     Name((*steps, *inner.steps), inner.operand, inner.variable or variable)
                 )
@@ -94,8 +96,13 @@ def _said_and_formula(part: str) -> tuple[list[str], str]:
     """The formula is the one after the noun, and so not the L2 of "the L2 norm"."""
     chunks = _SPACE.split(re.sub(r"^\s*an? (?=\w\w)", "", part).strip())
     runs = [(is_prose, " ".join(run)) for is_prose, run in groupby(chunks, _is_word)]
+    if runs[2:] and runs[0][0] and words.names_for(runs[0][1].split()[-1]):  # "Its rank E sup f".
+        runs = [runs[0], (False, " ".join(text for _, text in runs[1:]))]
     said = " ".join(text for is_prose, text in runs if is_prose).replace("-", " ")
-    return words_in(said), "" if runs[-1][0] or runs[-1][1].isdecimal() else runs[-1][1]
+    formula = "" if runs[-1][0] or runs[-1][1].isdecimal() else runs[-1][1]
+    if formula and said.endswith("log"):
+        return words_in(said)[:-1], f"log {formula}"
+    return words_in(said), formula
 
 
 def _is_word(chunk: str) -> bool:

@@ -243,7 +243,8 @@ class _Reader:
     def is_gloss(self, opener: Token, clause: list[Token]) -> bool:
         """Whether the clause is like "I is the d × d identity matrix", or "X ∈ R^{n×d}"."""
         head, sizes = clause[0].text, map(str.lower, self.symbols.dimensions)
-        if head in _GLOSSES and head not in self.symbols.domains and opener.kind == "word":
+        is_aside = opener.kind == "word" and (self.is_single or opener.text != "and")
+        if head in _GLOSSES and head not in self.symbols.domains and is_aside:
             if _is_said_to_be(clause, {*_GLOSSES[head].split(), *sizes}):
                 return True
             raise Misread(clause[0], "is given a meaning that the answer cannot use")

@@ -58,7 +58,8 @@ _SUM = r"([∑Σ∏Π⋃]|\b(?:[sS]um|SUM|prod|(?:arg)?(?:max|min)))"
 _NAME = r"[^\W\d_][\u0300-\u036f]?(?:_\w|_\{[^{}]*\}|\d)?"
 # A formula among words goes on to the next comma or word.
 _FORMULA = (
-    r"(?: of| is|:| ?=)?\s*((?:(?! (?!log|exp|sqrt)[a-z]{2,}(?![\w(])|\.\s)[^,;\n])*[^\s,;.])"
+    r"(?: of| is|:| ?=)?\s*((?:(?! (?!log|exp|sqrt)(?-i:[A-Z]?[a-z]{2,})(?![\w(])|\.\s)"
+    r"[^,;\n])*[^\s,;.])"
 )
 _NORMAL = (
     r"(?is)(?<![\w-])(?:an? )?(?:normal|normally|gaussian)(?: distribution| distributed| density)?"
@@ -97,6 +98,7 @@ _PHRASES = [
         (r"(?<=[\d.]\])(?:\s+(?=\[-?[\d.]+,)|\n *(?=\[-?[\d.]+\]))", ", "),
     ])),
     (re.compile(r"[∑Σ∏Π⋃∪]|[sS]um|SUM|[pP]rod|max|min"), rewrites([
+        (r"\b(min|max) over (\w) of\b", r"\1_\2"),
         (r"\barg\s*(min|max)(?:\s*(?=[_(]))?", r" arg\1"),
         (r"\b([sS]um|[pP]roduct)(?:mation)? (?:over|from|for) (?:all )?(?=[a-z]\b)",
          lambda match: "∑_" if match[1].lower() == "sum" else "∏_"),
@@ -190,9 +192,7 @@ _PHRASES = [
         (r"(?<=\S)\s*(?:✓|\(approx\w*\.?\))$|^[xz] *→(?= *[(\[⟦])|(?<=\S) +of them\b", ""),
         (r"^(\w)\.grad\b", r"∇_\1"),
     ])),
-    (re.compile("∼"), rewrites([
-        (r"^(\w[^\s(]*) ?\|[^|∼]+(?=∼)", r"\1 "), (r"∼ *Exp\b", "∼ Exponential"),
-    ])),
+    (re.compile("∼|Ga"), rewrites([(r"∼ *Exp\b", "∼ Exponential"), (r"\bGam?(?= ?\()", "Γ")])),
     (re.compile(r"for|∀|…"), rewrites([
         (r"(,[^,…+·×*=-]+?[\d}]) *… *(?=\w)", r"\1, …, "),
         (rf"(?<=\s)\([ijk] ?= ?1{_TO}[A-Za-z]\)(?=[\s.]*$)", ""),
@@ -210,7 +210,8 @@ _TOKEN = re.compile(
     r"|(?P<letters>(?:log(?:2|10|1p)|expm1|float(?:32|64)|int(?:32|64))(?=\(| \d)"
     r"|[A-Za-z]+(?:(?:(?<=[A-Za-z]{2})'[std]|(?<=\bI)'[md]|'(?:ll|ve|re))\b|§)?(?![\u0300-\u036f]))"
     r"|(?P<relation>[=≥≤<>≈∝∼∈∉←→≠])"
-    r"|(?P<sign>\*\*|//|\.(?:sum|mean|dot|shape)\b|\\(?:frac|binom|ones)"
+    r"|(?P<sign>\*\*|//|\.(?:sum|mean|dot|shape|(?:pow|square|exp|log|sqrt|abs)(?=\())\b"
+    r"|\\(?:frac|binom|ones)"
     r"|[-+*/^_!·×@⊙⊗∖%'†|‖()\[\]{}⟨⟩⌈⌉⌊⌋⟦⟧⦃⦄…∪∩∧∨¬⁃±∓ⅆ])"
     r"|(?P<pause>\\\\|[\n.,;:?⇒—•#&])"
     r"|(?P<name>\\[a-zA-Z]+|\S[\u0300-\u036f]?))"

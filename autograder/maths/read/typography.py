@@ -135,9 +135,17 @@ _SCRIPT = r"(?:\{(?:[^{}]|\{[^{}]{1,9}\}){1,20}\}|\([^()]{1,20}\)|[^\W_])"
 _ARRAY = r"\\begin\{array\}\s*\{[^{}]*\}((?:(?!\\(?:begin|end)\{array).)*)\\end\{array\}"
 _LAYOUT = "align|equation|gather|split|multline|eqnarray|display|center|flalign|math|dmath"
 
+
+def _scripts(kind: str) -> str:
+    """Every small raised or lowered character, since normalising would put it on the line."""
+    blocks = (0xB2, 0xBA), (0x2B0, 0x2E5), (0x1D2C, 0x1DC0), (0x2070, 0x209D), (0x10780, 0x107BB)
+    found = [chr(code) for block in blocks for code in range(*block)] + [*"ⱼⱽꟲꟳꟴ"]
+    return "".join(each for each in found if unicodedata.decomposition(each).startswith(kind))
+
+
 _UNICODE = rewrites([
-    ("[₀-₉₊₋₌ᵢⱼₖₗₙₘₐₓₜ]+", r"_{\g<0>}"),
-    ("⁽[^⁾]{1,9}⁾|[⁰¹²³⁴-⁹⁺⁻ⁱⁿʲᵏᵈᵀᵐᴺᶻˣʸᵗᶜ𐞥]+", r"^{\g<0>}"),
+    (f"[{_scripts('<sub>')}]+", r"_{\g<0>}"),
+    (f"⁽[^⁾]{{1,9}}⁾|(?:(?![⁽⁾])[{_scripts('<super>')}])+", r"^{\g<0>}"),
     ("[¼-¾⅐-⅞]", _fraction),
     ("[𝟙𝟏]", r"\\ones "),
 ])  # fmt: skip
@@ -241,7 +249,7 @@ _NAMED_ACCENTS = rewrites([
     (r"\b(hat|bar|tilde)[({](\w)[)}]", lambda match: match[2] + _ACCENTS[match[1]]),
 ])  # fmt: skip
 _RAISED = rewrites([
-    (r"(?:\^|(?<=[A-Za-z])_)(?:\*|\{ ?\*\})", "_{star}"),
+    (r"(?:\^|(?<=[A-Za-zα-κμ-ω])_)(?:\*|\{ ?\*\})", "_{star}"),
     (r"\^\{([(\[][^{}()]{1,5}[)\]])\s*\^?(?:\{ ?T\}|T)\}", r"^{\1}^T"),
     (r"\^(?:(')|\{ ?('+)\})", r"\1\2"),
     (r"(?<=[A-Z)α-ω])\^t(?=[A-Za-z](?![a-z]))", "^t "),
@@ -250,7 +258,7 @@ _RAISED = rewrites([
     (rf"\^({_SCRIPT})_({_SCRIPT})", r"_\2^\1"),
 ])  # fmt: skip
 # With no LaTeX around it, the backslash of `A \ b` is MATLAB's, and no space.
-_LEFT_DIVISION = re.compile(r"^([^\\$]*[)A-Z] *)\\(?=(?:[ (]|[a-z]\b)[^\\$]*$)")
+_LEFT_DIVISION = re.compile(r"^([^\\$]*(?:[)A-Z]|\}(?= *\\ *\{)) *)\\(?=(?:[ (]|[a-z]\b)[^\\$]*$)")
 _HAS_MARKUP = re.compile(r"[~*<&$•]|==|^[ \t]*-[ \t]|(?<![^\s(])_", re.MULTILINE)
 
 
