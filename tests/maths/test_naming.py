@@ -379,6 +379,14 @@ WORDINGS = [
         staff=["Wait when p > a/(a + b)", "Treat when p < a/(a + b)"],
     ),
     *cases(DATA_FORM, "max(0, X w - y)", full=["(Xw - y)^+"]),
+    *cases(
+        DATA_FORM,
+        "‖X w - y‖^2",
+        full=["(X @ w - y).pow(2).sum()", "(X @ w - y).square().sum()"],
+        zero=["(X @ w - y).abs().sum()"],
+    ),
+    *cases(Expression(Symbols(), role="list"), "(1, 5, 0)", full=["1 5 0"], zero=["5 1 0"]),
+    *cases(Selection("A B C D"), "A C", same_selection, staff=[r"{A, C, D} \ {D}"]),
     *cases(DATA_FORM, "(X^T X)^-1 X^T y", full=["(X^T X)^+ X^T y"]),
     *cases(
         Equation(Symbols(shapes={"S": "d d", "u": "d"}, symmetric="S", real="lambda"), "u"),

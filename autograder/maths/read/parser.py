@@ -8,11 +8,11 @@ from autograder.maths.read.cursor import MAX_SCRIPTS, Meanings, Scope
 from autograder.maths.read.reductions import AXES
 from autograder.maths.read.references import References
 from autograder.maths.read.series import DOTS
-from autograder.maths.read.tokens import CLOSERS, OPENERS, Misread, Token, spelt
+from autograder.maths.read.tokens import CLOSERS, METHODS, OPENERS, Misread, Token, spelt
 from autograder.maths.tree import ONE, TWO, ZERO, E, Node, apply, has, number, symbols_in, walk
 
 _MAX_DIGITS = 40
-_POSTFIX = frozenset({*"!%'^_", "**", ".sum", ".mean", ".dot", ".shape"})
+_POSTFIX = frozenset({*"!%'^_", "**", *METHODS})
 
 
 def parse(tokens: list[Token], scope: Scope, is_condition: bool = False) -> Meanings:

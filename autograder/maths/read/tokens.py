@@ -18,6 +18,7 @@ REDUCERS = {
 OPENERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "⌈": "⌉", "⌊": "⌋", "⟦": "⟧", "⦃": "⦄"}
 CLOSERS = frozenset(OPENERS.values())
 INDEX_LETTERS = frozenset("ijklmt")
+METHODS = ".sum .mean .dot .shape .pow .square .exp .log .sqrt .abs".split()
 _ALWAYS_WORDS = words.KEYWORDS | words.DOUBTS
 _VOCABULARY = (words.KNOWN | _ALWAYS_WORDS) - {"sigmoid", "softmax", "max", "min"}
 
@@ -210,8 +211,7 @@ _TOKEN = re.compile(
     r"|(?P<letters>(?:log(?:2|10|1p)|expm1|float(?:32|64)|int(?:32|64))(?=\(| \d)"
     r"|[A-Za-z]+(?:(?:(?<=[A-Za-z]{2})'[std]|(?<=\bI)'[md]|'(?:ll|ve|re))\b|§)?(?![\u0300-\u036f]))"
     r"|(?P<relation>[=≥≤<>≈∝∼∈∉←→≠])"
-    r"|(?P<sign>\*\*|//|\.(?:sum|mean|dot|shape|(?:pow|square|exp|log|sqrt|abs)(?=\())\b"
-    r"|\\(?:frac|binom|ones)"
+    rf"|(?P<sign>\*\*|//|(?:{'|'.join(map(re.escape, METHODS))})(?=[(\[])|\\(?:frac|binom|ones)"
     r"|[-+*/^_!·×@⊙⊗∖%'†|‖()\[\]{}⟨⟩⌈⌉⌊⌋⟦⟧⦃⦄…∪∩∧∨¬⁃±∓ⅆ])"
     r"|(?P<pause>\\\\|[\n.,;:?⇒—•#&])"
     r"|(?P<name>\\[a-zA-Z]+|\S[\u0300-\u036f]?))"
