@@ -265,9 +265,10 @@ class CodeGrading:
         ids = sorted(replaced)
         stand_ins = {id_: self.stand_in(id_) for id_ in ids}
         are_secret = any(
-            stand_ins[id_].value
-            and not all(self.reference.cases(each, PUBLIC) for each in self.graders[id_])
+            not self.reference.cases(each, PUBLIC)
             for id_ in ids
+            for each in self.graders[id_]
+            if stand_ins[id_].value or not each.takes("case")
         )
         while True:
             trial = Trial(

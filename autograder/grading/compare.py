@@ -117,7 +117,12 @@ class _Comparison:
             self.parts(got, expected, what)
         elif numbers is not None:
             where = _label_of(expected) if kinds[1] in ("frame", "series") else _index_of
-            self.entries(self.shaped(got, numbers, what), numbers, what, where)
+            try:
+                self.entries(self.shaped(got, numbers, what), numbers, what, where)
+            except AssertionError as error:  # Its shape and labels are the reference's.
+                fault = "has another shape" if is_about_a_shape(error) else "is not right"
+                _outlined(error, f"{what} {fault}.")
+                raise
         else:
             self.parts(got, expected, what)
 
@@ -170,9 +175,10 @@ class _Comparison:
             keys: Sequence[Any] = list(right)
         elif isinstance(right, list) and isinstance(mine, list):
             if len(mine) != len(right):
-                _differ(
-                    f"{what.rstrip(',')}, of {len(mine)} items and not {len(right)},", got, expected
-                )
+                counts = f"of {len(mine)} items and not {len(right)}"
+                fault = f"{counts}, is {brief(got)}, but should be {brief(expected)}."
+                error = AssertionError(f"{what.rstrip(',')}, {fault}")
+                raise _outlined(error, f"{what} has another length.")
             keys = range(len(right))
         elif isinstance(mine, (list, dict)) or isinstance(right, (list, dict)) or mine != right:
             _differ(what, got, expected)
@@ -305,7 +311,7 @@ def _differ(what: str, got: Any, expected: Any, is_near: bool = False) -> NoRetu
             mine, right = (repr(np.asarray(each).tolist())[:200] for each in (got, expected))
     error = AssertionError(f"{what} is {mine}, but should be {right}.")
     vars(error).update(is_near=is_near)
-    raise error
+    raise _outlined(error, f"{what} is not right.")
 
 
 def _as_numpy_1(text: str) -> str:
@@ -328,17 +334,26 @@ def _assert_same_labels(
     )
     for label in right:
         if not places.get(label):
-            raise AssertionError(f"{what} lacks the {noun} {brief(label)}.{counts}")
+            _mislabelled(what, noun, f"lacks the {noun} {brief(label)}.{counts}")
         order.append(places[label].pop())
     if extra := [label for label, left in places.items() if left]:
-        raise AssertionError(f"{what} should not have the {noun} {brief(extra[-1])}.{counts}")
+        _mislabelled(what, noun, f"should not have the {noun} {brief(extra[-1])}.{counts}")
     if not any_order:
         one, other = next(pair for pair in zip(mine, right, strict=True) if pair[0] != pair[1])
-        raise AssertionError(
-            f"{what} has its {noun}s in another order: "
-            f"{brief(one)} stands where {brief(other)} should."
-        )
+        swap = f"{brief(one)} stands where {brief(other)} should."
+        _mislabelled(what, noun, f"has its {noun}s in another order: {swap}")
     return order
+
+
+def _mislabelled(what: str, noun: str, fault: str) -> NoReturn:
+    """Which labels there are may be the very answer."""
+    raise _outlined(AssertionError(f"{what} {fault}"), f"{what} does not have the right {noun}s.")
+
+
+def _outlined(error: AssertionError, outline: str) -> AssertionError:
+    """Gives a failure words for a student who may learn nothing of the right value."""
+    vars(error).update(outline=outline)
+    return error
 
 
 def _columns(table: Any) -> list[list[Any]]:

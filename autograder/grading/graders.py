@@ -16,11 +16,14 @@ Test = Callable[..., Any]
 Run = Callable[[pytest.Function, Callable[[Test], Any]], Any]
 
 
-def grades(question: str) -> Callable[[T], T]:
-    """Marks a pytest function as a grader of this question in grading.yaml."""
+def grades(question: str, *, public: bool = False) -> Callable[[T], T]:
+    """Marks a pytest function as a grader of this question in grading.yaml.
+
+    `public` shows students the right value of a variable, or of a function with no input.
+    """
 
     def mark(grader: T) -> T:
-        vars(grader)["question"] = question
+        vars(grader).update(question=question, public=public)
         return grader
 
     return mark

@@ -53,7 +53,7 @@ class Reference:
 
     def _draw(self, grader: Grader, hidden: bool) -> list[Any]:
         if not grader.takes("case"):
-            return [] if hidden else [()]
+            return [()] * (hidden == self._tells_an_answer(grader))
         module = self.assignment.settings.questions[grader.question].module
         self.modules.solution(
             module
@@ -75,6 +75,18 @@ class Reference:
             torch.default_generator.manual_seed(int(state[0]))
         with self.modules.running():
             return list(make(np.random.default_rng(entropy), hidden))
+
+    def _tells_an_answer(self, grader: Grader) -> bool:
+        """What takes no input has one right value, which a student who saw it could simply type."""
+        if grader.item.obj.public or not grader.takes("reference"):
+            return False
+        settings, id_ = self.assignment.settings, grader.question
+        solution = self.modules.solution(settings.questions[id_].module)[0]
+        asked = getattr(solution, settings.function_of(id_).partition(".")[0], None)
+        if inspect.isfunction(asked):
+            parameters = inspect.signature(asked).parameters.values()
+            return all(each.default is not each.empty for each in parameters)
+        return not (inspect.isclass(asked) or inspect.isroutine(asked))
 
     def names(self, module: str) -> dict[str, bool]:
         """The graded names that the solution defines, and whether each is code, not a variable."""

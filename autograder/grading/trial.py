@@ -22,7 +22,7 @@ from autograder.grading.handles import Session
 from autograder.grading.outcomes import DOUBTED
 from autograder.grading.playing import matching_mistake, passes, play
 from autograder.grading.recording import Mistake
-from autograder.grading.reference import Reference
+from autograder.grading.reference import HIDDEN, Reference
 from autograder.grading.replay import Replays, Reply, Transcript
 from autograder.grading.sources import stops_when_settled
 from autograder.grading.stand_in import Responder
@@ -67,6 +67,7 @@ class Trial:
         self._requests: list[Request] = []
         self._doubt = self._figure_doubt = ""
         self._fatal: Exception | None = None
+        self._hides_value = False
         if lacking := [id_ for id_, each in self.stand_ins.items() if not each.name]:
             self._doubt = f"It needs {lacking[0]}, for which the reference cannot stand in."
 
@@ -74,9 +75,11 @@ class Trial:
         """Stops at the first case that earns nothing. `cases` are by whether they are hidden."""
         outcomes = []
         metrics: dict[bool, list[float]] = {hidden: [] for hidden in cases if cases[hidden]}
+        has_cases = self.grader.takes("case")
+        self._hides_value = not has_cases and bool(cases.get(HIDDEN))
         for hidden, own in cases.items():
             for case, following in zip(own, own[1:] + own[:1], strict=True):
-                outcome = self._run_case(test, case, following, hidden)
+                outcome = self._run_case(test, case, following, hidden and has_cases)
                 if outcome.metric is not None:
                     metrics[hidden].append(outcome.metric)
                 outcomes.append(outcome)
@@ -152,6 +155,8 @@ class Trial:
             for_staff = joined(detail, doubt)
             detail = f"It fails a hidden case{f': {about}' if about else ''}."
             doubt = doubt and _HIDDEN_DOUBT
+        elif self._hides_value and (is_wrong_value or isinstance(failure, AssertionError)):
+            for_staff, detail = detail, _outline(failure)
         feedback = joined(hint, reason, detail, doubt and f"{doubt} {DOUBTED}")
         if doubt:
             return Outcome("review", feedback=feedback, for_staff=for_staff)
@@ -319,6 +324,13 @@ def _explain(error: BaseException, student: Session) -> tuple[str, str]:
     else:
         raise error
     return reason, joined(detail, student.last_asked(brief))
+
+
+def _outline(failure: BaseException) -> str:
+    """What is wrong, with no value. Students have the graders, and so their fixed messages."""
+    frames = traceback.walk_tb(failure.__traceback__)
+    is_fixed = any(str(failure) in frame.f_code.co_consts for frame, _ in frames)
+    return (is_fixed and str(failure)) or getattr(failure, "outline", "Its value is not right.")
 
 
 def _misuse(error: BaseException) -> re.Match[str] | None:

@@ -136,8 +136,8 @@ CLASS = {
     "right_for_its_student": (showing_means(" * 2", RIGHT_MEANS), {"means": STAFF}, "other libr"),
     "wrong_for_its_student_too": (showing_means(" * 2", RIGHT_MEANS * 2), {"means": 0}, ""),
     "passed_with_other_versions": (
-        showing_means(" * 2", f"{OTHER_VERSIONS}: pandas\n  pass  means\n", "# check()"),
-        {"means": STAFF},
+        showing_means("; clean = 1", f"{OTHER_VERSIONS}: pandas\n  pass  clean\n", "# check()"),
+        {"clean": STAFF},
         "other libraries",
     ),
     "ran_for_its_student": (
@@ -264,6 +264,13 @@ def test_the_sound_cells_are_graded(results, name):
     assert told in "\n".join([shown["output"], *(test["output"] for test in shown["tests"])])
 
 
+def test_only_staff_see_the_right_value_of_a_variable(results):
+    right = f"{RIGHT_MEANS['hill']:.6g}"
+    assert "means, row 'hill', is not right." in results.seen_by("wrong_for_its_student_too")
+    assert right not in results.seen_by("wrong_for_its_student_too")
+    assert right in (results.folder / "report.html").read_text()
+
+
 def test_a_plot_that_was_never_begun_does_not_wait_for_staff(results):
     assert results.points("untouched", ["scatter"]) == {"scatter": 0}
 
@@ -288,5 +295,8 @@ def test_a_cell_of_the_handout_runs_the_check(tmp_path):
     shutil.unpack_archive(tmp_path / "h.zip", tmp_path / "handout")
     handout = write(tmp_path / "handout", {"lab.ipynb": CLASS["known_mistake"][0]})
     shown = succeed(sys.executable, "-c", "import autograder; autograder.check()", cwd=handout)
-    assert "pass  means" in shown.stdout
+    assert "pass  clean" in shown.stdout
+    assert "not checked  means" in shown.stdout
+    right = RIGHT_MEANS.to_numpy().tobytes()[:8]
+    assert not any(right in each.read_bytes() for each in handout.rglob("*") if each.is_file())
     assert "all the stations together" in shown.stdout

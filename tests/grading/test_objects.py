@@ -1,5 +1,6 @@
 """Classes and their methods, on the softmax example and on graders of other shapes."""
 
+import re
 import shutil
 
 import pytest
@@ -305,6 +306,52 @@ def others(tmp_path_factory):
 @pytest.mark.parametrize("name", OTHERS)
 def test_a_handle_does_what_its_object_does(others, name):
     assert others.points(name, IDS.values()) == dict.fromkeys(IDS.values(), 1) | OTHERS[name][1]
+
+
+SECRETS = {
+    "grading.yaml": """format: 1
+title: T
+seed: 5
+packages: [pandas]
+sections:
+  code:
+    questions:
+      top: {points: 1, file: hw.py}
+      both: {points: 1, file: hw.py}
+      count: {points: 1, file: hw.py}
+      share: {points: 1, file: hw.py, depends_on: count}
+""",
+    "student_template/hw.py": "",
+    "reference/hw.py": "import pandas as pd\ntop = pd.Series({'Oslo': 7341.0})\nlow = 7342\n"
+    "def count(): return 7343\ndef share(n): return count() / n",
+    "reference/graders/test_hw.py": """from autograder import assert_close, grades
+@grades("top")
+def test_top(student, reference): assert_close(student.top, reference.top, "top")
+@grades("both")
+def test_both(student, reference):
+    assert student.low > 0, "A count is positive."
+    assert student.low == reference.low, f"It should be {reference.low}."
+@grades("count")
+def test_count(student, reference): assert_close(student.count(), reference.count())
+@grades("share")
+def test_share(student): assert student.share(1) == student.count() != 1
+""",
+}
+
+
+def test_no_student_is_told_a_value_that_could_be_typed(tmp_path):
+    code = "import pandas as pd\ntop = {}\nlow = {}\ndef count(): return 1\ndef share(n): {}"
+    work = {
+        "a": {"hw.py": code.format("[0.0]", -1, "raise ValueError(count())")},
+        "b": {"hw.py": code.format("pd.Series({'Rome': 1})", 1, "print(count())")},
+    }
+    options = "--assignment", write(tmp_path / "assignment", SECRETS)
+    results = grade(write_class(tmp_path / "class", work), tmp_path / "out", *options)
+    for name in work:
+        assert results.rows[name]["total"] == "0"
+        assert not re.search(r"Oslo|\b734\d\b", results.seen_by(name))
+    assert "A count is positive." in results.seen_by("a")
+    assert "top does not have the right rows." in results.seen_by("b")
 
 
 PACKAGE = {

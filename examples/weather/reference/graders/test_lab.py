@@ -2,7 +2,7 @@ from autograder import assert_close, grades
 from autograder.maths import Expression, Symbols
 
 
-@grades("clean")
+@grades("clean", public=True)
 def test_clean(student, reference):
     assert_close(student.clean, reference.clean, "clean")
 
