@@ -537,7 +537,7 @@ def test_contexts_listings_and_a_template_that_lacks_a_key(tmp_path):
         **{f"student_template/data/{name}": "1" for name in "cafebd"},
     }
     # A loop that may stop elsewhere is no excuse for the same numbers in another shape.
-    flat = "def raised(): pass\ndef column(tol=1e-3):\n    while tol: return [1.0, 2.0]"
+    flat = "def raised(): return 1\ndef column(tol=1e-3):\n    while tol: return [1.0, 2.0]"
     work = {"right": FILES, "flat": FILES + flat, "blank": assignment["student_template/hw.py"]}
     work = write_class(tmp_path / "class", {name: {"hw.py": each} for name, each in work.items()})
     results = grade(work, tmp_path / "out", "--assignment", write(tmp_path / "a", assignment))
