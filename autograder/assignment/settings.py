@@ -120,6 +120,15 @@ class Settings(Strict, frozen=True, dict=True):
             for name, question in section.questions.items()
         }
 
+    @cached_property
+    def dependencies(self) -> dict[str, tuple[str, ...]]:
+        """All that each question depends on, however remotely. Each follows those that it needs."""
+        found: dict[str, tuple[str, ...]] = {}
+        for id_, question in self.questions.items():
+            needed = (each for direct in question.depends_on for each in (*found[direct], direct))
+            found[id_] = tuple(dict.fromkeys(needed))
+        return found
+
     def ids_in(self, sections: Iterable[str]) -> list[str]:
         return [id_ for name in sections for id_ in self.sections[name].questions]
 

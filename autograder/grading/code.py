@@ -241,11 +241,8 @@ class CodeGrading:
         """The sound functions that it depends on, however remotely, that rebind something."""
         if self.assignment.is_handout or self.is_harmless():
             return []
-        found = []
-        for each in self.settings.questions[id_].depends_on:
-            is_suspect = self.code.reaches_out(each)
-            found += self._meddlers(each) + [each] * (is_suspect and not self._has_failed(each))
-        return list(dict.fromkeys(found))
+        needed = self.settings.dependencies[id_]
+        return [e for e in needed if not self._has_failed(e) and self.code.reaches_out(e)]
 
     def _cases(self, grader: Grader) -> dict[bool, list[bytes]]:
         return {hidden: self.reference.cases(grader, hidden) for hidden in self.phases}
@@ -302,8 +299,7 @@ class CodeGrading:
 
     def _failed_dependencies(self, id_: str) -> Ids:
         """Also those reached through a sound function, which would pass their bug on."""
-        direct = self.settings.questions[id_].depends_on
-        return Ids(filter(self._has_failed, direct)).union(*map(self._failed_dependencies, direct))
+        return Ids(filter(self._has_failed, self.settings.dependencies[id_]))
 
     def _choices(self, id_: str, failed: Ids) -> Iterator[Ids]:
         """Most stand-ins first. A function that overran is never called again."""

@@ -42,7 +42,7 @@ def without_secrets(score: Score, settings: Settings) -> Score:
     if not (score.question.depends_on and score.outcome.feedback):
         return score
     stage = settings.visibility_of(score.question)
-    dependencies = _dependencies(score.question, settings)
+    dependencies = _dependencies(score.id, settings)
     if not any(is_withheld(each, settings, stage) for each in dependencies):
         return score
     # Where a question has several checks, the note may be all that is said of one that passed.
@@ -74,9 +74,7 @@ def leaderboard_columns(assignment: Assignment) -> dict[str, Question]:
         id_: question
         for id_, question in assignment.questions.items()
         if question.leaderboard
-        and not any(
-            is_withheld(q, settings) for q in (question, *_dependencies(question, settings))
-        )
+        and not any(is_withheld(q, settings) for q in (question, *_dependencies(id_, settings)))
     }
 
 
@@ -96,7 +94,5 @@ def _waits_whatever_the_key(score: Score) -> bool:
     return is_proof or (score.outcome.state == "review" and bool(score.outcome.notice))
 
 
-def _dependencies(question: Question, settings: Settings) -> Iterator[Question]:
-    for id_ in question.depends_on:
-        yield settings.questions[id_]
-        yield from _dependencies(settings.questions[id_], settings)
+def _dependencies(id_: str, settings: Settings) -> Iterator[Question]:
+    return (settings.questions[each] for each in settings.dependencies[id_])

@@ -90,3 +90,15 @@ def test_the_bundled_totals(tmp_path):
     for question in read(tmp_path, CLEAN).questions.values():
         totals[question.extra_credit, question.is_for_staff] += question.points
     assert list(totals.values()) == [81, 57, 29, 6]
+
+
+def test_a_dependency_is_listed_once_however_many_ways_lead_to_it(tmp_path):
+    ids = [f"f{number}" for number in range(50)]
+    questions = "".join(
+        f"      {id_}: {{points: 1, file: hw.py, depends_on: {ids[:at][-2:]}}}\n"
+        for at, id_ in enumerate(ids)
+    )
+    settings = read(
+        tmp_path, f"format: 1\ntitle: T\nsections:\n  code:\n    questions:\n{questions}"
+    )
+    assert settings.dependencies == {id_: tuple(ids[:at]) for at, id_ in enumerate(ids)}
