@@ -13,7 +13,7 @@ from benchmarks.classroom import ROOT, Homework, choose
 WEATHER_CELLS = {
     "clean": [
         'TMP = readings.<dropna(subset=["celsius"])|fillna(0)>\nclean = TMP',
-        'TMP = readings["celsius"].notna()\nclean = readings[TMP]<|.reset_index(drop=True)>',
+        'TMP = readings["celsius"].notna()\nclean = readings[TMP]<|.iloc[1:]>',
     ],
     "means": [
         'TMP = clean.groupby("station")\nmeans = TMP["rain_mm"].<mean|sum>()',

@@ -66,7 +66,11 @@ def assert_close(
     """
     comparison = _Comparison(rtol, atol, any_order)
     if not comparison.plainly_agree(got, expected):
-        comparison.check(got, expected, what)
+        try:
+            comparison.check(got, expected, what)
+        except AssertionError as error:
+            vars(error).update(sides=(got, expected))
+            raise
 
 
 @dataclass(frozen=True)

@@ -88,6 +88,11 @@ class Reference:
             return all(each.default is not each.empty for each in parameters)
         return not (inspect.isclass(asked) or inspect.isroutine(asked))
 
+    def hides_nothing(self, grader: Grader) -> bool:
+        """Whether it has hidden cases, all of which are public too."""
+        public, hidden = ({*self.cases(grader, each)} for each in (PUBLIC, HIDDEN))
+        return bool(hidden) and hidden <= public
+
     def names(self, module: str) -> dict[str, bool]:
         """The graded names that the solution defines, and whether each is code, not a variable."""
         if module not in self.recording.names:

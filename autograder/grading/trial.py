@@ -21,6 +21,7 @@ from autograder.grading.graders import Grader, Test
 from autograder.grading.handles import Session
 from autograder.grading.outcomes import DOUBTED
 from autograder.grading.playing import matching_mistake, passes, play
+from autograder.grading.recast import is_recast
 from autograder.grading.recording import Mistake
 from autograder.grading.reference import HIDDEN, Reference
 from autograder.grading.replay import Replays, Reply, Transcript
@@ -154,6 +155,7 @@ class Trial:
             about = getattr(pickle.loads(case), "about", "").rstrip(".")
             for_staff = joined(detail, doubt)
             detail = f"It fails a hidden case{f': {about}' if about else ''}."
+            detail = detail if hidden else "The details could give away an earlier answer."
             doubt = doubt and _HIDDEN_DOUBT
         elif self._hides_value and (is_wrong_value or isinstance(failure, AssertionError)):
             for_staff, detail = detail, _outline(failure)
@@ -174,6 +176,8 @@ class Trial:
         is_shape = is_about_a_shape(failure)
         if not is_shape and self._draws_otherwise(student, right):
             return "It draws its random numbers otherwise than the reference does."
+        if _is_recast(failure, student):
+            return "It may be the right value in another form, such as rounded or reordered."
         is_near = getattr(failure, "is_near", False)
         if not (student.requests and (is_near or getattr(failure, "is_reshaped", False))):
             return ""
@@ -324,6 +328,18 @@ def _explain(error: BaseException, student: Session) -> tuple[str, str]:
     else:
         raise error
     return reason, joined(detail, student.last_asked(brief))
+
+
+def _is_recast(failure: BaseException, student: Session) -> bool:
+    """Only a variable, a plot, or the result of a call with no argument has so loose a form."""
+    last, sides = student.requests[-1:], getattr(failure, "sides", None)
+    if not (last and sides) or last[0].number or last[0].arguments:
+        return False
+    figures = vars(student.last_call).get("figures", ())
+    lines = (line for figure in figures for plot in figure.plots for line in plot.lines)
+    # The order of a line's points shows, where that of bars or dots does not.
+    is_line = any(sides[0] is line.x or sides[0] is line.y for line in lines)
+    return is_recast(sides[0], sides[1], any_order=not is_line)
 
 
 def _outline(failure: BaseException) -> str:

@@ -24,6 +24,11 @@ def verify_assignment(runner: "Runner", say: Callable[[bool | None, str], None])
     probes = list(all_probes(runner.reference))
     for note in missing_stubs(runner.reference):
         say(None, note)
+    for grader in filter(runner.reference.hides_nothing, runner.code_graders):
+        say(
+            None,
+            f"The hidden cases of {grader.name} are public too, so students can type the results.",
+        )
     sections = runner.assignment.sections
     passed: Counter[str] = Counter()
     reported: set[str] = set()

@@ -191,8 +191,13 @@ def _plot(axes: Any) -> dict[str, Any]:
         "points": [series(each, each.get_offsets()) for each in scattered],
         "bars": [series(each, [_top(bar, each.orientation) for bar in each]) for each in bars],
         "boxes": list(boxes[boxes[:, 0].argsort(kind="stable"), 1:]),
-        "images": [np.asarray(each.get_array()) for each in (*axes.images, *meshes)],
+        "images": [_shown(each.get_array()) for each in (*axes.images, *meshes)],
     }
+
+
+def _shown(image: Any) -> Any:
+    """A cell that is masked is blank, whatever lies under the mask."""
+    return image.astype(float).filled(np.nan) if np.ma.is_masked(image) else np.asarray(image)
 
 
 def _as_days(x: Any, axes: Any) -> Any:

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from autograder import Verdict, as_array, assert_close, unpack
 from autograder.errors import StudentError
+from autograder.grading.recast import is_recast
 
 TABLE = pd.DataFrame({"age": [3.0, np.nan], "kind": ["a", None]}, index=["p", "q"])
 AGES = pd.Series([3.0, 5.0], index=["p", "q"])
@@ -115,6 +116,7 @@ def test_any_other_kind_of_value_is_a_failed_assertion():
             try:
                 check(got)
             except AssertionError as failure:
+                is_recast(*getattr(failure, "sides", (1, 2)))
                 assert 0 < len(str(failure)) < 600
 
 
@@ -168,6 +170,49 @@ def test_only_the_order_of_ties_is_for_staff(got, expected, is_doubted):
     with pytest.raises(AssertionError) as caught:
         assert_close(got, expected)
     assert bool(getattr(caught.value, "doubt", "")) == is_doubted
+
+
+RECAST = [
+    (0.67, 2 / 3),
+    (180921, 180921.196),
+    ("$1,234.50", 1234.5),
+    (" Mutant", "mutant"),
+    (pd.Series(["a"]), "a"),
+    (["CA", 0.7], ["CA", 0.7123]),
+    (["b", "a"], ["a", "b"]),
+    ([np.array([[0.1, np.nan], [-0.0, 0.7]])], [np.array([[0.12, np.nan], [-0.01, 0.68]])]),
+    (RANKED.assign(helper=1), RANKED),
+    (RENUMBERED[::-1], RANKED),
+    (AGES.reset_index(), AGES),
+    (RANKED.set_index("name"), RANKED),
+    (RANKED.to_dict("list"), RANKED),
+    (TABLE.iloc[:, ::-1], TABLE),
+    (TABLE.set_axis(["a", "b"], axis=1), TABLE),
+    (pd.DataFrame({"day": DAYS, "none": None}), DAYS),
+    ([None, 0.33], [None, 1 / 3]),
+]
+NOT_RECAST = [
+    (0, 0.3),
+    (0.66, 2 / 3),
+    (12, 13),
+    (True, False),
+    (None, 0.0),
+    ("0.5", 0.25),
+    (["CA", 0.7], ["NY", 0.7]),
+    (RANKED[:2], RANKED),
+    (RANKED[["wins"]], RANKED),
+    (AGES * 2, AGES),
+]
+
+
+@pytest.mark.parametrize(("got", "expected"), RECAST)
+def test_the_right_value_is_known_in_another_form(got, expected):
+    assert is_recast(got, expected)
+
+
+@pytest.mark.parametrize(("got", "expected"), NOT_RECAST)
+def test_another_value_is_not_taken_for_another_form(got, expected):
+    assert not is_recast(got, expected)
 
 
 @pytest.mark.parametrize(

@@ -105,6 +105,13 @@ CLASS = {
         {"plot_station": None},
         "",
     ),
+    "rounds": (notebook('["rain_mm"].mean()', '["rain_mm"].mean().round(1)'), {"means": STAFF}, ""),
+    "helper_column": (notebook(DROP, f"{DROP}.assign(a=1)"), {"clean": STAFF}, "another form"),
+    "zigzags": (
+        notebook('sort_values("month")', 'sort_values("celsius")'),
+        {"plot_station": 0},
+        "",
+    ),
     "wrong_answer": (notebook("\\sqrt{n}", "n"), {"standard_error": 0}, ""),
     "under_main": (
         notebook("means = clean", "if __name__ == '__main__':\n    means = clean"),
@@ -227,7 +234,7 @@ CLASS = {
         f"later_{name}": (notebook(last=[f"x = 1\n{line}"]), lost, "A later cell")
         for name, line, lost in [
             ("reuse", "for means in range(2): pass", {"means": STAFF}),
-            ("column", "clean['extra'] = 1", {"clean": STAFF}),
+            ("column", "clean['month'] = 1", {"clean": STAFF}),
             ("in_place", "means.drop('hill', inplace=True)", {"means": STAFF}),
             ("variant", "def anomalies(table, k): return k", {"anomalies": STAFF}),
             ("syntax_error", "means = 1\nif (:", {"means": STAFF}),

@@ -350,6 +350,7 @@ def test_no_student_is_told_a_value_that_could_be_typed(tmp_path):
     for name in work:
         assert results.rows[name]["total"] == "0"
         assert not re.search(r"Oslo|\b734\d\b", results.seen_by(name))
+    assert "could give away an earlier answer" in results.seen_by("a")
     assert "A count is positive." in results.seen_by("a")
     assert "top does not have the right rows." in results.seen_by("b")
 

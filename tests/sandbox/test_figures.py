@@ -101,6 +101,13 @@ def test_the_words_on_a_plot_are_listed():
     assert figures.described(axes.figure)["plots"][0]["texts"] == ["0.5", "peak"]
 
 
+def test_a_masked_cell_is_blank():
+    axes = Figure().add_subplot()
+    axes.pcolormesh(np.ma.masked_equal([[1, 2]], 2))
+    (image,) = figures.described(axes.figure)["plots"][0]["images"]
+    assert np.array_equal(image, [[1, np.nan]], equal_nan=True)
+
+
 def test_boxes_are_listed_from_left_to_right():
     figures.warm_up()
     axes = Figure().add_subplot()

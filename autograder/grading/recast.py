@@ -1,0 +1,88 @@
+"""Tells whether a value that differs from the right one may be that value in another form.
+
+A function's prompt says what it returns. A prompt for a variable or a plot seldom says how to
+round it, in which order to put it, or that it may have no other column.
+"""
+
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from autograder.grading.containers import Array, as_parts, cells, in_order, numbers_in
+from autograder.sandbox.libraries import kind_of
+
+_TABLES = "frame", "series"
+_MOST_PARTS = 100  # That are tried one by one.
+_MOST_ROUNDED = 0.1  # Of the largest entry. Any more, and a guess could be taken for rounding.
+
+
+def is_recast(got: Any, expected: Any, any_order: bool = True) -> bool:
+    if kind_of(expected) in _TABLES and (kind_of(got) in _TABLES or isinstance(got, dict)):
+        return _has_columns(got, expected, any_order)
+    mine, right = numbers_in(got), numbers_in(expected)
+    if mine is not None and right is not None and mine.shape == right.shape:
+        is_list = any_order and right.ndim == 1
+        if _is_rounded(mine, right) or (is_list and _is_rounded(np.sort(mine), np.sort(right))):
+            return True
+        if not isinstance(expected, (list, tuple)) or right.size > _MOST_PARTS:
+            return False
+    one, other = as_parts(got, expected), as_parts(expected, got)
+    if isinstance(one, dict) and isinstance(other, dict):
+        return all(key in one and is_recast(one[key], other[key], any_order) for key in other)
+    if isinstance(one, list) and isinstance(other, list):
+        orders = [(one, other), (in_order(one), in_order(other))] if any_order else [(one, other)]
+        return len(one) == len(other) and any(
+            all(is_recast(*pair, any_order) for pair in zip(*sides, strict=True))
+            for sides in orders
+        )
+    if isinstance(one, list) and len(one) == 1:  # As from `mode()` or `head(1)`.
+        return is_recast(one[0], expected)
+    if isinstance(one, str) and not isinstance(other, (list, dict)):
+        number = _number_in(one)
+        is_same = one.strip().casefold() == str(other).strip().casefold()
+        return is_same or (number is not None and is_recast(number, expected))
+    return type(one) is type(other) and bool(one == other)
+
+
+def _has_columns(got: Any, expected: Any, any_order: bool) -> bool:
+    """Each under its own name, or else under any, or as the labels of the rows."""
+    if isinstance(got, dict):
+        own, labels = got, [list(got), list(got.values())]
+    else:
+        own, labels = _columns(got), [got.index]
+    others = [*labels, *islice(own.values(), _MOST_PARTS)]
+    return all(
+        any(
+            is_recast(as_parts(each, None), cells(right), any_order)
+            for each in ([own[name]] if name in own and expected.ndim == 2 else others)
+        )
+        for name, right in _columns(expected).items()
+    )
+
+
+def _columns(table: Any) -> dict[Any, Any]:
+    return {None: table} if table.ndim == 1 else dict(islice(table.items(), 10 * _MOST_PARTS))
+
+
+def _is_rounded(got: Array, expected: Array) -> bool:
+    """To any number of decimals, or not at all."""
+    if not {got.dtype.kind, expected.dtype.kind} <= {*"biuf"}:
+        return False
+    got, expected = got.astype(float), expected.astype(float)
+    with np.errstate(all="ignore"):
+        largest = abs(expected).max(where=np.isfinite(expected), initial=0)
+        steps = (0.0, *(10.0**-digits for digits in range(13)))
+        return any(
+            np.allclose(got, expected, 1e-6, step / 2, equal_nan=True)
+            and (not step or np.allclose(got / step, (got / step).round(), 1e-12, equal_nan=True))
+            for step in steps
+            if step / 2 <= _MOST_ROUNDED * largest
+        )
+
+
+def _number_in(text: str) -> float | None:
+    try:
+        return float(text.replace(",", "").strip("$% "))
+    except ValueError:
+        return None
