@@ -125,7 +125,7 @@ class _Printer:
             case "div":
                 return f"{self.show(args[0], _PRODUCT)}/{self.show(args[1], _POWER)}"
             case "pow":
-                return self.power(*args)
+                return self.power(args[0], args[1], is_entrywise=bool(node.name))
             case "entry":
                 base, indices = self.show(args[0], _ATOM), self.listed(args[1:])
                 if latex:
@@ -171,8 +171,8 @@ class _Printer:
         ]
         return " ".join([self.show(args[0], _SUM if args[0].op == "neg" else _PRODUCT), *signed])
 
-    def power(self, base: Node, exponent: Node) -> str:
-        shown = self.show(base, _ATOM + (base.op in ("log", "exp")))
+    def power(self, base: Node, exponent: Node, is_entrywise: bool = False) -> str:
+        shown = self.show(base, _ATOM + (base.op in ("log", "exp"))) + "." * is_entrywise
         if self.is_latex:
             return f"{{{shown}}}^{{{self.show(exponent)}}}"
         is_plain = exponent.op == "number" and exponent != ONE

@@ -111,7 +111,11 @@ class Symbols:
         # P(x) may be typed for P(X), unless both are the question's.
         lowered = [name.lower() for name in self.by_spelling]
         self.in_any_case = {n.lower(): n for n in self.by_spelling if lowered.count(n.lower()) == 1}
-        self.derivatives = {each: n for n in self.domains for each in derivative_spellings(n)}
+        self.derivatives = {
+            each: n
+            for n in [*self.domains, *self.abbreviations]
+            for each in derivative_spellings(n)
+        }
         self.lettered = sorted({letter for name in self.domains for letter in letters_in(name)})
         self.stems = self._stems()
         self.spellings = rewrites([*(spellings or {}).items(), *self._usual_spellings()])

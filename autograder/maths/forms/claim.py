@@ -40,7 +40,8 @@ _LIMITS = re.compile(
 )
 # What is conceded may be the very claim in other words, unless it is denied or only partial.
 _CONCESSION = re.compile(
-    r"(?i)\?|\b(?:but|although|though|yet|however)\b(?![^,;]*\b(?:not|only)\b)"
+    r"(?i)\?|\b(?:just|only) \w+ (?:a little|a bit|slightly)\b"
+    r"|\b(?:but|although|though|yet|however)\b(?![^,;]*\b(?:not|only)\b)"
 )
 _ECHO = re.compile(r"\b(?:it|they) (?:does|do|is|are|can|will)( not|n't)? (\w+)")
 _CANNOT = re.compile(r"\bnot +(?:do (?:this|that|so)|happen|possible)\W*$")
@@ -56,6 +57,7 @@ _UN = "un", "in", "im"
 _LONGEST_CLAIM = 5
 _FRAME = re.compile(
     r"(?i)\(?\b(?:true|yes|t)(?: or |/)(?:false|no|f)\b\)?\W*|\bor not\b|, or [^.?]*|.*whether"
+    r"|\bwith no \w+(?:[\w -]+ and no\b)?"
 )
 
 
@@ -90,8 +92,8 @@ class YesOrNo(TypedForm[Selected]):
         if "⊥" in text and "⊥" not in self.prompt.text:
             text = text.replace("⊥", " independent ").replace("|", " given ")
         said: set[bool | None] = set()
-        if text.lower() in _LETTERS:
-            said, text = {_LETTERS[text.lower()]}, ""
+        if text[:1].lower() in _LETTERS and re.fullmatch(r".|[TF] \(.{9,}\)", text):
+            said, text = {_LETTERS[text[0].lower()]}, text[2:]
         while opening := _OPENING.match(text):
             said.add(not opening[1] and opening[2].lower()[0] in "yt")
             text = text[opening.end() :]

@@ -19,7 +19,7 @@ _OVER = re.compile(r",? +(?:over|with respect to|w\.?r\.?t\.?) +(\w(?:, ?\w)*)\b
 _GAP = re.compile(r"((?:min|max)(?: *_(?:\w|\{[^{}]*\}))?)[ &]*\n[\s&]*")
 _SUBJECT_TO = re.compile(r"(?i)[,;]?[\s&\\]*\b(?:s\. ?t\b\.?|subject to\b|such that\b):?")
 _FOR_ALL = re.compile(
-    r"(?:∀|\bfor (?:all|each|every)\b) ?[ij]\b(?: ?[=∈] ?(?:\[\w\]|\{?1[\s,.…2]+\w\}?))?"
+    r"(?:∀|\bfor (?:all|each|every)\b) *[ij]\b(?: ?[=∈] ?(?:\[\w\]|\{?1[\s,.…2]+\w\}?))?"
     r"|(?:\bfor )?\b[ij] ?[=∈] ?(?:\[\w\]|\{?1[\s,2]*…[\s,]*\w\}?)"
 )
 
@@ -54,7 +54,10 @@ class Equation(Expression):
         except TooComplex:
             raise Unreadable("The answer is too ambiguous: add brackets.") from None
         readings = self.fitting(meanings.fair)
-        return Formula(self.symbols, readings, unlikely=meanings.unlikely, asked=self.asked)
+        caveat = max(chain.caveat for chain in statement.chains)
+        return Formula(
+            self.symbols, readings, unlikely=meanings.unlikely, asked=self.asked, caveat=caveat
+        )
 
     def _whole(self, claims: tuple[Node, ...], has_or: bool) -> Node:
         """`x = 1, x = 2` gives two values that x may take, and `x = 1, y = 2` one point."""

@@ -131,8 +131,14 @@ class Selection(TypedForm[Selected]):
         is_loose = self._check_gaps([_SCOPE.sub("", gap) for gap in gaps], chosen)
         return self._reading(self._scoped(set(chosen), " ".join(gaps), bool(cut)), is_loose)
 
-    def _verdicts_as_list(self, text: str) -> str:
+    def _verdicts_as_list(self, typed: str) -> str:
         """The options that are called true, if each one is called true or false."""
+        text = typed
+        if {"t", "f"}.isdisjoint(self.by_name):
+            text = re.sub(r"\b[TF]\b(?![(_^])", lambda x: str(x[0] == "T"), text)
+        said = re.findall(r"\w+", text.lower())
+        if len(said) == len(self.options) and {*said} <= {"true", "false"} - {*self.by_name}:
+            text = ", ".join(f"({a}) {b}" for a, b in zip(self.options, said, strict=True))
         if self.letters and _VERDICT.search(text) and not re.search(r"\w", _VERDICT.sub("", text)):
             verdicts = [
                 (self._cut(each["names"])[0], each["no"]) for each in _VERDICT.finditer(text)
@@ -144,7 +150,7 @@ class Selection(TypedForm[Selected]):
                 return (
                     ", ".join(name for names, no in verdicts if not no for name in names) or "none"
                 )
-        return text
+        return typed
 
     def _scoped(self, chosen: set[str], around: str, has_exception: bool) -> set[str]:
         """What "all", "none" and "all except" make of the options that are named."""
@@ -215,7 +221,7 @@ class Selection(TypedForm[Selected]):
 
     def _check_gaps(self, gaps: list[str], chosen: list[str]) -> bool:
         """Only a list's words may part two options. Gives whether those around them are loose."""
-        said = [re.findall(r"\w+|[^\s,;.:&()\[\]{}'•⁃]", gap.lower()) for gap in gaps]
+        said = [re.findall(r"\w+|\.\.|[^\s,;.:&()\[\]{}'•⁃]", gap.lower()) for gap in gaps]
         parting = [each for each, a, b in zip(said[1:], chosen, chosen[1:], strict=False) if a != b]
         odd = [word for each in parting for word in each if word not in _LISTING - _VERBS]
         if not odd and all(map(_LISTING.issuperset, said)):

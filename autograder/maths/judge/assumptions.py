@@ -129,7 +129,7 @@ def _orders(symbols: Symbols, prompt: str) -> Iterator[Fact]:
     plain = sorted(symbols.domains.keys() - symbols.shapes - {*symbols.dimensions})
     for high, low in permutations(plain if re.search(r"[<>≤≥\[U]", prompt) else (), 2):
         a, b = (rf"(?<!\w){re.escape(spelling(name))}(?!\w)" for name in (low, high))
-        said = rf"{a} ?[<≤] ?{b}|{b} ?[>≥] ?{a}|(?:\[|U\w* ?\(){a}, ?{b}[\])]"
+        said = rf"{a} ?[<≤]+ ?{b}|{b} ?[>≥]+ ?{a}|(?:\[|U\w* ?\(){a}, ?{b}[\])]"
         if symbols.domains[high] == symbols.domains[low] and re.search(said, prompt):
             yield Fact((high, low), "above")
 

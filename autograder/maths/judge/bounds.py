@@ -12,6 +12,7 @@ from autograder.maths.judge.dominance import Monomial, is_bounded
 from autograder.maths.judge.formula import Asked, Formula
 from autograder.maths.judge.growth import Growth, Negative, is_exponential
 from autograder.maths.judge.slips import listed
+from autograder.maths.printing import to_text
 from autograder.maths.read.names import split
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
@@ -29,6 +30,9 @@ from autograder.verdict import Verdict
 
 _MAX_TERMS = 12
 _MAX_BRANCHES = 3
+_ROUNDED = re.compile(r"\.(?![27]5$)\d\d")
+# T^2/3 may have lost its brackets, and the logarithm of n^(log 7) may be to base 2.
+_OPEN_EXPONENT = re.compile(r"\^(?:2/3|3/[24]|\(log\(\d)")
 _RISING = frozenset({"add", "mul", "div", "max", "order", "ceil", "log", "sqrt"})
 # The leading terms of a bound, under each way that its families can grow.
 Rates = list[list[Monomial]]
@@ -63,6 +67,8 @@ def tight_bound(
             if any(node.op == "min" and symbols_in(node) & banned for node in walk(reading)):
                 raise Undecided(f"The bound uses {min(banned)}, but only inside a minimum.")
             return Verdict.wrong(f"The bound must not depend on {min(banned)}.")
+        if any(_ROUNDED.search(x) and x not in "".join(texts) for x in _exponents(reading)):
+            raise Undecided("The bound has an exponent that may be rounded.")
         if "ε" in symbols.domains and "ε" not in used and E in walk(reading):
             raise Undecided("The bound has e but no ε, and may mean one for the other.")
         try:
@@ -81,6 +87,8 @@ def tight_bound(
         if _is_tight(rates, least, *targets):
             return Verdict.right()
         doubt_relations(reading)
+        if _OPEN_EXPONENT.search(to_text(reading)):
+            raise Undecided("The bound has an exponent that can be read in two ways.")
         if is_exact and any(_unknown(rates) != _unknown(key) for key in (least, *targets)):
             raise Undecided("The bound's exponential could not be compared with the key's.")
         if not _is_within(least, rates):
@@ -117,6 +125,10 @@ def tight_bound(
         return Verdict.right() if any(_is_tight(x, least, *targets) for x in branches) else None
 
     return formula.judge(decide)
+
+
+def _exponents(tree: Node) -> list[str]:
+    return [node.args[1].name for node in walk(tree) if node.op == "pow"]
 
 
 def _relations(

@@ -3,10 +3,10 @@
 from math import prod
 
 from autograder.maths.judge.algebra import Likely, Undecided
-from autograder.maths.judge.comparison import Sampled
+from autograder.maths.judge.comparison import Sampled, agree_at, common_turns
 from autograder.maths.judge.matching import is_like
 from autograder.maths.read.arrays import rank
-from autograder.maths.tree import SOME_CONSTANT, Node, has, is_endless, walk
+from autograder.maths.tree import SOME_CONSTANT, Node, apply, has, is_endless, walk
 
 # Within each group, one distribution is a case of another.
 _KINDRED = [
@@ -23,8 +23,10 @@ def doubt_shape(answer: Sampled, key: Sampled) -> None:
         ranks = {arg.op: rank(arg, symbols) for arg in node.args}
         if node.op == "compare" and ranks.get("symbol") and "index" in ranks:
             raise Undecided("The answer compares a whole vector with an index.")
-        if node.op in ("mul", "div") and "distribution" in ranks:
-            raise Undecided("The answer has a density that does not name its variable.")
+        if node.op in ("add", "mul", "div") and "distribution" in ranks:
+            raise Undecided(
+                "The answer has arithmetic on a distribution that does not name its variable."
+            )
         if node.op == "prod" and key.shape and rank(node, symbols) == 2:
             raise Undecided("The answer has a product of matrices, which may run either way.")
         if node.op in ("trace", "det") and 2 in (ranks.get("log"), ranks.get("exp")):
@@ -61,6 +63,14 @@ def doubt_kind(answer: Sampled, keys: list[Sampled]) -> None:
         for tree in trees
     ):
         raise Likely("The answer has the right values, but not each as often as the key.")
+
+
+def doubt_sign(answer: Sampled, key: Sampled) -> None:
+    """A normaliser with Γ(n - k) is negative only at points that the question rules out."""
+    if key.rule.factor == "any" and not key.rule.allows_term and key.is_typed:
+        is_alike = is_like(*(key.like(apply("abs", each.tree)) for each in (answer, key)))
+        if is_alike and any(agree_at(answer, key, turn) for turn in common_turns(answer, key)):
+            raise Likely("The answer is right up to a factor, which is not always positive.")
 
 
 def doubt_open_form(reading: Node, keys: list[Sampled]) -> None:

@@ -9,7 +9,7 @@ from autograder.maths.forms.keys import read_keys
 from autograder.maths.judge.algebra import Likely, Misfit, Undecided, Undefined
 from autograder.maths.judge.comparison import EXACT, Factor, Rule, Sampled
 from autograder.maths.judge.conventions import doubt_conventions
-from autograder.maths.judge.doubts import doubt_kind, doubt_open_form, doubt_shape
+from autograder.maths.judge.doubts import doubt_kind, doubt_open_form, doubt_shape, doubt_sign
 from autograder.maths.judge.equations import require_solutions, same_solutions
 from autograder.maths.judge.evaluation import context
 from autograder.maths.judge.formula import Asked, Formula
@@ -138,6 +138,7 @@ def _why_wrong(answer: Sampled, keys: list[Sampled], known: Mistakes, asked: Ask
     doubt_conventions(answer, keys, asked)
     doubt_shape(answer, keys[0])
     doubt_kind(answer, keys)
+    doubt_sign(answer, keys[0])
     found = slip(answer, keys, known)
     for key in keys:
         doubt_relations(answer, key, asked.prompt, is_slip=found is not None)

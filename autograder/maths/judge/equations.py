@@ -19,7 +19,7 @@ from autograder.maths.judge.matching import is_like
 from autograder.maths.judge.rounding import IS_ROUNDED
 from autograder.maths.judge.sampling import FRAMES, MODERATE, POINTS
 from autograder.maths.judge.slips import is_seen_in, slips_in
-from autograder.maths.judge.solutions import TIE, Place, Side, Space, edges, side_of, systems
+from autograder.maths.judge.solutions import TIE, TOUCH, Place, Side, Space, edges, side_of, systems
 from autograder.maths.read.arrays import as_array
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
@@ -120,6 +120,8 @@ class _Pair:
         self.gaps = 0
         # Whether the key was seen to hold anywhere but at 0.
         self.has_solutions = False
+        # Whether one of them comes to its edge where the other is far from any.
+        self.touches = False
 
     def places(self) -> Iterator[tuple[Space, Place]]:
         has_arrays = not self.symbols.shapes.keys().isdisjoint(self.unknowns)
@@ -140,6 +142,9 @@ class _Pair:
                 given, wanted = (side_of(each, space, place) for each in (self.answer, self.key))
                 if given and wanted:
                     self.seen.add(given.holds)
+                    near, far = sorted((given.distance, wanted.distance))
+                    is_edge = place != space.start() and "whole" not in space.domains()
+                    self.touches |= near < TOUCH and far > _ROUNDED and is_edge
                     self.has_solutions |= wanted.holds and max(map(abs, place)) > TIE
                     yield given, wanted
                 elif wanted:
@@ -173,6 +178,8 @@ class _Pair:
             raise Likely(IS_ROUNDED)
         if distances and min(distances) <= TIE:
             raise Likely("The answer differs only where the two sides of an inequality are equal.")
+        if self.touches:
+            raise Undecided("The answer may differ from the key at a double root.")
         if self.gaps:
             raise Likely(HAS_GAPS)
         givens = (symbols_in(self.answer) | symbols_in(self.key)).difference(self.unknowns)

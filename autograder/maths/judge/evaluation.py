@@ -345,9 +345,9 @@ class Evaluation:
                 return algebra.dot(base, base)
             self.note_root(node)
             return each(operator.pow, base, exponent)
-        if exponent == -1:
+        if exponent == -1 and not node.name:
             return inverse(base)
-        if self.leniency == "elementwise" or base.shape[0] != base.shape[1]:
+        if node.name or self.leniency == "elementwise" or base.shape[0] != base.shape[1]:
             return each(operator.pow, base, exponent)
         if abs(exponent) == Decimal("0.5"):
             return algebra.square_root(base if exponent > 0 else inverse(base))

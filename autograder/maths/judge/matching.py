@@ -43,6 +43,9 @@ def _with_index_of(key: Sampled, answer: Sampled) -> Sampled:
 
 def in_form_of(key: Sampled, reading: Node, formula: Formula) -> Node:
     """The reading with the key's index; or as a whole, if the key has none."""
+    is_density = reading.op == "normal" and reading.args[0].op == "symbol"
+    if is_density and key.tree.name == "N":  # N(y | m, v) says whose distribution it is.
+        return key.tree._replace(args=reading.args[1:])
     if not key.is_typed or not formula.symbols.shapes or formula.symbols.counts:
         return reading
     given, wanted = free_indices(reading), key.indices

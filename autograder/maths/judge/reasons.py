@@ -163,7 +163,13 @@ class _Search:
         odd = {
             (a, b) for a, b in pairs if (a.op, a.name, len(a.args)) != (b.op, b.name, len(b.args))
         }
-        if len(odd) != 1 or any(node.op != "number" for pair in odd for node in pair):
+        # Python counts entries from 0, so the student may have typed another number.
+        indices = {at for node in ours if node.op == "entry" for at in node.args[1:]}
+        if (
+            any(a in indices for a, _ in odd)
+            or len(odd) != 1
+            or any(node.op != "number" for pair in odd for node in pair)
+        ):
             return ""
         return f"The number {odd.pop()[0].name} is not right, though the rest is."
 

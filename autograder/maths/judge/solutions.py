@@ -14,13 +14,14 @@ from autograder.maths.judge.algebra import Misfit, Undecided, Undefined, entries
 from autograder.maths.judge.evaluation import DIGITS, Evaluation
 from autograder.maths.judge.sampling import Point, sample_point
 from autograder.maths.symbols import Symbols
-from autograder.maths.tree import Node, minus
+from autograder.maths.tree import Node, has, minus
 
 # The unknowns' entries, in a row.
 Place = tuple[Decimal, ...]
 
 # A point that is closer than this to an edge, for its size, is on it.
 TIE = Decimal("1e-22")
+TOUCH = Decimal("1e-5")
 _NUDGE, _BESIDE, _SOLVED = Decimal("1e-18"), Decimal("1e-7"), Decimal("1e-28")
 _LEAST_SIZE = Decimal("1e-6")
 # Nearer than this to the end of its domain, an unknown could not be told from the end.
@@ -28,7 +29,7 @@ _MARGIN = Decimal("1e-15")
 _FAR = Decimal("Infinity")
 # A claim is evaluated thousands of times, so its sums must be short.
 _BUDGET = 600
-_MOST_STEPS, _MOST_HALVINGS, _MOST_CASES = 40, 12, 24
+_MOST_STEPS, _MOST_HALVINGS, _MOST_CASES = 64, 12, 24
 
 
 class Side(NamedTuple):
@@ -99,8 +100,12 @@ class Space:
                     return place if any(reaches) else None
                 step = [x * _size(at) for x, at in zip(solution(rows), place, strict=True)]
                 if not (nearer := self._nearer(tests, place, step, [row[-1] for row in rows])):
-                    return None
+                    break
                 place = nearer
+            # A double root is only approached, and so is the end of a domain.
+            is_near = all(abs(row[-1]) < TOUCH * x for row, x in zip(rows, reaches, strict=True))
+            if is_near and self.admits(tuple(a - 4 * x for a, x in zip(place, step, strict=True))):
+                return place
         except Misfit:
             raise
         except (Undefined, Undecided, ArithmeticError):
@@ -137,7 +142,8 @@ def _side_of(claim: Node, space: Space, place: Place) -> Side:
     else:
         rows, finer = space.slopes((claim,), place), space.gaps((claim,), place, 3 * DIGITS)
         measures = zip((row[-1] for row in rows), finer, _reaches(rows), strict=True)
-        sides = [_side(claim.name, *each) for each in measures]
+        is_bent = has(claim, "max", "min", "abs", "cases")
+        sides = [_side(claim.name, *each, is_bent) for each in measures]
     deciding = claim.op == "or" or claim.name == "≠"
     if distances := [side.distance for side in sides if side.holds == deciding]:
         return Side(deciding, max(distances))
@@ -150,8 +156,10 @@ def _reaches(rows: list[list[Decimal]]) -> list[Decimal]:
     return [max(reach, max(reaches) * _BESIDE) for reach in reaches]
 
 
-def _side(sign: str, gap: Decimal, finer: Decimal, reach: Decimal) -> Side:
+def _side(sign: str, gap: Decimal, finer: Decimal, reach: Decimal, is_bent: bool) -> Side:
     """`finer` is the gap again, with more digits. Where rounding decides, there is no value."""
+    if is_bent and not (gap or finer or reach):  # As max(0, x) = 0 is, for x < 0.
+        return Side(sign in "=≤≥", _FAR)
     if not (gap or reach) or abs(gap - finer) > max(abs(gap), TIE * reach) / 1000:
         raise Undefined
     distance = abs(gap) / reach if reach else _FAR

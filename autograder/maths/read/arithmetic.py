@@ -40,9 +40,19 @@ class Arithmetic(Cursor):
         is_sign = self.is_close_sign() or (is_wide and self.token.text in ("+", "-"))
         is_factor = self.token.text in ("*", "·", "/") or self.starts_plain_factor()
         is_factor |= habit == "sqrt" and self.starts_factor()
-        if not (is_sign or is_factor) or not self.has_lost_brackets(f"{habit} {is_sign}"):
+        is_close = (
+            is_wide and self.token.text in "*·×" and not self.token.spaced
+        )  # As in 10×9 / 2×1.
+        is_factor |= is_close
+        has_lost = self.suppose if is_close else self.has_lost_brackets
+        if not (is_sign or is_factor) or not has_lost(f"{habit} {is_sign}"):
             return None
         self.seek(start)
+        if not is_sign:
+            value = self.nested(self.term)
+            if not self.is_close_sign() or self.choose(False):
+                return value
+            self.seek(start)
         return self.nested(lambda: self.expression(ends_at_space=not (is_wide and is_sign)))
 
     def next_term(self) -> Node:
@@ -60,6 +70,8 @@ class Arithmetic(Cursor):
         if first.text in ("+", "-", "⁃"):
             # A dash and a space at the start may be Markdown's bullet.
             is_minus = self.take().text != "+" and not (first.text == "⁃" and self.suppose())
+            if is_minus and any(token.text == "//" for token in self.tokens):
+                return self.product(self.adjacent([apply("neg", self.power())]), first)
             term = self.nested(self.term)
             return apply("neg", term) if is_minus else term
         return self.product(self.adjacent([self.power()]), first)

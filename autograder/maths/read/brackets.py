@@ -35,6 +35,9 @@ class Brackets(Conditions):
             # Around a diagonal of dots, the zeros may be left out.
             is_sparse = "…" in spelt(inside)
             cells = [[self.whole(x) if x or not is_sparse else ZERO for x in row] for row in rows]
+            is_pair = [*map(len, cells)] == [1, 1] and len(group) < len(self.tokens)
+            if is_pair and self.symbols.domains and self.suppose("binom"):
+                return apply("binom", cells[0][0], cells[1][0])
             return self.matrix(cells, opener)
         if self.holds_condition(group):
             return self.whole(inside, self.condition)
@@ -119,6 +122,8 @@ class Brackets(Conditions):
                 weighed = apply("mul", apply("transpose", value), self.whole(script), value)
                 return apply("sqrt", weighed)
         if bar.text == "|" and not order:
+            if self.is_array(value) and rank(value, self.symbols) == 1 and self.suppose("|v|"):
+                return self.norm(value, "1", bar)
             return apply("bars" if self.is_array(value) else "abs", value)
         return self.norm(value, order, bar)
 

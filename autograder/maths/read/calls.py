@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from autograder.maths.read import functions
-from autograder.maths.read.arrays import at_index
+from autograder.maths.read.arrays import at_index, rank
 from autograder.maths.read.cursor import MAX_FACTORS, Definition
 from autograder.maths.read.labels import is_name
 from autograder.maths.read.reductions import Reductions
@@ -12,6 +12,7 @@ from autograder.maths.tree import (
     MINUS_ONE,
     ONE,
     TWO,
+    ZERO,
     Node,
     apply,
     free_indices,
@@ -30,7 +31,7 @@ def _built_in(name: str) -> Definition:
 
 class Calls(Reductions):
     def function(self, token: Token, name: str) -> Node:
-        if name == "sqrt" and self.token.text == "[" and self.peek(3).text == "{":
+        if name == "sqrt" and self.token.text == "[" and self.is_degree():
             degree = self.nested(self.atom)
             return apply("pow", self.nested(self.atom), apply("div", ONE, degree))
         if name == "indicator":
@@ -66,9 +67,10 @@ class Calls(Reductions):
                 # log(2n)^n and log(2n)! are logarithms of counts, and LaTeX shows no braces. But
                 # log(n)^2 is a squared logarithm.
                 is_count = self.token.text == "!" or any(t.kind == "name" for t in self.group(1))
-                is_open, is_ratio = is_count or is_braced, args[0].op == "div"
-                if self.choose(is_count) if is_open else is_ratio and self.suppose("log(a/b)^2"):
+                is_open = args[0].op in ("div", "number") or self.peek().text in "-{"
+                if self.choose(is_count) if is_count or is_braced else is_open and self.suppose():
                     args[0] = self.postfix(args[0])
+                    args[0] = self.run_on(start, "log()") or args[0]
             elif name == "log" and (self.token.kind == "name" or args[0].op == "add"):
                 # The brackets may be only part of it, as in ln (1-ε)/ε.
                 args[0] = self.run_on(start, "log()") or args[0]
@@ -82,6 +84,11 @@ class Calls(Reductions):
             raise Misread(token, "needs brackets around what it applies to")
         value = self.call(name, args + bases, token)
         return apply("pow", value, exponent) if exponent else value
+
+    def is_degree(self) -> bool:
+        """Whether the bracket is that of √[3]{x}."""
+        is_digit = self.peek().text.isdecimal() and self.peek(3).kind in ("name", "number")
+        return self.peek(2).text == "]" and (self.peek(3).text == "{" or is_digit)
 
     def density(self, token: Token, name: str) -> Node | None:
         """Within a formula, Beta(θ | a, b) is a density. Alone, θ only says whose it is."""
@@ -131,6 +138,15 @@ class Calls(Reductions):
                 return Node("distribution", (shape, rate), "Gamma")
             case "Exponential", [rate] if self.suppose():
                 return Node("distribution", (apply("div", ONE, rate),), name)
+            case "pow", [base, _] if token.text == "power" and self.is_array(base):
+                return Node("pow", tuple(args), "each")
+            # In MATLAB, these are a row of means and a square matrix.
+            case "mean", [value] if rank(value, self.symbols) == 2 and self.suppose("mean"):
+                sums = apply("colsums", apply("add", apply("mul", ZERO, value), ONE))
+                return apply("div", apply("colsums", value), sums)
+            case "ones", [size] if self.suppose("ones"):
+                self.has_arrays = True
+                return apply("mul", apply(name, size), apply("transpose", apply(name, size)))
             case "itself", [value]:
                 return value
             case "len", [value]:

@@ -33,7 +33,6 @@ _MOST_PARTS = 16
 _CHANGES = "starts a left side that may change what the answer is"
 _UNREAD = "The left side was not read, so this may be an equation that is still to be solved."
 _SEVERAL = "The answer gives several values."
-_MIXED_NUMBER = re.compile(r"(?:(-) )?(\d+) (?:\\frac \{ (\d+) \} \{ (\d+) \}|(\d+) / (\d+))")
 _SETS = ("(", "[", "{", "∅", "span", "R")
 _SPACE = re.compile(r"R(?:\^(?:\w|\{[\w×+]+\}))?")
 _PARAMETERS = {("N", "mean", "variance"), ("Beta", "a", "b"), ("Beta", "α", "β")}
@@ -127,6 +126,8 @@ class Chains:
     def check_order(self, label: list[Token]) -> None:
         """With no parts to go by, the entries of (x_2, x_1) = (3, 4) would be read in turn."""
         given = [*map(spelt, labels.names_in(label))]
+        variables = [labels.variable_of(spelt(each)) for each in split_at(held(label, "(["), ",")]
+        given = variables if variables[1:] and all(variables) else given
         if not given or self.question.parts or self.question.role == "set" or is_numbered(given):
             return
         is_turned = given != sorted(given) and is_numbered(sorted(given))
@@ -214,13 +215,7 @@ class Chains:
         return self.symbols.domains.get(spelt(name)) == "positive"
 
     def value(self, tokens: list[Token]) -> Meanings:
-        mixed = len(tokens) < 10 and _MIXED_NUMBER.fullmatch(" ".join(t.text for t in tokens))
-        if not mixed:
-            return parse(tokens, self.scope)
-        top, bottom = mixed[3] or mixed[5], mixed[4] or mixed[6]
-        texts = (f"{mixed[1] or ''}({mixed[2]} {op} {top}/{bottom})" for op in "+*")
-        sum_, times = (parse(tokenise(text, frozenset()), self.scope).fair for text in texts)
-        return Meanings(sum_, times) if int(top) < int(bottom) else Meanings(times, sum_)
+        return parse(tokens, self.scope)
 
     def members_of_set(self, tokens: list[Token]) -> Meanings:
         """What braces list, or the two values of a ±. Anything else is left for `gathered`."""

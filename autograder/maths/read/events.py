@@ -64,6 +64,7 @@ def is_asked_event(inside: str, prompt: Prompt) -> bool:
     if signs[0] != signs[1]:
         return False
     numbers, given = ([term for term in each if term[-1].isdigit()] for each in (ours, theirs))
+    numbers = [each for each in numbers if not re.fullmatch("[01]{4,}", each)]  # Some outcomes.
     rest = iter(given or ["1"])  # An event that has no number is the class 1.
     return all(number in rest for number in numbers) and all(
         any(_is_short_for(term, word) for word in theirs)

@@ -98,6 +98,7 @@ def _lines(text: str, size: tuple[int, int]) -> Iterator[Found]:
         cells = split_cells(line[0][skipped:].removesuffix("\\\\").removesuffix("."))
         is_row = _is_row(cells[1:] if cells[1:] and _LABEL.fullmatch(cells[0]) else cells)
         is_header = len(cells) >= size[1] and all(map(_LABEL.fullmatch, cells[-size[1] :]))
+        is_header &= not (len(cells) > size[1] and is_row and _LABEL.fullmatch(cells[0]))
         has_prefix = bool(line[0][:skipped].strip(" \t•⁃"))
         if rows and (has_prefix or not is_row or (is_header and len(rows) >= size[0])):
             yield from _block(start, end, rows, size)

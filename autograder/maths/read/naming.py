@@ -38,7 +38,7 @@ def is_other_label(label: str, prompt: Prompt) -> bool:
         return False
     if label[3:] and re.match(rf"(?i){re.escape(label)}(?![\w(]|-\D)", prompt.sought):
         return False
-    if _is_half(label, prompt):
+    if _is_half(label, prompt) or _is_another(label, prompt):
         return True
     name, sought = name_of(label), sought_by(prompt).names
     if _MOMENTS.intersection(name.steps) and "posterior" in prompt.sought:  # It is given the data.
@@ -58,6 +58,9 @@ def is_other_label(label: str, prompt: Prompt) -> bool:
     if not name.steps or (re.fullmatch("(?:[μσ]|.\u0304)[^^]*", label) and not is_moment):
         return not _is_free(label, prompt)
     fitting = [each for each in sought if _starts_like(name, each)]
+    # "The function that gives the density" seeks a density.
+    if not fitting and sought_by(prompt).is_vague and name.steps[0] in prompt.quantities:
+        fitting = [Name(name.steps[:1], "")] * (len(name.steps) == 1)
     return not (fitting and _is_free_operand(name, fitting, prompt))
 
 
@@ -82,6 +85,16 @@ def _is_half(label: str, prompt: Prompt) -> bool:
     if not (is_joined and (half := re.search(rf"(\w-){word}\b|\b{word}-[^\W\d]", prompt.sought))):
         return False
     return not half[1] or bool(re.search(rf"(?<![\w-]){word}(?![\w-])", prompt.text))
+
+
+def _is_another(label: str, prompt: Prompt) -> bool:
+    """Of "state 1", π_2 is not; nor is the Var(z) of "so that Var(z) = 1" what is sought."""
+    asked = re.search(r"\b[a-z]{4,} (\d)\b(?![.,]?\d)", prompt.sought)
+    given = re.fullmatch(r"[^\W\d]_?\{?(\d)\}?(?:\(\w\))?", label)
+    if asked and given and given[1] not in prompt.sought and label not in prompt.text:
+        return True
+    aim = re.search(r"(?:so|such) that (\S+) ?=", prompt.asking.text)
+    return bool(aim and flat(aim[1]) == flat(label) and aim[1] not in prompt.sought.split())
 
 
 def _is_made(label: str, prompt: Prompt) -> bool:
@@ -109,7 +122,8 @@ def _has_same_operand(name: Name, sought: Name) -> bool:
     if not (name.operand and sought.operand):
         return False
     if name.steps[-1:] == ("divergence",):
-        return is_same_event(*(re.sub(r"\([^()]*\)", "", x.operand) for x in (name, sought)))
+        sides = (re.sub(r"\w{4,}\((\w)\)|\([^()]*\)", r"\1", x.operand) for x in (name, sought))
+        return is_same_event(*sides)
     if name.steps[-1:] == ("probability",):
         return is_same_event(name.operand, sought.operand)
     ours, theirs = symbol_of(name.operand), symbol_of(sought.operand)
@@ -152,6 +166,10 @@ def _is_free_operand(name: Name, sought: list[Name], prompt: Prompt) -> bool:
     is_event = name.steps == ("probability",)
     is_function = symbol and len(symbol.head) == 1 and not is_event
     is_new = not any(map(prompt.has_name, letters[:1] if is_function else letters))
+    if "likelihood" in sought[0].steps and name.steps[-1:] == ("probability",):
+        given = re.split("[|;]", name.operand)[1:]  # That of θ is p(D|θ).
+        if given and asked and all(each in given[0] for each in asked):
+            return True
     if asked:
         ours, *theirs = (re.split(r" *[|‖]+ *", each) for each in (name.operand, *asked))
         is_defined = any(flat(f"{each}={name.operand}") in flat(prompt.text) for each in asked)
@@ -232,7 +250,8 @@ def _is_taken(symbol: Symbol, prompt: Prompt) -> bool:
     if sought.symbols or is_free:
         return True
     if symbol.is_found and "\u0303" not in symbol.scripts:
-        return not _OPTIMISES.search(text)
+        is_predicted = re.search(r"(?i)\b(?:predict|write (?:the )?model)", prompt.asking.text)
+        return not (_OPTIMISES.search(text) or (is_predicted and symbol.head in "yY"))
     is_marked = re.fullmatch(r"\u0303|_\{?(?![ijknt]\b)[A-Za-z]+\}?", symbol.scripts)
     if is_marked and flat(symbol.head + symbol.scripts) not in flat(text):
         return False  # K_c is a new name.

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import pairwise, takewhile
 
 from autograder.maths.read import words
+from autograder.maths.read.functions import FUNCTIONS
 from autograder.maths.read.prompt import Prompt, words_in
 from autograder.maths.read.sought import sought_by, telling
 from autograder.maths.read.words import base
@@ -30,7 +31,8 @@ def other_noun(said: list[str], prompt: Prompt, own: Collection[str] = ()) -> st
         return other_noun(rest, prompt, own) if is_open else ""
     noun, sought = nouns[-1], sought_by(prompt)
     is_alike = not sought.nouns.isdisjoint(words.sides(noun)[0] | words.names_for(noun))
-    if not prompt.is_question or is_alike or f"({noun.upper()})" in prompt.sought:
+    is_method = re.search(rf"\({noun.upper()}\)|\b{noun.upper()} estimat", prompt.sought)
+    if not prompt.is_question or is_alike or is_method:
         return ""
     if sought.nouns == {"bound"} and not sought.symbols and _is_bounded(noun, prompt):
         return ""
@@ -86,7 +88,7 @@ def unchanged_in(statement: str, prompt: Prompt) -> str:
     for change, noun in _acted_on(prompt):
         said = words_in(statement.replace("n't", " not"))
         changes = words.NEGATIONS if change in words.NEGATIONS else {change}
-        if base(noun) in map(base, said) and changes.isdisjoint(said):
+        if base(noun) in map(base, said) and noun not in FUNCTIONS and changes.isdisjoint(said):
             return noun
     return ""
 

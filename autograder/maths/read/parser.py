@@ -12,7 +12,11 @@ from autograder.maths.read.tokens import CLOSERS, METHODS, OPENERS, Misread, Tok
 from autograder.maths.tree import ONE, TWO, ZERO, E, Node, apply, has, number, symbols_in, walk
 
 _MAX_DIGITS = 40
-_POSTFIX = frozenset({*"!%'^_", "**", *METHODS})
+_LONGER = re.compile(
+    r"\d+ (?:(?P<share>\\frac \{ \d{1,9} \} \{ \d{1,9} \}|\d{1,9} / \d{1,9})|· (?P<places>\d+)) "
+    r"|\d+\.\d+ \( (?P<again>\d{1,9}) \) "
+)
+_POSTFIX = frozenset({*"!%'^_", "**", ".^", *METHODS})
 
 
 def parse(tokens: list[Token], scope: Scope, is_condition: bool = False) -> Meanings:
@@ -58,7 +62,7 @@ class _Parser(References):
                 value = value if self.suppose() else apply("percent", value)
             elif self.accept("'"):
                 value = self.transposed(value, token)
-            elif self.accept("^", "**"):
+            elif self.accept("^", "**", ".^"):
                 value = self.raised(value, token)
             elif token.text == "_" and self.peek(-1).text in CLOSERS:
                 value = self.subscripted(value)
@@ -71,6 +75,14 @@ class _Parser(References):
     def raised(self, base: Node, caret: Token) -> Node:
         group = self.group()
         script = spelt(group).strip("{}") if len(group) < 5 else ""
+        entry = base.args[0] if base.op == "row" else base
+        matrix, *indices = entry.args if entry.op == "entry" else [ONE]
+        shape = self.symbols.shapes.get(matrix.name, ()) if indices[1:] else ()
+        is_square = len(set(shape)) == 1 and caret.text == "^"
+        if shape and script == "T" and (base is entry or self.suppose()):
+            self.take_group()
+            turned = self.entry(matrix, indices[::-1])
+            return turned if base is entry else self.transposed(turned, caret)
         is_array = script in ("T", "-T", "t", "†", "+") and self.is_array(base)
         # Nobody needs to transpose a symmetric matrix, so its T is the question's.
         kinds = {self.symbols.properties.get(n) for n in symbols_in(base) & {*self.symbols.shapes}}
@@ -93,6 +105,11 @@ class _Parser(References):
         exponent = self.nested(
             self.signed_power if caret.text == "**" else lambda: self.exponent(base)
         )
+        if caret.text == ".^" and self.is_array(base):
+            return Node("pow", (base, exponent), "each")
+        # A^{-1}_{ij} and A_{ij}^{-1} look alike.
+        if is_square and (self.choose(False) if script == "-1" else self.suppose("(A^p)_ij")):
+            return apply("entry", apply("pow", matrix, exponent), *indices)
         return apply("exp", exponent) if base == E else apply("pow", base, exponent)
 
     def subscripted(self, value: Node) -> Node:
@@ -160,9 +177,11 @@ class _Parser(References):
 
     def number(self) -> Node:
         digits = self.token.text.replace("{,}", ",")
-        if len(digits) > _MAX_DIGITS or len(digits.lower().partition("e")[2]) > 4:
+        if len(digits.replace(",", "")) > _MAX_DIGITS or len(digits.lower().partition("e")[2]) > 4:
             self.fail("is too long a number")
         self.take()
+        if self.peek(-2).text not in "^_" and (longer := self.longer_number(digits)):
+            return longer
         if digits.isdecimal():
             is_sign = digits == "1" and self.token.text in ("_", "[", "(", "{")
             if is_sign and (condition := self.indicator()):
@@ -172,3 +191,29 @@ class _Parser(References):
         if is_thousands and not (re.fullmatch(r"\d+,\d+", digits) and self.suppose()):
             return number(re.sub("[, _]", "", digits))
         return number(digits.replace(",", ".").removesuffix("."))
+
+    def longer_number(self, digits: str) -> Node | None:
+        """2½, 2·5 and 0.1(6) may each be a product, or one number."""
+        is_lowered = digits == "10" and self.peek(-2).text in "×*·" and self.token.text == "-"
+        if is_lowered and self.is_close_sign() and self.suppose():  # A pasted 10⁻³.
+            return apply("pow", number(10), self.signed_power())
+        if self.token.text not in ("\\frac", "·", "(") and self.token.kind != "number":
+            return None
+        rest = self.tokens[self.position :]
+        if not (match := _LONGER.match(" ".join([digits, *(t.text for t in rest[:8]), ""]))):
+            return None
+        size = match[0].count(" ") - 1
+        if match["places"] or match["again"]:
+            if any(token.spaced for token in rest[:size]) or not self.suppose("one number"):
+                return None
+            text = f"{digits}.{match['places']}" if match["places"] else digits
+            value = number(text + (match["again"] or "") * _MAX_DIGITS)
+        else:
+            top, bottom = re.findall(r"\d+", match["share"])
+            others = spelt(self.tokens[: self.position - 1] + rest[size:])
+            is_alone = others in ("", "-", "%", "-%")
+            if int(top) >= int(bottom) or is_alone == self.suppose("one number"):
+                return None
+            value = apply("add", number(digits), apply("div", number(top), number(bottom)))
+        self.seek(self.position + size)
+        return value

@@ -43,7 +43,13 @@ def is_numbered(labels: list[str]) -> bool:
 def is_as_listed(labels: list[str], asking: str) -> bool:
     """Whether they are like P(sun), P(rain), for a question that has "(sun, rain)"."""
     listed = ", ".join(re.sub(r"^\w[_(]\{?(.*?)[)}]?$", r"\1", label) for label in labels)
-    return f"({listed})" in asking
+    named = ",? (?:and )?".join(" ?".join(map(re.escape, _letters(each))) for each in labels)
+    is_named = all(labels) and re.search(rf"(?<!\w){named}(?!\w)", _letters(asking))
+    return f"({listed})" in asking or bool(is_named)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\\frac|[_{}()]|(?<=∂) ", "", text.replace("}{", "/"))
 
 
 def part_named(label: str, parts: tuple[str, ...]) -> str:

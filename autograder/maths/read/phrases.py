@@ -55,10 +55,15 @@ def _rules(question: Question) -> _Rules:
             rf"(?i)(?:^|(?<=[,;\n] )|(?<=\n))({named})(?: (?:{nouns}))?(?: *[:=]| (?=-?[\d(]))",
             lambda label: f"{label[1].lower()} =",
         )
-    if question.parts:
-        shared = r"(?<!\S)([\w{}]+) *= *([\w{}]+) *= *([^,;\n]*[^=,;\n.])(?=[,;\n]|\.?$)"
+    if question.role == "set":
+        yield "∨", " or "
+    for part in question.parts:  # As in "the slope b".
+        for noun in re.findall(rf"\bthe ([a-z]{{4,}}) {re.escape(part)}(?![\w(])", asking)[:1]:
+            yield rf"(?i)(?:^|(?<=, ))(?:the )?{noun}(?: *[:=]| is)? (?=-?[\d(])", f"{part} ="
+    if question.parts or question.role in ("list", "set"):
+        shared = r"(?<!\S)((?:[\w{}]+ *= *){2,})([^,;\n]*[^=,;\n.])(?=[,;\n]|\.?$)"
         yield shared, partial(_for_each, question.parts)
-        yield r"(?<=\d)(?: +| *\| *)(?=[^\W\d_](?:_?\w|_\{\w\})? *=)", ", "
+        yield r"(?<=\d)(?: +| *\| *)(?=[^\W\d_](?:_?\w|_\{\w\})? *=(?![^(]*\)))", ", "
     if stems & {"V", "Q"} and not re.search(r"\b[VQ][_^]", question.symbols.listed()):
         yield r"(?<![A-Za-z])([VQ])(?:\*|_\{star\})(?=\([sś])", r"\1"
     if "δ" not in stems:
@@ -118,5 +123,10 @@ def _if_asked(asking: str, lead: re.Match[str]) -> str:
 
 def _for_each(parts: tuple[str, ...], shared: re.Match[str]) -> str:
     """`a = b = 1` as `a = 1, b = 1`."""
-    are_parts = part_named(shared[1], parts) and part_named(shared[2], parts)
-    return f"{shared[1]} = {shared[3]}, {shared[2]} = {shared[3]}" if are_parts else shared[0]
+    given = shared[1].replace("=", " ").split()
+    is_alike = all(
+        re.fullmatch(rf"{re.escape(given[0][0])}_?\{{?\d\}}?(?<!\d\d)", name) for name in given
+    )
+    if all(part_named(name, parts) for name in given) if parts else is_alike:
+        return ", ".join(f"{name} = {shared[2]}" for name in given)
+    return shared[0]

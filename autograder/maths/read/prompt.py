@@ -21,8 +21,8 @@ _NOT_A_LETTER = re.compile(
     r"_\w|_\{[^{}]*\}|\w-(?=;)|\bA (?=;(?!has|is))|;[\w']+;|[A-Za-z]{3,}|(?:\w\.){2,}"
 )
 _ASKING = (
-    "compute|calculate|evaluate|find|expand|give|derive|determine|express|write|report|state|list"
-    "|identify|obtain|provide|get|work out|what is|what are"
+    "compute|calculate|evaluate|find|expand|give|derive|determine|express|write|report|list"
+    r"|state(?! \w\b(?<! a))|identify|obtain|provide|get|work out|what is|what are"
 )
 # In "the state s" and "they give an A", nothing is asked.
 _VERB = (
@@ -34,9 +34,10 @@ _ASKS = re.compile(rf"(?i)\?|\b(?:{_VERB}|whether|which of|true or false)\b")
 _GIVEN = r"with|given|for|at|from|if|when|where|by|using|after|as|does|do|that(?! \w+'s)|in terms"
 _SOUGHT = re.compile(
     rf"(?i)\b(?:{_VERB}|^estimate|solve for|{_WHAT}) (?:down |out )?"
-    r"(?:(?:the|an?) [\w -]*(?:equation|formula?|form|expression|solution|rule) for )?"
+    r"(?:(?:the|an?) [\w ()-]*"
+    r"(?:equation|formula?|form|expression|solution|rule|update(?! for [fJL])) for )?"
     r"((?:[^(\[{]|[(\[{](?:[^()\[\]{}]|[(\[{][^()\[\]{}]*[)\]}])*[)\]}]|[(\[{])*?)"
-    rf"(?=[,:?]|\.(?= [A-Z(]|$)| ?=|$| (?:{_GIVEN})\b)"
+    rf"(?=[,:?]|;$|\.(?= [A-Z(]|$)| ?=|$| (?:{_GIVEN})\b)"
 )
 _SUBJECT = re.compile(r"(?:.*[.,] )??([^.,]{1,60}?) (?:is|=) ")
 _ACRONYM = re.compile(r"(?<![^\s(])([A-Z]{3,4}|[A-Z]{2}(?=s))s?(?= *[=≈≤≥:]| [a-z]{2}|\W*$)")
@@ -100,6 +101,7 @@ class Prompt:
     def sought(self) -> str:
         """What follows "find" or "what is", up to the first of the givens."""
         found = "; ".join(_SOUGHT.findall(self.asking.text))
+        found = found or "the probability" * ("how likely" in self.asking.text.lower())
         subject = _SUBJECT.match(self.text) if found == "it" else None
         return subject[1] if subject else found
 

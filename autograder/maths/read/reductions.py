@@ -112,8 +112,9 @@ class Reductions(Brackets):
             return False
         following = self.peek(len(group))
         if not any(self.is_index(each.text) for each in group):
-            return following.text != "^" or self.choose(False)
-        if following.text == "**":
+            # Of one symbol, the brackets can only be the call's.
+            return following.text != "^" or not group[3:] or self.choose(False)
+        if following.text in ("**", ".^"):
             raise Misread(token, "may be raised to the power, or its terms may: add brackets")
         return False
 
@@ -148,6 +149,10 @@ class Reductions(Brackets):
             body = at_index(body, index(letter), self.symbols)
         if op in _EXTREMES and letter not in free_indices(body):
             raise Misread(token, "runs over something that is not an index")
+        # In Σ_i x_n, one of the two letters is a slip of the pen.
+        others = self.unbound(body)
+        if len(others) == 1 and letter not in free_indices(body) and self.suppose("letter"):
+            letter = others.pop()
         size = range_of(letter, body, self.symbols)
         if not size and len(limits) < 2 and has(body, "member"):
             size = self.count_for(letter)
@@ -337,6 +342,8 @@ class Reductions(Brackets):
             with self.binding({targets[0]: index(targets[0])}):
                 body = self.whole(term)
             low = values[0] if len(values) == 2 else ZERO
+            if low != ZERO and "[" in spelt(term) and self.choose(values[-1].op == "symbol"):
+                body = _counted_from_one(body, targets[0])
             return self.over(op, body, targets[0], token, low, _less_one(values[-1]))
         if source == "range" or len(values) != len(targets) or not all(map(self.is_array, values)):
             raise Misread(token, "has a loop that cannot be read")

@@ -61,9 +61,8 @@ class References(Calls):
         if self.token.text != "(" or self.token.spaced or is_count:
             return
         inside = self.group()[1:-1]
-        is_number = len(inside) == 1 and inside[0].kind == "number"
         if value.op == "symbol" and self.is_array(value):
-            is_call = is_number
+            is_call = all(t.kind == "number" or self.is_in_subscript(t) for t in inside)
         else:
             is_call = value.op in ("symbol", "entry", "row") and bool(
                 _PLAIN_NAME.fullmatch(spelt(inside))
@@ -195,6 +194,8 @@ class References(Calls):
 
     def counted(self, stem: str, part: list[Token]) -> list[Token]:
         """Python counts from 0, so its x[0] is x_1, unless the question has an x_0."""
+        if part and part[0].text in self.symbols.shapes.get(stem, ()) and spelt(part[1:2]) == "-":
+            return part if self.suppose(stem) else [*part, Token("sign", "+"), Token("number", "1")]
         if not (digits := spelt(part)).isdecimal() or self.is_known(f"{stem}0"):
             return part
         if stem in self.symbols.shapes:
@@ -231,6 +232,10 @@ class References(Calls):
             self.seek(start + len(group))
             return found
         quantity = names.spelling(f"{name}({spelt(group[1:-1])})")
+        # x(1) may be the least entry, as x_(1) is. But x[1] is not.
+        is_ordered = quantity in self.definitions and name in self.symbols.shapes
+        if is_ordered and (group[0].text == "[" or self.suppose("x(1)")):
+            return None if group[0].text == "[" else self.indexed(symbol(name), [self.take_group()])
         if token.text in ("E", "Var") and set(name[len(token.text) :]) <= set(spelt(group).upper()):
             # In E_X[X] the subscript says nothing more.
             plain = names.spelling(f"{token.text}({spelt(group[1:-1])})")
@@ -349,7 +354,7 @@ class References(Calls):
                 is_subscript = re.search(r"_\{?\w{1,2}\}*$", text) or not indices
                 if name and is_subscript and all(map(self.is_index, flat[cut:])):
                     self.seek(self.position + size)
-                    return self.indexed(symbol(name), indices) or self.fail()
+                    return self.meaning(names.spelling(name), indices) or self.fail()
         return None
 
     def is_symbol_too(self, name: str, has_indices: bool) -> bool:

@@ -18,7 +18,8 @@ _CLAUSE_END = re.compile(r"(?i)[,;]\s|(?<! is):\s|\b(?:because|since|but)\b")
 _SO = re.compile(r"(?:^|\n|[.!] )\s*(?:So|Thus|Hence|Therefore)\b,?")
 _AND_SO = re.compile(r"[\s,;(]*(?:and )?(?:so|thus|hence|therefore|then|giving|which gives)\b")
 _COMMENT = re.compile(
-    r",? \(?(?:and )?(?:which|so|thus|hence|therefore|meaning|making)\b((?:[^.\n]|\.\d)*)"
+    r",? \(?(?:and )?(?:which|where|so|thus|hence|therefore|meaning|making)\b"
+    r"((?:[^.\n]|\.\d)*)"
 )
 _LONGEST_CLAIM = 600
 
@@ -43,6 +44,7 @@ _ARITHMETIC = re.compile(
     r"|minus|plus)(?= (?:of )?(?:this|that|it)\W*$)|^\W*which (?:we|I) (?:then|must|still)"
     r"|\bis (?:one|\d+) (?:more|less|larger|smaller|higher|lower)\W*$|\bas (?:many|much) again"
     r"|^\W*(?:both|each|all) (?:then )?(?:halved|doubled|squared|negated|multiplied|divided)"
+    r"|\brounded (?:up|down) to \d|\bI (?:drop|omit|remove)\b"
     r"|\bshould be (?:halved|doubled|squared|negated|flipped|inverted|transposed|removed)"
 )
 _THE_ANSWER = re.compile(

@@ -45,6 +45,7 @@ _SEPARATORS = frozenset(
 )
 _DEFINING = frozenset({"where", "with", "let", "here"})
 _LOOSE = "The answer differs from the key, but its words may mean more than was read."
+_GROUPED = "A comma or a space between two digits may part two values."
 _ASSIGNED = re.compile(r"(?<![\w\\])([A-Za-z]{1,12})(?:_\{?\w+\}?|\[\w\]|\([\w, ]*\))? ?=")
 _LOOPED = re.compile(r"\bfor \(?([\w, ]+?)\)? in\b")
 # What may be said in words of a sign that the reader knows already.
@@ -55,7 +56,7 @@ _GLOSSES = {
     "\\ones": "indicator function vector of ones all all-ones",
     "δ": "kronecker delta",
     "C": "constant",
-}
+} | dict.fromkeys(("x̄", "X̄", "ȳ", "Ȳ"), "sample empirical mean average of data")
 
 
 @dataclass
@@ -156,6 +157,9 @@ class _Reader:
 
     def chain(self, value: list[Token]) -> Chain:
         chain = self.chains.chain(value)
+        is_grouped = any(t.kind == "number" and re.search(r"\d[, ]\d", t.text) for t in value)
+        if is_grouped and self.question.role in ("list", "set", "equation"):
+            chain.caveat = _GROUPED
         self.doubt(chain, [self.product] * bool(self.product))
         self.product = []
         return chain
@@ -364,6 +368,8 @@ def _without_description(clause: list[Token]) -> list[Token]:
     """The formula of `p = σ(z) is the prediction` says all that the words do."""
     head, *rest = split_at(clause, "is", "are", "denotes")
     said = rest[0] if len(rest) == 1 else []
+    if not rest and len(pair := split_at(clause, "the")) == 2 and split_at(pair[0], "=")[1:]:
+        head, said = pair[0], clause[len(pair[0]) :]
     is_plain = all(t.kind == "word" and t.text not in words.DOUBTS | words.KEYWORDS for t in said)
     return head if is_plain and spelt(said[:1]) == "the" and len(said) < 8 else clause
 

@@ -39,7 +39,11 @@ class Misread(Exception):
 
 
 def _listed(match: re.Match[str]) -> str:
-    rows = [row.split() for row in re.split(r"[;\n]", match[1]) if row.strip()]
+    return _rows(match[1])
+
+
+def _rows(text: str) -> str:
+    rows = [row.split() for row in re.split(r"[;\n]", text) if row.strip()]
     return "[" + "; ".join(", ".join(row) for row in rows) + "]"
 
 
@@ -74,17 +78,18 @@ _PHRASES = [
         (r"\\end\{(?:[pbB]?(?:small)?matrix\*?|array)\}", "⟧"),
         (r"\\begin\{d?cases\*?\}", "⦃"), (r"\\end\{d?cases\*?\}", "⦄"),
     ])),
-    (re.compile(r"[\w)\]]\.[^\s\d]|\.[*^/]|λ_|^return|dtype|\bE\^"), rewrites([
+    (re.compile(r"[\w)\]]\.[^\s\d]|\.[*^/]|λ_|^return|dtype|softmax|\bE\^"), rewrites([
         (r",\s*dtype=[\w.]+|^return |(?<=λ)_(?![\w{(])|(?<=[A-Za-z]\d)\.(?=[*/^])", ""),
+        (r"(softmax\((?:[^()]|\([^()]*\))*), *(?:axis|dim) ?= ?-1\)", r"\1)"),
         (r"\bnorm\(([^\n]{1,200})\)\.pdf\((\w+)\)", r"norm.pdf(\2, \1)"),
         (r"\b(?:scipy\.)?(?:stats\.)?norm\.pdf", "normpdf"),
         (r"(pdf\(.{1,40})\bloc ?=(.{1,200})\bscale ?=", r"\1\2"),
         (r"\b(?:np|numpy|torch|jnp)\.(sum|prod)\b", r" \1§"),
         (r"\b(?:np|numpy|jnp|[mM]ath|sp|sympy|torch|scipy|LA|la|F)\.(?:(?:linalg|special)\.)?"
-         r"(?=[A-Za-zπ]{2}|[eπ]\b)", " "),
+         r"(?!normal)(?=[A-Za-zπ]{2}|[eπ]\b)", " "),
         (r"\.(?:T\b|t\(\)|transpose\(\))", "^T"),
         (r"\bE(?=\^(?!2|\{2\}))", "e"),
-        (r"(?<!\d)\.\*(?!\*)", "⊙"), (r"(?<!\d)\.(?=[/^])", ""),
+        (r"(?<!\d)\.\*(?!\*)", "⊙"), (r"(?<!\d)\.(?=/)", ""),
         (r"(?i)\bi\.e\b\.?,?", ", ie "), (r"(?i)\bw\.r\.t\.?", " wrt "),
         (r"\b(d\.p|s\.f)\b\.?", lambda match: match[1].replace(".", "")),
         (r"(?<=[^\W\d]|[)}])\.(?=(?:[^\W\d_](?![A-Za-z])|\())", "·"),
@@ -92,6 +97,8 @@ _PHRASES = [
     (re.compile(r"\|\||\["), rewrites([
         (r"(?<![^\s=])(?<![\[,] )(\[[^\[\]\n=]*,[^\[\]\n=]*\](?: *\n *\[[^\[\]\n=]*\])+)(?!\s*\])",
          lambda rows: f"[{rows[1].replace(chr(10), ', ')}]"),
+        (rf"(?<![^\s=])\[ *{_TERM}(?: +{_TERM})+ *\](?: *\n *\[ *{_TERM}(?: +{_TERM})+ *\])+",
+         lambda rows: _rows(re.sub(r"[][]", "", rows[0]))),
         (r"\|\|([^|=]+)\|\|", r"‖\1‖"),
         (rf"\[\s*({_CELL}(?:[\s;]+{_CELL})+)\s*\]", _listed),
         (rf"\[ *((?=[^\[\]]*(?:\*|\w \d)){_TERM}(?: +{_TERM})+"
@@ -177,8 +184,9 @@ _PHRASES = [
     (re.compile(r"[#|]\s*\{"), rewrites([
         (r"(?:#|(\|))\s*\{ ?([a-z]) ?[:|]((?:[^{}]|\{[^{}]*\})+)\}(?(1) ?\|)", r"(∑_{\2: \3} 1)"),
     ])),
-    (re.compile(r"^[^=]{1,20}(?:[-+]|,[^=]{1,40})="), rewrites([
-        (rf"^({_NAME}(?:[(\[][\w, ]+[)\]])?) *([-+])= *([^\n]*\)(?=\W*$)|[^,\n]*[^,.\n])",
+    (re.compile(r"^[^=]{1,20}(?:[-+]| [*/]|,[^=]{1,40})="), rewrites([
+        (rf"^({_NAME}(?:[(\[][\w, ]+[)\]])?) *([-+]|(?<= )[*/])= *"
+         r"([^\n]*\)(?=\W*$)|[^,\n]*[^,.\n])",
          r"\1 ← \1 \2 (\3)"),
         (rf"^({_NAME}(?: ?, ?{_NAME})+) ?= ?((?:[^=,()\[\]{{}}]|\{{[^,=]*\}})+(?:,[^=]+?)+)\.?$",
          r"(\1) = (\2)"),
@@ -191,7 +199,7 @@ _PHRASES = [
         (r"∛([\d.]+|\w|\([^()]*\))", r"√[3]{\1}"), (r"^\w+\.shape(?= *=)", "shape"),
         (r"\bId\b", "I"),
         (r"(?<=\S)\s*(?:✓|\(approx\w*\.?\))$|^[xz] *→(?= *[(\[⟦])|(?<=\S) +of them\b", ""),
-        (r"^(\w)\.grad\b", r"∇_\1"),
+        (r"^(\w\d?)\.grad\b", r"∇_{\1}"), (r"^grad (?=\w\b[^= ]* ?=)", "∇"),
     ])),
     (re.compile("∼|Ga"), rewrites([(r"∼ *Exp\b", "∼ Exponential"), (r"\bGam?(?= ?\()", "Γ")])),
     (re.compile(r"for|∀|…"), rewrites([
@@ -211,13 +219,17 @@ _TOKEN = re.compile(
     r"|(?P<letters>(?:log(?:2|10|1p)|expm1|float(?:32|64)|int(?:32|64))(?=\(| \d)"
     r"|[A-Za-z]+(?:(?:(?<=[A-Za-z]{2})'[std]|(?<=\bI)'[md]|'(?:ll|ve|re))\b|§)?(?![\u0300-\u036f]))"
     r"|(?P<relation>[=≥≤<>≈∝∼∈∉←→≠])"
-    rf"|(?P<sign>\*\*|//|(?:{'|'.join(map(re.escape, METHODS))})(?=[(\[])|\\(?:frac|binom|ones)"
+    rf"|(?P<sign>\*\*|//|\.\^|(?:{'|'.join(map(re.escape, METHODS))})(?=[(\[])"
+    r"|\\(?:frac|binom|ones)"
     r"|[-+*/^_!·×@⊙⊗∖%'†|‖()\[\]{}⟨⟩⌈⌉⌊⌋⟦⟧⦃⦄…∪∩∧∨¬⁃±∓ⅆ])"
     r"|(?P<pause>\\\\|[\n.,;:?⇒—•#&])"
     r"|(?P<name>\\[a-zA-Z]+|\S[\u0300-\u036f]?))"
 )
 _PRIMED_INDEX = re.compile(r"(?:[∑Σ∏Π]|max|min) ?_\{([a-z]'|[i-n]_(?:\d|\{\d\}))")
 _NEXT_STEP = re.compile(r"[\s&]*=")
+_ONE_ARGUMENT = "log(", "ln(", "log2(", "sqrt(", "√(", "exp("
+_OPERANDS = "number", "name"
+_OPERAND = re.compile(rf"[ &]*(?!(?:{words.any_of(words.KEYWORDS)})\b)[\w(\\|‖√](?!\\)")
 _LETTER = re.compile(r" *([A-Za-z])")
 _HYPHENATED = re.compile(r"(?:-[A-Za-z]{2,})+")
 _JOINING = frozenset("+-⁃*·×/@⊙")
@@ -251,7 +263,9 @@ def tokenise(text: str, stems: frozenset[str]) -> list[Token]:
         if kind == "grouped":
             token.kind = "number"
             # In max(0,5) and {1,200} the comma parts two numbers.
-            if opened and opened[-1] != "{" and (first := re.match(r"\d+(?=,)", token.text)):
+            is_one = re.search(r",0\d", token.text) or spelt(tokens[-2:]) in _ONE_ARGUMENT
+            first = None if is_one else re.match(r"\d+(?=,)", token.text)
+            if opened and opened[-1] != "{" and first:
                 token.text, position = first[0], token.position + first.end()
         elif kind == "sign":
             if token.text in OPENERS:
@@ -269,9 +283,14 @@ def tokenise(text: str, stems: frozenset[str]) -> list[Token]:
                 ends = [Token("name", "an open bracket", token.position)] * bool(opened)
                 tokens += ends + [Token("sign", OPENERS[each]) for each in reversed(opened)]
                 opened.clear()
-            if token.text == "&" or opened:
+            # Beside a sign or at the start of a line, an & only aligns.
+            is_after = tokens and (tokens[-1].kind in _OPERANDS or tokens[-1].text in CLOSERS)
+            if token.text == "&" and is_after and _OPERAND.match(text, position):
+                token.kind, token.text = "word", "and"
+            elif token.text == "&" or opened:
                 continue
-            token.text = "\n"
+            else:
+                token.text = "\n"
         elif token.text == "\n":
             continue
         tokens.append(token)
@@ -301,7 +320,8 @@ def _without_wrapping(tokens: list[Token]) -> list[Token]:
 
 def _kind_of_letter(letter: str, after: str, stems: frozenset[str]) -> str:
     limits = r"_\{? ?\w ?=" if f"{letter}_" in stems else r"_\{? ?(?:\w ?=|[a-z]\b\}? *[\w(\\])"
-    if letter in REDUCERS and (letter not in stems or re.match(limits, after)):
+    is_label = letter == "Σ" and re.match(r"_(?:[A-Z\d]|\{[A-Z\d]\}) ?=", after)
+    if letter in REDUCERS and not is_label and (letter not in stems or re.match(limits, after)):
         return "reducer"
     return "function" if letter in FUNCTIONS and letter not in stems else "name"
 

@@ -1,0 +1,118 @@
+"""Signs that mean one thing in code or in print, and another in a formula. Model-written."""
+
+from functools import partial
+
+import pytest
+
+from autograder.maths import (
+    Equation,
+    Expression,
+    Matrix,
+    Number,
+    Objective,
+    Selection,
+    Symbols,
+    entrywise,
+    equal,
+    proportional,
+    same_selection,
+    tight_bound,
+)
+from tests.maths.test_notation import cases, earned
+
+ARRAYS = Symbols(shapes={"A": "n n", "X": "n d", "x y": "n", "w": "d"}, positive="lambda")
+ARRAY, ROOTS = Expression(ARRAYS), Equation(Symbols(real="x"), "x")
+LABELS = Expression(Symbols(shapes={"y p": "n"}, values={"y": "0 1", "p": "0 1"}))
+COUNTS = Expression(Symbols(whole="n k", small="p"))
+LIST, SET = (Expression(Symbols(), role=role) for role in ("list", "set"))
+
+
+def bound(value, key):
+    return tight_bound(value, floor=key)
+
+
+NUMBERS = [
+    *cases(Number(), "1/8", full=["12½%"]),
+    *cases(Number(), "1/2", full=[r"1\frac{1}{6} + 2\frac{1}{6}"]),
+    *cases(Number(), "1/12", partial(equal, rtol=0.01), staff=["0.08(3)", "0·0833"]),
+    *cases(Number(), "0.0025", staff=["2.5×10-3"]),
+    *cases(Number(), "120", staff=["10×9×8 / 3×2×1"]),
+    *cases(Number(), "3", full=["log(1,000)/log(10)", "³√27", r"\sqrt[3]27"]),
+    *cases(Number(), "-3 ln(2)", staff=["ln(0.5)^3"]),
+    *cases(Matrix(2, 2), [[1.5, -0.5], [-2, 1]], entrywise, full=["[[1½, -½], [-2, 1]]"]),
+    *cases(
+        Matrix(2, 2),
+        [[4, 1], [1, 9]],
+        entrywise,
+        full=["| | x1 | x2 |\n|---|---|---|\n| x1 | 4 | 1 |\n| x2 | 1 | 9 |"],
+    ),
+    *cases(LIST, "(784, 256, 128)", staff=["784,256,128", "784 256 128"]),
+    *cases(SET, "{0, 3}", full=["λ=0 ∨ λ=3", "λ1=3 λ2=0"], staff=["λ=0,3"]),
+    *cases(SET, "{-1, 2, 2}", full=["λ1=λ2=2, λ3=-1"]),
+]
+
+CODE = [
+    *cases(LABELS, "(1/n) Σ_i 1[y_i ≠ p_i]", full=["np.mean(y!=p)", "mean(y~=p)"]),
+    *cases(ROOTS, "-2 ≤ x ≤ 2", full=["x≥-2 & x≤2", "x<=2 && x>=-2"]),
+    *cases(Expression(Symbols(real="x")), "1[x > 0]", staff=["~(x > 0)"]),
+    *cases(COUNTS, "ceil(n/k)", full=["-(-n//k)"]),
+    *cases(ARRAY, "A A x", staff=["(A.^2)*x", "np.power(A, 2) @ x"]),
+    *cases(ARRAY, "x_1", full=["x[0]"], staff=["x[1]", "x(1)"]),
+    *cases(ARRAY, "x_n - x_1", full=["x[n-1] - x[0]"]),
+    *cases(ARRAY, "Σ_{i=2}^n x_i", full=["sum(x[i] for i in range(1, n))"]),
+    *cases(ARRAY, "Σ_i x_i^2", zero=["sum(x)^2", "sum(x).^2"]),
+    *cases(ARRAY, "A_{12}", staff=["A(1,2)"]),
+    *cases(ARRAY, "(1 - λ) w", full=["w *= 1 - λ"], zero=["w *= λ"]),
+    *cases(Expression(Symbols(shapes={"x w": "2"})), "w^T x", full=["w[0]*x[0] + w[1]*x[1]"]),
+]
+
+PRINT = [
+    *cases(ARRAY, "(A^{-1})_{ji}", full=["A^{-1}_{ji}"]),
+    *cases(ARRAY, "Σ_k A_{ik} A_{kj}", staff=["A^2_{ij}"]),
+    *cases(ARRAY, "Σ_i x_i y_i", staff=["Σ_{i=1}^n x_k y_k"]),
+    *cases(COUNTS, "binom(n, k) p^k", staff=[r"\begin{pmatrix}n\\k\end{pmatrix} p^k"]),
+    *cases(Expression(Symbols(real="m s")), "N(m, s^2)", staff=["m + N(0, s^2)"]),
+    *cases(Expression(Symbols(real="y")), "N(1, 2)", full=["N(y | 1, 2)"], zero=["N(y | 2, 2)"]),
+    *cases(Expression(Symbols(real="x y")), "(2x, -3)", staff=["(∂f/∂y, ∂f/∂x) = (2x, -3)"]),
+    *cases(
+        Expression(Symbols(real="x y")),
+        "[[2y, x + y], [x + y, 6x]]",
+        full=["[ 2y   x+y ]\n[ x+y  6x ]"],
+    ),
+    *cases(Objective(ARRAYS, "w"), "argmin ‖Xw - y‖^2 + λ‖w‖_1", staff=["min ‖Xw - y‖^2 + λ|w|"]),
+    *cases(
+        Expression(Symbols(whole="T"), role="bound"),
+        "T^(2/3)",
+        bound,
+        staff=["O(T^0.67)", "O(T^2/3)"],
+    ),
+    *cases(
+        Selection("A B C"),
+        "A C",
+        same_selection,
+        full=["(a) T (b) F (c) T", "True, False, True"],
+        zero=["T, T, T"],
+        staff=["A..C"],
+    ),
+]
+
+# Sample points alone miss these.
+EDGES = [
+    *cases(ROOTS, "x = 0 or x = 1", staff=["x (x - 1) (x - 5)^2 = 0"]),
+    *cases(ROOTS, "x^2 (x - 1) = 0", staff=["x = 1"]),
+    *cases(ROOTS, "x = 3", zero=["max(0, x - 3) = 0"]),
+    *cases(ROOTS, "x < 2", staff=["x ≪ 2"]),
+    *cases(
+        COUNTS,
+        "p^k (1 - p)^(n - k)",
+        partial(proportional, variables="p"),
+        staff=["p^k (1 - p)^(n - k) Γ(n - k + 1/2)"],
+    ),
+]
+
+
+@pytest.mark.parametrize(
+    ("form", "key", "check", "text", "credits"), NUMBERS + CODE + PRINT + EDGES
+)
+def test_an_answer_gets_its_credit(form, key, check, text, credits):
+    assert earned(form, key, check, text) in credits
