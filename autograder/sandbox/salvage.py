@@ -124,6 +124,10 @@ def _around_fault(
     elif _CLASS.match(lines[0]) and (saved := _without_broken_methods(lines, filename, above)):
         yield from saved
         return
+    elif broken.error.msg == "unexpected indent":  # Nor does it spoil a plain statement above.
+        before = _parse("\n".join(lines[:fault]), filename, above)
+        if not (isinstance(before, Broken) or any(hasattr(each, "body") for each in before)):
+            yield from before
     yield broken
 
 

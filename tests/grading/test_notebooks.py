@@ -190,6 +190,7 @@ CLASS = {
         "first 20 figures",
     ),
     "indented_under_a_comment": (notebook(DROP, "kept", first=[f" # a\n kept = {DROP}"]), {}, ""),
+    "indented_by_mistake": (notebook(DROP, f"{DROP}\n    print(1)"), {}, "unexpected indent"),
     "prompts": (notebook("clean =", ">>> clean ="), {}, ""),
     "timeit": (notebook(last=["%timeit -n 1 means = 1", "%%timeit\nclean = 1"]), {}, ""),
     "name_from_a_magic": (
