@@ -124,11 +124,8 @@ class CodeGrading:
             self.code.is_blank(id_) or (outcome.state == "review" and self.code.is_template(id_))
         ):
             return self._not_written(question.file, self.code.doubt_if_blank(id_))
-        if (
-            outcome.state == "graded"
-            and not outcome.credit
-            and (doubt := self.code.doubt(id_, outcome))
-        ):
+        is_short = outcome.state == "graded" and outcome.credit + outcome.unchecked < 1
+        if is_short and (doubt := self.code.doubt(id_, outcome) or self._by_chance(id_, outcome)):
             return for_staff(outcome, doubt)
         if question.is_for_staff and outcome.state == "graded":
             suggestion = Verdict(outcome.credit, outcome.feedback)
@@ -139,6 +136,14 @@ class CodeGrading:
                 suggestion=suggestion,
             )
         return outcome
+
+    def _by_chance(self, id_: str, outcome: Outcome) -> str:
+        """A variable is drawn at import, where the two sides' draws cannot be compared."""
+        if outcome.mistake or outcome.metric is not None:
+            return ""
+        passed = [each for each, earlier in self.outcomes.items() if earlier.credit == 1]
+        is_random = self.code.rests_on_chance(id_, [*passed, *outcome.stood_in])
+        return "It rests on random numbers, which may differ from the reference's." * is_random
 
     def _not_written(self, file: str, doubt: str = "") -> Outcome:
         doubt = self.submission.doubts_if_blank.get(file, doubt)

@@ -159,6 +159,11 @@ class LastCall:
         """What the call drew. Before any call, what the module or notebook drew as it ran."""
         return figures_in(self._fetch("figures"))
 
+    @property
+    def figures_seen(self) -> list[Figure]:
+        """The same, but only if the grader has looked at them."""
+        return self.figures if "figures" in vars(self) else []
+
     @cached_property
     def pictures(self) -> tuple[bytes, ...]:
         return pictures_in(self._fetch("pictures"))

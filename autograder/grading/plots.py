@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from autograder.errors import StudentError
 
 _PNG = b"\x89PNG\r\n\x1a\n"
+_KINDS = "lines", "points", "bars", "boxes", "images"
 
 
 class Series(Struct, frozen=True):
@@ -61,6 +62,13 @@ def figures_in(described: Any) -> list[Figure]:
         return found
     except (msgspec.ValidationError, TypeError, LookupError):
         raise StudentError("Its figures cannot be read.") from None
+
+
+def layout_of(figures: Sequence[Figure]) -> list[list[list[int]]]:
+    """How many marks of each kind there are in each plot. The same data can be drawn many ways."""
+    return [
+        [[len(getattr(plot, kind)) for kind in _KINDS] for plot in each.plots] for each in figures
+    ]
 
 
 def pictures_in(sent: Any) -> tuple[bytes, ...]:

@@ -4,6 +4,7 @@ A function's prompt says what it returns. A prompt for a variable or a plot seld
 round it, in which order to put it, or that it may have no other column.
 """
 
+import datetime
 from itertools import islice
 from typing import Any
 
@@ -19,7 +20,9 @@ _MOST_ROUNDED = 0.1  # Of the largest entry. Any more, and a guess could be take
 
 def is_recast(got: Any, expected: Any, any_order: bool = True) -> bool:
     if kind_of(expected) in _TABLES and (kind_of(got) in _TABLES or isinstance(got, dict)):
-        return _has_columns(got, expected, any_order)
+        is_turned = kind_of(got) == "frame" and got.shape[::-1] == expected.shape
+        forms = [got, got.T] if is_turned else [got]
+        return any(_has_columns(each, expected, any_order) for each in forms)
     mine, right = numbers_in(got), numbers_in(expected)
     if mine is not None and right is not None and mine.shape == right.shape:
         is_list = any_order and right.ndim == 1
@@ -38,6 +41,8 @@ def is_recast(got: Any, expected: Any, any_order: bool = True) -> bool:
         )
     if isinstance(one, list) and len(one) == 1:  # As from `mode()` or `head(1)`.
         return is_recast(one[0], expected)
+    if isinstance(other, datetime.date):
+        return isinstance(one, (str, datetime.date)) and _day(one) == _day(other)
     if isinstance(one, str) and not isinstance(other, (list, dict)):
         number = _number_in(one)
         is_same = one.strip().casefold() == str(other).strip().casefold()
@@ -66,19 +71,27 @@ def _columns(table: Any) -> dict[Any, Any]:
 
 
 def _is_rounded(got: Array, expected: Array) -> bool:
-    """To any number of decimals, or not at all."""
+    """To any number of decimals or not at all, and perhaps in per cent."""
     if not {got.dtype.kind, expected.dtype.kind} <= {*"biuf"}:
         return False
     got, expected = got.astype(float), expected.astype(float)
     with np.errstate(all="ignore"):
-        largest = abs(expected).max(where=np.isfinite(expected), initial=0)
-        steps = (0.0, *(10.0**-digits for digits in range(13)))
-        return any(
-            np.allclose(got, expected, 1e-6, step / 2, equal_nan=True)
-            and (not step or np.allclose(got / step, (got / step).round(), 1e-12, equal_nan=True))
-            for step in steps
-            if step / 2 <= _MOST_ROUNDED * largest
-        )
+        return any(_is_rounded_from(got, expected * scale) for scale in (1, 100, 0.01))
+
+
+def _is_rounded_from(got: Array, expected: Array) -> bool:
+    largest = abs(expected).max(where=np.isfinite(expected), initial=0)
+    steps = (0.0, *(10.0**-digits for digits in range(13)))
+    return any(
+        np.allclose(got, expected, 1e-6, step / 2, equal_nan=True)
+        and (not step or np.allclose(got / step, (got / step).round(), 1e-12, equal_nan=True))
+        for step in steps
+        if step / 2 <= _MOST_ROUNDED * largest
+    )
+
+
+def _day(date: object) -> str:
+    return str(date).removesuffix("00:00:00").rstrip("T ")
 
 
 def _number_in(text: str) -> float | None:

@@ -18,6 +18,11 @@ _SETTLES = (
     re.compile(rf"\b(while|break)\b|\n {{8,}}return|\nif .*:\n +return|{_SOLVERS}"),
     re.compile(rf"(?i)tol|\beps|thresh|converg|precision|close\(|\de-\d|0\.0\d|{_SOLVERS}"),
 )
+# What draws random numbers, or is a model that does.
+_DRAWS = re.compile(
+    r"(?i:rand(om|n|int|perm)?\b|random_|rng|sample\(|shuffle|permutation|choices?\(|\.rvs\()"
+    r"|test_split\(|\bnn\.|KMeans|Forest|Tree[CR]|Boost|Bagging|MLP|SGD|TSNE|Mixture"
+)
 # A word for rebinding, an attribute that is set, or what may be a container that functions share.
 _REACHES_OUT = re.compile(
     rb"\b(global|nonlocal|setattr|delattr|vars|globals|exec|eval|__dict__|modules|patch|ctypes)\b"
@@ -71,6 +76,39 @@ def _parts(statements: list[ast.stmt], owner: str = "") -> Iterator[tuple[str, a
             yield from ((name, part) for part in each.body if not _is_docstring(part))
         else:
             yield from ((name, each) for name in set(names_set_by(each)))
+
+
+def rests_on_chance(name: str, source: bytes, template: bytes, right: Iterable[str]) -> bool:
+    """Whether a variable rests on random numbers that its student drew, or may have moved on.
+
+    The names in `right` are known to be sound, however they were made.
+    """
+    if not _DRAWS.search(source[:MAX_PARSED_BYTES].decode(errors="replace")):
+        return False
+    try:
+        by_name, given = _by_name(source), set(_random_in(_by_name(template)))
+        reached, waiting = set(right) - {name}, {name}
+        needed: dict[str, list[ast.stmt]] = {}
+        while waiting:
+            reached |= waiting
+            needed |= {each: by_name[each] for each in waiting}
+            used = (names_used_by(s)[0] for each in waiting for s in by_name[each])
+            waiting = set[str]().union(*used) - reached
+        # What the template draws is the same for all, if nothing else uses the same generator.
+        is_moved = not given.issuperset(_random_in(by_name))
+        return any(
+            each not in given or (is_moved and "random_state" not in each)
+            for each in _random_in(needed)
+        )
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return True
+
+
+def _random_in(by_name: dict[str, list[ast.stmt]]) -> Iterator[str]:
+    """A module is not random for having been seeded, as by `np.random.seed(0)`."""
+    for statements in by_name.values():
+        if not any(isinstance(each, (ast.Import, ast.ImportFrom)) for each in statements):
+            yield from filter(_DRAWS.search, map(ast.unparse, statements))
 
 
 def is_blank(name: str, source: bytes, template: bytes, helpers: Iterable[bytes]) -> bool:

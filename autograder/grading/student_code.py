@@ -12,6 +12,7 @@ from autograder.grading.sources import (
     is_under_main,
     may_differ_with,
     reaches_out,
+    rests_on_chance,
 )
 from autograder.grading.stray_code import in_place_of, in_text_of, stray_in
 from autograder.model import Outcome, Submission
@@ -106,6 +107,16 @@ class StudentCode:
             if may_differ_with(name.partition(".")[0], self._sources, *versions):
                 return f"It was run with the course's {file}, and not with yours."
         return ""
+
+    def rests_on_chance(self, id_: str, right: list[str]) -> bool:
+        """`right` are the questions that passed, or for which the reference stood in."""
+        template = self.reference.modules.template_of(self.settings.questions[id_].file)
+        name, *others = (
+            self.settings.function_of(each) for each in (id_, *filter(self.is_variable, right))
+        )
+        return self.is_variable(id_) and rests_on_chance(
+            name.partition(".")[0], self.source_of(id_), template, others
+        )
 
     def is_about_the_template(self, note: str, file: str) -> bool:
         """Everyone's notebook may import what only Jupyter has."""

@@ -21,6 +21,7 @@ from autograder.grading.graders import Grader, Test
 from autograder.grading.handles import Session
 from autograder.grading.outcomes import DOUBTED
 from autograder.grading.playing import matching_mistake, passes, play
+from autograder.grading.plots import layout_of
 from autograder.grading.recast import is_recast
 from autograder.grading.recording import Mistake
 from autograder.grading.reference import HIDDEN, Reference
@@ -140,6 +141,12 @@ class Trial:
         doubt = self._doubt or getattr(failure, "doubt", "")
         if is_wrong_value and not doubt:
             doubt = self._doubt_about(failure, student, right)
+            if not doubt and self._is_drawn_otherwise(student, test, case):
+                doubt = "It may only draw the same in another way."
+        pictures = ()
+        if doubt and student.last_call.figures_seen:
+            with suppress(StudentError):
+                pictures = student.last_call.pictures
         mistake = self._mistake(test, case, transcript, following) if is_wrong_value else None
         # Harmless code does not turn right code into a known mistake. And what is said of a known
         # mistake, word for word, can hold no hidden case.
@@ -161,7 +168,7 @@ class Trial:
             for_staff, detail = detail, _outline(failure)
         feedback = joined(hint, reason, detail, doubt and f"{doubt} {DOUBTED}")
         if doubt:
-            return Outcome("review", feedback=feedback, for_staff=for_staff)
+            return Outcome("review", feedback=feedback, for_staff=for_staff, pictures=pictures)
         return Outcome("graded", feedback=feedback, mistake=hint or reason, for_staff=for_staff)
 
     def _is_lack(self, failure: BaseException | None, test: Test, case: bytes) -> bool:
@@ -170,6 +177,14 @@ class Trial:
             return False
         name = self.student.name
         return passes(test, case, self.reference.session(name), self.reference, name)
+
+    def _is_drawn_otherwise(self, student: Session, test: Test, case: bytes) -> bool:
+        """As with a set of points for each group, where the reference has one for all."""
+        if not (own := student.last_call.figures_seen):
+            return False
+        right = self.reference.session(self.student.name)
+        passes(test, case, right, self.reference, self.student.name)
+        return layout_of(own) != layout_of(right.last_call.figures_seen)
 
     def _doubt_about(self, failure: BaseException, student: Session, right: Session) -> str:
         """Why a value that differs may still come from right code."""
@@ -182,7 +197,7 @@ class Trial:
         if not (student.requests and (is_near or getattr(failure, "is_reshaped", False))):
             return ""
         # A function's prompt gives the shape of its result, but seldom that of what it stores.
-        if is_shape and student.requests[-1].action == "get":
+        if is_shape and "get" in (student.requests[0].action, student.requests[-1].action):
             return "It may only store its numbers in another shape."
         # pandas draws the last day of a month at its first.
         if any(each.action == "figures" for each in student.requests):
@@ -335,7 +350,7 @@ def _is_recast(failure: BaseException, student: Session) -> bool:
     last, sides = student.requests[-1:], getattr(failure, "sides", None)
     if not (last and sides) or last[0].number or last[0].arguments:
         return False
-    figures = vars(student.last_call).get("figures", ())
+    figures = student.last_call.figures_seen
     lines = (line for figure in figures for plot in figure.plots for line in plot.lines)
     # The order of a line's points shows, where that of bars or dots does not.
     is_line = any(sides[0] is line.x or sides[0] is line.y for line in lines)

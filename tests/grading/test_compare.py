@@ -174,6 +174,9 @@ def test_only_the_order_of_ties_is_for_staff(got, expected, is_doubted):
 
 RECAST = [
     (0.67, 2 / 3),
+    ("66.7%", 2 / 3),
+    ("2027-01-02", DAYS[0].to_pydatetime()),
+    (RANKED.T, RANKED),
     (180921, 180921.196),
     ("$1,234.50", 1234.5),
     (" Mutant", "mutant"),

@@ -107,6 +107,7 @@ CLASS = {
     ),
     "rounds": (notebook('["rain_mm"].mean()', '["rain_mm"].mean().round(1)'), {"means": STAFF}, ""),
     "helper_column": (notebook(DROP, f"{DROP}.assign(a=1)"), {"clean": STAFF}, "another form"),
+    "samples": (notebook("means = clean", "means = clean.sample(20)"), {"means": STAFF}, "random"),
     "zigzags": (
         notebook('sort_values("month")', 'sort_values("celsius")'),
         {"plot_station": 0},

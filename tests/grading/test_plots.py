@@ -21,10 +21,11 @@ def test_draw(student, reference):
 }
 
 
-def test_ends_of_months_that_pandas_draws_at_their_starts_go_to_staff(tmp_path):
+def test_the_same_data_drawn_in_another_way_goes_to_staff(tmp_path):
     work = {
         "matplotlib": (DRAW(2020, "plt.plot(sales.index, sales.values)"), 1),
         "pandas": (DRAW(2020, "sales.plot()"), None),
+        "baseline_first": (DRAW(2020, "plt.plot(sales * 0); plt.plot(sales)"), None),
         "other_values": (DRAW(2020, "(2 * sales).plot()"), 0),
         "other_year": (DRAW(2021, "sales.plot()"), 0),
     }
@@ -32,3 +33,4 @@ def test_ends_of_months_that_pandas_draws_at_their_starts_go_to_staff(tmp_path):
     results = grade(files, tmp_path / "out", "--assignment", write(tmp_path / "hw", ASSIGNMENT))
     for name, (_, points) in work.items():
         assert results.points(name, ["draw"]) == {"draw": points}, name
+    assert (results.folder / "report.html").read_text().count('id="picture-') == 2
