@@ -13,6 +13,7 @@ from autograder import notebooks
 from autograder.sandbox.salvage import is_main_guard, names_set_by, parsed
 
 _MAX_STATEMENTS = 300
+_SETS_UP = re.compile(r"\b(?:default_rng|RandomState|time|perf_counter|getLogger|device)\(")
 
 
 def stray_in(source: bytes, template: bytes, asked: Collection[str], blank: str) -> str:
@@ -29,7 +30,7 @@ def stray_in(source: bytes, template: bytes, asked: Collection[str], blank: str)
     callable_ = {*asked, *(n for each in given if _is_function(each) for n in _defined_by(each))}
     strays = _untied(functions, callable_)
     rest = _untied([each for each in own if not _is_function(each)], known | names)
-    strays += (each for each in rest if _works_out(each))
+    strays += (e for e in rest if _works_out(e) and not _SETS_UP.search(ast.unparse(e)))
     return next((name for each in strays for name in _defined_by(each)), "")
 
 

@@ -15,6 +15,7 @@ from autograder.grading.sources import (
     rests_on_chance,
 )
 from autograder.grading.stray_code import in_place_of, in_text_of, stray_in
+from autograder.intake.unused import doubt_about_work
 from autograder.model import Outcome, Submission
 from autograder.notebooks import as_module
 from autograder.sandbox.module import STOPPED
@@ -25,6 +26,7 @@ class StudentCode:
         assignment = reference.assignment
         self.reference, self.settings = reference, assignment.settings
         self._given = submission.files
+        self._whole = submission, assignment
         given = {f"{name}.py": text.encode() for name, text in assignment.provided_sources.items()}
         # With notebooks as modules; and why any notebook is left out.
         self.files = {name: data for name, data in submission.files.items() if name not in given}
@@ -78,7 +80,9 @@ class StudentCode:
         stray = stray_in(*code) or (self.is_variable(id_) and in_place_of(*code))
         if not stray and file.endswith(".ipynb"):
             stray = in_text_of(self._handed_in[file], names[id_])
-        return f"This is blank, but {file} has {stray}, which may be meant for it." if stray else ""
+        if not stray:
+            return doubt_about_work(*self._whole, id_, self.is_variable(id_))
+        return f"This is blank, but {file} has {stray}, which may be meant for it."
 
     def is_template(self, id_: str) -> bool:
         """Whether its whole file is as it was handed out."""
@@ -106,7 +110,7 @@ class StudentCode:
         for file, versions in self._replaced.items() if failure.mistake == STOPPED else ():
             if may_differ_with(name.partition(".")[0], self._sources, *versions):
                 return f"It was run with the course's {file}, and not with yours."
-        return ""
+        return doubt_about_work(*self._whole, id_, self.is_variable(id_), failure)
 
     def rests_on_chance(self, id_: str, right: list[str]) -> bool:
         """`right` are the questions that passed, or for which the reference stood in."""

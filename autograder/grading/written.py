@@ -22,6 +22,7 @@ T = TypeVar("T")
 NO_ANSWER = Outcome("graded", notice="No answer.")
 _LABEL = re.compile(r"^\W*(?:Answer:|[a-h][.)] )")
 _CLAUSE_END = re.compile(r"[.,:!] +(?=[^\W\d]{2})| (?:because|since) ")
+_SECOND_VALUE = re.compile(r"(?:\band|[,;]) +([^\s,;]{1,40})")
 _SHORT, _MAX_PIECES = 40, 8
 
 
@@ -103,6 +104,8 @@ def grade_answers(
             outcome = outcomes[id_]
             if outcome.answer:
                 near, pieces = id_, [] if outcome.reading else _pieces(outcome.answer)
+                if id_ in graders and not outcome.reading:  # It may be two answers in one.
+                    pieces += _SECOND_VALUE.findall(outcome.answer)[:_MAX_PIECES]
             elif outcome.is_blank and id_ in graders:
                 tries = (Answers({id_: piece}, {}) for piece in pieces)
                 if any(grade_answer(id_, graders[id_], e, prompts, False).reading for e in tries):

@@ -7,10 +7,10 @@ from contextlib import ExitStack, suppress
 from functools import cached_property
 
 from autograder import notebooks
-from autograder.assignment.folder import CHECKS, TEMPLATE
+from autograder.assignment.folder import CHECKS
 from autograder.intake.archives import MAX_ARCHIVE_BYTES, MB, Damaged, unpack
 from autograder.intake.expected import is_prose
-from autograder.intake.tree import File, Folder, Hazard, Node, Refusal
+from autograder.intake.tree import STATE_FOLDER, File, Folder, Hazard, Node, Refusal
 
 # Caches, virtual environments and hidden settings count for none of these.
 MAX_FILES = 1000
@@ -23,6 +23,8 @@ MAX_HIDDEN_FILES = 200
 
 _CHECKPOINTS = ".ipynb_checkpoints"
 _TYPED_IN = ".py", ".md", ".tex", notebooks.SUFFIX
+_TOOLS_FOLDERS = ".vscode", ".idea", ".github", "__pycache__"
+_PART_OF_A_TOOL = re.compile(r"(?i)bin|lib(?:64)?|scripts|include|share|etc|graders")
 _MADE_BY_TOOLS = re.compile(
     r"\.(?:git(?:hub|ignore|attributes|keep)?|hg|svn|DS_Store|_.*|idea|vscode|ipynb_checkpoints"
     r"|\w+_cache|tox|venv|autograder|.*\.sw[op]|~lock\..*|\.)"
@@ -73,9 +75,10 @@ class Contents:
         self.hidden: list[Item] = []
         self.archives: list[Item] = []
         self.hidden_work: list[Item] = []
+        self.in_tools: list[Item] = []
         # Why each of these archives could not be opened.
         self.damaged: dict[Parts, str] = {}
-        # Jupyter's copies, which matter only if the file itself holds no work.
+        # Jupyter's and Vim's copies, which matter only if the file itself holds no work.
         self.checkpoints: list[Item] = []
         self.folders: list[Parts] = []
         self.left_out: dict[Parts, str] = {}
@@ -127,11 +130,8 @@ class Contents:
         folder = Folder(folder.name, folder.listing())
         children = folder.children()
         if not children and (folder.is_tooling or folder.name == CHECKS):
-            for each in folder.entries:  # A student may have edited the self-check's originals.
-                if each.name == TEMPLATE and isinstance(each, Folder):
-                    for copy in (e for e in _files_in(each) if e.suffix in _TYPED_IN):
-                        self._add_size(copy)
-                        self.hidden_work.append(Item((*inside, each.name), copy))
+            if STATE_FOLDER not in (each.name for each in folder.entries):
+                self._search(folder, inside, levels=2)
             return
         if inside and not (children or is_archive):
             self.folders.append(inside)
@@ -139,8 +139,21 @@ class Contents:
         for each in folder.entries:
             if each.name == _CHECKPOINTS and isinstance(each, Folder):
                 self.checkpoints += (Item((*inside, each.name), copy) for copy in _files_in(each))
+            elif each.name.endswith((".swp", ".swo")) and isinstance(each, File):
+                self.checkpoints.append(Item(inside, each))
+            elif each.name in _TOOLS_FOLDERS and isinstance(each, Folder):
+                self._search(each, (*inside, each.name), levels=1)
         for child in children:
             self._visit(child, inside, nesting)
+
+    def _search(self, folder: Folder, inside: Parts, levels: int) -> None:
+        """For work that was saved among a tool's files. Only staff will read it."""
+        for each in folder.listing()[:MAX_HIDDEN_FILES]:
+            if isinstance(each, Folder) and levels > 1 and not _PART_OF_A_TOOL.fullmatch(each.name):
+                self._search(each, (*inside, each.name), levels - 1)
+            elif isinstance(each, File) and each.suffix in _TYPED_IN:
+                self._add_size(each)
+                self.in_tools.append(Item(inside, each))
 
     def _wait_for(self, folder: Parts, nodes: list[Node]) -> None:
         kept = (each for each in nodes if not _MADE_BY_TOOLS.fullmatch(each.name))

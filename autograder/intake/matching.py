@@ -5,10 +5,10 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from autograder import notebooks
-from autograder.assignment.folder import Assignment
+from autograder.assignment.folder import TEMPLATE, Assignment
 from autograder.errors import StaffError
 from autograder.intake.answers import is_source
-from autograder.intake.answers.notes import ABOUT_THE_HAND_IN
+from autograder.intake.answers.notes import SENT_APART, without_citations
 from autograder.intake.archives import MB
 from autograder.intake.companions import Companions, Mentions, folded, with_what_it_names
 from autograder.intake.contents import MAX_FILE_BYTES, Contents, Item, Parts
@@ -21,7 +21,7 @@ from autograder.intake.expected import (
     tidy,
 )
 from autograder.intake.listing import listed
-from autograder.intake.rivals import done_in, is_rival, is_set_aside
+from autograder.intake.rivals import is_rival, is_set_aside
 from autograder.intake.tree import File, Folder, Node, Refusal, on_disk
 from autograder.model import Submission
 
@@ -34,8 +34,11 @@ _NO_PROSE = re.compile(
 _SETTINGS = re.compile(r"pyproject\.toml|environment\.ya?ml|.*\.(lock|sty|cls|bib)", re.IGNORECASE)
 _MADE_BY_LATEX = (".aux", ".toc", ".fls", ".fdb_latexmk", ".synctex.gz")
 _LOG_OF_LATEX = re.compile(rb"This is \w*TeX|\\BOOKMARK")
+_NAMED_AS_A_NOTE = re.compile(
+    r"(?i)readme|collab|partner|author|licen|pledge|hono|late|hours|todo|usage|install"
+)
 _HEAD_BYTES = 4096
-_DEF = re.compile(rb"\bdef \w{1,99}\(")
+_CODE = re.compile(rb"(?m)\bdef \w{1,99}\(|^[ \t]{2,99}return\b|^```py")
 _WORDS = re.compile(rb"[a-zA-Z]{2} [a-zA-Z]{2,} [a-zA-Z]{2}")
 # What a file is when it has been renamed or saved wrongly, by how it starts.
 _SIGNATURES = {
@@ -270,9 +273,14 @@ class _Matcher:
 
     def unread(self) -> list[Item]:
         """The files that the student has made or changed. Any may hold work that is not graded."""
+        in_tools = (
+            item
+            for item in self.contents.in_tools
+            if TEMPLATE in item.folder or self.expected.holds_work(item.file)
+        )
         return [
             item
-            for item in self.contents.items + self.contents.hidden_work
+            for item in (*self.contents.items, *self.contents.hidden_work, *in_tools)
             # An empty document is an upload that failed, which staff should know of.
             if (item.file.size or is_document(item.file.name))
             and not _is_made_by_latex(item.file)
@@ -303,9 +311,8 @@ class _Matcher:
             suspects += [each for each in self.contents.checkpoints if _keeps_work(each, wanted)]
         if not (suspects or self.chosen or any(map(is_source, others.files))):
             suspects += [item for item in self.items if self.is_changed(item)]
-        linked = self.with_links(unread) if wanted.is_code and not suspects else []
-        if linked and not (own and done_in(own.content, wanted)):
-            suspects += linked
+        if wanted.is_code and not suspects:
+            suspects += self.pointing_away(unread, has_work)
         if not suspects:
             return
         if has_work or read:
@@ -319,20 +326,28 @@ class _Matcher:
     def is_used_path(self, path: str) -> bool:
         return path not in self.chosen and path.rpartition("/")[2] in self.mentions
 
-    def with_links(self, items: list[Item]) -> list[Item]:
-        """Those in which the student has typed a link, as to code that they did not hand in."""
+    def pointing_away(self, items: list[Item], has_work: bool) -> list[Item]:
+        """Those in which the student has typed a link, or says that the code was sent apart."""
         typed = (item for item in items if item.file.suffix in (".py", ".md", ".tex", ".txt"))
-        linked = (item for item in typed if b"://" in item.content)
-        return [item for item in linked if b"://" in self.expected.added_to(item.file)]
+        linked = (item for item in typed if b"://" in item.content or not has_work)
+        added = ((i, self.expected.added_to(i.file).decode(errors="replace")) for i in linked)
+        return [
+            item
+            for item, text in added
+            if "://" in without_citations(text) or SENT_APART.search(text)
+        ]
 
     def may_hold(self, item: Item, wanted: ExpectedFile) -> bool:
         file, traces = item.file, self.expected.traces
         is_module = file.suffix != notebooks.SUFFIX and bool(item.code)
         is_text = not is_module and not _NO_PROSE.fullmatch(file.name)
         if not is_module and self.expected.is_ours(file):
-            could = self.is_edited(item) and not wanted.is_code and not self.is_note(file)
+            has_more = self.lists_code(item) if wanted.is_code else not self.is_note(file)
+            could = self.is_edited(item) and has_more
         elif is_module and (item in self.chosen.values() or self.is_helper(item, wanted)):
             could = False
+        elif wanted.is_code and _is_a_plot(file):
+            return False
         elif (
             is_document(file.name)
             or file.suffix in (".rar", ".7z", ".icloud")
@@ -341,6 +356,8 @@ class _Matcher:
             could = True
         elif self.is_data(item):
             return not wanted.is_code and traces.in_data(file.read(PEEK_BYTES), is_used=True)
+        elif is_module and wanted.is_code and self.tries_out(item, wanted):
+            could = False
         elif file.is_sealed or file.is_archive or wanted.is_hinted_by(file):
             could = True
         elif is_module:
@@ -349,7 +366,7 @@ class _Matcher:
             could = _has_code(item) if file.suffix == notebooks.SUFFIX else self.lists_code(item)
         else:  # For code, this may be a program in another language.
             could = is_text and not self.is_note(file)
-        if could or ((is_module or is_text) and wanted.content_pattern.search(item.content)):
+        if could or ((is_module or is_text) and self.defines_any(item, wanted)):
             return True
         if wanted.is_code:
             return False
@@ -359,12 +376,25 @@ class _Matcher:
         is_data = not (is_text or self.expected.is_ours(file) or _SETTINGS.fullmatch(file.name))
         return is_data and traces.in_data(file.read(PEEK_BYTES), is_used=False)
 
+    def defines_any(self, item: Item, wanted: ExpectedFile) -> bool:
+        """Other than a name, such as `main`, that its own template has too."""
+        own = (
+            e for e in self.expected.files if e is not wanted and self.chosen.get(e.name) is item
+        )
+        given = {name for each in own for name in wanted.content_pattern.findall(each.template)}
+        return not given.issuperset(wanted.content_pattern.findall(item.content))
+
+    def tries_out(self, item: Item, wanted: ExpectedFile) -> bool:
+        """Whether it imports the graded module, as a test does. `unused` looks inside it."""
+        is_beside = wanted.name in self.chosen and item.file.name.endswith(".py")
+        return is_beside and wanted.stem in Mentions([item.code]).modules
+
     def lists_code(self, item: Item) -> bool:
-        return b"def " in item.content and bool(_DEF.search(self.expected.added_to(item.file)))
+        return bool(_CODE.search(item.content) and _CODE.search(self.expected.added_to(item.file)))
 
     def is_note(self, file: File) -> bool:
         """Whether it is a README, a collaborators.txt or the like, that says no more than that."""
-        is_named = ABOUT_THE_HAND_IN.match(file.name)
+        is_named = _NAMED_AS_A_NOTE.match(file.name)
         return bool(is_named) and not self.expected.traces.in_text(self.expected.added_to(file))
 
     def is_data(self, item: Item) -> bool:
@@ -390,6 +420,11 @@ def _kind_of(content: bytes) -> str:
     return list(_SIGNATURES)[found.lastindex - 1] if found and found.lastindex else ""
 
 
+def _is_a_plot(file: File) -> bool:
+    """matplotlib signs the pictures that it saves."""
+    return file.suffix in (".png", ".svg") and b"matplotlib.org" in file.read(_HEAD_BYTES)
+
+
 def _is_made_by_latex(file: File) -> bool:
     if file.suffix in (".log", ".out"):
         return bool(_LOG_OF_LATEX.match(file.read(_HEAD_BYTES)))
@@ -402,7 +437,8 @@ def _is_in_package(item: Item, wanted: ExpectedFile) -> bool:
 
 def _keeps_work(checkpoint: Item, wanted: ExpectedFile) -> bool:
     file = checkpoint.file
-    is_its_copy = wanted.name_pattern.fullmatch(file.name.replace("-checkpoint.", "."))
+    name = re.sub(r"-checkpoint(?=\.)|^\.|\.sw[op]$", "", file.name)
+    is_its_copy = wanted.name_pattern.fullmatch(name)
     return bool(is_its_copy) and (
         file.size > MAX_FILE_BYTES or not wanted.is_untouched(checkpoint.content)
     )

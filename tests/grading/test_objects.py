@@ -63,7 +63,7 @@ CLASS = {
         {"gradient": 0},
         "models/softmax.py, line 19: SyntaxError",
     ),
-    "lacks_a_method": (changed("def gradient", "def grad"), {"gradient": 0}, ""),
+    "lacks_a_method": (changed("def gradient", "def grad"), {"gradient": STAFF}, ""),
     "loops": (in_loss("while True: pass"), {"loss": 0}, "did not finish"),
     "crashes": (in_loss("__import__('ctypes').string_at(0)"), {"loss": 0}, "crashed"),
     "many_objects": (in_loss("return [object() for _ in range(10**6)]"), {"loss": 0}, "objects"),

@@ -77,6 +77,10 @@ def proving(typed):
         "# three points in a row cannot be labelled + - +",
         "print('On the line: 2, and in the plane: 3')",
         "theory = {'line': 2, 'plane': 3}",
+        'MINE = ["2", "3"]',
+        "# The write-up went to the TA on paper.",
+        "def f():\n    # Both halves shrink, yet only finitely many choices remain open, so nothing"
+        " repeats forever.\n    return f",
         "# Cada etiquetado se obtiene al cortar uno de la primera con otro de la segunda.\n" * 6,
     ],
 )
@@ -98,6 +102,11 @@ def test_answers_in_code_go_to_staff(doubts, added):
         {"cv.py": CODE, "README.md": "On the line, 2."},
         {"cv.py": CODE, "checks": {"student_template": {"answers.md": "## vc.line\n2"}}},
         {"cv.py": CODE, "out.log": "2\n3\n3\n"},
+        {"cv.py": CODE, ".vscode": {"answers.md": "## vc.line\n2"}},
+        {"cv.py": CODE, ".answers.md.swp": "b0VIM\0## vc.line\n2"},
+        {"cv.py": CODE, "env": {"pyvenv.cfg": "", "hw": {"answers.md": "## vc.line\n2"}}},
+        {"cv.py": CODE, "README.md": "Forgot it in the file: B and C are the true ones"},
+        {"answers.md": "## collaborators\nBob. He submits the rest for us."},
         {"cv.py": CODE, "run.sh": "python cv.py\n# on the line the dimension is 2\n"},
         {"cv.py": CODE, "K.csv": "1,0.001\n0.001,1\n"},
         {"cv.py": f"{CODE}\nopen('output.txt', 'w')", "output.txt": "1b 2\n1c 3\n"},
@@ -120,6 +129,7 @@ def test_answers_in_other_code_or_in_data_go_to_staff(doubts, tree):
         "# for i in range(3):\n#     y += i",
         "# Ada Lovelace, 20481234\n# CS 4780, Spring 2027\n\nSEED = 0",
         "# 2\ndef helper(X):\n    # 2 = number of halves\n    return X / 2",
+        "# From https://stackoverflow.com/a/1234",
         "# TODO: why is this slow?\n# print(errors)",
         "# Question 1\ndef helper(X):\n    answer = X.sum()\n    return answer",
         'def helper(X):\n    """\n' + "    It goes through all of the rows in turn.\n" * 20 + '"""',
@@ -246,6 +256,11 @@ def test_a_styled_label_in_a_blank_tex_makes_no_work_for_staff(doubts):
         (f"{BLANK}\nBy Taylor.\n\n---\nI forgot: 1b is 2", "vc.line"),
         ("## pac.threshold\nd/eps\n# 2\n2\n", "vc.line"),
         (proving("By counting.\n\n(b) two"), "vc.line"),
+        (
+            proving("By counting each of the labellings that the first of the classes has. 2"),
+            "vc.line",
+        ),
+        (under("pac.threshold", "Answer: d (and 2 for part b)"), "vc.line"),
         (proving("By counting.\n\nFor the next one, it is 2."), "vc.line"),
         (proving("By counting.\n\n### Problem 3a\nd / eps"), "pac.threshold"),
         (proving(MODEL["kernel.psd"]), "kernel.psd"),
@@ -257,7 +272,7 @@ def test_a_styled_label_in_a_blank_tex_makes_no_work_for_staff(doubts):
             "regression.map",
         ),
     ],
-    ids=range(24),
+    ids=range(26),
 )
 def test_an_answer_in_the_wrong_place_goes_to_staff(doubts, typed, question):
     assert question in doubts({"answers.md": typed})
@@ -269,7 +284,12 @@ def test_an_answer_in_the_wrong_place_goes_to_staff(doubts, typed, question):
         ({"cv.py": CODE, "more.txt": "def folds(X): ..."}, True),
         ({"cv.py": CODE, "hw4.R": "get_fold <- function(X) X"}, True),
         ({"answers.md": f"Code: https://example.org/ada\n{BLANK}"}, True),
-        ({"cv.py": f"# See https://example.org/folds\n{CODE}"}, False),
+        ({"cv.py": f"# The rest: https://example.org/ada\n{CODE}"}, True),
+        ({"cv.py": CODE, "README.md": "I forgot this:\n\n    return X[k::K]"}, True),
+        ({"answers.md": "## collaborators\nAna. She uploads our code."}, True),
+        ({"cv.py": f"# See https://numpy.org/doc\n{CODE}"}, False),
+        ({"cv.py": CODE, "test_it.py": "import cv\nassert cv.evaluate"}, False),
+        ({"cv.py": CODE, "errors.png": b"\x89PNG Software https://matplotlib.org/"}, False),
         ({"cv.py": CODE, "notes.txt": "On the line it is 2."}, False),
     ],
 )
@@ -325,6 +345,8 @@ def test_work_in_the_wrong_place_waits_in_grading_and_is_named_in_the_check(tmp_
         "inside": {"homework.py": f"def main():\n    {mean.replace('    ', ' ' * 8)}"},
         "renamed": {"homework.py": f"{mean.replace('mean', 'average')}def mean(v): ..."},
         "package": {"homework.py": "from .mine import mean", "mine.py": "mean = len"},
+        "unused": {"homework.py": "def mean(v): ...\ndef avg(v):\n    return mean(v) or sum(v)"},
+        "unreached": {"homework.py": mean.replace(":", ":\n    raise NotImplementedError")},
         "late": {"answers.md": "## slope\n## slope.why\n2x-2a, as the inner slope is constant."},
         "skipped": {"answers.md": "## slope\n## slope.why\nUnsure"},
     }

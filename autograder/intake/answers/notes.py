@@ -17,7 +17,7 @@ _NO_RESULT = re.compile(
     rf"|\d\d? {_MONTH}"
 )
 _RESULT = re.compile(
-    r"(?i)(?<!\w)\d+(?!\w)|\$|[\w)] ?[=^≤≥] ?[\w(\\-]|\w\(\w\)|\w\*\w|\\boxed|https?://"
+    r"(?i)(?<!\w)\d+(?!\w)|\$|[\w)] ?[=^≤≥] ?[\w(\\-]|\w\(\w\)|\bO\(|\w\*\w|\\boxed|https?://"
     r"|/ ?(?:[a-z]\b|\()|\b(?:is|are|get) (?:zero|one|two|three|four|five|infinite)\b"
 )
 _BARE_VALUE = re.compile(r"(?i)[a-z]\d?|yes|no|true|false|one|two|three|four|five|and|or")
@@ -30,11 +30,30 @@ FOR_A_QUESTION = re.compile(
 _SENTENCE = re.compile(
     r" (?:is|are|so|because) |(?:\b[^\W\dA-Z]+ (?:[A-Z]\w* )?){3}[^\W\dA-Z]|[\u0e00-\ud7a3]{5}"
 )
-ABOUT_THE_HAND_IN = re.compile(
+_ABOUT_THE_HAND_IN = re.compile(
     r"(?i)\b(?:worked|collab|discuss|help|thank|sorry|late(?![a-z])|hours|todo|fixme|pledge|hono|chatgpt"
     r"|author|licen|copyright|run\b|usage|install|submi|homework|assignment|file|code|script|debug"
-    r"|implement|out of time|skip|readme|partner)"
+    r"|implement|out of time|skip|readme|partner|tested (?:with|on python)"
+    r"|(?-i:I) .{0,30}(?:finish|complete|myself|talk|lecture|slides|read\b|consult))"
 )
+# These say that some of the work was handed in by other means, or by someone else.
+SENT_APART = re.compile(
+    r"(?i)e-?mailed|(?:partner|teammate|\bs?he)\W.{0,30}(?:submi|upload|hand(?:s|ed|ing) in)"
+)
+ELSEWHERE = re.compile(
+    rf"{SENT_APART.pattern}|\bwritten (?:half|portion|section)|write-?up|on paper"
+    r"|(?:submi|upload|hand)\w* .{0,30}separately"
+)
+# A page of reference, on which no student keeps their work.
+_CITATION = re.compile(
+    r"https?://(?:[\w-]+\.){0,3}(?:stack(?:overflow|exchange)|wikipedia|geeksforgeeks|arxiv|python"
+    r"|numpy|scipy|pydata|matplotlib|scikit-learn|pytorch|readthedocs)\.(?:com|org|io)/\S*"
+)
+_CLAUSE_END = re.compile(r"(?<![A-Z]{4})[.:;!]\s|\n\n")
+
+
+def without_citations(text: str) -> str:
+    return _CITATION.sub("Reference", text) if "://" in text else text
 
 
 def states_a_result(text: str) -> bool:
@@ -43,10 +62,13 @@ def states_a_result(text: str) -> bool:
 
 def is_note(text: str) -> bool:
     """Whether it is short, has no value in it, and has no sentence but on the hand-in itself."""
-    if len(text) > 10 * _MAX_NOTE_LENGTH or FOR_A_QUESTION.search(text):
+    if len(text) > 10 * _MAX_NOTE_LENGTH or FOR_A_QUESTION.search(text) or ELSEWHERE.search(text):
         return False
     words = re.findall(r"\w+", rest := _NO_RESULT.sub("", text))
     if _RESULT.search(rest) or (words and all(map(_BARE_VALUE.fullmatch, words))):
         return False
-    is_plain = ABOUT_THE_HAND_IN.search(text) or not _SENTENCE.search(rest)
-    return bool(is_plain) and len(" ".join(words)) < _MAX_NOTE_LENGTH
+    is_plain = all(
+        _ABOUT_THE_HAND_IN.search(clause) or not _SENTENCE.search(_NO_RESULT.sub("", clause))
+        for clause in _CLAUSE_END.split(text)
+    )
+    return is_plain and len(" ".join(words)) < _MAX_NOTE_LENGTH

@@ -83,7 +83,7 @@ def _read_tex(path: str, text: str, ids: list[str], assignment: Assignment) -> A
     # A part of another document may rely on its macros, or be a draft that it leaves out.
     is_whole = PurePosixPath(path).stem.lower().startswith("answers") or r"\documentclass" in text
     markdown = tex_as_markdown(text) if is_whole else ""
-    if _has_headings(markdown, ids):
+    if has_headings(markdown, ids):
         found = split_answers(markdown, ids, _blank_tex(tex_template(assignment)), path, text)
         around = _around_the_document(text, tex_template(assignment))
         why = f"The answer may be in {path}, outside its document."
@@ -100,19 +100,17 @@ def _read_notebook(path: str, content: bytes, ids: list[str], assignment: Assign
     for original in sorted(assignment.template.glob(f"*{notebooks.SUFFIX}")):
         originals = notebooks.read_cells(original.name, original.read_bytes())
         given |= {cell.source for cell in originals}
-        if _has_headings(text := notebooks.markdown_of(originals), ids):
+        if has_headings(text := notebooks.markdown_of(originals), ids):
             blank = text
     found = Answers({}, {})
     unread = [cell for cell in cells if cell.source not in given or not cell.source.strip()]
-    if _has_headings(text := notebooks.markdown_of(cells), ids):
+    if has_headings(text := notebooks.markdown_of(cells), ids):
         found = split_answers(text, ids, blank, path)
         unread = [cell for cell in unread if cell.kind != "markdown"]
     unread = [cell for cell in unread if cell.source.strip() or cell.texts()]
     modules = {each.file for each in assignment.settings.questions.values() if each.is_code}
     if any(PurePosixPath(each).stem == PurePosixPath(path).stem for each in modules):
-        headed = (c for c in cells if c.kind == "markdown" and _has_headings(c.source, ids))
-        first = next((cell.number for cell in headed), len(cells) + 1)
-        unread = unread if _may_answer(unread, first, assignment) else []
+        unread = unread if _may_answer(cells, unread, ids, assignment) else []
     why = f"The answer may be in {path}, where only Markdown under a question's heading is read."
     return _with_doubt(found, ids, why) if unread else found
 
@@ -131,26 +129,29 @@ def _around_the_document(text: str, template: str) -> str:
     return "".join(f"\n# {words}" for line in own for words in _TYPED.findall(line))
 
 
-def _may_answer(cells: list[notebooks.Cell], first: int, assignment: Assignment) -> bool:
-    """Whether the student's cells of a graded notebook are more than work on its code.
-
-    `first` is the number of the cell in which the written questions start.
-    """
+def _may_answer(
+    cells: list[notebooks.Cell], own: list[notebooks.Cell], ids: list[str], assignment: Assignment
+) -> bool:
+    """Whether the student's `own` cells of a graded notebook are more than work on its code."""
     settings, traces = assignment.settings, traces_in(assignment)
     code = (id_ for id_, each in settings.questions.items() if each.is_code)
     names = "|".join(re.escape(settings.function_of(id_).partition(".")[0]) for id_ in code)
     graded = re.compile(rf"(?m)^(?:def|class) +(?:{names})\b|^(?:\w+, *)*(?:{names})\b.*=")
+    numbers, is_under_question = {cell.number for cell in own}, False
     for cell in cells:
         if cell.kind != "code":
-            if not traces.is_mere_note(cell.source):
+            is_under_question |= has_headings(cell.source, ids)
+            if cell.number in numbers and not traces.is_mere_note(cell.source):
                 return True
-        elif not graded.search(cell.source) and (cell.number > first or traces.in_output(cell)):
+        elif graded.search(cell.source):
+            is_under_question = False
+        elif cell.number in numbers and (is_under_question or traces.in_output(cell)):
             return True
-    typed = "\n\n".join(cell.source for cell in cells if cell.kind == "code")
+    typed = "\n\n".join(cell.source for cell in own if cell.kind == "code")
     return traces.in_code(typed.encode(errors="replace"))
 
 
-def _has_headings(markdown: str, ids: list[str]) -> bool:
+def has_headings(markdown: str, ids: list[str]) -> bool:
     return any(map(template_of("", tuple(ids)).is_heading, markdown.splitlines()[:20_000]))
 
 

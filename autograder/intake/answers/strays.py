@@ -10,7 +10,7 @@ from itertools import filterfalse, takewhile
 
 from autograder.assignment.settings import COLLABORATORS
 from autograder.intake.answers.macros import UNREAD
-from autograder.intake.answers.notes import is_note, states_a_result
+from autograder.intake.answers.notes import is_note, states_a_result, without_citations
 from autograder.intake.answers.template import (
     ANSWER_LINE,
     Block,
@@ -35,6 +35,8 @@ _FENCED = re.compile(r"(?s)```.*?```")
 _NEW_START = re.compile(
     r"(?im)^(?:#{1,2} (?!\W*(?:proof|step|case|solution|answer|claim|lemma|conclusion|final))"
     r"|(?<=\n\n)[-*_]{3,}$|#+ *\d\d?[a-h]?\W*$"
+    r"|(?:for|back to) the (?:earlier|previous|next|other|last) (?:one|question|problem)"
+    r"|.{0,99}\bfor (?:part \(?[a-h]\b|\(?[a-h]\))"
     r"|[#*(<!% -]{0,9}(?:(?:q|question|problem|exercise) ?\d|\d\d?\(?[a-h][.):][ *]))"
 )
 _ITEM = re.compile(r"(?m)^[#*( ]{0,6}(?:[Pp]art ([a-h\d])\b|(\d\d?|[a-h])[.):][ *])(.*)")
@@ -45,6 +47,7 @@ _MATRIX = re.compile(
 )
 # A second line or clause, or a sentence.
 _SAYS_MORE = re.compile(r"\S[^\S\n]*\n\s*\S|; |[a-z]{2},? [a-z]{2,20} [a-z]{2}")
+_FURTHER_SENTENCE = re.compile(r"(?:\. |\n)[A-Z]?[a-z]+ [a-z]")
 _MAX_PARAGRAPHS = 99
 # A last paragraph that is no longer than this may have been typed above the wrong heading.
 _SHORT = 40
@@ -55,6 +58,7 @@ def also_answered(
 ) -> tuple[Sequence[str], str]:
     """The questions whose answers may be in or behind this text, though not under their heading."""
     every = list(template.ids.values())
+    own = without_citations(own)
     is_stray = not (block.question or block.suspects)
     is_aside = block.question in ("", COLLABORATORS)
     if found := UNREAD.search(own):
@@ -92,7 +96,9 @@ def _past_one_answer(
         section = template.section_of.get(question)
         yield from (each for each in blanks if template.section_of.get(each) == section)
         yield from following[: max(finals - 1, 1)]
-    last = own.rpartition("\n\n")[2]
+    if wants_a_value and _FURTHER_SENTENCE.search(ANSWER_LINE.split(plain)[-1].strip()):
+        yield from following[:1]
+    last = own.rpartition("\n\n")[2].rpartition(". ")[2]
     if not wants_a_value and len(last) <= _SHORT and states_a_result(_MATHS.sub("", last)):
         yield from following[:1]
     if finals < 2 and not _SAYS_MORE.search(ANSWER_LINE.sub("", plain)):
@@ -135,6 +141,9 @@ def _spoken_of(question: str, own: str, template: Template, blanks: set[str]) ->
     """The blank questions whose words a paragraph has, where its own question lacks them."""
     home, section = template.words_by[question], template.section_of.get(question)
     wants_a_value = template.wants_a_value(question)
+    # A lone explanation is in its right place, unless it has a value for another question.
+    if not (wants_a_value or "\n\n" in own or states_a_result(own)):
+        blanks = set(filterfalse(template.wants_a_value, blanks))
     for paragraph in _MATHS.sub(" ", own).split("\n\n")[:_MAX_PARAGRAPHS]:
         if not (foreign := ((words := words_of(paragraph)) - home) & template.words):
             continue

@@ -12,12 +12,18 @@ from pathlib import Path
 
 from autograder import notebooks
 from autograder.assignment.folder import Assignment, contents
-from autograder.intake.answers.notes import FOR_A_QUESTION, is_note, states_a_result
+from autograder.intake.answers.notes import (
+    ELSEWHERE,
+    FOR_A_QUESTION,
+    is_note,
+    states_a_result,
+    without_citations,
+)
 from autograder.intake.answers.strays import POINTER
 from autograder.intake.answers.template import template_of, topics_of, words_of
 
 # Runs of comments, and strings.
-_PROSE = re.compile(
+PROSE = re.compile(
     r'(#.*(?:\n[ \t]*#.*)*|"""[^"]*(?:"(?!"")[^"]*)*"{0,3}|"[^"\n]*"'
     r"|'''[^']*(?:'(?!'')[^']*)*'{0,3}|'[^'\n]*')"
 )
@@ -25,8 +31,9 @@ _NO_CODE_FOLLOWS = re.compile(r"\s*(?:\Z|(?<=\n)(?:import |from |if __))")
 _BLANK_LINE = re.compile(r"[ \t\r]*\n[ \t\r]*\n")
 # In code without its strings: a number that is only shown, and a named function or value.
 _VALUE = r"(?:[-+*/.,\d ()\[\]\r]|True|False|\"\")+$"
-_SHOWN = re.compile(r'(?:print\((?:"", )?|\n)\d[-+*/.\d ()]*\r?$', re.MULTILINE)
+_SHOWN = re.compile(r'(?:print\((?:"", )?|\n)\(*\d[-+*/.\d ()]*\r?$', re.MULTILINE)
 _KEPT = re.compile(rf"\n(?:def (?!test)(\w+)|([a-zA-Z]\w*) = {_VALUE})", re.MULTILINE)
+_LIST = re.compile(r"\n([a-zA-Z]\w*) = [\[({]")
 # The next three are for text in lower case. This one is "answer" in several languages, a link to
 # a document, or LaTeX.
 _LABEL = re.compile(
@@ -56,6 +63,7 @@ _NAME_SET = re.compile(r"(?m)^(?:def |class |\s*(?=\w+(?:, \w+)* = ))(\w+)")
 # Nobody types more than this into a file of data.
 _MAX_TYPED_BYTES = 4096
 _MAX_VALUES = 200
+_ESSAY_WORDS = 10
 
 
 class Traces:
@@ -98,7 +106,7 @@ class Traces:
 
     def in_text(self, content: bytes) -> bool:
         """Whether a file of text, such as a README, is more than a note."""
-        text = _decoded(content)
+        text = without_citations(_decoded(content))
         return (
             "\ufffd" in text
             or bool(POINTER.search(text.lower().replace(".py", "")))
@@ -122,11 +130,11 @@ class Traces:
 
     def in_code(self, source: bytes) -> bool:
         """Whether any comment or string that the student added is more than a remark on code."""
-        pieces = _PROSE.split(text := _decoded(source))
+        pieces = PROSE.split(text := _decoded(source))
         prose = self._own("\n".join(pieces[1::2]))
         if self.is_tied(self._own(text), is_typed=False) or (prose and self.is_tied(prose)):
             return True
-        if self._has_idle_value('""'.join(pieces[::2]), text):
+        if ELSEWHERE.search(prose) or self._has_idle_value('""'.join(pieces[::2]), text):
             return True
         if not prose:
             return False
@@ -136,7 +144,7 @@ class Traces:
             own = _ASSIGNMENT.sub("", own) if statements else own
             if (is_apart or FOR_A_QUESTION.search(own)) and not self._stands_alone(own, of_code):
                 return True
-            if self._is_on_the_questions(own, of_code):
+            if self._is_on_the_questions(own, of_code) or self._is_an_essay(own, of_code):
                 return True
         return False
 
@@ -155,6 +163,9 @@ class Traces:
 
     def _has_idle_value(self, code: str, whole: str) -> bool:
         """Whether it holds a value that no other code uses, and so is there for a reader."""
+        lists = set(_LIST.findall(code)[:_MAX_VALUES]) - self._given_names
+        if any(whole.count(name) == 1 for name in lists):
+            return True
         names = {"".join(each) for each in _KEPT.findall(f"\n{code}")[:_MAX_VALUES]}
         idle = " ".join(name for name in names - self._given_names if whole.count(name) == 1)
         is_telling = (
@@ -174,6 +185,11 @@ class Traces:
         on_code, on_questions = self._sides(words_of(text), of_code)
         return on_questions - on_code > (1 if states_a_result(text) else 2)
 
+    def _is_an_essay(self, text: str, of_code: set[str]) -> bool:
+        """Whether it is too long for a remark that has so few of the code's words."""
+        words = words_of(text)
+        return len(words) >= _ESSAY_WORDS and self._sides(words, of_code)[0] <= len(words) // 3
+
     def _sides(self, words: set[str], of_code: set[str]) -> tuple[int, int]:
         """How many of the words only the code has, and how many only the written questions."""
         asked = words & self._asked_words
@@ -188,6 +204,7 @@ class Traces:
         )
 
     def _own(self, text: str) -> str:
+        text = without_citations(text)
         own = [line for line in text.splitlines() if line.strip() not in self._given]
         return "\n".join(["", *own])
 

@@ -1,0 +1,85 @@
+"""A question on code that has no work waits while something unused may be meant for it."""
+
+import json
+
+import pytest
+
+from autograder.assignment.folder import Assignment
+from autograder.intake.unused import doubt_about_work
+from autograder.model import Outcome, Submission
+from tests.intake.test_answer_sources import notebook
+from tests.maths.marking import ROOT
+
+WEATHER = Assignment.load(ROOT / "examples/weather")
+BLANK = [
+    (each["cell_type"], "".join(each["source"]))
+    for each in json.loads((WEATHER.template / "lab.ipynb").read_text())["cells"]
+]
+MEANS, ANOMALIES, PLOT, END = 5, 7, 9, len(BLANK)
+STUB = BLANK[ANOMALIES][1]
+
+
+def doubt(id_, place, cell, failure=None, **modules):
+    cells = [
+        *BLANK[:place],
+        cell if isinstance(cell, tuple) else ("code", cell),
+        *BLANK[place + 1 :],
+    ]
+    files = {f"{name}.py": code.encode() for name, code in modules.items()}
+    submission = Submission({"lab.ipynb": notebook(*cells).encode(), **files})
+    return doubt_about_work(submission, WEATHER, id_, id_ == "means", failure)
+
+
+@pytest.mark.parametrize(
+    ("place", "cell", "found"),
+    [
+        (END, "def centred(t):\n    return plot_station(t) - 1", "centred"),
+        (END, "class Mine:\n    def run(self, t):\n        self.t = t", "Mine"),
+        (END, "def centred(t):\n    return t\nprint(", "centred"),
+        (ANOMALIES, STUB.replace(":", ":\n    # return table - table.mean()"), "text in its place"),
+        (END, "%%writefile a.py\ndef anomalies(table):\n    return table", "not run"),
+        (ANOMALIES, f"{STUB}  # did not get to this", ""),
+        (END, "def test_it():\n    assert anomalies(readings).size", ""),
+        (PLOT, "def half(t):\n    return t / 2\ndef plot_station(t, s):\n    half(t).plot()", ""),
+    ],
+)
+def test_a_blank_function(place, cell, found):
+    said = doubt("anomalies", place, cell)
+    assert found in said if found else not said
+
+
+def test_a_helper_module_is_searched_too():
+    said = doubt("anomalies", END, "from mine import *", mine="def centred(t):\n    return t")
+    assert "mine.py has centred" in said
+
+
+@pytest.mark.parametrize(
+    ("place", "cell", "is_in_doubt"),
+    [
+        (END, "clean.groupby('station').rain.mean()", True),
+        (END, "mine = [3, 4, 5]", True),
+        (END, ("markdown", "They come to 3, 4 and 5."), True),
+        (MEANS, "means = ...  # 3", True),
+        (MEANS, "readings.means = readings.mean()", True),
+        (END, "readings.head()\nprint(clean.shape)\nplt.plot(readings.rain * 2)", False),
+        (3, "known = readings.celsius.notna()\nclean = readings[known]", False),
+    ],
+)
+def test_a_blank_variable(place, cell, is_in_doubt):
+    assert bool(doubt("means", place, cell)) == is_in_doubt
+
+
+@pytest.mark.parametrize(
+    ("cell", "found"),
+    [
+        (f"{STUB}\n    return table - 1", "stands above"),
+        (f"def anomalies(t):\n    return t\n{STUB}", "defined again"),
+        (f"<<<<<<< HEAD\ndef anomalies(t):\n    return t\n=======\n{STUB}", "defined twice"),
+        ("def anomalies(t):\n    def centred(t):\n        return t", "inside anomalies"),
+        ("def anomalies(t):\n    return t\n    raise NotImplementedError", ""),
+        ("def anomalies(t):\n    return t\ndef spare(t):\n    return t", ""),
+    ],
+)
+def test_a_failure_of_what_may_be_only_the_stub(cell, found):
+    said = doubt("anomalies", ANOMALIES, cell, Outcome("graded", feedback="Wrong."))
+    assert found in said if found else not said
