@@ -237,7 +237,7 @@ def results(tmp_path_factory, scratch):
     ]
     absurd = {
         f"absurd_{name}": solution_with(
-            f"{WRONG_EVALUATE}def evaluate_alphas_by_cv(*_): pass\n"
+            f"{WRONG_EVALUATE}def evaluate_alphas_by_cv(*_): return 0\n"
             f"def evaluate_final_model(X, y, k, alphas): return {call}"
         )
         for name, call in ABSURD.items()
