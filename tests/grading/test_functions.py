@@ -328,10 +328,10 @@ def test_a_loop_that_converges_a_step_later_goes_to_staff(tmp_path):
         "salvaged": f"{later}\ndef other(:\n    pass",
         "recursive": "def root(x=1.0):\n    if abs(x * x - 2) < 1e-3:\n        return x\n"
         "    return root(x + (2 - x * x) / 10)",
-        "solver": "def newton(f): return 1.414\ndef root(): return newton(abs)",
+        "solver": "def newton(f): return 1.415\ndef root(): return newton(abs)",
         "far": ROOT_OF_TWO.replace("2", "3"),
-        "no_loop": "def root(): return 1.414",
-        "unused_loop": f"{helper}\ndef root(): return 1.414",
+        "no_loop": "def root(): return 1.415",
+        "unused_loop": f"{helper}\ndef root(): return 1.415",
     }
     assert points_for_root(tmp_path, ROOT_OF_TWO, work) == [None] * 7 + [0] * 3
 
