@@ -1,6 +1,7 @@
 """Makes a process ready for an assignment's code, be it a student's or the reference."""
 
 import builtins
+import io
 import os
 import random
 import re
@@ -62,6 +63,9 @@ class Hooks:
         module = import_package(package)
         if package == "matplotlib":
             figures.warm_up()
+        if package == "pandas":
+            table = module.read_csv(io.StringIO("a,b\nx,\ny,1.5")).dropna().sort_values("a")
+            table[table["b"] > table.groupby("a")["b"].transform("mean")].groupby("a").mean()
         if package == "torch":
             module.optim.Adam([module.zeros(1, requires_grad=True)]).step()
         if hook := self._hooks.get("warm_up"):
