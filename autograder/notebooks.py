@@ -93,10 +93,8 @@ class _SavedNotebook(msgspec.Struct):
 
 
 def read_cells(name: str, content: bytes) -> list[Cell]:
-    if re.search(rb"[ :,\[](NaN|-?Infinity)", content):
-        content = _TEXT_OR_NAN.sub(lambda found: found[1] or b"null", content)
     try:
-        saved = msgspec.json.decode(content.removeprefix(codecs.BOM_UTF8), type=_SavedNotebook)
+        saved = _decoded(content.removeprefix(codecs.BOM_UTF8))
     except msgspec.ValidationError as error:
         raise InvalidNotebook(f"{name} is not a notebook of format 4: {error}.") from None
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
@@ -105,6 +103,14 @@ def read_cells(name: str, content: bytes) -> list[Cell]:
         Cell(number, cell.cell_type, "".join(cell.source), cell.outputs, bool(cell.execution_count))
         for number, cell in enumerate(saved.cells, 1)
     ]
+
+
+def _decoded(content: bytes) -> _SavedNotebook:
+    try:
+        return msgspec.json.decode(content, type=_SavedNotebook)
+    except msgspec.DecodeError:  # Only now, as the search takes far longer than the decoding.
+        content = _TEXT_OR_NAN.sub(lambda found: found[1] or b"null", content)
+        return msgspec.json.decode(content, type=_SavedNotebook)
 
 
 def markdown_of(cells: list[Cell]) -> str:
