@@ -18,6 +18,7 @@ from autograder.grading.playing import passes
 from autograder.grading.probes import solution_files
 from autograder.grading.reference import HIDDEN, PUBLIC, Reference
 from autograder.grading.replay import Replays
+from autograder.grading.shared_cache import SharedCache
 from autograder.grading.staff_modules import StaffModules
 from autograder.grading.stand_in import Responder
 from autograder.grading.written import grade_answers
@@ -47,6 +48,7 @@ class Runner:
         self.replays = Replays(assignment)
         self.is_verifying = False
         self._on_reference: dict[str, Outcome] = {}
+        self._known = SharedCache[Outcome]()
 
     @property
     def code_graders(self) -> list[Grader]:
@@ -124,7 +126,9 @@ class Runner:
                 answers = read_answers(submission, self.assignment)
                 collaborators = answers.answers.get(COLLABORATORS, "")
                 is_judged = not self.is_self_check
-                outcomes |= grade_answers(written, self.graders, answers, self._prompts, is_judged)
+                outcomes |= grade_answers(
+                    written, self.graders, answers, self._prompts, is_judged, self._known
+                )
             except Exception as error:
                 outcomes |= dict.fromkeys(written, our_fault(error))
         return Result({id_: outcomes[id_] for id_ in ids}, tuple(notes), collaborators)

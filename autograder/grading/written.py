@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from autograder.errors import GraderError
 from autograder.grading.graders import Grader, Graders, Test
 from autograder.grading.outcomes import UNCHECKED, combine, our_fault
+from autograder.grading.shared_cache import SharedCache
 from autograder.grading.staff_modules import Keys
 from autograder.grading.trial import as_verdict, is_failed_assertion
 from autograder.intake.answers import Answers
@@ -95,9 +96,12 @@ def grade_answers(
     answers: Answers,
     prompts: Mapping[str, str],
     is_judged: bool,
+    known: SharedCache[Outcome],
 ) -> dict[str, Outcome]:
     """A blank waits too if its grader can read a piece of the nearest text that nothing read."""
-    outcomes = {i: grade_answer(i, graders.get(i, []), answers, prompts, is_judged) for i in ids}
+    outcomes = {
+        i: grade_answer(i, graders.get(i, []), answers, prompts, is_judged, known) for i in ids
+    }
     for order in ids, ids[::-1]:
         near, pieces = "", list[str]()
         for id_ in order:
@@ -121,9 +125,14 @@ def _pieces(text: str) -> list[str]:
 
 
 def grade_answer(
-    id_: str, graders: list[Grader], answers: Answers, prompts: Mapping[str, str], is_judged: bool
+    id_: str,
+    graders: list[Grader],
+    answers: Answers,
+    prompts: Mapping[str, str],
+    is_judged: bool,
+    known: SharedCache[Outcome] | None = None,
 ) -> Outcome:
-    """A question without graders is one for staff."""
+    """A question without graders is one for staff. `known` has what other students' text earned."""
     text = answers.answers.get(id_, "")
     if id_ in answers.doubts:
         outcome = Outcome("review", notice=answers.doubts[id_])
@@ -131,6 +140,8 @@ def grade_answer(
         outcome = NO_ANSWER
     elif not graders:
         outcome = Outcome("review") if is_judged else UNCHECKED
+    elif known and (earned := known.get((id_, text))):
+        outcome = earned
     else:
         answer = Answer(id_, answers.answers, answers.doubts, prompts, is_judged)
         outcome = combine([(each, _run(each, answer, is_judged)) for each in graders])
@@ -144,6 +155,9 @@ def grade_answer(
             outcome = replace(outcome, for_staff=joined(outcome.for_staff, *lines))
         if len(graders) > 1:  # One grader's suggestion is not the question's.
             outcome = replace(outcome, suggestion=None)
+        # An error may be the machine's, and pass.
+        if known and not answer.others and outcome.state != "error":
+            known.put((id_, text), outcome)
     return replace(outcome, answer=text)
 
 

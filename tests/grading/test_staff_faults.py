@@ -109,3 +109,12 @@ def test_a_grader_that_reads_a_clock_sees_every_student(tmp_path, timed):
     work = write_class(tmp_path / "class", {"a": RIGHT, "b": {"homework.py": waits}})
     rows = grade(work, tmp_path / "out", "--jobs=1", *edited(tmp_path, edit)).rows
     assert [row["mean"] for row in rows.values()] == ["2", "0"]
+
+
+def test_an_answer_that_rests_on_another_is_judged_for_each_student(tmp_path):
+    edit = GRADERS, "answer.read(", "answer.other('slope.why', "
+    whys = {"a": "2x - 2a", "b": "x - a"}
+    work = {name: {"answers.md": f"## slope\nx\n## slope.why\n{whys[name]}"} for name in whys}
+    work = write_class(tmp_path / "class", work)
+    rows = grade(work, tmp_path / "out", "--jobs=1", *edited(tmp_path, edit)).rows
+    assert [row["slope"] for row in rows.values()] == ["1", "0"]
