@@ -160,10 +160,13 @@ class _Run:
 
     def grade(self, expected: Expected, engine: Engine) -> None:
         done, keys = count(1), set()
+        may_be_another = self.options.is_fallback and len(self.attempts) > 1
 
         def jobs() -> Iterator[Job]:
+            nonlocal may_be_another
             for attempt in self.attempts:
                 submission = match_files(attempt.root, expected)
+                may_be_another = may_be_another and not expected.is_met_by(submission)
                 key = self._add(attempt, submission, expected)
                 if key and key not in keys and (sections := self._sections_due(key)):
                     keys.add(key)
@@ -181,6 +184,11 @@ class _Run:
             with closing(_Saver(self.store, self.assignment)) as saver:
                 engine(chain([first], waiting), take)
         self.summary.graded = len(keys)
+        if may_be_another:
+            self.summary.warnings.append(
+                "This is the bundled assignment, and nobody's work has any of its questions. "
+                "To grade your own, pass --assignment DIR, with a new folder as --out."
+            )
 
     def finish(self) -> None:
         folder, store, summary = self.folder, self.store, self.summary

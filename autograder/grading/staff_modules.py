@@ -233,4 +233,6 @@ class Keys:
 
     def __getattr__(self, name: str) -> Any:
         keys = import_module(f"{REFERENCE}.keys")
+        if not (hasattr(keys, name) or hasattr(keys, "__path__")):
+            raise StaffError(f"{REFERENCE}/keys.py has no function {name}.")
         return getattr(keys, name, None) or import_module(f"{keys.__name__}.{name}")

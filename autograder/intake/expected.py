@@ -135,6 +135,11 @@ class Expected:
         kinds = [each for each in self.files if each.may_be(file) or file.suffix == ".ipynb"]
         return any(each.content_pattern.search(file.read(PEEK_BYTES)) for each in kinds)
 
+    def is_met_by(self, submission: Submission) -> bool:
+        """Whether it has any of the functions or headings that are asked for."""
+        files = submission.files
+        return any(each.content_pattern.search(files.get(each.name, b"")) for each in self.files)
+
     def prints_other_work(self, script: bytes) -> bool:
         """Whether it prints, but uses none of the graded code, and so may work out an answer."""
         asked = (name.encode() for each in self.files if each.is_code for name in each.asked)

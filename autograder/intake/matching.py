@@ -94,6 +94,11 @@ class _Matcher:
         self.notes: list[str] = []
         self.mentions = _NO_MENTIONS
         self._changed: dict[Item, bool] = {}
+        self.in_tools = [
+            item
+            for item in contents.in_tools
+            if (TEMPLATE in item.folder or expected.holds_work(item.file)) and self.is_changed(item)
+        ]
 
     def submission(self) -> Submission:
         worked = {each.name for each in self.expected.files if self.find(each)}
@@ -258,7 +263,8 @@ class _Matcher:
             return item.file.name in self.mentions
 
         archives = filter(is_used, self.contents.archives)
-        return [*filter(is_wanted, self.contents.items), *archives, *self.contents.hidden]
+        apart = *self.contents.hidden, *self.in_tools
+        return [*filter(is_wanted, self.contents.items), *archives, *apart]
 
     def is_changed(self, item: Item) -> bool:
         if item not in self._changed:
@@ -273,14 +279,9 @@ class _Matcher:
 
     def unread(self) -> list[Item]:
         """The files that the student has made or changed. Any may hold work that is not graded."""
-        in_tools = (
-            item
-            for item in self.contents.in_tools
-            if TEMPLATE in item.folder or self.expected.holds_work(item.file)
-        )
         return [
             item
-            for item in (*self.contents.items, *self.contents.hidden_work, *in_tools)
+            for item in (*self.contents.items, *self.contents.hidden_work, *self.in_tools)
             # An empty document is an upload that failed, which staff should know of.
             if (item.file.size or is_document(item.file.name))
             and not _is_made_by_latex(item.file)

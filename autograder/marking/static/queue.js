@@ -84,7 +84,7 @@ async function saveAndGoOn() {
   const sent = decision.toJSON();
   if (!decision.isWaiting && !decision.isChanged) return leave("waiting");
   if (!sent.targets.length) return decision.hint("Everyone is taken out. Press x to mark them one by one.");
-  if (!decision.hasMark) return decision.hint("There is no mark yet. To give nothing, press 0.");
+  if (!decision.hasMark) return decision.hint("There is no mark yet. If it should be 0, press 0.");
   const { entries, points } = await save(decision.form, sent);
   const { draft, takenOut } = decision;
   const marked = decision.members.find((member) => member.checked)?.value ?? at;
