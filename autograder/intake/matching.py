@@ -37,6 +37,8 @@ _LOG_OF_LATEX = re.compile(rb"This is \w*TeX|\\BOOKMARK")
 _NAMED_AS_A_NOTE = re.compile(
     r"(?i)readme|collab|partner|author|licen|pledge|hono|late|hours|todo|usage|install"
 )
+# Few files have any of these, which saves the slower searches.
+_MAY_POINT = b"://", b"ubmi", b"pload", b"mailed", b"hand"
 _HEAD_BYTES = 4096
 _CODE = re.compile(rb"(?m)\bdef \w{1,99}\(|^[ \t]{2,99}return\b|^```py")
 _WORDS = re.compile(rb"[a-zA-Z]{2} [a-zA-Z]{2,} [a-zA-Z]{2}")
@@ -313,7 +315,7 @@ class _Matcher:
         if not (suspects or self.chosen or any(map(is_source, others.files))):
             suspects += [item for item in self.items if self.is_changed(item)]
         if wanted.is_code and not suspects:
-            suspects += self.pointing_away(unread, has_work)
+            suspects += self.pointing_away(unread)
         if not suspects:
             return
         if has_work or read:
@@ -327,10 +329,10 @@ class _Matcher:
     def is_used_path(self, path: str) -> bool:
         return path not in self.chosen and path.rpartition("/")[2] in self.mentions
 
-    def pointing_away(self, items: list[Item], has_work: bool) -> list[Item]:
+    def pointing_away(self, items: list[Item]) -> list[Item]:
         """Those in which the student has typed a link, or says that the code was sent apart."""
         typed = (item for item in items if item.file.suffix in (".py", ".md", ".tex", ".txt"))
-        linked = (item for item in typed if b"://" in item.content or not has_work)
+        linked = (item for item in typed if any(map(item.content.__contains__, _MAY_POINT)))
         added = ((i, self.expected.added_to(i.file).decode(errors="replace")) for i in linked)
         return [
             item

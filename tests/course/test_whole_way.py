@@ -14,6 +14,7 @@ from tests.course.small_course import (
     write,
     zipped,
 )
+from tests.support import AUTOGRADER, succeed
 
 # Makes the reference return the root of the error, as one student does.
 WRONG_KEY = """
@@ -78,3 +79,12 @@ def test_download_grade_mark_extend_fix_a_grader_regrade_export(tmp_path):
         "Student 002,,00002,s002@example.edu,,26.5",
         "Student 003,,00003,s003@example.edu,,17",
     ]
+
+
+def test_a_class_for_another_assignment_is_noticed(tmp_path):
+    work = {
+        f"s00{n}": {"ridge.py": f"def fit(): return {n}", "answers.md": "## q1"} for n in (1, 2)
+    }
+    write(tmp_path / "class", work)
+    graded = succeed(AUTOGRADER, "grade", "class", "--only", "pac", cwd=tmp_path)
+    assert "pass --assignment DIR" in graded.stdout

@@ -134,7 +134,9 @@ class Traces:
         prose = self._own("\n".join(pieces[1::2]))
         if self.is_tied(self._own(text), is_typed=False) or (prose and self.is_tied(prose)):
             return True
-        if ELSEWHERE.search(prose) or self._has_idle_value('""'.join(pieces[::2]), text):
+        if "://" in prose or ELSEWHERE.search(prose):
+            return True
+        if self._has_idle_value('""'.join(pieces[::2]), text):
             return True
         if not prose:
             return False
