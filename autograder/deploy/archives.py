@@ -24,7 +24,10 @@ def as_zip(files: dict[str, bytes]) -> bytes:
             entry = zipfile.ZipInfo(name)
             entry.create_system = 3  # Unix, or the mode would be ignored.
             entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+            is_packed = name.endswith(".whl")
+            archive.writestr(
+                entry, content, zipfile.ZIP_STORED if is_packed else zipfile.ZIP_DEFLATED
+            )
     return buffer.getvalue()
 
 

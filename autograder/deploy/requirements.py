@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from importlib import metadata
 from pathlib import PurePosixPath
 
@@ -85,6 +86,7 @@ def _libraries(assignment: Assignment, files: dict[str, bytes]) -> dict[str, str
     return {each.name: each.version.partition("+")[0] for each in found}
 
 
+@cache
 def _providers() -> dict[str, metadata.Distribution]:
     # metadata.packages_distributions would do, but on Python 3.10 it misses NumPy and others.
     providers: dict[str, metadata.Distribution] = {}

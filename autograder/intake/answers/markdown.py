@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder.assignment.settings import ANSWERS_FILE
+from autograder.assignment.settings import ANSWERS_FILE, COLLABORATORS
 from autograder.intake.answers.headings import Splitter
 from autograder.intake.answers.macros import UNREAD, Macros
 from autograder.intake.answers.strays import POINTER, also_answered
@@ -71,7 +71,7 @@ def split_answers(
             for question in {block.question, *block.suspects} - {""}:
                 texts.setdefault(question, []).append(own)
 
-    if blanks := set(ids) - set(texts):
+    if (blanks := set(ids) - set(texts)) - {COLLABORATORS}:
         for block, own in written:
             questions, why = also_answered(block, own[:MAX_ANSWER_LENGTH], blank, seen, blanks)
             for question in blanks.intersection(questions):
