@@ -154,8 +154,11 @@ class Runner:
         def play(test: Test, grader: Grader, hidden: bool) -> None:
             module = self.questions[grader.question].module
             mistakes = reference.mistakes(self.assignment.settings.function_of(grader.question))
+            cases = reference.cases(grader, hidden)
+            if hidden and not grader.takes("reference"):  # A platform would seldom use the replies.
+                return
             for mistake in [None] if hidden else [None, *mistakes]:
-                for case in reference.cases(grader, hidden):
+                for case in cases:
                     for other in dict.fromkeys([mistake, None]):
                         side = reference.session(module, mistake)
                         passes(test, case, side, reference, module, other)
