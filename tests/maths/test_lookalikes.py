@@ -10,8 +10,10 @@ from autograder.maths import (
     Matrix,
     Number,
     Objective,
+    PointSet,
     Selection,
     Symbols,
+    Unreadable,
     entrywise,
     equal,
     proportional,
@@ -96,6 +98,55 @@ PRINT = [
     ),
 ]
 
+PASTED = [
+    *cases(ARRAY, "(X^T X)^-1 X^T y", staff=["(X'X)-1X'y"]),
+    *cases(Expression(Symbols(positive="x a")), "a e^(-a x)", staff=["a e\u2212ax", "a e(-ax)"]),
+    *cases(Number(), "π/4", staff=["tan-1(1)"]),
+    *cases(Number(), "log2(3)", staff=["log 2 (3)", "Log[2,3]"]),
+    *cases(Number(), "7/8", staff=["20+15/40", "100-12.5%"]),
+    *cases(COUNTS, "binom(n + k, k)", full=["(n + k choose k)"], staff=["n + k choose k"]),
+    *cases(ARRAY, "max(0, x)", full=["np.maximum(x, 0)"], staff=["np.max(x, 0)"]),
+    *cases(ARRAY, "Σ_i X_i", staff=["sum(X, 1)"]),
+    *cases(
+        Matrix(2, 2),
+        [[1, 2], [-3, 4]],
+        entrywise,
+        staff=["[[1;-3] [2;4]]", "col1: 1, -3\ncol2: 2, 4", "1 2\n- 3 4"],
+    ),
+    *cases(
+        Selection("A B C"),
+        "A C",
+        same_selection,
+        zero=["A, B, C", "**A, B, C**", r"\boxed{A, B, C}"],
+        staff=["**A**\nB\n**C**", r"\boxed{A} B \boxed{C}", "☑ A\n☒ B\n☑ C", "(A) B (C)", "A:C"],
+    ),
+]
+
+# Each of these had a part of it dropped, or tied to the wrong thing.
+JOINS = [
+    *cases(ROOTS, "x = 3", full_or_staff=["2x-6=0 ⇔ x=3", "2x=6  x=3", "6-2x=0\n-2x=-6\nx=3"]),
+    *cases(Number(), "0.4", staff=["p=0.6 | q=0.4", "p=0.4 ∧ q=0.6", "p =/= 0.4"]),
+    *cases(ARRAY, "X^T y - λ w", full=[r"\begin{aligned} g &= X^T y - \\ &- λw \end{aligned}"]),
+    *cases(
+        ARRAY,
+        "X^T (X w - y)",
+        full=["e = Xw - y\nAnswer: X^T e"],
+        staff=["r = Xw\nr -= y\nAnswer: X^T r"],
+    ),
+    *cases(
+        ARRAY,
+        "x^T A y",
+        full=[r"\sum_{i=1,j=1}^n x_i A_{ij} y_j", "Σ_i x_i f_i, where f_j = Σ_i A_{ji} y_i"],
+        staff=["Σ x_i A_{ij} y_j"],
+    ),
+    *cases(ARRAY, "Σ_i x_i", full=[r"\sum_{i=n}^1 x_i"]),
+    *cases(
+        Expression(Symbols(), parts="mean variance"),
+        "mean = 2, variance = 3",
+        staff=["2 (variance), 3 (mean)"],
+    ),
+]
+
 # Sample points alone miss these.
 EDGES = [
     *cases(ROOTS, "x = 0 or x = 1", staff=["x (x - 1) (x - 5)^2 = 0"]),
@@ -112,7 +163,15 @@ EDGES = [
 
 
 @pytest.mark.parametrize(
-    ("form", "key", "check", "text", "credits"), NUMBERS + CODE + PRINT + EDGES
+    ("form", "key", "check", "text", "credits"), NUMBERS + CODE + PRINT + PASTED + JOINS + EDGES
 )
 def test_an_answer_gets_its_credit(form, key, check, text, credits):
     assert earned(form, key, check, text) in credits
+
+
+@pytest.mark.parametrize(
+    "text", ["x=[1, 0], y=[3, 2]", "(y=3, x=1)", "[[1, 0], [3, 2]]^T", "-(1, 3)"]
+)
+def test_coordinates_in_another_order_are_no_points(text):
+    with pytest.raises(Unreadable):
+        PointSet(2).read(text)

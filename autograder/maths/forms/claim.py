@@ -88,7 +88,7 @@ class YesOrNo(TypedForm[Selected]):
         evidence = self._evidence(text) | {said.lower() == "yes" for said in _LATER.findall(text)}
         start = remarks.reason_at(text)
         reason = remarks.clauses_of(text[start.end() :])[:1] if start else []
-        text = remarks.without_reason(text).strip(" .!\n•")
+        text = remarks.without_reason(text).strip(" .\n•").rstrip(" .!\n")
         if "⊥" in text and "⊥" not in self.prompt.text:
             text = text.replace("⊥", " independent ").replace("|", " given ")
         said: set[bool | None] = set()

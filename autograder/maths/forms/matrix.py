@@ -17,6 +17,7 @@ from autograder.maths.judge.formula import Formula
 from autograder.maths.judge.sampling import Point, Value
 from autograder.maths.printing import to_latex, to_text
 from autograder.maths.read.grids import Cells, find_grids
+from autograder.maths.read.lookalikes import caveat_on
 from autograder.maths.read.remarks import without_reason
 from autograder.maths.read.typography import rewrite, rewrites
 from autograder.maths.symbols import Symbols
@@ -256,7 +257,8 @@ def _value(text: str) -> Entry:
 def read_number(text: str) -> Node:
     """One cell or coordinate, which must have one reading."""
     formula = _NUMBER.formula(text)
-    if len(formula.readings) > 1 or formula.rivals or formula.unlikely or formula.is_proportional:
+    is_open = formula.readings[1:] or formula.unlikely or caveat_on(text)
+    if is_open or formula.rivals or formula.is_proportional:
         raise Unreadable(f"“{text[:40]}” has more than one reading.")
     return formula.readings[0]
 

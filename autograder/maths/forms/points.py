@@ -40,6 +40,10 @@ _TUPLE = re.compile(
     r"[)\]⟩>}]"
 )
 _GAP = re.compile(r"(?:[\s,;&|()\[\]{}]|\band\b|\\\\)*")
+# Lists of coordinates, a transposed table, a y before its x, and a minus before a point.
+_TURNED = re.compile(
+    r"(?s)\bx ?[=:] ?[\[(]?[-\d.]+[, ]+[-\d.].*\by ?[=:]|\]\]\^|\(y ?=|(?<![^\s,])-[(\[]"
+)
 _COUNTS = frozenset({*english.NUMBERS, "distinct"})
 
 
@@ -55,6 +59,8 @@ class PointSet(TypedForm[Points]):
 
     def understand(self, text: str, working: str) -> Reading[Points]:
         text = re.sub(r"(?<=\d)\{,\}(?=\d)", ".", without_reason(text))
+        if _TURNED.search(text):
+            raise Unreadable("List each point in its own brackets, with its coordinates in order.")
         text = rewrite(self._without_environments(text), _LABELS)
         found = self._find(text)
         if not 0 < len(found) <= _MAX_POINTS:

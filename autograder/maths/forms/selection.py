@@ -7,6 +7,7 @@ from functools import cached_property
 from autograder.maths.forms.choices import any_ending, listed_names, verbs_for, without_condition
 from autograder.maths.forms.form import FURTHER, Contested, TypedForm, without_remarks
 from autograder.maths.read import words as english
+from autograder.maths.read.marks import without_blank_marks
 from autograder.maths.read.prompt import WORD, Prompt, flat, words_in
 from autograder.maths.read.remarks import objection_in, without_reason
 from autograder.maths.read.typography import normalise
@@ -33,6 +34,10 @@ _CANNOT_TELL = (
     r"(?:can ?not|can't|(?:hard|impossible|not possible) to) (?:tell|say|know|determine)"
     r"|(?:not enough|insufficient) information|(?:not |un)clear"
 )
+_FRAME = re.compile(r"^(?:[\s$*]|\\boxed\{|\\text\w*\{)+|[\s$*}.]+$")
+_MARKUP = re.compile(r"[*_=\\<✓✔☑☒Ⓐ-ⓩ]")
+_EVERY = re.compile(r"(?i)\b(?:all|both|true)\b")
+_RANGE = re.compile(r"(?<!\S)\w[~:]\w(?![^\s,.])")
 _SCOPES = frozenset({"all", "none", "except", "but", "∅"})
 _SCOPE = re.compile(r"(?i)\b(?:all|none|except|but)\b|∅")
 _LISTING = english.CONSEQUENCES | frozenset(
@@ -113,6 +118,16 @@ class Selection(TypedForm[Selected]):
         exact = [unsure if re.search(_CANNOT_TELL, text) else re.escape(text) for text in texts]
         named = "|".join(f"({each})" for each in [*exact, *map(any_ending, texts)])
         return re.compile(rf"(?<![^\W_])(?<!\w-)(?<!\d\.)(?:{named})(?![^\W_]|-\w|\.\d)")
+
+    def read_afresh(self, text: str) -> Reading[Selected]:
+        """Some copy out the options and mark their own, in a way that normalising drops."""
+        reading, bare = super().read_afresh(text), _FRAME.sub("", without_blank_marks(text))
+        letters = re.findall(r"(\(?)\b[A-Za-z]\b", bare)
+        is_marked = _MARKUP.search(bare) or (len({*letters}) > 1 and not words_in(bare))
+        is_copy = len(reading.value) == len(self.options) and not _EVERY.search(text)
+        if (is_copy and is_marked) or _RANGE.search(bare):
+            raise Unreadable(f"It is not clear what is selected. {self._advice()}")
+        return reading
 
     def understand(self, text: str, working: str) -> Reading[Selected]:
         if (name := _NAME.match(text)) and self.prompt.has_initials(name[1]):

@@ -212,7 +212,9 @@ def _of_arrays(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
     elif shape and _DERIVATIVE.search(prompt) and not _LAYOUT.search(prompt):
         yield transposed, key, "in the other layout of derivatives, which is transposed"
     yield like(reading, "flat"), key, "if a row and a column are the same thing"
-    if len(set(shape)) == 1:
+    if not shape:
+        yield like(_with_products(reading, "inner")), key, "if its dot is an inner product"
+    if len(set(shape)) == 1 or (shape and 1 not in shape):
         yield like(reading, "broadcast"), key, "if it broadcasts as NumPy does"
     if 1 in shape and _DIRECTION.search(prompt):
         for tree in (reading, apply("neg", reading)):

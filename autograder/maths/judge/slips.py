@@ -21,6 +21,7 @@ from autograder.maths.tree import (
     symbol,
     symbols_in,
     transform,
+    walk,
     with_args,
 )
 
@@ -81,6 +82,9 @@ def slips_in(tree: Node, symbols: Symbols) -> Iterator[tuple[Node, str]]:
 def is_seen_in(answer: Node, ignored: Set[str], key: Node, *changed: Node) -> bool:
     """Whether the answer shows these slips, and is not their equal only because symbols cancel."""
     if any(has(each, "abs") for each in changed) > has(apply("add", answer, key), "abs", "bars"):
+        return False
+    sums = [sum(node.op == "sum" for node in walk(each)) for each in (answer, key, *changed)]
+    if min(sums[2:]) < sums[1] <= sums[0]:  # No sum is missing from it.
         return False
     if all(key in each.args for each in changed):  # The key is whole in it, so nothing cancels.
         return True

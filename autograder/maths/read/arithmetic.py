@@ -33,7 +33,7 @@ class Arithmetic(Cursor):
         return self.token.text in ("+", "-") and not (self.token.spaced or self.peek().spaced)
 
     def has_lost_brackets(self, habit: str) -> bool:
-        return bool(self.symbols.domains) and self.suppose(habit)
+        return (habit == "top" or bool(self.symbols.domains)) and self.suppose(habit)
 
     def run_on(self, start: int, habit: str, is_wide: bool = False) -> Node | None:
         """The operand from `start`, if it goes on as it may in s/n-1, n/p*q and √x+1."""
@@ -154,6 +154,8 @@ class Arithmetic(Cursor):
                 break
             if not self.choose(not token.spaced and not is_bracket):
                 break
+            factors.append(self.adjacent_power())
+        if self.token.kind == "function" and not self.token.spaced and self.suppose():
             factors.append(self.adjacent_power())
         is_code = self.is_code or any(token.text == "**" for token in self.tokens)
         is_open = first.kind in ("name", "number") and not is_code and self.token.text != "/"

@@ -11,6 +11,7 @@ from autograder.maths.read.tokens import Misread, Token, spelt, split_at, tokeni
 from autograder.maths.tree import (
     MINUS_ONE,
     ONE,
+    REDUCTIONS,
     TWO,
     ZERO,
     Node,
@@ -191,7 +192,10 @@ class Calls(Reductions):
             raise Misread(token, "cannot take these arguments")
         values = dict(zip(definition.parameters, args, strict=True))
         body = self.expand(name, definition, values)
-        self.scope.spend(sum(1 for _ in walk(body)))
+        self.scope.spend(len(parts := walk(body)))
+        caught = {part.name for part in parts if part.op in REDUCTIONS}
+        if any(caught & free_indices(arg) for arg in args):
+            raise Misread(token, "sums over an index that it is given")
         return Node("call", (body, *args), name)
 
     def expand(self, name: str, definition: Definition, values: dict[str, Node]) -> Node:

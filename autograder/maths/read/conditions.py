@@ -60,7 +60,7 @@ class Conditions(Arithmetic):
     def condition(self) -> Node:
         outer, self.allows_indices = self.allows_indices, True
         options = [self.comparisons()]
-        while self.accept("or", "∨"):
+        while self.accept("or", "∨", ","):
             options.append(self.comparisons())
         self.allows_indices = outer
         return joined("or", options)
@@ -80,7 +80,8 @@ class Conditions(Arithmetic):
                 sign, right = self.take().text, self.expression()
                 tests.append(Node("compare", (left, right), sign))
                 left = right
-            if not self.accept("and", "∧", ","):
+            is_either = self.token.text == "," and self.suppose("comma")
+            if is_either or not self.accept("and", "∧", ","):
                 return joined("and", tests)
 
     def holds_condition(self, group: list[Token]) -> bool:

@@ -11,6 +11,8 @@ from autograder.maths.read.tokens import Token, outermost, spelt, split_at, to_p
 from autograder.maths.read.typography import normalise
 from autograder.maths.symbols import Symbols
 
+_SEVERAL = Definition([Token("word", "a name with several definitions")])
+
 
 def _body(text: str, stems: frozenset[str]) -> list[Token]:
     return tokenise(to_phrases(normalise(text)), stems)
@@ -63,18 +65,26 @@ def defined_in(
     cuts = [at for at in outermost(working) if working[at].kind in ("word", "pause")]
     for start, end in zip([-1, *cuts], [*cuts, len(working)], strict=True):
         clause = working[start + 1 : end]
-        if not clause or clause[0].text not in used or not (defined := definition_in(clause)):
+        if not clause or clause[0].text not in used:
+            continue
+        if re.match(r"[-+*/]=.", spelt(clause[1:4])) and clause[0].text in found:
+            found[clause[0].text].append(_SEVERAL)
+        if not (defined := definition_in(clause)):
             continue
         name, definition = defined
         is_introduced = start >= 0 and working[start].text in (
             "let", "where", "with", "define", "denote", "write", "writing", "and", "defining",
         )  # fmt: skip
         is_new = name not in given_definitions(symbols) and name not in ("e", "I")
+        # An error or a residual is often called e.
+        is_new |= name == "e" and any(token.kind == "name" for token in definition.body)
         if name not in symbols.by_spelling and (is_introduced or is_new):
             found.setdefault(name, []).append(definition)
     for each in found.values():
         if len({spelt(definition.body) for definition in each}) > 1:
-            each[:] = [Definition([Token("word", "a name with several definitions")])]
+            each[:] = [_SEVERAL]
+    if "e" in found and "e^" in spelt(answer):
+        found["e"] = [_SEVERAL]
     return {name: each[0] for name, each in found.items()}
 
 

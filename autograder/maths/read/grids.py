@@ -28,6 +28,7 @@ _ORDER = re.compile(
     r"(?i)\(?(?:with )?(?:rows and columns |rows/columns )?(?:are )?(?:in (?:the )?)?"
     r"\border(?:ed)?:? (?:[a-z]_?\{?\d\}?[, ]+){2,}[a-z]_?\{?\d\}?\)?[.:]?"
 )
+_COLUMNS = re.compile(r"(?mi)^\W*col(?:umn)? ?\d ?[:=]|\[[^][]*;[^][]*\][, ]*\[[^][]*;")
 _PLACE = r"[^\W\d_]_?[{(\[]*([\dij])[,\]\[ ]*([\dij])[})\]]*"
 _ENTRY = re.compile(
     rf"((?:{_PLACE}\s*[=≈]\s*)+)([^,;\n]+?)(?=\.\s|\.?\s*(?:[,;\n]|$|\\\\| and | for ))"
@@ -37,6 +38,9 @@ _ENTRY = re.compile(
 def find_grids(text: str, size: tuple[int, int]) -> tuple[str, list[Found]]:
     """The text without a remark on the order of rows, and the matrices of its first notation."""
     text = re.sub(r"(?m)^ *\[,1\](?: +\[,\d+\])*$", "", text)  # As R heads its columns.
+    bullets, lines = re.findall(r"(?m)^⁃ \d", text), re.findall(r"(?m)^⁃? ?-?\d", text)
+    if _COLUMNS.search(text) or 0 < len(bullets) < len(lines):
+        raise Unreadable("Give the matrix row by row, with each minus sign next to its number.")
     if "rder" in text and (order := _ORDER.search(text)):
         if not _are_labels(re.findall(r"\d", order[0])):
             raise Unreadable("Give the rows and columns in their numbered order.")

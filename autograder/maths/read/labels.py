@@ -6,7 +6,16 @@ from functools import lru_cache
 from autograder.maths.read import names, words
 from autograder.maths.read.quantities import quantity_of
 from autograder.maths.read.question import Question
-from autograder.maths.read.tokens import OPENERS, Token, group_at, held, outermost, spelt, split_at
+from autograder.maths.read.tokens import (
+    OPENERS,
+    Token,
+    group_at,
+    held,
+    outermost,
+    spelt,
+    split_at,
+    typed,
+)
 from autograder.maths.read.typography import normalise
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import MINUS_ONE, TWO, Node, apply, symbol
@@ -29,6 +38,7 @@ _RELATIVES = re.compile(
     r"|(?P<square>σ\u0302?(?:_\S+)?|(?i:sd|std)(?:[(\[].*)?)"
     rf"|(?P<inverse>{_INVERSE})|(?P<transpose>\w\^T)|(?P<neg>-{_LOGARITHM}|NLL.*)"
 )
+_JOINS = re.compile("[∧∨\u2190-\u21ff\u2500-\u2bff](?<![⟨⟩⟦⟧⦃⦄ⅆ])")
 _POWERS = {"square": TWO, "inverse": MINUS_ONE}
 
 
@@ -125,6 +135,10 @@ def is_step(member: list[Token]) -> bool:
     # In "a = 3 b = 4" a second equation has begun.
     has_begun = len(member) > 1 and member[-1].spaced and member[-2].kind == "number"
     has_begun &= member[-1].kind != "sign"
+    # So has one in "a = 3 / b = 4", and an unknown sign may part any two.
+    outer = [member[at] for at in outermost(member)]
+    has_begun |= bool(re.fullmatch(r"[\d.]+ [/|] \w", typed(member)))
+    has_begun |= outer[0].text in "/*^" or any(_JOINS.fullmatch(token.text) for token in outer)
     return not has_begun and not any(token.text in words.DOUBTS for token in member)
 
 

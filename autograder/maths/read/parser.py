@@ -194,9 +194,6 @@ class _Parser(References):
 
     def longer_number(self, digits: str) -> Node | None:
         """2½, 2·5 and 0.1(6) may each be a product, or one number."""
-        is_lowered = digits == "10" and self.peek(-2).text in "×*·" and self.token.text == "-"
-        if is_lowered and self.is_close_sign() and self.suppose():  # A pasted 10⁻³.
-            return apply("pow", number(10), self.signed_power())
         if self.token.text not in ("\\frac", "·", "(") and self.token.kind != "number":
             return None
         rest = self.tokens[self.position :]

@@ -65,11 +65,15 @@ class Reductions(Brackets):
             return self.generated(op, token)
         if op in ("largest", "smallest") and len(group) > 1:
             args = folded(op, self.arguments(","), token, self.symbols)
+            if len(args) > 1 and token.text.endswith("§"):
+                raise Misread(token, "takes an axis as its second argument")
             if len(args) > 1:
                 return Node(_JOINED[op], tuple(args))
             return args[0] if args[0].op == op else self.reduce(op, args[0], token)
         summed, *axis = split_at(group[1:-1], ",")
         if op == "sum" and axis and (along := AXES.get(spelt(group[len(summed) + 2 : -1]))):
+            if len(axis[0]) == 1 and along == "rowsums" and self.suppose():  # As in MATLAB.
+                along = "colsums"
             self.take_group()
             return apply(along, self.whole(summed))
         body = self.nested(self.atom) if self.is_call(token, group) else self.operand(op, "")
@@ -132,6 +136,8 @@ class Reductions(Brackets):
         if letters and is_code and self.is_array(body) and self.choose(True):
             return Node("entries", (body,), op)
         if len(letters) > 1 and "i" in letters and not self.locals:
+            if len(letters) == 2 and self.suppose():
+                body = self.over(op, body, min(letters - {"i"}), token)
             letters = {"i"}
         if len(letters) > 1:
             raise Misread(token, "does not say which index it runs over")
@@ -236,6 +242,10 @@ class Reductions(Brackets):
         # Many write m or N for the number of examples, whatever the question calls it.
         if upper and not (spelt(upper) in ("m", "N", "n") and not self.is_known(spelt(upper))):
             limits.append(self.whole(upper))
+        if limits[1:] in ([ZERO], [ONE]) and has(limits[0], "symbol"):  # It counts down.
+            limits = limits[::-1]
+            if op == "prod" and any(len(shape) == 2 for shape in self.symbols.shapes.values()):
+                raise Misread(token, "counts down, so the order of its factors is open")
         is_counted = len(limits) == 2 and all(end.name.isdecimal() for end in limits)
         if is_counted and len(letters) == 1 and op in ("sum", "prod") and not tests:
             steps = range(int(limits[0].name), int(limits[1].name) + 1)

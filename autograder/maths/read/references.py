@@ -16,11 +16,14 @@ from autograder.maths.tree import (
     E,
     Node,
     apply,
+    free_indices,
     index,
     minus,
     number,
     substitute,
+    swapped,
     symbol,
+    walk,
 )
 
 _PLAIN_NAME = re.compile(r"[^\W\d][\u0300-\u036f]?(?:_\w|_\{\w+\}|\^\{\(\w\)\})?")
@@ -333,7 +336,7 @@ class References(Calls):
         if len(indices) == 1 and len(shape) == 2 and not re.fullmatch("..", spelt(indices[0])):
             # w_i may be on the diagonal of W, and u_i or X_j may be a column.
             is_square, kind = shape[0] == shape[1], symbols.properties.get(value.name)
-            is_open = is_square or spelt(indices[0]) == "j"
+            is_open = is_square or spelt(indices[0]) in ("j", shape[1].lower())
             if kind == "diagonal" or (is_square and self.suppose(f"{name} on the diagonal")):
                 indices = indices * 2
             elif (value.name in symbols.columns) != (is_open and self.suppose(f"{name} turned")):
@@ -395,8 +398,14 @@ class References(Calls):
             return self.indexed(symbol(name), indices) if name in self.symbols.domains else None
         value = self.expand(name, definition, {letter: index(letter) for letter in letters})
         if len(indices) == len(letters) == len(set(letters)):
-            given = zip(map(index, letters), map(self.subscript, indices), strict=True)
-            return substitute(value, dict(given)) if letters else value
+            given = dict(zip(map(index, letters), map(self.subscript, indices), strict=True))
+            # A sum in the definition must not catch the index that it is given.
+            taken = {part.name for each in (value, *given.values()) for part in walk(each)}
+            spare = (letter for letter in "lmpqrsuvabc" if letter not in taken)
+            for letter in sorted(set().union(*map(free_indices, given.values())) - {*letters}):
+                is_bound = letter not in free_indices(value)
+                value = swapped(value, letter, next(spare, letter)) if is_bound else value
+            return substitute(value, given) if letters else value
         if len(set(letters)) == 1:
             # From p_i = … comes the vector p, and from D_ii = … the diagonal matrix D.
             self.has_arrays = True

@@ -17,7 +17,7 @@ from autograder.maths.read.prompt import Prompt
 from autograder.maths.read.quantities import name_of
 from autograder.maths.read.question import Question
 from autograder.maths.read.sought import sought_by, telling
-from autograder.maths.read.tokens import Misread, Token, outermost, spelt, split_at
+from autograder.maths.read.tokens import Misread, Token, outermost, spelt, split_at, typed
 from autograder.maths.read.words import base, is_plain
 
 CONDITIONAL = frozenset({"if", "when", "for", "else", "otherwise"})
@@ -101,10 +101,10 @@ class Sentence:
         is_prose |= label[0].kind == "number" and label[-1].kind == "word"
         is_sum = label[1:] and all(token.kind not in ("name", "word") for token in label)
         is_sum = is_sum and label[0].kind != "reducer"
-        typed = "".join(" " * token.spaced + token.text for token in label).strip()
+        text = typed(label)
         is_other = is_other_variate if is_variate else is_other_label
-        is_declared = is_authors(label, self.question) and not name_of(typed).variable
-        if not (is_prose or is_sum or is_declared) and is_other(typed, self.prompt):
+        is_declared = is_authors(label, self.question) and not name_of(text).variable
+        if not (is_prose or is_sum or is_declared) and is_other(text, self.prompt):
             raise Misread(replace(label[0], text=spelt(label)), "may not be what is asked for")
 
     def is_given(self, run: list[Token]) -> bool:
@@ -278,7 +278,7 @@ class Sentence:
             rest = [word for word in said if words.is_direction(word)]
         rest = [*takewhile(lambda word: word not in ("any", "all", "some"), rest)]
         odd = [prompt.rival_in(said), *prompt.new_in(rest)]
-        for piece in ending if is_attached else ():  # "3 on the right" is not the first part.
+        for piece in ending:  # "3 on the right" is not the first part.
             if names.spelling(spelt(piece.tokens)) in self.question.parts:
                 raise Misread(piece.tokens[0], "comes after its value")
         conditions = (at for at, word in enumerate(said) if word in ("if", "when"))

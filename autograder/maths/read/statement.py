@@ -20,6 +20,7 @@ from autograder.maths.read.definitions import (
 )
 from autograder.maths.read.functions import FUNCTIONS
 from autograder.maths.read.labels import is_name
+from autograder.maths.read.lookalikes import caveat_on
 from autograder.maths.read.parser import parse
 from autograder.maths.read.question import Question
 from autograder.maths.read.sentence import CONDITIONAL, Sentence, is_numpy_where
@@ -97,7 +98,9 @@ def read_statement(text: str, question: Question, working: str = "") -> Statemen
         definitions = usual_vectors(text, question) | definitions
     if working:
         definitions = definitions | defined_in(tokens_of(working, question), tokens, question)
-    return _Reader(question, Scope(question.symbols, definitions)).statement(tokens)
+    statement = _Reader(question, Scope(question.symbols, definitions)).statement(tokens)
+    statement.chains[-1].caveat = statement.chains[-1].caveat or caveat_on(text)
+    return statement
 
 
 class _Reader:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 
 from autograder.maths.read import words
 from autograder.maths.read.functions import FUNCTIONS
@@ -84,7 +85,7 @@ _PHRASES = [
         (r"\bnorm\(([^\n]{1,200})\)\.pdf\((\w+)\)", r"norm.pdf(\2, \1)"),
         (r"\b(?:scipy\.)?(?:stats\.)?norm\.pdf", "normpdf"),
         (r"(pdf\(.{1,40})\bloc ?=(.{1,200})\bscale ?=", r"\1\2"),
-        (r"\b(?:np|numpy|torch|jnp)\.(sum|prod)\b", r" \1§"),
+        (r"\b(?:np|numpy|torch|jnp)\.(sum|prod|max|min)\b", r" \1§"),
         (r"\b(?:np|numpy|jnp|[mM]ath|sp|sympy|torch|scipy|LA|la|F)\.(?:(?:linalg|special)\.)?"
          r"(?!normal)(?=[A-Za-zπ]{2}|[eπ]\b)", " "),
         (r"\.(?:T\b|t\(\)|transpose\(\))", "^T"),
@@ -106,6 +107,8 @@ _PHRASES = [
         (r"(?<=[\d.]\])(?:\s+(?=\[-?[\d.]+,)|\n *(?=\[-?[\d.]+\]))", ", "),
     ])),
     (re.compile(r"[∑Σ∏Π⋃∪]|[sS]um|SUM|[pP]rod|max|min"), rewrites([
+        (r"([∑Σ∏Π]) ?_\{([a-z] ?= ?\d), ?([a-z] ?= ?\d)\}(\^(?:\w|\{\w\}))?",
+         r"\1_{\2}\4 \1_{\3}\4"),
         (r"\b(min|max) over (\w) of\b", r"\1_\2"),
         (r"\barg\s*(min|max)(?:\s*(?=[_(]))?", r" arg\1"),
         (r"\b([sS]um|[pP]roduct)(?:mation)? (?:over|from|for) (?:all )?(?=[a-z]\b)",
@@ -158,7 +161,10 @@ _PHRASES = [
          r"\1\3e\2\4"),
         (r"^([^={}]+)\\over(?![a-z])([^={}]+)$", r"\\frac{\1}{\2}"),
         (r"(?<== )(\w+) \\over (\w+)$", r"\\frac{\1}{\2}"),
-        (r"(?<![^\s=(])(?!I )(\w|\d+|\([^()]+\)) \\?choose (\w+|\([^()]+\))", r"\\binom{\1}{\2}"),
+        (r"\(([\w +-]+) \\?choose ([\w +-]+)\)|(?<![^=]) *([\w +-]+) \\choose ([\w +-]+)$",
+         r"\\binom{\1\3}{\2\4}"),
+        (r"(?<![^\s=(])(?<![-+] )(?!I )(\w|\d+|\([^()]+\)) choose (\w+\b|\([^()]+\))(?! ?[-+])",
+         r"\\binom{\1}{\2}"),
         (r"(?<=\d) +\{(-[\d.]+)\}(?= +[-\d{]| *[)\]])", r" \1"),
         (rf"(?<![\w)])\(\s*((?=[^()]*\d\s+[\d.]){_CELL}(?:\s+{_CELL})+)(?<!\d \d{{3}})\s*\)",
          _listed),
@@ -300,15 +306,19 @@ def tokenise(text: str, stems: frozenset[str]) -> list[Token]:
 def _without_wrapping(tokens: list[Token]) -> list[Token]:
     """A line that ends or starts with an operator is only wrapped."""
     kept: list[Token] = []
-    for token in tokens:
+    for at, token in enumerate(tokens):
         joins = token.kind == "relation" or token.text in _JOINING
+        if token.text in "-⁃" and spelt(kept[-1:]) == "\n":  # A step may start with a minus.
+            lines = kept[-2::-1], tokens[at:]
+            joins = not all(map(_has_relation, lines))
         joins |= token.text == "{" and spelt(kept[-2:-1]) in ("}", "\\frac")
         is_list = token.text == "⁃" and bool(kept) and kept[0].text in "⁃•"
         if joins and kept and kept[-1].text == "\n" and not is_list:
             kept.pop()
             token.spaced = True
         # Some end a line with the sign that the next one starts with.
-        if token.text == "=" and spelt(kept[-1:]) == "=":
+        repeated = "=+-" if at and tokens[at - 1].text == "\n" else "="
+        if token.text in repeated and token.text == spelt(kept[-1:]):
             continue
         last = kept[-1] if kept else None
         if token.text != "\n" or (
@@ -316,6 +326,12 @@ def _without_wrapping(tokens: list[Token]) -> list[Token]:
         ):
             kept.append(token)
     return kept
+
+
+def _has_relation(tokens: list[Token]) -> bool:
+    """Whether the first line of them has."""
+    line = takewhile(lambda token: token.text != "\n", tokens)
+    return any(token.kind == "relation" for token in line)
 
 
 def _kind_of_letter(letter: str, after: str, stems: frozenset[str]) -> str:
@@ -463,3 +479,7 @@ def split_at(tokens: list[Token], *separators: str) -> list[list[Token]]:
 
 def spelt(tokens: list[Token]) -> str:
     return "".join([token.text for token in tokens])
+
+
+def typed(tokens: list[Token]) -> str:
+    return "".join(" " * token.spaced + token.text for token in tokens).strip()

@@ -54,6 +54,7 @@ _COMMANDS = {
     for font in ("bold", "bf", "bm", "mb", "mc", "cal", "vec", "b", "up")
     for name in [*GREEK, *(ascii_letters if font not in ("b", "up") else "")]
 } | _COMMANDS
+_COMMANDS |= dict.fromkeys("leadsto leftrightarrow longleftrightarrow rightsquigarrow".split(), "⇒")
 _COMMANDS |= {"because": " because ", "Rarr": "⇒", "rarr": "→"}
 _COMMANDS |= {"EE": " E ", "PP": " P ", "RR": " R ", "VV": " Var "}
 _COMMANDS |= {sign: sign for sign in "{}_*#%-+.=<>"}
@@ -76,7 +77,8 @@ _COMMANDS |= dict.fromkeys(
 )
 
 _CHARACTERS = str.maketrans(
-    dict.fromkeys("−‐‑‒–", "-")
+    dict.fromkeys("⇔⟺↔⟷⇨⇝↝⇾➔➜➙➝➞➡⮕", "⇒")
+    | dict.fromkeys("−‐‑‒–", "-")
     | dict.fromkeys("⋅∙", "·")
     | dict.fromkeys("\u200b\u200c\u200d\u2060\u2061\u2062\ufeff\ufe0f\u00ad\u20d7", "")
     | dict.fromkeys('“”"`', " ")
@@ -152,7 +154,7 @@ _UNICODE = rewrites([
 _LINES = rewrites([
     (r"\r\n?", "\n"),
     (r"(?m)^[ \t]*(?:(?:```|~~~)[\w+-]*[ \t]*$|(?:>(?!=)[ \t]*)+(?=[^\d\s.])|#{2,6} )", ""),
-    (r"(?m)^(?:from [\w.]+ )?import [\w., ]+$|^ *(?:-{3,}|\*{3,}) *$", ""),
+    (r"(?m)^(?:from [\w.]+ )?import [\w., ]+$|^ *(?:-{2,}|\*{3,}) *$", ""),
     (r"(?m)^[ \t]*%.*\n", ""),
     (r"(?s)\$\$[^$]*\$\$|\\\[.{0,900}?\\\]|\\begin\{(?:align|equation).*?\\end\{", _one_line),
     (r"(?s)^\s*1[.)] +(\S.*\n)\s*2[.)] +", r"• \1• "),
@@ -237,6 +239,7 @@ _PLAIN = rewrites([
     (r"(?<![A-Za-z\\])[A-Za-z]{2,10}(?![A-Za-z])", lambda match: _WORDS.get(match[0], match[0])),
     (r"^[\s$]*(?:→|-+>)", ""),
     (r"\b[Ee]qn?s?\.[ ~]", "equation "),
+    (r"<=+>|<-+>", "⇒"), (r"(?<=\d)  +(?=\w+ ?=)", "\n"),
     (r"\.{3,}|\. \. \.|···", "…"),
     (r"[$]|(?<=[^\s(|,])~(?=[^\sN=])", " "),
     (r"(?<=[\w)\]]) ?~=(?=(?:[^()\[\]]|\([^()]*\))*[)\]]| *\w+ else)", "≠"),
