@@ -229,7 +229,7 @@ class _Comparison:
         is_close = self.closeness(got, expected)
         if is_close.all():
             return
-        is_near = self.is_near(got, expected)
+        signs = {"is_near": self.is_near(got, expected), "is_flipped": _is_flipped(got, expected)}
         if got.size > 8 or got.ndim > 1 or where is not _index_of:
             first = tuple(np.argwhere(~is_close)[0].tolist())
             what, got, expected = (
@@ -237,7 +237,7 @@ class _Comparison:
                 got[first],
                 expected[first],
             )
-        _differ(what, got, expected, is_near)
+        _differ(what, got, expected, **signs)
 
     def closeness(self, got: Array, expected: Array) -> Array:
         is_single = not {got.dtype.char, expected.dtype.char}.isdisjoint("efF")
@@ -304,7 +304,17 @@ def _doubt_form(reason: str, detail: str) -> NoReturn:
     raise also(StudentError(reason, detail, "That may not matter."), "AssertionError", detail)
 
 
-def _differ(what: str, got: Any, expected: Any, is_near: bool = False) -> NoReturn:
+def _is_flipped(got: Array, expected: Array) -> bool:
+    """Whether whole rows or whole columns have the other sign, as eigenvectors may."""
+    if not (got.ndim and {got.dtype.kind, expected.dtype.kind} <= {*"fc"}):
+        return False
+    with np.errstate(all="ignore"):
+        same, opposite = (abs(got - s * expected) <= 1e-4 * abs(expected).max() for s in (1, -1))
+    return any((same.all(axis) | opposite.all(axis)).all() for axis in range(got.ndim))
+
+
+def _differ(what: str, got: Any, expected: Any, **signs: bool) -> NoReturn:
+    """`signs` are what may show it to be right after all."""
     mine, right = brief(got), brief(expected)
     if type(got) is type(expected) is str and _as_numpy_1(got) == _as_numpy_1(expected):
         _doubt_form("Its text differs in how NumPy writes a number.", f"{what} is {mine}.")
@@ -314,7 +324,7 @@ def _differ(what: str, got: Any, expected: Any, is_near: bool = False) -> NoRetu
         with suppress(ValueError):  # They part only after the digits shown.
             mine, right = (repr(np.asarray(each).tolist())[:200] for each in (got, expected))
     error = AssertionError(f"{what} is {mine}, but should be {right}.")
-    vars(error).update(is_near=is_near)
+    vars(error).update(signs)
     raise _outlined(error, f"{what} is not right.")
 
 

@@ -18,6 +18,8 @@ _SETTLES = (
     re.compile(rf"\b(while|break)\b|\n {{8,}}return|\nif .*:\n +return|{_SOLVERS}"),
     re.compile(rf"(?i)tol|\beps|thresh|converg|precision|close\(|\de-\d|0\.0\d|{_SOLVERS}"),
 )
+_GUARDS = re.compile(r"(?i)\beps|\de-\d|\b0\.000|\b10 \*\* \(?-")
+_DECOMPOSES = re.compile(r"\b(eig\w*|\w*svds?|qr|\w*PCA|\w*SVD|pca_lowrank|null_space)\(")
 # What draws random numbers, or is a model that does.
 _DRAWS = re.compile(
     r"(?i:rand(om|n|int|perm)?\b|random_|rng|sample\(|shuffle|permutation|choices?\(|\.rvs\()"
@@ -46,8 +48,20 @@ def reaches_out(name: str, source: bytes) -> bool:
     return not is_harmless(body.encode())
 
 
-def stops_when_settled(names: Iterable[str], sources: Iterable[bytes]) -> bool:
-    """Whether these names, or any that they lead to, have a loop which may end on a tolerance."""
+def why_near(code: str) -> str:
+    """What in this code may put a right result a little off the reference's."""
+    if all(pattern.search(code) for pattern in _SETTLES):
+        return "It may only stop at another step than the reference does."
+    return "It may only guard against a 0 with a small constant." * bool(_GUARDS.search(code))
+
+
+def why_flipped(code: str) -> str:
+    return "It may only give a direction its other sign." * bool(_DECOMPOSES.search(code))
+
+
+def code_behind(names: Iterable[str], sources: Iterable[bytes]) -> str:
+    """The text of these names, and of any that they lead to. If that is unclear, all of it."""
+    sources = list(sources)
     text, waiting = "", set(names)
     unread: dict[str, list[ast.AST]] = defaultdict(list)
     for source in sources:
@@ -60,8 +74,8 @@ def stops_when_settled(names: Iterable[str], sources: Iterable[bytes]) -> bool:
             new = "".join(f"\n{ast.unparse(e)}" for name in waiting for e in unread.pop(name, ()))
             text, waiting = text + new, set(re.findall(r"\w+", new))
     except (RecursionError, ValueError):
-        return True
-    return all(pattern.search(text) for pattern in _SETTLES)
+        return b"".join(each[:MAX_PARSED_BYTES] for each in sources).decode(errors="replace")
+    return text
 
 
 def _parts(statements: list[ast.stmt], owner: str = "") -> Iterator[tuple[str, ast.AST]]:

@@ -26,7 +26,7 @@ from autograder.grading.recast import is_recast
 from autograder.grading.recording import Mistake
 from autograder.grading.reference import HIDDEN, Reference
 from autograder.grading.replay import Replays, Reply, Transcript
-from autograder.grading.sources import stops_when_settled
+from autograder.grading.sources import code_behind, why_flipped, why_near
 from autograder.grading.stand_in import Responder
 from autograder.model import Outcome, joined
 from autograder.sandbox.connection import Connection
@@ -194,19 +194,20 @@ class Trial:
         if _is_recast(failure, student):
             return "It may be the right value in another form, such as rounded or reordered."
         is_near = getattr(failure, "is_near", False)
-        if not (student.requests and (is_near or getattr(failure, "is_reshaped", False))):
+        is_flipped = getattr(failure, "is_flipped", False)
+        is_alike = is_near or is_flipped or getattr(failure, "is_reshaped", False)
+        if not (student.requests and is_alike):
             return ""
         # A function's prompt gives the shape of its result, but seldom that of what it stores.
         if is_shape and "get" in (student.requests[0].action, student.requests[-1].action):
             return "It may only store its numbers in another shape."
         # pandas draws the last day of a month at its first.
-        if any(each.action == "figures" for each in student.requests):
+        if not is_flipped and any(each.action == "figures" for each in student.requests):
             return "It may only place its points a little otherwise."
         names = {*self._function.split("."), *(e for each in student.requests for e in each.path)}
         sources = (text for name, text in self.student.files.items() if name.endswith(".py"))
-        if is_near and stops_when_settled(names, sources):
-            return "It may only stop at another step than the reference does."
-        return ""
+        code = code_behind(names, sources)
+        return why_near(code) * is_near or why_flipped(code) * is_flipped
 
     def _draws_otherwise(self, student: Session, right: Session) -> bool:
         """As when its layers are made in another order. Their values then say nothing."""
@@ -215,7 +216,10 @@ class Trial:
         with suppress(StudentError, GraderError):
             # An assignment's own hook sees to the seeding.
             if not self.reference.modules.hooks.wraps_calls and (ours := right.ask("draws", None)):
-                theirs = student.ask("draws", None)
+                try:
+                    theirs = student.ask("draws", None)
+                except StudentError:  # As for a layer that draws its weights on first use.
+                    return True
                 if theirs is None:
                     return self.student.has_own_generator
                 return not (type(theirs) is bytes and theirs == ours)

@@ -336,6 +336,18 @@ def test_a_loop_that_converges_a_step_later_goes_to_staff(tmp_path):
     assert points_for_root(tmp_path, ROOT_OF_TWO, work) == [None] * 7 + [0] * 3
 
 
+def test_so_does_a_guard_against_zero_or_the_sign_of_an_eigenvector(tmp_path):
+    code = "import numpy as np\ndef root(x): return np.log(x + {}), {}".format
+    vectors = "np.linalg.eigh([[2, 1], [1, 3]])[1]"
+    work = {
+        "guard": code("1e-5", vectors),
+        "no_guard": code("0.005", vectors),
+        "one_flipped": code(0, f"{vectors} * [1, -1]"),
+        "one_entry_flipped": code(0, f"{vectors} * [[1, 1], [1, -1]]"),
+    }
+    assert points_for_root(tmp_path, code(0, vectors), work, "root(3.0)") == [None, 0, None, 0]
+
+
 @pytest.mark.parametrize("result", ["len(path)", "path", "(path[-1], len(path))"])
 def test_so_does_its_count_of_steps_or_its_history(tmp_path, result):
     loop = (
