@@ -6,7 +6,7 @@ import random
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import wraps
 from typing import Any
 
@@ -90,8 +90,10 @@ class Reference:
 
     def hides_nothing(self, grader: Grader) -> bool:
         """Whether it has hidden cases, all of which are public too."""
-        public, hidden = ({*self.cases(grader, each)} for each in (PUBLIC, HIDDEN))
-        return bool(hidden) and hidden <= public
+        with suppress(Exception):  # It recurs in grading, where it is reported.
+            public, hidden = ({*self.cases(grader, each)} for each in (PUBLIC, HIDDEN))
+            return bool(hidden) and hidden <= public
+        return False
 
     def names(self, module: str) -> dict[str, bool]:
         """The graded names that the solution defines, and whether each is code, not a variable."""
