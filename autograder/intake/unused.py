@@ -270,6 +270,11 @@ def _as_text(path: str, content: bytes) -> str:
     return "\n".join(lines).encode(errors="replace").decode()
 
 
+def read_ahead(assignment: Assignment) -> None:
+    """For a job that deletes the template before it grades."""
+    _handout(assignment.template)
+
+
 @lru_cache(maxsize=4)
 def _handout(folder: Path) -> dict[str, str]:
     texts = {}

@@ -1,5 +1,6 @@
 """Knows the failures that may mean only that a student has another version of a library."""
 
+import dis
 import inspect
 import re
 import sys
@@ -48,7 +49,7 @@ _PHRASES = (
     r"|only 0-dimensional arrays can be converted|Python integer .* out of bounds for"
     r"|Weights only load failed|truth value of an empty array|Unable to avoid copy"
     r"|inhomogeneous shape|arrays to stack must be|nonzero on 0d|not numpy\.bool"
-    r"|with shapes \([\d,]+\) \(0,\)|'seaborn[\w-]*' is not a valid|aggregate non-numeric"
+    r"|'seaborn[\w-]*' is not a valid|aggregate non-numeric"
     r"|No such keys\(s\)|'Series' object has no attribute 'nonzero'"
     r"|'float' object has no attribute '(astype|item|mean|round|shape)'|positional-only"
     r"|to int64 at row|expected BoolTensor|only supports boolean masks|of object type 'Series'"
@@ -83,6 +84,7 @@ def is_outdated(error: BaseException, message: str, libraries: set[str]) -> bool
         or bool(re.search(_PHRASES, text))
         or _is_refused_by(libraries, error, message)
         or _was_a_position(error)
+        or _compares_with_nothing(error, message)
         or _has_gone_from(libraries, error, message)
         or (type(error) is TypeError and _once_took_these(libraries, error, message))
     )
@@ -96,6 +98,16 @@ def _is_refused_by(libraries: set[str], error: BaseException, message: str) -> b
         and not _STRICTER.isdisjoint(homes)
         and not re.search(_ALWAYS_REFUSED, message)
     )
+
+
+def _compares_with_nothing(error: BaseException, message: str) -> bool:
+    """`array == []` was once False. Arithmetic on the two always failed."""
+    step = error.__traceback__
+    while step and step.tb_next:
+        step = step.tb_next
+    if not (step and re.search(r"with shapes \([\d,]+\) \(0,\)", message)):
+        return False
+    return dis.opname[step.tb_frame.f_code.co_code[step.tb_lasti]] == "COMPARE_OP"
 
 
 def _homes_of(error: BaseException) -> list[str]:
