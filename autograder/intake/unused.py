@@ -67,7 +67,7 @@ def _if_blank(submission: Submission, assignment: Assignment, id_: str, is_varia
     found = _unused_function(tuple(own.items()), assignment.template, asked)
     if not found and (text := own.get(file)):
         template = given.get(file, "")
-        what = _text_for(name, text, template)
+        what = _text_for(name, text, template) or _helper_like(name, text, template, asked)
         if is_variable and not what:
             what = _unused_value(text, template, asked, name)
             what = what or _value_in_text(file, submission.files[file], template, assignment)
@@ -114,6 +114,17 @@ def _unused_function(own: tuple[tuple[str, str], ...], folder: Path, asked: froz
     for path, name, node in parts:
         if name not in known and not _TEST.search(name) and _has_a_result(node):
             return f"{path} has {name}"
+    return ""
+
+
+def _helper_like(blank: str, text: str, template: str, asked: frozenset[str]) -> str:
+    """A student may do the job in a helper with the same arguments, and leave the stub."""
+    counts = {len(e.args.args) for e in _find(blank, template) if isinstance(e, ast.FunctionDef)}
+    known = asked | {name for name, _ in _parts(_statements(template))}
+    for name, node in _parts(_statements(text)):
+        is_own = name not in known and not _TEST.search(name) and _has_a_result(node)
+        if is_own and isinstance(node, ast.FunctionDef) and len(node.args.args) in counts:
+            return name
     return ""
 
 

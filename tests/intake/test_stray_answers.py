@@ -78,6 +78,8 @@ def proving(typed):
         "print('On the line: 2, and in the plane: 3')",
         "theory = {'line': 2, 'plane': 3}",
         'MINE = ["2", "3"]',
+        "# Scans: bit.ly/abc",
+        "# My answers are in the submission's comment.",
         "# The write-up went to the TA on paper.",
         "def f():\n    # Both halves shrink, yet only finitely many choices remain open, so nothing"
         " repeats forever.\n    return f",

@@ -40,7 +40,8 @@ def doubt(id_, place, cell, failure=None, **modules):
         (END, "%%writefile a.py\ndef anomalies(table):\n    return table", "not run"),
         (ANOMALIES, f"{STUB}  # did not get to this", ""),
         (END, "def test_it():\n    assert anomalies(readings).size", ""),
-        (PLOT, "def half(t):\n    return t / 2\ndef plot_station(t, s):\n    half(t).plot()", ""),
+        (PLOT, "def f(t, k):\n    return t / k\ndef plot_station(t, s):\n    f(t, 2).plot()", ""),
+        (PLOT, "def f(t):\n    return t - 1\ndef plot_station(t, s):\n    f(t).plot()", "has f"),
     ],
 )
 def test_a_blank_function(place, cell, found):

@@ -31,9 +31,9 @@ _SENTENCE = re.compile(
     r" (?:is|are|so|because) |(?:\b[^\W\dA-Z]+ (?:[A-Z]\w* )?){3}[^\W\dA-Z]|[\u0e00-\ud7a3]{5}"
 )
 _ABOUT_THE_HAND_IN = re.compile(
-    r"(?i)\b(?:worked|collab|discuss|help|thank|sorry|late(?![a-z])|hours|todo|fixme|pledge|hono|chatgpt"
-    r"|author|licen|copyright|run\b|usage|install|submi|homework|assignment|file|code|script|debug"
-    r"|implement|out of time|skip|readme|partner|tested (?:with|on python)"
+    r"(?i)\b(?:worked|work with|collab|discuss|help|thank|sorry|late(?![a-z])|hours|todo|fixme"
+    r"|pledge|hono|chatgpt|author|licen|copyright|run\b|usage|install|submi|homework|assignment"
+    r"|file|code|script|debug|implement|out of time|skip|readme|partner|tested (?:with|on python)"
     r"|(?-i:I) .{0,30}(?:finish|complete|myself|talk|lecture|slides|read\b|consult))"
 )
 # These say that some of the work was handed in by other means, or by someone else.
@@ -42,7 +42,8 @@ SENT_APART = re.compile(
 )
 ELSEWHERE = re.compile(
     rf"{SENT_APART.pattern}|\bwritten (?:half|portion|section)|write-?up|on paper"
-    r"|(?:submi|upload|hand)\w* .{0,30}separately"
+    r"|(?:submi|upload|hand)\w* .{0,30}separately|\w\.(?:com|ly|gl|io|org|edu|me)/\w"
+    r"|\b(?:answers?|solutions?|proofs?|rest) (?:is|are|can be found) (?:in|on|at|attached)\b"
 )
 # A page of reference, on which no student keeps their work.
 _CITATION = re.compile(
