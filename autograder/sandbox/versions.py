@@ -66,7 +66,7 @@ _NOT_IMPORTED = re.compile(
     r"|No module named '(?P<in>[\w.]+)\.(?P<module>\w+)'"
 )
 _REFUSES_ARGUMENTS = re.compile(
-    r"((?P<function>[\w.]+)\(\) )?(too many positional|takes .* argument"
+    r"((?P<function>[\w.]+)\(\) )?(too many positional|takes .* argument|got multiple values"
     r"|got an unexpected keyword argument '(?P<keyword>\w+)')"
 )
 _WARNS_OF_A_CHANGE = (

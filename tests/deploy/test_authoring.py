@@ -56,6 +56,11 @@ def test_a_build_notes_a_short_rubric_and_the_sections_that_it_leaves_out(tmp_pa
     assert "note slope.why: its rubric's items add up to only 1 of its 2 points." in done.stdout
 
 
+def test_the_written_example_verifies():
+    done = succeed(AUTOGRADER, "verify", cwd=ROOT / "examples/classifiers")
+    assert "ok   the reference scores full: 1 of 1" in done.stdout
+
+
 def test_a_command_gives_its_help():
     assert "--roster" in succeed(AUTOGRADER, "grade", "-h").stdout
 

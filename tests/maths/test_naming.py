@@ -60,6 +60,9 @@ NAMES = [
     ),
     *number("What variance is needed so that Var(z) = 1?", "2", staff=["Var(z) = 2"]),
     *number("What is the MAP estimate of θ?", "0.6", full=["The MAP estimate is 0.6"]),
+    *number(
+        "Give the derivative of σ(z) at 0.", "1/4", full=["σ'(z) = 1/4"], staff=["σ''(z) = 1/4"]
+    ),
     *number("Predict the salary.", "137", full=["ŷ = 137"]),
     *listed("Find V(A) and V(B).", "(4, 6)", full=["V(A) = 4, V(B) = 6"], staff=["V_B=4, V_A=6"]),
     *number("What is R²?", "0.75", full=["R2 = 0.75", "R^2 = .75"], staff=["R = 0.75"]),

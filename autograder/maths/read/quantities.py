@@ -90,7 +90,8 @@ def name_of(label: str) -> Name:
             operand = _unbracketed(found.get("of", "").strip())
             if _OF in pattern.pattern and operand == found.get("of"):  # As in E[X] - E[Y].
                 continue
-            inner = Name((), operand) if word == "probability" else name_of(operand)
+            is_whole = word == "probability" or text.startswith(f"{operand}'")  # As in σ'(z).
+            inner = Name((), operand) if is_whole else name_of(operand)
             if word in _ARITHMETIC and not (inner.steps or symbol_of(operand)):
                 break
             variable = variable_in(found.get("wrt", "")) or inner.variable
