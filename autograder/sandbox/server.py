@@ -30,7 +30,7 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 import autograder
-from autograder.sandbox import figures, other_years
+from autograder.sandbox import figures, other_years, versions
 from autograder.sandbox.child import Child
 from autograder.sandbox.hooks import Hooks, keep_loaders_in_process
 from autograder.sandbox.preloading import lazy_parts, load_parts
@@ -127,6 +127,7 @@ def _warm_up(plan: Plan, hooks: Hooks, packages: Iterable[str]) -> None:
 def _rehearse(plan: Plan, hooks: Hooks) -> None:
     """Python tunes code as it runs. Done here, that is shared, and no child copies those pages."""
     other_years.changes_met_by({}, plan.packages)  # The first look-up of a version is slow.
+    versions.is_outdated(ValueError(), "", set())  # So is compiling its patterns.
     module = ModuleType("rehearsal")
     workspace = Workspace(module, hooks, [], [], limits=max_reply_bytes(plan.limits))
     value = np.ones((2, 2)), [1.5, 2.5], np.float64(1), 1
