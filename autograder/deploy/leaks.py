@@ -27,12 +27,14 @@ TELLING_SEED = 100_000
 def assert_no_secrets(files: dict[str, bytes], runner: Runner) -> None:
     assignment = runner.assignment
     texts = dict(_secret_texts(assignment))
-    bodies = dict(_secret_code(assignment))
+    plain = dict(_secret_code(assignment))
+    if (seed := assignment.settings.seed or 0) >= TELLING_SEED:
+        plain[str(seed)] = "the seed"
     for name, content in _with_wheels_opened(files):
         squeezed = _squeezed(content.decode(errors="replace"))
         found = [what for text, what in texts.items() if text in squeezed]
-        if not name.startswith("autograder/"):  # A key may be as plain as a line of the engine.
-            found += [what for body, what in bodies.items() if body in squeezed]
+        if not name.startswith("autograder/"):  # The engine may have these by chance.
+            found += [what for text, what in plain.items() if text in squeezed]
         if found:
             raise StaffError(f"The handout would give away {found[0]}, in {name}.")
 
@@ -50,8 +52,6 @@ def assert_self_check_works(files: dict[str, bytes], assignment: Assignment) -> 
 
 def _secret_texts(assignment: Assignment) -> Iterator[tuple[str, str]]:
     settings = assignment.settings
-    if (settings.seed or 0) >= TELLING_SEED:
-        yield str(settings.seed), "the seed"
     ids = list(settings.questions)
     model = split_answers(assignment.model_answers, ids, assignment.answers_template).answers
     for id_, question in settings.questions.items():

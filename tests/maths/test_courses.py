@@ -240,7 +240,7 @@ GUESSES = [
     *cases(PLAIN, "a^(1/n)", full=["a^1/n"]),
     *cases(PLAIN, "sqrt(a/n)", staff=["√a/n"], zero=["sqrt(a)/n", r"\sqrt{a}/n"]),
     *cases(PLAIN, "log((1 - p)/p)", staff=["ln (1-p)/p", "log 1-p/p"], zero=["log(p)/p"]),
-    *cases(PLAIN, "1 - tanh(a)^2", full=["tanh'(a)", "4σ'(2a)"], staff=["1 - tanh a^2"]),
+    *cases(PLAIN, "1 - tanh(a)^2", full=["4σ'(2a)"], staff=["1 - tanh a^2", "tanh'(a)"]),
     *cases(PLAIN, "(a, b c)", staff=[r"(\frac{a}{1}\quad\frac{bc}{1})"], zero=["a + b c"]),
     *cases(PLAIN, "-p log2(p)", staff=["-plog2p"]),
     *cases(Number(), "ln(7/3)/2", staff=["0.5*ln(2.3)"], zero=["0.5*ln(2.7)"]),

@@ -5,6 +5,8 @@ from functools import partial
 import pytest
 
 from autograder.maths import (
+    YES_OR_NO,
+    Choices,
     Equation,
     Expression,
     Matrix,
@@ -17,6 +19,7 @@ from autograder.maths import (
     entrywise,
     equal,
     proportional,
+    same_choices,
     same_selection,
     tight_bound,
 )
@@ -147,6 +150,60 @@ JOINS = [
     ),
 ]
 
+STEP = Expression(Symbols(shapes={"w v g": "d"}, positive="eta"))
+BOXES = [
+    *cases(
+        Number(),
+        "3",
+        full=[r"$(a - b) c = \boxed{3}$", r"So $d = 1 + 2 = \boxed{3}$", r"- \boxed{3}"],
+        staff=[
+            r"$VC(H)<\boxed{3}$",
+            r"$x=\pm\boxed{3}$",
+            r"2×\boxed{3}",
+            r"$d-1=\boxed{3}$",
+            r"$\cancel{\boxed{3}}$",
+            "% \\boxed{3}\n4",
+        ],
+    ),
+    *cases(
+        STEP,
+        "w - η g",
+        full=[r"w -= \boxed{η g}", r"$w_t=\boxed{w_{t-1}-ηg}$"],
+        staff=[r"$w = \frac12 \boxed{w - ηg}$", r"$Δw = \boxed{-ηg}$"],
+    ),
+    *cases(ROOTS, "x = 3", full=[r"$2x - 6 = \boxed{0}$"]),
+    *cases(
+        Objective(ARRAYS, "w"),
+        "argmin ‖X w‖^2 s.t. w^T w = 1",
+        full=["Answer: $\\min_w ‖Xw‖^2$\n\nSubject to $w^Tw=1$"],
+    ),
+]
+
+LABELS_AND_NOTES = [
+    *cases(Number(), "0.75", staff=["Recall - 0.75", "Answer:-0.75", "(2) 0.75", "3/4(75%)"]),
+    *cases(Number(), "-0.75", full=["Answer:-0.75", "Answer: -0.75"]),
+    *cases(STEP, "w - η g", full=["w - ηg --- (3)"], staff=["w - ηg (3.28)", "w - η g(w)"]),
+    *cases(STEP, "w - η g", staff=["w_1 - η g_1"]),
+    *cases(STEP, "w + v - η g", staff=["v ← v - ηg\nAnswer: w ← w + v"]),
+    *cases(
+        Expression(Symbols(shapes={"x y": "n"}, abbreviations={"r": "y - x"})),
+        "2 (x - y)",
+        full=["r = x - y\nAnswer: 2r", "u = x - y = 0\nAnswer: 2u"],
+        zero=["r = x - y\nAnswer: -2r"],
+        staff=["If u = x it is 0.\nAnswer: 2u"],
+    ),
+    *cases(
+        Choices("bias variance", "increases decreases"),
+        {"variance": "decreases", "bias": "increases"},
+        same_choices,
+        full=["bias increases, variance decreases"],
+        staff=["| | increases | decreases |\n|-|-|-|\n| bias | | • |\n| variance | • | |"],
+    ),
+    *cases(
+        Choices("A B", YES_OR_NO), {"A": "yes", "B": "no"}, same_choices, staff=["all yes but B"]
+    ),
+]
+
 # Sample points alone miss these.
 EDGES = [
     *cases(ROOTS, "x = 0 or x = 1", staff=["x (x - 1) (x - 5)^2 = 0"]),
@@ -163,7 +220,8 @@ EDGES = [
 
 
 @pytest.mark.parametrize(
-    ("form", "key", "check", "text", "credits"), NUMBERS + CODE + PRINT + PASTED + JOINS + EDGES
+    ("form", "key", "check", "text", "credits"),
+    NUMBERS + CODE + PRINT + PASTED + JOINS + BOXES + LABELS_AND_NOTES + EDGES,
 )
 def test_an_answer_gets_its_credit(form, key, check, text, credits):
     assert earned(form, key, check, text) in credits

@@ -33,6 +33,9 @@ _CONDITION = re.compile(
     r"(?i)\b(?:as|when|if) ((?:[\w-]+ ){1,6}?)((?:in|de)creases|grows|rises|falls|shrinks)\b"
 )
 
+# A grid of ticks, an empty box, and an exception.
+_UNTOLD = re.compile(r"(?im)\| *•? *\| *$|\[ \]|\b(?:all|both)\b(?: \w+)? but\b")
+
 # What was named, in order: an item, an option, or a word such as "both".
 _Event = tuple[str, str]
 
@@ -99,6 +102,12 @@ def _patterns(names: str | Sequence[str] | Mapping[str, str]) -> dict[str, str]:
     return {name: "|".join(map(any_ending, _wordings(name))) for name in listed_names(names)}
 
 
+class Chosen(tuple[str, ...]):
+    """The option that an answer picks for each of `items`."""
+
+    items: tuple[str, ...] = ()
+
+
 class Choices(TypedForm[tuple[str, ...]]):
     """One of `options` for each of `items`: names, or a dict from each to its spellings' pattern.
 
@@ -142,6 +151,8 @@ class Choices(TypedForm[tuple[str, ...]]):
         return Prompt().without_lead_in(text, self.letters) if names_an_item else rest
 
     def understand(self, text: str, working: str) -> Reading[tuple[str, ...]]:
+        if _UNTOLD.search(text):
+            raise Unreadable(f"The choices cannot be told apart. {self._advice()}")
         events = []
         for match in self.pattern.finditer(
             without_condition(without_reason(text), self.prompt) + "."
@@ -153,8 +164,9 @@ class Choices(TypedForm[tuple[str, ...]]):
                 )
             elif word not in self.words and not self._is_idle(word):
                 raise Unreadable(f"“{match[0][:25]}” cannot be read. {self._advice()}")
-        chosen = self._choose(self._negated(events))
+        chosen = Chosen(self._choose(self._negated(events)))
         shown = ", ".join(map(": ".join, zip(self.items, chosen, strict=True)))
+        chosen.items = tuple(self.items)
         return Reading(chosen, shown, rf"\text{{{shown}}}")
 
     def _is_idle(self, word: str) -> bool:

@@ -8,6 +8,7 @@ from autograder.maths.judge.formula import Formula
 from autograder.maths.read.chains import combined
 from autograder.maths.read.conditions import ALWAYS, joined
 from autograder.maths.read.cursor import Meanings, TooComplex
+from autograder.maths.read.marks import Left
 from autograder.maths.read.statement import Statement
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import Node, symbols_in
@@ -34,6 +35,10 @@ class Equation(Expression):
         self.solve_for(unknowns)
         if fixed := [name for name in self.asked.unknowns if name in symbols.properties]:
             raise ValueError(f"the unknown {fixed[0]} must be free to take any value")
+
+    @property
+    def left(self) -> Left:
+        return "side"
 
     def interpreted(self, statement: Statement) -> Formula:
         claims = [

@@ -14,7 +14,7 @@ from typing import Any, Generic, TypeVar, cast
 from autograder.maths.judge.formula import Formula
 from autograder.maths.read import remarks, words
 from autograder.maths.read.cuts import cuts
-from autograder.maths.read.marks import marked_answers, without_blank_marks
+from autograder.maths.read.marks import Left, marked_answers, without_blank_marks
 from autograder.maths.read.nouns import unchanged_in
 from autograder.maths.read.prompt import Prompt, words_in
 from autograder.maths.read.typography import normalise
@@ -73,6 +73,10 @@ class TypedForm(ABC, Generic[T]):
         form._made_from = args, kwargs
         return form
 
+    @property
+    def left(self) -> Left:
+        return "nothing" if self.is_verbal else "name"
+
     def for_question(self, prompt: str) -> "TypedForm[T]":
         """The form as if it had been given this prompt, unless it was given one."""
         return self if "prompt" in self._made_from[1] or not prompt else _with_prompt(self, prompt)
@@ -90,9 +94,8 @@ class TypedForm(ABC, Generic[T]):
         marks: list[str] = []
         has_marks = "ans" in text.lower() or "box" in text
         try:
-            marks, rest = (
-                marked_answers(text, self.prompt, self.has_parts) if has_marks else ([], "")
-            )
+            if has_marks:
+                marks, rest = marked_answers(text, self.prompt, self.has_parts, self.left)
             if not marks:
                 return self._read_one(without_blank_marks(text) if has_marks else text, None)
             if marks[1:] and self.has_parts and all("=" in mark for mark in marks):
@@ -147,7 +150,7 @@ class TypedForm(ABC, Generic[T]):
         if not self.is_verbal:
             text = self.prompt.without_quoted(self.prompt.without_acronyms(text, self.letters))
         known = f"{working or ''}\n{before}"[-MAX_LENGTH:]
-        reading = self.understand(text, known if "=" in known else "")
+        reading = self.understand(text, known if "=" in known or "←" in known else "")
         if not (before or after):
             return _doubted(reading, [], _is_incomplete(reading, "=" in known))
         if before:

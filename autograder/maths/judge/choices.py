@@ -3,14 +3,19 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from autograder.maths.forms.choices import listed_names
+from autograder.maths.forms.choices import Chosen, listed_names
 from autograder.maths.forms.selection import Selected
 from autograder.reading import Doubt
 from autograder.verdict import Verdict
 
 
 def same_choices(chosen: Sequence[str], key: Mapping[str, str]) -> Verdict:
-    """An equal share for each item. `key` maps the items, in order, to their right options."""
+    """An equal share for each item. `key` maps the items to their right options.
+
+    A key that has other names for the items must keep their order.
+    """
+    if isinstance(chosen, Chosen) and {*chosen.items} == {*key}:
+        key = {item: key[item] for item in chosen.items}
     wrong = [item for item, option in zip(key, chosen, strict=True) if option != key[item]]
     feedback = f"The answer for {' and '.join(wrong)} is not right." if wrong else ""
     return Verdict(1 - Fraction(len(wrong), len(key)), feedback)

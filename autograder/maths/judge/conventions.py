@@ -205,6 +205,12 @@ def _of_arrays(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
         yield like(turned, "flat"), key, "if the examples are the columns of X"
     if has(reading, "kron"):
         yield like(transform(reading, _outer)), key, "if ⊗ is the outer product"
+        yield like(_renamed(reading, "kron", "hadamard")), key, "if ⊗ is elementwise"
+    if has(key.tree, "softmax"):
+        calls = {x: apply("softmax", *x.args[1:]) for x in walk(reading) if x.name == "sigmoid"}
+        yield like(transform(reading, calls.get)), key, "if σ is the softmax"
+    if has(reading, "entry") and key.is_typed and not has(key.tree, "entry"):
+        yield like(transform(reading, _whole)), key, "if its subscripts are only labels"
 
     transposed = like(apply("transpose", reading))
     if 1 in shape:
@@ -301,3 +307,18 @@ def _with_products(node: Node, op: str) -> Node:
     if node.op not in ("dot", "star"):
         return node._replace(args=args)
     return apply(op, *(x for arg in args for x in (arg.args if arg.op == op == "mul" else [arg])))
+
+
+def _renamed(node: Node, old: str, new: str) -> Node:
+    args = tuple(_renamed(arg, old, new) for arg in node.args)
+    return Node(new if node.op == old else node.op, args, node.name)
+
+
+def _whole(node: Node) -> Node | None:
+    """U for U_k, A^{[l]} or h_{t-1}. A sum's own index does pick entries."""
+    if node.op in REDUCTIONS:
+        return node
+    entry = node.args[0] if node.op == "row" else node
+    if entry.op != "entry":
+        return None
+    return entry.args[0].args[0] if entry.args[0].op == "transpose" else entry.args[0]

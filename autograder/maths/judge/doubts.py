@@ -8,6 +8,7 @@ from autograder.maths.judge.matching import is_like
 from autograder.maths.read.arrays import rank
 from autograder.maths.tree import SOME_CONSTANT, Node, apply, has, is_endless, walk
 
+_DERIVATIVES = "sigmoid'", "tanh'", "relu'"
 # Within each group, one distribution is a case of another.
 _KINDRED = [
     {"Gamma", "Exponential"},
@@ -74,6 +75,8 @@ def doubt_sign(answer: Sampled, key: Sampled) -> None:
 
 
 def doubt_open_form(reading: Node, keys: list[Sampled]) -> None:
-    """An integral that is left standing has the key's value, but may be only the question."""
+    """What is left standing has the key's value, but may be only the question."""
+    if reading.op == "call" and reading.name in _DERIVATIVES and keys[0].tree.name != reading.name:
+        raise Undecided("The answer has a derivative that is not worked out.")
     if is_endless(reading) and not any(is_endless(key.tree) for key in keys):
         raise Undecided("The answer has an integral or an infinite sum that is not worked out.")

@@ -348,7 +348,7 @@ def _shape(shape: tuple[int, ...], symbols: Symbols, turn: int) -> str:
     sizes = sample_point(symbols, turn).scalars
     names = {int(sizes[name]): name for name in symbols.dimensions if name in sizes}
     if names and not {*map(str, shape)} <= {"1", *map(str, names), *symbols.dimensions}:
-        return "of another shape"
+        return "an array of another shape"
     height, width = (names.get(size, str(size)) for size in shape)
     if 1 in shape:
         return f"a column of length {height}" if shape[1] == 1 else f"a row of length {width}"

@@ -1,10 +1,10 @@
 """The grammar of sums, products and powers, and of how far each sign reaches."""
 
 from autograder.maths.read.arrays import rank
-from autograder.maths.read.cursor import MAX_FACTORS, Cursor
+from autograder.maths.read.cursor import END, MAX_FACTORS, Cursor
 from autograder.maths.read.series import folded
 from autograder.maths.read.tokens import OPENERS, Token, split_at
-from autograder.maths.tree import MINUS_ONE, ONE, E, Node, apply, has
+from autograder.maths.tree import MINUS_ONE, ONE, E, Node, apply, has, symbols_in
 
 _OPERANDS = frozenset({"number", "name", "function", "reducer"})
 _OPENING = frozenset({*OPENERS, "\\frac", "\\binom", "\\ones", "|", "‖"})
@@ -33,7 +33,8 @@ class Arithmetic(Cursor):
         return self.token.text in ("+", "-") and not (self.token.spaced or self.peek().spaced)
 
     def has_lost_brackets(self, habit: str) -> bool:
-        return (habit == "top" or bool(self.symbols.domains)) and self.suppose(habit)
+        is_usual = habit.startswith(("top", "bottom number True"))
+        return (is_usual or bool(self.symbols.domains)) and self.suppose(habit)
 
     def run_on(self, start: int, habit: str, is_wide: bool = False) -> Node | None:
         """The operand from `start`, if it goes on as it may in s/n-1, n/p*q and √x+1."""
@@ -114,10 +115,11 @@ class Arithmetic(Cursor):
         while self.starts_factor() or self.token.text == "…":
             if len(factors) > MAX_FACTORS:
                 self.fail("ends too long a product")
-            is_aside = self.token.spaced and self.token.text in "(["
+            is_aside = self.token.text in "([" and (self.token.spaced or not self.symbols.domains)
             factor = self.adjacent_power()
-            # In "2x (x > 0)" and "3/4 (6/8)" the bracket may be a remark.
-            is_aside &= factor.op in ("compare", "and") or not self.symbols.domains
+            is_note = self.token is END and symbols_in(factor) <= {*self.symbols.dimensions}
+            # In "2x (x > 0)", "A + I (d × d)" and "3/4 (6/8)" the bracket may be a remark.
+            is_aside &= factor.op in ("compare", "and") or is_note
             if not (is_aside and self.suppose()):
                 factors.append(factor)
         return factors

@@ -20,6 +20,7 @@ from autograder.maths.tree import (
     index,
     number,
     symbol,
+    symbols_in,
     walk,
 )
 
@@ -37,9 +38,7 @@ class Calls(Reductions):
             return apply("pow", self.nested(self.atom), apply("div", ONE, degree))
         if name == "indicator":
             return self.indicator() or self.fail()
-        if name == "relu" and self.accept("'"):
-            name = "heaviside"
-        elif name in ("sigmoid", "tanh") and self.accept("'"):
+        if name in ("sigmoid", "tanh", "relu") and self.accept("'"):
             name += "'"
         if name == "norm":
             inside, *rest = split_at(self.take_group(), ",")
@@ -69,6 +68,7 @@ class Calls(Reductions):
                 # log(n)^2 is a squared logarithm.
                 is_count = self.token.text == "!" or any(t.kind == "name" for t in self.group(1))
                 is_open = args[0].op in ("div", "number") or self.peek().text in "-{"
+                is_open |= "σ" in symbols_in(args[0])  # Its square is a variance.
                 if self.choose(is_count) if is_count or is_braced else is_open and self.suppose():
                     args[0] = self.postfix(args[0])
                     args[0] = self.run_on(start, "log()") or args[0]

@@ -2,10 +2,12 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from autograder.maths.read import names
 from autograder.maths.read.cursor import Definition
 from autograder.maths.read.functions import FUNCTIONS
+from autograder.maths.read.labels import is_name
 from autograder.maths.read.question import Question
 from autograder.maths.read.tokens import Token, outermost, spelt, split_at, to_phrases, tokenise
 from autograder.maths.read.typography import normalise
@@ -65,9 +67,10 @@ def defined_in(
     cuts = [at for at in outermost(working) if working[at].kind in ("word", "pause")]
     for start, end in zip([-1, *cuts], [*cuts, len(working)], strict=True):
         clause = working[start + 1 : end]
-        if not clause or clause[0].text not in used:
+        is_supposed = start >= 0 and working[start].text in ("if", "when", "at", "for")
+        if not clause or clause[0].text not in used or is_supposed:
             continue
-        if re.match(r"[-+*/]=.", spelt(clause[1:4])) and clause[0].text in found:
+        if re.match(r"[-+*/]=.|←", spelt(clause[1:4])) and clause[0].text in found:
             found[clause[0].text].append(_SEVERAL)
         if not (defined := definition_in(clause)):
             continue
@@ -76,8 +79,9 @@ def defined_in(
             "let", "where", "with", "define", "denote", "write", "writing", "and", "defining",
         )  # fmt: skip
         is_new = name not in given_definitions(symbols) and name not in ("e", "I")
-        # An error or a residual is often called e.
-        is_new |= name == "e" and any(token.kind == "name" for token in definition.body)
+        # The student's own residual comes before Euler's number, and before the question's r.
+        is_free = name in ("e", *map(names.spelling, symbols.abbreviations))
+        is_new |= is_free and any(token.kind == "name" for token in definition.body)
         if name not in symbols.by_spelling and (is_introduced or is_new):
             found.setdefault(name, []).append(definition)
     for each in found.values():
@@ -88,12 +92,25 @@ def defined_in(
     return {name: each[0] for name, each in found.items()}
 
 
+def reassigned_in(tokens: list[Token]) -> set[str]:
+    """The names that get a new value from their old one, as v does in `v ← βv - g`."""
+    cuts = [at for at in outermost(tokens) if tokens[at].kind in ("word", "pause")]
+    clauses = (tokens[a + 1 : b] for a, b in pairwise([-1, *cuts, len(tokens)]))
+    sides = (split_at(clause, "=", "←") for clause in clauses)
+    return {
+        left[0].text
+        for left, *members in sides
+        if members and is_name(left) and left[0].text in (token.text for token in members[-1])
+    }
+
+
 def definition_in(clause: list[Token]) -> tuple[str, Definition] | None:
     """The name and meaning, if the clause is like `r_i = …`, `|H| = …` or `f(x) = …`."""
     left, *members = split_at(clause, "=")
     left = [token for token in left if token.text != "|"] if left and left[0].text == "|" else left
     if not members or not members[-1] or not left or left[0].kind not in ("name", "function"):
         return None
+    members = members[:-1] if members[1:] and spelt(members[-1]) == "0" else members
     match = re.fullmatch(
         r"((?:[_^]\{[^{}]*\}|_\w|\^\(\w\)|\[\w\]|\d|')*)(?:\((.*)\))?", spelt(left[1:])
     )

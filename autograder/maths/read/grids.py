@@ -28,7 +28,10 @@ _ORDER = re.compile(
     r"(?i)\(?(?:with )?(?:rows and columns |rows/columns )?(?:are )?(?:in (?:the )?)?"
     r"\border(?:ed)?:? (?:[a-z]_?\{?\d\}?[, ]+){2,}[a-z]_?\{?\d\}?\)?[.:]?"
 )
-_COLUMNS = re.compile(r"(?mi)^\W*col(?:umn)? ?\d ?[:=]|\[[^][]*;[^][]*\][, ]*\[[^][]*;")
+# Columns side by side, and a confusion table in its less usual layout.
+_COLUMNS = re.compile(
+    r"(?mi)^\W*col(?:umn)? ?\d ?[:=]|\[[^][]*;[^][]*\][, ]*\[[^][]*;|^\| *pred\w* "
+)
 _PLACE = r"[^\W\d_]_?[{(\[]*([\dij])[,\]\[ ]*([\dij])[})\]]*"
 _ENTRY = re.compile(
     rf"((?:{_PLACE}\s*[=≈]\s*)+)([^,;\n]+?)(?=\.\s|\.?\s*(?:[,;\n]|$|\\\\| and | for ))"

@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from typing import Literal
 
 from autograder.maths.read import words
-from autograder.maths.read.naming import is_other_label
 from autograder.maths.read.nouns import other_noun, other_word
-from autograder.maths.read.prompt import Prompt, words_in
+from autograder.maths.read.prompt import WORD, Prompt, words_in
+from autograder.maths.read.quantities import name_of, symbol_of
 from autograder.maths.read.typography import normalise
 from autograder.reading import Unreadable
+
+# What belongs to a boxed answer, of that which is set equal to it.
+Left = Literal["nothing", "name", "side"]
 
 _ANSWER_LINE = re.compile(
     r"(?im)^[ \t>#]*(?:(?:[-*•]|\d\.)[ \t]+)?(?:\\noindent\s*)?"
@@ -23,7 +27,8 @@ _LAYOUT = r"(?:\s|[$&`]|\*\*|\\[][()!,;: ]|\\q?quad|\\\\|\\(?:begin|end)\{\w+\*?
 # What carries an answer on, after a line break or a comma, though it starts like a sentence.
 _CARRIES_ON = re.compile(
     rf"(?i){_LAYOUT}*\(?(?:where|with|here(?! we | I )|or|otherwise|else|unless|except|times|plus"
-    r"|minus|not|multiplied|divided|then|next)\b"
+    r"|minus|not|multiplied|divided|then|next|subject to|such that|s\.t|constraints?)\b"
+    rf"|{_LAYOUT}*="
 )
 _QUALIFIES = re.compile(
     rf"(?i){_LAYOUT}*(?:and|but|if|when|per|in|up to|assuming|provided"
@@ -45,22 +50,18 @@ _BARE_PROSE = re.compile(
 )
 _DELIMITER = re.compile(r"\$\$|```|\\\[|\\\]|\\begin|\\end|[][{}]")
 _OPENING, _CLOSING = ("\\[", "\\begin", "[", "{"), ("\\]", "\\end", "]", "}")
-_BOUND_TO_IT = re.compile(
-    r"(?:[-+*/^_≠√\d]|\\(?:neq?|cdot|times|frac|sqrt|log|ln|exp)[{(]?|[-+*/^_\d][{(]|\}\{)$"
-)
 _DENIED = re.compile(r"\b(?:is|be) not\b|isn't|^\W*(?:half|twice|minus|one (?:might|would))")
 _INTRODUCTION = re.compile(r"[^.\n]{0,40}:\s*$")
-# Neither `d > 2` nor `2d = 2` says that d is 2, so the box is read with such a left side.
-_CLAIM_ON_IT = re.compile(
-    r"(?:^|[$:]|[a-z]{2} ) *([A-Za-z] *(?:\\[gl]eq?|[<>≥≤])|\d+[A-Za-z] *=)[\s$]*$"
-)
+# The mathematics before a box starts after the last of these.
+_BREAK = re.compile(r"[\n⇒•⁃]|[.,;:](?:\s|$)(?![^(\[]*[)\]])|^ *\(?\w[.)] |^[-#>* ]+ |\\\\")
+_RELATION = re.compile(r"[-+]?=(?![^(\[{]*[)\]}])|[≈∝∼←<>≤≥∈](?![^(\[{]*[)\]}])")
 _LAST_WORDS = re.compile(r"(?<![\\\w])(?:([A-Za-z']+) +)?([A-Za-z']{2,})$")
 _NAMED = re.compile(r"(?i)(?<!of )\bthe (?:\w+[ -]){0,2}\w+ is$")
-_LABEL = re.compile(r"(?:^|[a-z]{2}[,:]? |\n) *([^\s=(\[]+(?:[(\[][^=]*[)\]])?) *[=≈]$")
 _MOST_MARKS = 6
+_ONLY_PART = "The box is only part of a formula or claim: box the whole answer."
 
 
-def marked_answers(text: str, prompt: Prompt, has_parts: bool) -> tuple[list[str], str]:
+def marked_answers(text: str, prompt: Prompt, has_parts: bool, left: Left) -> tuple[list[str], str]:
     """Each marked answer, with whatever the text attaches to it; and the text after the last."""
     lines = list(_ANSWER_LINE.finditer(text))
     boxes = list(_BOX.finditer(text))
@@ -78,7 +79,7 @@ def marked_answers(text: str, prompt: Prompt, has_parts: bool) -> tuple[list[str
             marks += _after_label(text, line, end, has_parts)
     for box in boxes:
         if not any(start <= box.start() < end for start, end, _ in marks):
-            marks.append(_boxed(text, box, prompt))
+            marks.append(_boxed(text, box, prompt, left))
     rest = text[max((end for _, end, _ in marks), default=len(text)) :]
     return list(dict.fromkeys(_unboxed(answer) for _, _, answer in marks)), rest
 
@@ -99,6 +100,8 @@ def _after_label(
     if is_below and _MORE_RESULTS.search(re.sub(r"(?im)^.{0,12}check\b.*", "", rest[end:])):
         end = len(rest)
     answer = rest[:end].strip()
+    if label[0].endswith(":") and rest[0] == "-":  # Many write ":-" for a colon.
+        answer = f"- {answer[1:]}"
     if label["open"] and not (label["before"] or label["after"]):  # As in **Answer: 3**.
         opener = label["open"]
         answer = f"{opener}{answer}" if opener[0] != "<" else re.sub(r"</\w+>", "", answer)
@@ -157,7 +160,7 @@ def _leads_to_answer(line: str) -> bool:
     if _DENIED.search(clause) or _is_doubtful(clause):
         return False
     if not (last := _LAST_WORDS.search(line.lower())):
-        return not _BOUND_TO_IT.search(line)
+        return True
     before, word = last[1] or "", last[2]
     if word == "of" and re.search(r"\ban? \w+ of$", line):
         return bool(words.names_for(before))
@@ -169,27 +172,44 @@ def _leads_to_answer(line: str) -> bool:
 
 
 def _other_name(line: str, prompt: Prompt) -> str:
-    """What the words or the label just before a box call it, if that is not what is asked for."""
-    if (label := _LABEL.search(line)) and is_other_label(label[1], prompt):
-        return label[1]
+    """What the words just before a box call it, if that is not what is asked for."""
     if not (named := _NAMED.search(line)):
         return ""
     said = words_in(named[0])
     return other_noun(said, prompt) or other_word(said, prompt)
 
 
-def _boxed(text: str, box: re.Match[str], prompt: Prompt) -> tuple[int, int, str]:
-    line = text[max(box.start() - 60, 0) : box.start()].split("\n")[-1]
-    if not _leads_to_answer(re.sub(rf"^\s*[-*] |(?:{_LAYOUT}|(?<=[a-z ])\}})+$", "", line)):
-        raise Unreadable("The box is only part of a formula or claim: box the whole answer.")
+def _left_side(line: str, kept: Left) -> str:
+    """What a chain that ends in a box says it is: its first member, and its last sign."""
+    prose = [each.end() for each in WORD.finditer(line) if each[0].lower() in words.KNOWN]
+    start = max([0, *prose, *(each.end() for each in _BREAK.finditer(line))])
+    left = line[start:].replace("&", "").strip()
+    signs = [*_RELATION.finditer(left)]
+    if left and not (signs and signs[-1].end() == len(left)):
+        raise Unreadable(_ONLY_PART)
+    first = left[: signs[0].start()] if signs else ""
+    sign = next((each[0] for each in signs if each[0] not in "=≈"), "=")
+    # With one letter, it may do arithmetic on the answer's name. With more, it is a step.
+    letters = set(re.findall(r"[^\W\d_]|∑", re.sub(r"\\[a-z]+|log|ln|exp", "", first)))
+    is_name = len(letters) == 1 or name_of(first).steps or symbol_of(first.strip())
+    is_kept = (kept == "side" and first) or (kept == "name" and is_name)
+    return f"{first}{sign} " if is_kept or sign != "=" else ""
+
+
+def _boxed(text: str, box: re.Match[str], prompt: Prompt, kept: Left) -> tuple[int, int, str]:
+    line = text[max(box.start() - 400, 0) : box.start()].split("\n")[-1]
+    line = re.sub(rf"^\s*[-*] |(?:{_LAYOUT}|(?<=[a-z ])\}}|(?<![^\s$])\{{)+$", "", line)
+    if not _leads_to_answer(line[-60:]):
+        raise Unreadable(_ONLY_PART)
     if name := _other_name(normalise(line), prompt):
         raise Unreadable(f"“{name}” may not be what is asked for.")
+    left = _left_side(normalise(line), kept)
     end = _closing(text, box.end()) + 1
     inside, rest = text[box.end() + 1 : end - 1], text[end:]
     if "\n" in inside:
         inside = f"$${inside.replace('$', '')}$$"
-    if claim := _CLAIM_ON_IT.search(line):
-        inside = f"{claim[1]} {inside}"
+    if not (left.endswith("= ") and _RELATION.search(normalise(inside))):  # It has its own label.
+        inside = left + inside
     gap = re.match(rf"{_LAYOUT}*([.,;]?)", rest)
     assert gap
     following = rest[gap.end() :]

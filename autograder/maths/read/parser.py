@@ -78,7 +78,7 @@ class _Parser(References):
         entry = base.args[0] if base.op == "row" else base
         matrix, *indices = entry.args if entry.op == "entry" else [ONE]
         shape = self.symbols.shapes.get(matrix.name, ()) if indices[1:] else ()
-        is_square = len(set(shape)) == 1 and caret.text == "^"
+        is_square = (len(set(shape)) == 1 or bool(indices[1:] and not shape)) and caret.text == "^"
         if shape and script == "T" and (base is entry or self.suppose()):
             self.take_group()
             turned = self.entry(matrix, indices[::-1])

@@ -64,7 +64,9 @@ def _rules(question: Question) -> _Rules:
         shared = r"(?<!\S)((?:[\w{}]+ *= *){2,})([^,;\n]*[^=,;\n.])(?=[,;\n]|\.?$)"
         yield shared, partial(_for_each, question.parts)
         yield r"(?<=\d)(?: +| *\| *)(?=[^\W\d_](?:_?\w|_\{\w\})? *=(?![^(]*\)))", ", "
-    if stems & {"V", "Q"} and not re.search(r"\b[VQ][_^]", question.symbols.listed()):
+    is_for_one = re.search("π|policy", asking) and "optimal" not in asking
+    is_told_apart = is_for_one or re.search(r"\b[VQ][_^]", question.symbols.listed())
+    if stems & {"V", "Q"} and not is_told_apart:
         yield r"(?<![A-Za-z])([VQ])(?:\*|_\{star\})(?=\([sś])", r"\1"
     if "δ" not in stems:
         yield r"δ(?= ?\w[^δ=]{0,20}(?:\} ?\{|/) ?δ)([^δ]*)δ", r"∂\1∂"

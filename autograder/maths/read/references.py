@@ -66,6 +66,7 @@ class References(Calls):
         inside = self.group()[1:-1]
         if value.op == "symbol" and self.is_array(value):
             is_call = all(t.kind == "number" or self.is_in_subscript(t) for t in inside)
+            is_call |= bool(_PLAIN_NAME.fullmatch(spelt(inside)))
         else:
             is_call = value.op in ("symbol", "entry", "row") and bool(
                 _PLAIN_NAME.fullmatch(spelt(inside))
@@ -237,8 +238,10 @@ class References(Calls):
         quantity = names.spelling(f"{name}({spelt(group[1:-1])})")
         # x(1) may be the least entry, as x_(1) is. But x[1] is not.
         is_ordered = quantity in self.definitions and name in self.symbols.shapes
-        if is_ordered and (group[0].text == "[" or self.suppose("x(1)")):
-            return None if group[0].text == "[" else self.indexed(symbol(name), [self.take_group()])
+        if is_ordered and (group[0].text == "[" or group[0].spaced):
+            return None
+        if is_ordered and self.suppose("x(1)"):
+            return self.indexed(symbol(name), [self.take_group()])
         if token.text in ("E", "Var") and set(name[len(token.text) :]) <= set(spelt(group).upper()):
             # In E_X[X] the subscript says nothing more.
             plain = names.spelling(f"{token.text}({spelt(group[1:-1])})")
@@ -371,6 +374,8 @@ class References(Calls):
             return value
         if spelt(indices[0]) in ("t", "old") and not self.is_known("t") and "t" not in self.locals:
             return self.indexed(value, indices[1:])  # In an update rule, this is the current value.
+        if spelt(indices[0]) in ("t+1", "t-1") and not self.is_known("t") and self.suppose("t"):
+            return self.indexed(value, indices[1:])
         axes = rank(value, self.symbols)
         if [spelt(part) for part in indices] in ([":", "none"], [":"]):
             return value if axes else None

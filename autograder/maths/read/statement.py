@@ -16,6 +16,7 @@ from autograder.maths.read.definitions import (
     defined_in,
     definition_in,
     given_definitions,
+    reassigned_in,
     usual_vectors,
 )
 from autograder.maths.read.functions import FUNCTIONS
@@ -46,6 +47,7 @@ _SEPARATORS = frozenset(
 )
 _DEFINING = frozenset({"where", "with", "let", "here"})
 _LOOSE = "The answer differs from the key, but its words may mean more than was read."
+_CHANGED = "The answer uses a symbol that an earlier step gives a new value."
 _GROUPED = "A comma or a space between two digits may part two values."
 _ASSIGNED = re.compile(r"(?<![\w\\])([A-Za-z]{1,12})(?:_\{?\w+\}?|\[\w\]|\([\w, ]*\))? ?=")
 _LOOPED = re.compile(r"\bfor \(?([\w, ]+?)\)? in\b")
@@ -85,7 +87,7 @@ def _own_names(text: str, stems: frozenset[str]) -> set[str]:
         for name in assigned
         if len(name) > 1 or name not in INDEX_LETTERS | {"e"}
         if name not in REDUCERS and name not in words.KEYWORDS and name.lower() not in words.KNOWN
-        if len(name) == 1 or not (name in FUNCTIONS or stems.issuperset(name))
+        if len(name) == 1 or not (name in FUNCTIONS or stems.union(assigned).issuperset(name))
         if text.count(name) > 1
     } | {name for name in looped if len(name) > 1}
 
@@ -96,10 +98,15 @@ def read_statement(text: str, question: Question, working: str = "") -> Statemen
     definitions = given_definitions(question.symbols)
     if question.vectors:
         definitions = usual_vectors(text, question) | definitions
-    if working:
-        definitions = definitions | defined_in(tokens_of(working, question), tokens, question)
+    caveat, steps = caveat_on(text), tokens_of(working, question) if working else []
+    if steps:
+        definitions = definitions | defined_in(steps, tokens, question)
+    if steps or question.parts:
+        *earlier, last = split_at(tokens, ",", "\n")
+        changed = set().union(*map(reassigned_in, [steps, *earlier])) - {spelt(last[:1])}
+        caveat = _CHANGED if any(token.text in changed for token in last) else caveat
     statement = _Reader(question, Scope(question.symbols, definitions)).statement(tokens)
-    statement.chains[-1].caveat = statement.chains[-1].caveat or caveat_on(text)
+    statement.chains[-1].caveat = statement.chains[-1].caveat or caveat
     return statement
 
 

@@ -203,7 +203,7 @@ _PHRASES = [
     ])),
     (re.compile(r"Id|✓|→|grad|of them|approx|∛|\.shape"), rewrites([
         (r"∛([\d.]+|\w|\([^()]*\))", r"√[3]{\1}"), (r"^\w+\.shape(?= *=)", "shape"),
-        (r"\bId\b", "I"),
+        (r"(?<![A-Za-z])Id\b", "I"),
         (r"(?<=\S)\s*(?:✓|\(approx\w*\.?\))$|^[xz] *→(?= *[(\[⟦])|(?<=\S) +of them\b", ""),
         (r"^(\w\d?)\.grad\b", r"∇_{\1}"), (r"^grad (?=\w\b[^= ]* ?=)", "∇"),
     ])),
