@@ -14,7 +14,6 @@ from autograder.grading.sources import (
     reaches_out,
     rests_on_chance,
 )
-from autograder.grading.stray_code import in_place_of, in_text_of, stray_in
 from autograder.intake.unused import doubt_about_work
 from autograder.model import Outcome, Submission
 from autograder.notebooks import as_module
@@ -30,7 +29,6 @@ class StudentCode:
         given = {f"{name}.py": text.encode() for name, text in assignment.provided_sources.items()}
         # With notebooks as modules; and why any notebook is left out.
         self.files = {name: data for name, data in submission.files.items() if name not in given}
-        self._handed_in = submission.files
         self.faults: dict[str, str] = {}
         for file, module in {q.file: q.module for q in self.settings.questions.values()}.items():
             if file.endswith(".ipynb") and file in self.files:
@@ -72,17 +70,7 @@ class StudentCode:
         return self.is_named(id_) and is_blank(name, self.source_of(id_), template, self._sources)
 
     def doubt_if_blank(self, id_: str) -> str:
-        questions, file = self.settings.questions, self.settings.questions[id_].file
-        ids = (each for each in questions if questions[each].file == file)
-        names = {each: self.settings.function_of(each).partition(".")[0] for each in ids}
-        template = self.reference.modules.template_of(file)
-        code = self.source_of(id_), template, list(names.values()), names[id_]
-        stray = stray_in(*code) or (self.is_variable(id_) and in_place_of(*code))
-        if not stray and file.endswith(".ipynb"):
-            stray = in_text_of(self._handed_in[file], names[id_])
-        if not stray:
-            return doubt_about_work(*self._whole, id_, self.is_variable(id_))
-        return f"This is blank, but {file} has {stray}, which may be meant for it."
+        return doubt_about_work(*self._whole, id_, self.is_variable(id_))
 
     def is_template(self, id_: str) -> bool:
         """Whether its whole file is as it was handed out."""

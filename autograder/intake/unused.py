@@ -1,13 +1,12 @@
-"""Finds what a student wrote that grading never runs, where a question on code has no work.
+"""Accounts for what a student added to the code, where a question on it has no work.
 
-That is a function which no graded one calls, a value which no answer uses, or text in the place
-of the code. Any of these may be the missing work.
+Code is accounted for if it is asked for, helps what is, tries that out, or only looks at data.
+Anything else may be the missing work: a function, a value, or text in the place of the code.
 """
 
 import ast
 import difflib
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -18,16 +17,28 @@ from autograder.assignment.folder import Assignment, contents
 from autograder.intake.answers.notes import is_note, states_a_result
 from autograder.intake.answers.sources import has_headings
 from autograder.intake.answers.traces import PROSE
+from autograder.intake.outline import (
+    Outline,
+    body_of,
+    defined,
+    is_function,
+    names_in,
+    needed_by,
+    not_tied_to,
+)
 from autograder.model import Outcome, Submission
-from autograder.sandbox.salvage import MAX_PARSED_BYTES, is_main_guard, names_set_by, parsed
+from autograder.sandbox.salvage import MAX_PARSED_BYTES
 
 _MAX_LINES = 3000
 _MAX_MODULES = 30
 _TOO_MUCH = "This is blank, but there is too much other code to search for it."
 _ENDS = ast.Return, ast.Raise
 _TEST = re.compile(r"(?i)test|^setup|^teardown")
-# Calls that only show what is there, or set things up.
-_DRAWS = re.compile(r"(?:plt|sns|axe?s?|fig)\b.*|.*\.(?:plot|hist)\b.*")
+# Calls that draw or set things up, whatever they are given; and calls that show what is there.
+_DRAWS_OR_SETS_UP = re.compile(
+    r"(?:plt|sns|axe?s?|fig)\b.*|.*\.(?:plot|hist)\b.*"
+    r"|(?:.*\.)?(?:default_rng|RandomState|time|perf_counter|getLogger|device)"
+)
 _LOOKS = re.compile(
     r"(?:autograder|warnings|drive|os|sys)\..*"
     r"|(?:.*\.)?(?:print|display|head|tail|describe|info|array|allclose|seed|set_\w+)"
@@ -43,242 +54,213 @@ def doubt_about_work(
 ) -> str:
     """Why staff must look for the work on a question that is blank, or that has this failure."""
     try:
-        if failure:
-            return _if_failed(submission, assignment, id_, is_variable, failure)
-        return _if_blank(submission, assignment, id_, is_variable)
+        search = _Search(submission, assignment, id_, is_variable)
+        return search.if_failed(failure) if failure else search.if_blank()
     except (RecursionError, ValueError):  # Code that is too deep, or a number too long, to print.
         return "" if failure else _TOO_MUCH
 
 
-def _if_blank(submission: Submission, assignment: Assignment, id_: str, is_variable: bool) -> str:
-    settings = assignment.settings
-    file, name = settings.questions[id_].file, settings.function_of(id_)
-    code = (each for each in settings.questions if settings.questions[each].is_code)
-    asked = frozenset(part for each in code for part in settings.function_of(each).split("."))
-    given = _handout(assignment.template)
-    own = {
-        path: _as_text(path, content)
-        for path, content in submission.files.items()
-        if path == file or path.endswith(".py")
-    }
-    own = {path: text for path, text in own.items() if text != given.get(path)}
-    if len(own) > _MAX_MODULES or any(len(text) > MAX_PARSED_BYTES for text in own.values()):
-        return _TOO_MUCH
-    found = _unused_function(tuple(own.items()), assignment.template, asked)
-    if not found and (text := own.get(file)):
-        template = given.get(file, "")
-        what = _text_for(name, text, template) or _helper_like(name, text, template, asked)
-        if is_variable and not what:
-            what = _unused_value(text, template, asked, name)
-            what = what or _value_in_text(file, submission.files[file], template, assignment)
-        found = what and f"{file} has {what}"
-    return found and f"This is blank, but {found}, which may be meant for it."
+class _Search:
+    def __init__(
+        self, submission: Submission, assignment: Assignment, id_: str, is_variable: bool
+    ) -> None:
+        self.submission, self.assignment, self.is_variable = submission, assignment, is_variable
+        settings = assignment.settings
+        self.file, self.name = settings.questions[id_].file, settings.function_of(id_)
+        self.code = Outline.of(self.file, submission.files.get(self.file, b""))
+        self.template = _handout(assignment.template).get(self.file, Outline())
+        asked = [
+            (q.file, settings.function_of(i)) for i, q in settings.questions.items() if q.is_code
+        ]
+        self.asked = frozenset(part for _, name in asked for part in name.split("."))
+        here = [name for file, name in asked if file == self.file]
+        # In the order of the questions. A method is asked for with its class.
+        self.asked_here = [name.partition(".")[0] for name in here]
+        self.known = {*here, *self.asked_here, *self.template.functions}
 
-
-def _if_failed(
-    submission: Submission, assignment: Assignment, id_: str, is_variable: bool, failure: Outcome
-) -> str:
-    """What ran may have been only the stub."""
-    file, name = assignment.settings.questions[id_].file, assignment.settings.function_of(id_)
-    text = _as_text(file, submission.files.get(file, b""))
-    template = _handout(assignment.template).get(file, "")
-    found, is_sound = _find(name, text), parsed(text.encode()) is not None
-    if len(found) > 1 and not is_sound:
-        return f"{name} is defined twice, in a file with a syntax error."
-    elsewhere = submission.doubts_if_blank.get(file, "")
-    if is_sound and found and isinstance(last := found[-1], ast.FunctionDef):
-        stub = {ast.dump(each) for node in _find(name, template) for each in _body(node)}
-        steps = list(map(ast.dump, last.body))
-        if len(found) > 1 and stub.issuperset(steps):
-            return f"{name} is defined again further down, and that one is empty."
-        end = next((n for n, each in enumerate(last.body) if isinstance(each, _ENDS)), -1)
-        if steps[end] in stub and not stub.issuperset(steps[end:]):
-            return f"The template's `{ast.unparse(last.body[end])}` stands above other code."
-        if not _has_work(last, stub):
+    def if_failed(self, failure: Outcome) -> str:
+        """What ran may have been only the stub."""
+        name, found = self.name, self.code.find(self.name)
+        is_absent = not found and " does not define " in failure.mistake
+        elsewhere = self.submission.doubts_if_blank.get(self.file, "")
+        if not self.code.is_sound:
+            if len(found) > 1:
+                return f"{name} is defined twice, in a file with a syntax error."
+            if is_absent:
+                return f"{name} may be in a part of {self.file} that cannot be read as Python."
+        elif found and isinstance(last := found[-1], ast.FunctionDef):
+            stub = {ast.dump(each) for node in self.template.find(name) for each in body_of(node)}
+            steps = list(map(ast.dump, last.body))
+            if len(found) > 1 and stub.issuperset(steps):
+                return f"{name} is defined again further down, and that one is empty."
+            end = next((n for n, each in enumerate(last.body) if isinstance(each, _ENDS)), -1)
+            if steps[end] in stub and not stub.issuperset(steps[end:]):
+                return f"The template's `{ast.unparse(last.body[end])}` stands above other code."
             is_nested = any(isinstance(each, ast.FunctionDef) for each in last.body)
-            if elsewhere or is_nested:
+            if (elsewhere or is_nested) and not _has_work(last, stub):
                 return elsewhere or f"The work may be in a function inside {name}."
-    is_absent = not found and " does not define " in failure.mistake
-    if is_absent or "NotImplementedError" in failure.feedback + failure.for_staff:
-        return elsewhere or _if_blank(submission, assignment, id_, is_variable)
-    return ""
+        if is_absent or "NotImplementedError" in failure.feedback + failure.for_staff:
+            return elsewhere or self.if_blank()
+        return ""
+
+    def if_blank(self) -> str:
+        given, files = _handout(self.assignment.template), self.submission.files
+        paths = (path for path in files if path == self.file or path.endswith(".py"))
+        outlines = ((path, Outline.of(path, files[path])) for path in paths)
+        own = {path: code for path, code in outlines if code != given.get(path)}
+        if len(own) > _MAX_MODULES or any(len(e.text) > MAX_PARSED_BYTES for e in own.values()):
+            return _TOO_MUCH
+        found = _unused_function(tuple(own.items()), self.assignment.template, self.asked)
+        if not found and self.file in own and (what := next(self._suspects(), "")):
+            found = f"{self.file} has {what}"
+        return found and f"This is blank, but {found}, which may be meant for it."
+
+    def _suspects(self) -> Iterator[str]:
+        added = self.code.added_to(self.template)
+        functions = [each for each in added if is_function(each)]
+        steps = [each for each in added if not is_function(each)]
+        yield from self._text_in_its_place()
+        yield from self._functions_like_it()
+        for each in not_tied_to(self.known, functions):
+            yield from defined(each)
+        for each in self._values(steps) if self.is_variable else self._calculations(steps):
+            yield f"`{ast.unparse(each).splitlines()[0][:60]}`"
+        if self.is_variable and self.file.endswith(notebooks.SUFFIX):
+            yield from self._values_in_text()
+
+    def _functions_like_it(self) -> Iterator[str]:
+        """A student may do the job under a like name or with the same arguments, and use that."""
+        stubs = self.template.find(self.name)
+        counts = {len(each.args.args) for each in stubs if isinstance(each, ast.FunctionDef)}
+        wanted = self.name.lower().split(".")
+        for name, node in self.code.functions.items():
+            owner, _, last = name.rpartition(".")
+            # A constructor can stand in only for a method of its own class.
+            if name in self.known or (last.startswith("__") and owner.lower() != wanted[0]):
+                continue
+            has_its_shape = isinstance(node, ast.FunctionDef) and len(node.args.args) in counts
+            is_named_alike = difflib.get_close_matches(last.lower(), wanted, cutoff=0.7)
+            if is_named_alike or (has_its_shape and _gives_a_result(last, node)):
+                yield name
+
+    def _calculations(self, steps: list[ast.stmt]) -> Iterator[ast.stmt]:
+        """For a function: those that neither try one out nor serve an answer or the template."""
+        given = {name for each in self.template.script for name in defined(each)}
+        needed = needed_by(self.asked | given, [self.code])
+        for each in not_tied_to({*self.code.functions, *self.template.functions}, steps):
+            # One operation on the template's data, such as `n = len(X)`, is only a look at it.
+            is_work = _operations(each) > bool(names_in(each) & given) and not self._only_looks(
+                each
+            )
+            if is_work and defined(each) and needed.isdisjoint(defined(each)):
+                yield each
+
+    def _values(self, steps: list[ast.stmt]) -> Iterator[ast.stmt]:
+        """For a variable: those that no other answer needs, and any worked out in its place."""
+        blank = self.name
+        needed, place = needed_by(self.asked - {blank}, [self.code]), self._place()
+        for each in steps:
+            if isinstance(each, (ast.Expr, ast.Assert)):
+                is_idle = not self._only_looks(each)
+            else:
+                names = set(defined(each)) - {blank}
+                is_idle = bool(names) and needed.isdisjoint(names)
+            is_due = each in place and _operations(each)
+            if is_idle or is_due or re.search(rf"\W{blank}\W* = ", ast.unparse(each)):
+                yield each
+
+    def _place(self) -> set[ast.stmt]:
+        """What stands between the answers before the variable and those after it."""
+        asked, blank, place = self.asked_here, self.name.partition(".")[0], set[ast.stmt]()
+        earlier, later = set(asked[: asked.index(blank)]), set(asked) - {blank}
+        for each in self.code.script:
+            if not earlier.isdisjoint(names := defined(each)):
+                place.clear()
+            elif not later.isdisjoint(names):
+                break
+            elif blank not in names:
+                place.add(each)
+        return place
+
+    def _only_looks(self, statement: ast.stmt) -> bool:
+        nodes = list(ast.walk(statement))
+        calls = [ast.unparse(each.func) for each in nodes if isinstance(each, ast.Call)]
+        if isinstance(statement, ast.Assert) or (calls and _DRAWS_OR_SETS_UP.fullmatch(calls[0])):
+            return True
+        is_sum = any(isinstance(each, (ast.BinOp, ast.Compare)) for each in nodes)
+        return not is_sum and all(each in self.asked or _LOOKS.fullmatch(each) for each in calls)
+
+    def _values_in_text(self) -> Iterator[str]:
+        """A notebook's cells that state a value, and are no part of a written answer."""
+        ids = [id_ for id_, each in self.assignment.settings.questions.items() if not each.is_code]
+        is_answer, given = False, set(self.template.text.splitlines())
+        for cell in notebooks.read_cells(self.file, self.submission.files[self.file]):
+            is_answer = cell.kind != "code" and (is_answer or has_headings(cell.source, ids))
+            own = "\n".join(line for line in cell.source.splitlines() if f"# {line}" not in given)
+            if cell.kind != "code" and not is_answer and states_a_result(own):
+                yield f"a value in the text of cell {cell.number}"
+
+    def _text_in_its_place(self) -> Iterator[str]:
+        """A comment, string or cell of text that defines it, or is more than a note by its stub."""
+        lines, given = self.code.text.splitlines(), self.template.text.splitlines()
+        known, last = set(map(str.strip, given)), self.name.rpartition(".")[2]
+        found = {
+            e.strip() for passage in PROSE.findall(self.code.text) for e in passage.splitlines()
+        }
+
+        def prose(some: list[str]) -> str:
+            typed = (line.strip() for line in some if line.strip() not in known)
+            return "\n".join(e if e in found else "".join(PROSE.findall(e)) for e in typed)
+
+        if re.search(rf"(?m)^[# \t`\"']*(?:(?:def|class) +{last}\b|{last} *=)", prose(lines)):
+            yield f"{last} in text that is not run"
+        for stub in self.template.find(self.name)[:1]:
+            start, end = stub.lineno - 1 + bool(body_of(stub)), stub.end_lineno or 0
+            changes = difflib.SequenceMatcher(None, given, lines[:_MAX_LINES]).get_opcodes()
+            for _, old, old_end, new, new_end in changes:
+                if old <= end and old_end >= start:
+                    typed = prose(lines[new:new_end]).strip()
+                    is_brief = typed.count(" ") < 8 and not states_a_result(typed)
+                    if re.search(r"\w[(\[]|\breturn\b", typed) or not (is_brief or is_note(typed)):
+                        yield "text in its place"
 
 
 @lru_cache(maxsize=4)  # A student has several blanks.
-def _unused_function(own: tuple[tuple[str, str], ...], folder: Path, asked: frozenset[str]) -> str:
-    """A test returns nothing, so it cannot stand for a function that is asked for."""
-    given = _given_functions(folder)
-    parts = [(path, *part) for path, text in own for part in _parts(_statements(text))]
+def _unused_function(
+    own: tuple[tuple[str, Outline], ...], folder: Path, asked: frozenset[str]
+) -> str:
+    """One in any of the student's files that has a result, and that no graded code calls."""
+    given = {name for e in _handout(folder).values() for name, node in e.parts if body_of(node)}
     roots = asked | {name for name in given if not re.match("main|test", name)}
-    known = given | _reached(roots, [part[1:] for part in parts])
-    for path, name, node in parts:
-        if name not in known and not _TEST.search(name) and _has_a_result(node):
-            return f"{path} has {name}"
+    known = given | needed_by(roots, (code for _, code in own))
+    for path, code in own:
+        for name, node in code.parts:
+            if name not in known and _gives_a_result(name, node):
+                return f"{path} has {name}"
     return ""
 
 
-def _helper_like(blank: str, text: str, template: str, asked: frozenset[str]) -> str:
-    """A student may do the job in a helper with the same arguments, and leave the stub."""
-    counts = {len(e.args.args) for e in _find(blank, template) if isinstance(e, ast.FunctionDef)}
-    known = asked | {name for name, _ in _parts(_statements(template))}
-    for name, node in _parts(_statements(text)):
-        is_own = name not in known and not _TEST.search(name) and _has_a_result(node)
-        if is_own and isinstance(node, ast.FunctionDef) and len(node.args.args) in counts:
-            return name
-    return ""
-
-
-def _unused_value(text: str, template: str, asked: frozenset[str], blank: str) -> str:
-    statements, given = _statements(text), set(map(ast.dump, _statements(template)))
-    used = _reached(asked - {blank}, list(_parts(statements))) - {blank}
-    for each in statements:
-        if ast.dump(each) in given or isinstance(each, (ast.FunctionDef, ast.ClassDef)):
-            continue
-        if isinstance(each, (ast.Expr, ast.Assert)):
-            is_idle = not _only_looks(each, asked)
-        else:
-            is_idle = bool(names := set(names_set_by(each)) - {blank}) and used.isdisjoint(names)
-        if is_idle or re.search(rf"\W{blank}\W* = ", ast.unparse(each)):
-            return f"`{ast.unparse(each).splitlines()[0][:60]}`"
-    return ""
-
-
-def _value_in_text(file: str, content: bytes, template: str, assignment: Assignment) -> str:
-    """A notebook's cell that states a value, and is no part of a written answer."""
-    ids = [id_ for id_, each in assignment.settings.questions.items() if not each.is_code]
-    is_answer, given = False, set(template.splitlines())
-    for cell in notebooks.read_cells(file, content) if file.endswith(notebooks.SUFFIX) else ():
-        is_answer = cell.kind != "code" and (is_answer or has_headings(cell.source, ids))
-        own = "\n".join(line for line in cell.source.splitlines() if f"# {line}" not in given)
-        if cell.kind != "code" and not is_answer and states_a_result(own):
-            return f"a value in the text of cell {cell.number}"
-    return ""
-
-
-def _text_for(blank: str, text: str, template: str) -> str:
-    """A comment, string or cell of text that defines it, or is more than a note beside its stub."""
-    lines, given = text.splitlines()[:_MAX_LINES], template.splitlines()
-    known, last = set(map(str.strip, given)), blank.rpartition(".")[2]
-
-    def prose(some: list[str], within: str) -> str:
-        found = {line.strip() for each in PROSE.findall(within) for line in each.splitlines()}
-        typed = (line.strip() for line in some if line.strip() not in known)
-        return "\n".join(e if e in found else "".join(PROSE.findall(e)) for e in typed)
-
-    if re.search(rf"(?m)^[#\s`\"']*(?:(?:def|class) +{last}\b|{last} *=)", prose(lines, text)):
-        return f"{last} in text that is not run"
-    for stub in _find(blank, template)[:1]:
-        start, end = stub.lineno - 1, stub.end_lineno or 0
-        is_function = isinstance(stub, (ast.FunctionDef, ast.ClassDef))
-        changes = difflib.SequenceMatcher(None, given, lines).get_opcodes()
-        for _, old, old_end, new, new_end in changes:
-            if old <= end and old_end >= start + is_function:
-                typed = prose(lines[new:new_end], text).strip()
-                is_plain = is_note(typed) or (typed.count(" ") < 8 and not states_a_result(typed))
-                if re.search(r"\w[(\[]|\breturn\b", typed) or not is_plain:
-                    return "text in its place"
-    return ""
-
-
-def _reached(roots: frozenset[str], parts: list[tuple[str, ast.stmt]]) -> set[str]:
-    unread = defaultdict(list)
-    for name, node in parts:
-        unread[name].append(node)
-    reached, waiting = set(roots), list(roots)
-    while waiting:
-        new = {name for node in unread.pop(waiting.pop(), ()) for name in _used_by(node)} - reached
-        reached |= new
-        waiting += new
-    return reached
-
-
-def _used_by(statement: ast.stmt) -> set[str]:
-    """Without a function's own variables, and without what a class's methods use."""
-    if isinstance(statement, ast.ClassDef):
-        rest = (each for each in statement.body if not isinstance(each, ast.FunctionDef))
-        nodes = [node for each in (*statement.bases, *rest) for node in ast.walk(each)]
-    else:
-        nodes = list(ast.walk(statement))
-    names = {each.id for each in nodes if isinstance(each, ast.Name)}
-    if isinstance(statement, ast.FunctionDef):
-        names -= {e.id for e in nodes if isinstance(e, ast.Name) and isinstance(e.ctx, ast.Store)}
-        names -= {each.arg for each in nodes if isinstance(each, ast.arg)}
-    names |= {each.name for each in nodes if isinstance(each, ast.alias)}
-    return names | {each.attr for each in nodes if isinstance(each, ast.Attribute)}
-
-
-def _parts(statements: list[ast.stmt]) -> Iterator[tuple[str, ast.stmt]]:
-    """What each name stands for. A method that is called unnamed goes with its class."""
-    for each in statements:
-        yield from ((name, each) for name in names_set_by(each) if not is_main_guard(each))
-        for method in each.body if isinstance(each, ast.ClassDef) else ():
-            if isinstance(method, ast.FunctionDef) and isinstance(each, ast.ClassDef):
-                is_unnamed = re.fullmatch(r"__\w+__|forward", method.name)
-                yield each.name if is_unnamed else method.name, method
-
-
-def _has_work(function: ast.FunctionDef, stub: set[str]) -> bool:
-    """Whether the student's own statements use an argument, as `return 0` does not."""
-    arguments = {each.arg for each in ast.walk(function.args) if isinstance(each, ast.arg)}
-    own = (e for e in function.body if not (isinstance(e, ast.FunctionDef) or ast.dump(e) in stub))
-    names = {each.id for step in own for each in ast.walk(step) if isinstance(each, ast.Name)}
-    return bool(names & arguments if arguments else names)
-
-
-def _has_a_result(node: ast.stmt) -> bool:
-    if not isinstance(node, ast.FunctionDef):
-        return isinstance(node, ast.ClassDef) or isinstance(vars(node).get("value"), ast.Lambda)
-    return any(
+def _gives_a_result(name: str, node: ast.stmt) -> bool:
+    """A test gives none, so it cannot stand for a function that is asked for."""
+    if _TEST.search(name) or not is_function(node):
+        return False
+    return not isinstance(node, ast.FunctionDef) or any(
         (isinstance(each, (ast.Return, ast.Yield)) and each.value)
         or (isinstance(each, (ast.Attribute, ast.Subscript)) and isinstance(each.ctx, ast.Store))
         for each in ast.walk(node)
     )
 
 
-def _only_looks(statement: ast.stmt, asked: frozenset[str]) -> bool:
-    calls = [ast.unparse(each.func) for each in ast.walk(statement) if isinstance(each, ast.Call)]
-    if calls and _DRAWS.fullmatch(calls[0]):
-        return True
-    is_sum = any(isinstance(each, (ast.BinOp, ast.Compare)) for each in ast.walk(statement))
-    is_plain = all(each in asked or _LOOKS.fullmatch(each) for each in calls)
-    return isinstance(statement, ast.Assert) or (is_plain and not is_sum)
+def _operations(statement: ast.stmt) -> int:
+    return sum(isinstance(each, (ast.Call, ast.BinOp)) for each in ast.walk(statement))
 
 
-def _find(name: str, text: str) -> list[ast.stmt]:
-    """The statements that define a function, a variable, or a method such as `Tree.fit`."""
-    within, found = _statements(text), []
-    for part in name.split("."):
-        found = [each for each in within if part in names_set_by(each)]
-        within = [inner for each in found for inner in _body(each)]
-    return found
-
-
-def _body(node: ast.stmt) -> list[ast.stmt]:
-    return node.body if isinstance(node, (ast.FunctionDef, ast.ClassDef)) else []
-
-
-def _statements(text: str) -> list[ast.stmt]:
-    """Without imports, but for those that rename. Of a faulty file, only its functions' names."""
-    if (tree := parsed(text.encode())) is None:
-        names = re.findall(r"(?m)^\s{0,9}def +(\w+)", text[:MAX_PARSED_BYTES])
-        tree = parsed("".join(f"def {name}(): return 0\n" for name in names).encode())
-    return [
-        each
-        for each in (tree.body if tree else ())
-        if not isinstance(each, ast.Import)
-        and (not isinstance(each, ast.ImportFrom) or any(alias.asname for alias in each.names))
-    ]
-
-
-def _as_text(path: str, content: bytes) -> str:
-    """A module, or a notebook as one, with all that is not run in it as comments."""
-    if not (content and path.endswith(notebooks.SUFFIX)):
-        return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    lines = []
-    for cell in notebooks.read_cells(path, content):
-        is_run = cell.kind == "code" and any(code := notebooks.python_of(cell.source))
-        lines += code if is_run else [f"# {line}" for line in cell.source.splitlines() if line]
-    return "\n".join(lines).encode(errors="replace").decode()
+def _has_work(function: ast.FunctionDef, stub: set[str]) -> bool:
+    """Whether the student's own statements use an argument, as `return 0` does not."""
+    arguments = {each.arg for each in ast.walk(function.args) if isinstance(each, ast.arg)}
+    own = (e for e in function.body if not (isinstance(e, ast.FunctionDef) or ast.dump(e) in stub))
+    names = {name for step in own for name in names_in(step)}
+    return bool(names & arguments if arguments else names)
 
 
 def read_ahead(assignment: Assignment) -> None:
@@ -287,16 +269,10 @@ def read_ahead(assignment: Assignment) -> None:
 
 
 @lru_cache(maxsize=4)
-def _handout(folder: Path) -> dict[str, str]:
-    texts = {}
+def _handout(folder: Path) -> dict[str, Outline]:
+    outlines = {}
     for path, content in contents(folder).items():
         if path.endswith((".py", notebooks.SUFFIX)):
             with suppress(notebooks.InvalidNotebook):
-                texts[path] = _as_text(path, content)
-    return texts
-
-
-@lru_cache(maxsize=4)
-def _given_functions(folder: Path) -> set[str]:
-    parts = (part for text in _handout(folder).values() for part in _parts(_statements(text)))
-    return {name for name, node in parts if isinstance(node, (ast.FunctionDef, ast.ClassDef))}
+                outlines[path] = Outline.of(path, content)
+    return outlines

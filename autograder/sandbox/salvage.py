@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
+from textwrap import dedent
 
 from autograder.sandbox.protocol import CELL
 
@@ -62,7 +63,8 @@ def _one_import_each(statements: Iterator[ast.stmt | Broken]) -> Iterator[ast.st
 
 
 def _split(source: str, filename: str, above: int) -> Iterator[ast.stmt | Broken]:
-    for text in (source, source.translate(_PASTED_SPACES)):
+    # Pasting may also indent the whole file.
+    for text in (source, dedent(source.translate(_PASTED_SPACES))):
         if not isinstance(whole := _parse(text, filename, above), Broken):
             yield from whole
             return
@@ -208,6 +210,6 @@ def parsed(source: bytes) -> ast.Module | None:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return ast.parse(source.decode("utf-8-sig", "replace"))
+            return ast.parse(dedent(source.decode("utf-8-sig", "replace").replace("\r\n", "\n")))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None

@@ -1,6 +1,7 @@
 """One class holds every kind of faulty code, and is graded once."""
 
 import re
+from textwrap import indent
 
 import pytest
 
@@ -179,6 +180,7 @@ OTHERS = {
     "syntax_error": SOLUTION.replace("    predictions =", "    predictions = ("),
     "open_docstring": SOLUTION.replace("    predictions =", '    """Oops\n    predictions ='),
     "indented_def": SOLUTION.replace("def evaluate(", " def evaluate("),
+    "all_indented": indent(SOLUTION, "  ").replace("\n", "\r\n"),
     "late_helper_not_text": {"cv.py": evaluate_that("import helper"), "helper.py": b"# caf\xe9"},
     "typo_after_a_hidden_failure": evaluate_that(f"if {IS_HIDDEN}: return 0").replace(
         "    errors, alpha = ", "    errors, alpha = oops + "
@@ -305,6 +307,10 @@ def test_a_failure_goes_to_staff_if_only_the_definitions_were_run(results):
 
 def test_a_misplaced_def_spares_the_function_above(results):
     assert results.points("indented_def") == without("evaluate")
+
+
+def test_a_file_that_is_indented_as_a_whole_is_graded(results):
+    assert results.points("all_indented") == without()
 
 
 def test_an_undecodable_helper_goes_to_staff_whenever_it_is_imported(results):

@@ -6,7 +6,6 @@ import re
 import pytest
 
 from autograder.assignment.folder import Assignment
-from autograder.grading.stray_code import in_place_of, in_text_of, stray_in
 from autograder.intake import read_submission
 from autograder.intake.answers import read_answers, tex_template
 from tests.course.small_course import rows_of, write
@@ -300,45 +299,6 @@ def test_a_blank_function_waits_while_another_file_may_hold_code(tmp_path, tree,
     assert ("cv.py" in submission.doubts | submission.doubts_if_blank) == is_in_doubt
 
 
-@pytest.mark.parametrize(
-    ("added", "stray"),
-    [
-        ("def getFolds(X): ...\ndef evaluate(X): return getFolds(X)", "getFolds"),
-        ("def split(X): ...", "split"),
-        (
-            "def split(X): ...\nif __name__ == '__main__':\n    print(split(X), evaluate(X))",
-            "split",
-        ),
-        ("split = lambda X: X", "split"),
-        ("rows = np.arange(9) % 3\nprint(rows)", "rows"),
-        ("def split(X): ...\ndef evaluate(X): return split(X)", ""),
-        ("def test_it(): assert evaluate(1)\nSEED = 3\nnp.random.seed(SEED)", ""),
-        ("A = np.eye(2)\nB = A + 1\nprint(evaluate(B))", ""),
-    ],
-)
-def test_a_blank_function_waits_unless_the_modules_code_is_accounted_for(added, stray):
-    template = (BUNDLED.template / "cv.py").read_bytes()
-    source = template + added.encode()
-    assert stray_in(source, template, ["get_fold", "evaluate"], "get_fold") == stray
-
-
-@pytest.mark.parametrize(
-    ("source", "stray"),
-    [
-        ("a = f(1)\nb = ...\nmine = a.mean()\nc = 2", "`mine = a.mean()`"),
-        ("a = f(1)\na.mean()\nc = 2", "`a.mean()`"),
-        ("data.head()\na = f(1)\na\nb = ...\nc = 2\nprint(c + 1)", ""),
-    ],
-)
-def test_a_blank_variable_waits_if_something_is_worked_out_in_its_place(source, stray):
-    assert in_place_of(source.encode(), b"a = b = c = ...", ["a", "b", "c"], "b") == stray
-
-
-def test_code_in_a_cell_of_text_is_found():
-    content = notebook(("markdown", "Set `a`."), ("raw", "b = a.mean()")).encode()
-    assert (in_text_of(content, "a"), in_text_of(content, "b")) == ("", "a raw cell")
-
-
 def test_work_in_the_wrong_place_waits_in_grading_and_is_named_in_the_check(tmp_path):
     mean = "def mean(values):\n    return sum(values) / len(values)\n"
     students = {
@@ -349,6 +309,7 @@ def test_work_in_the_wrong_place_waits_in_grading_and_is_named_in_the_check(tmp_
         "package": {"homework.py": "from .mine import mean", "mine.py": "mean = len"},
         "unused": {"homework.py": "def mean(v): ...\ndef avg(v):\n    return mean(v) or sum(v)"},
         "unreached": {"homework.py": mean.replace(":", ":\n    raise NotImplementedError")},
+        "a_path": {"homework.py": "/Users/ada/homework.py"},
         "late": {"answers.md": "## slope\n## slope.why\n2x-2a, as the inner slope is constant."},
         "skipped": {"answers.md": "## slope\n## slope.why\nUnsure"},
     }

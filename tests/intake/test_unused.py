@@ -7,7 +7,8 @@ import pytest
 from autograder.assignment.folder import Assignment
 from autograder.intake.unused import doubt_about_work
 from autograder.model import Outcome, Submission
-from tests.intake.test_answer_sources import notebook
+from tests.course.small_course import write
+from tests.intake.test_answer_sources import BUNDLED, notebook
 from tests.maths.marking import ROOT
 
 WEATHER = Assignment.load(ROOT / "examples/weather")
@@ -16,6 +17,7 @@ BLANK = [
     for each in json.loads((WEATHER.template / "lab.ipynb").read_text())["cells"]
 ]
 MEANS, ANOMALIES, PLOT, END = 5, 7, 9, len(BLANK)
+MAIN = "if __name__ == '__main__':\n    "
 STUB = BLANK[ANOMALIES][1]
 
 
@@ -38,6 +40,8 @@ def doubt(id_, place, cell, failure=None, **modules):
         (END, "def centred(t):\n    return t\nprint(", "centred"),
         (ANOMALIES, STUB.replace(":", ":\n    # return table - table.mean()"), "text in its place"),
         (END, "%%writefile a.py\ndef anomalies(table):\n    return table", "not run"),
+        (END, "gap = clean.celsius - clean.celsius.mean()", "`gap = "),
+        (END, "n = len(readings)\nfig, ax = plt.subplots()", ""),
         (ANOMALIES, f"{STUB}  # did not get to this", ""),
         (END, "def test_it():\n    assert anomalies(readings).size", ""),
         (PLOT, "def f(t, k):\n    return t / k\ndef plot_station(t, s):\n    f(t, 2).plot()", ""),
@@ -47,6 +51,52 @@ def doubt(id_, place, cell, failure=None, **modules):
 def test_a_blank_function(place, cell, found):
     said = doubt("anomalies", place, cell)
     assert found in said if found else not said
+
+
+@pytest.mark.parametrize(
+    ("added", "found"),
+    [
+        ("def getFolds(X): ...\ndef evaluate(X): return getFolds(X)", "getFolds"),
+        ("def split(X): ...", "split"),
+        (f"def split(X): ...\n{MAIN}print(split(X), evaluate(X))", "split"),
+        (f"{MAIN}def split(X): return X", "split"),
+        ("split = lambda X: X", "split"),
+        ("rows = np.arange(9) % 3\nprint(rows)", "`rows = "),
+        ("def split(X): ...\ndef evaluate(X): return split(X)", ""),
+        ("def test_it(): assert evaluate(1)\nSEED = 3\nnp.random.seed(SEED)", ""),
+        ("A = np.eye(2)\nB = A + 1\nprint(evaluate(B))", ""),
+        ("rng = np.random.default_rng(0)", ""),
+    ],
+)
+def test_a_blank_function_of_a_module(added, found):
+    submission = Submission({"cv.py": (BUNDLED.template / "cv.py").read_bytes() + added.encode()})
+    said = doubt_about_work(submission, BUNDLED, "get_fold", False)
+    assert f"has {found}" in said if found else not said
+
+
+@pytest.mark.parametrize(
+    ("added", "found"),
+    [
+        ("    def __init__(self, X): self.mean = X.mean()", "Scaler.__init__"),
+        ("def fit(self, X): self.mean = X.mean()", "fit"),
+        ("    def __init__(self): self.mean = None", ""),
+    ],
+)
+def test_a_blank_method(tmp_path, added, found):
+    stub = "class Scaler:\n    def fit(self, X): ...\n"
+    section = {"questions": {"fit": {"points": 1, "file": "a.py", "function": "Scaler.fit"}}}
+    tree = {
+        "grading.yaml": json.dumps(
+            {"format": 1, "title": "A", "seed": 1, "sections": {"a": section}}
+        ),
+        "student_template": {"a.py": stub},
+        "reference": {"graders": {"test_a.py": ""}},
+    }
+    assignment = Assignment.load(write(tmp_path, tree))
+    said = doubt_about_work(
+        Submission({"a.py": f"{stub}{added}".encode()}), assignment, "fit", False
+    )
+    assert f"has {found}," in said if found else not said
 
 
 def test_a_helper_module_is_searched_too():
@@ -60,7 +110,10 @@ def test_a_helper_module_is_searched_too():
         (END, "clean.groupby('station').rain.mean()", True),
         (END, "mine = [3, 4, 5]", True),
         (END, ("markdown", "They come to 3, 4 and 5."), True),
+        (END, ("raw", "means = clean.mean()"), True),
         (MEANS, "means = ...  # 3", True),
+        (MEANS, "means = ...\nclean.describe()", True),
+        (MEANS, "clean\nmeans = ...", False),
         (MEANS, "readings.means = readings.mean()", True),
         (END, "readings.head()\nprint(clean.shape)\nplt.plot(readings.rain * 2)", False),
         (3, "known = readings.celsius.notna()\nclean = readings[known]", False),
