@@ -22,6 +22,8 @@ _WORK = re.compile(r"(?!(conftest|setup)\.py)\w.*\.(py|ipynb)|answers\W.*", re.I
 
 def default_root(submissions: Sequence[Path]) -> Path:
     here = Path.cwd()
+    if _is_students_copy() and (handout := handout_around(here)):
+        return handout
     if not (here / SETTINGS_FILE).is_file():
         return bundled_root()
     if here == ENGINE.parent or (not submissions and (here / CHECKS).is_dir()):
@@ -43,7 +45,7 @@ def handout_around(work: Path) -> Path | None:
     folders = work.resolve(), *work.resolve().parents
     handouts = (each for each in folders if (each / SETTINGS_FILE).is_file())
     found = next((each for each in handouts if (each / CHECKS).is_dir()), None)
-    if not (ENGINE / "blank").is_dir():
+    if _is_students_copy():
         return found
     if found and not (Path.cwd() / SETTINGS_FILE).is_file():
         raise StaffError(f"This is part of the handout in {found}. Run the command there.")
@@ -56,6 +58,10 @@ def mark_as_own(folder: Path) -> None:
         with suppress(OSError):
             (folder / _MARK).unlink(missing_ok=True)
             (folder / _MARK).write_bytes(_identity_of(folder))
+
+
+def _is_students_copy() -> bool:
+    return not (ENGINE / "blank").is_dir()
 
 
 def _is_marked(folder: Path) -> bool:

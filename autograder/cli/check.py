@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("work", default=".", type=options.EXISTING, metavar="[DIR]")
+@click.argument("work", default=".", type=options.EXISTING, metavar="[PATH]")
 @options.only_option
 @click.option("--watch", is_flag=True, help="Check again on each save, until Ctrl-C.")
 @options.assignment_option

@@ -41,6 +41,9 @@ def choose_assignment(
     if root and submissions and assignment.root == Path.cwd():
         mark_as_own(root)
     if for_staff and assignment.is_handout:
-        raise StaffError(f"{assignment.root} is a handout, which serves `autograder check` alone.")
+        raise StaffError(
+            f"{assignment.root} is a handout, and this command needs the staff's assignment. "
+            "To check your own work, run `autograder check`."
+        )
     click.echo(f"Assignment: {assignment.settings.title} ({assignment.root})", err=True)
     return assignment

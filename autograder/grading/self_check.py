@@ -22,10 +22,10 @@ Checker = Callable[[Path], Scorecard]
 
 def with_checker(assignment: Assignment, use: Callable[[Checker], T]) -> T:
     def start(runner: "Runner") -> T:
-        from autograder.intake import read_submission
+        from autograder.intake.matching import read_own_work
 
         def check(work: Path) -> Scorecard:
-            result = runner.grade(whole(assignment, read_submission(work, assignment)))
+            result = runner.grade(whole(assignment, read_own_work(work, assignment)))
             result = replace(result, notes=(*_note_on_versions(assignment), *result.notes))
             return Scorecard.of(result, assignment.questions)
 

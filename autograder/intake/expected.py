@@ -125,6 +125,13 @@ class Expected:
         """Whether its name is an expected one, or that of the same work in LaTeX or a notebook."""
         return bool(self._names.fullmatch(file.name))
 
+    def stands_for(self, file: File, wanted: ExpectedFile) -> bool:
+        """By its name or, if that is no expected one, by its type."""
+        if not self.names(file):
+            return wanted.may_be(file)
+        as_asked = file.stem + PurePosixPath(wanted.name).suffix
+        return wanted.is_named_by(file) or bool(wanted.name_pattern.fullmatch(as_asked))
+
     @cached_property
     def parts(self) -> set[str]:
         """What the template's own files and folders are called. No student is."""

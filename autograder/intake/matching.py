@@ -64,6 +64,26 @@ def read_submission(path: Path, assignment: Assignment) -> Submission:
     return match_files(root_of(path, expected), expected)
 
 
+def read_own_work(path: Path, assignment: Assignment) -> Submission:
+    """For a student's own check, in which a lone file brings the other files that are asked for."""
+    expected = Expected(assignment)
+    if not (beside := _asked_for_beside(path, expected)):
+        return read_submission(path, assignment)
+    paths = [each.absolute() for each in (path, *beside)]
+    nodes = {node.name: node for each in paths for node in with_what_it_names(each, expected)}
+    nodes |= {each.name: on_disk(str(each)) for each in paths}  # Even if one withholds another.
+    return match_files(Folder(path.name, list(nodes.values())), expected)
+
+
+def _asked_for_beside(path: Path, expected: Expected) -> list[Path]:
+    if not path.is_file() or not isinstance(file := on_disk(str(path)), File) or file.is_archive:
+        return []
+    others = [each for each in expected.files if not expected.stands_for(file, each)]
+    names = [each.base_name for each in others]
+    names += (f"{each.stem}.tex" for each in others if not each.is_code)
+    return [each for each in map(path.with_name, names) if each.is_file()]
+
+
 def root_of(path: Path, expected: Expected) -> Node:
     if not path.exists():
         raise StaffError(f"There is no file or folder {path}.")

@@ -141,6 +141,21 @@ def test_written_answers_are_read_but_not_judged(home, scripts):
     assert "Not checked here: 8 points" in done.stdout
 
 
+@pytest.mark.parametrize("name", ["cv.py", "mine.py"])
+def test_a_lone_file_is_checked_with_the_answers_beside_it(home, scripts, name):
+    write(home, {name: SOLUTION, "answers.md": "## vc.plane\n3\n"})
+    done = run(scripts / "autograder", "check", name, "--only=cv", "--only=vc", cwd=home)
+    assert re.search(r"read  vc.plane +Read as: 3", done.stdout)
+    assert re.search(r"pass  get_fold", done.stdout)
+
+
+@pytest.mark.parametrize("work", [".", "cv.py"])
+def test_grade_in_a_handout_points_to_check(home, scripts, work):
+    done = run(scripts / "autograder", "grade", work, cwd=home)
+    assert done.returncode
+    assert re.search(r"is a handout.*`autograder check`", done.stderr)
+
+
 def test_answers_may_be_typed_in_the_latex_template(home, scripts):
     tex = (home / "answers.tex").read_text()
     typed = re.sub(r"(?s)(\{vc\.plane\}.*?)(?=\\\w*section)", r"\g<1>$3$\n", tex, count=1)
