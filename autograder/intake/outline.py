@@ -78,9 +78,10 @@ class Outline:
 
 def needed_by(roots: Collection[str], files: Iterable[Outline]) -> set[str]:
     """These names, and all that they use."""
-    return _reached(
-        roots, (([name], _used_by(node)) for each in files for name, node in each.parts)
-    )
+    names = defaultdict(list)
+    for name, node in (part for each in files for part in each.parts):
+        names[node].append(name)
+    return _reached(roots, ((names[node], _used_by(node)) for node in names))
 
 
 def not_tied_to(roots: Collection[str], statements: list[ast.stmt]) -> list[ast.stmt]:
