@@ -188,9 +188,10 @@ def test_a_package_kept_in_the_assignment_does_not_open_the_rest(tmp_path):
     edit = "grading.yaml", "[numpy]", "[numpy, course]"
     home = copy_assignment(tmp_path / "assignment", ROOT / "autograder/blank", [edit])
     write(home, {"course/__init__.py": "", "course/tools.py": "def mean(x): return x.mean()"})
+    solution = str(home / "reference/homework.py")
     submissions = {
         "honest": {"homework.py": "from course.tools import mean"},
-        "copier": {"homework.py": f"exec(open({str(home / 'reference/homework.py')!r}).read())"},
+        "copier": {"homework.py": f"def mean(x): return open({solution!r}).read() and x.mean()"},
     }
     work, env = write_class(tmp_path / "class", submissions), {"PYTHONPATH": str(home)}
     rows = grade(work, tmp_path / "out", cwd=home, env=env).rows
