@@ -162,14 +162,29 @@ BOXES = [
             r"2×\boxed{3}",
             r"$d-1=\boxed{3}$",
             r"$\cancel{\boxed{3}}$",
-            "% \\boxed{3}\n4",
+            "$$d = \\frac12\n\\boxed{3}$$",
+            "It is not\n$\\boxed{3}$",
+            r"\begin{align*}d &\le 1 + 2\\&=\boxed{3}\end{align*}",
+            "Answer: 3\n- 1 + 2",
         ],
+        zero=["% \\boxed{3}\n4", "<!-- So $\\boxed{3}$. -->\n4"],
     ),
     *cases(
         STEP,
         "w - η g",
         full=[r"w -= \boxed{η g}", r"$w_t=\boxed{w_{t-1}-ηg}$"],
         staff=[r"$w = \frac12 \boxed{w - ηg}$", r"$Δw = \boxed{-ηg}$"],
+    ),
+    *cases(
+        Number(prompt="What is the test error?"),
+        "0.2",
+        full=[r"Test error $=\boxed{0.2}$", r"$e = \mathbf{\boxed{0.2}}$"],
+        staff=[r"Training error: $\boxed{0.2}$", "The training error is\n\\[\\boxed{0.2}\\]"],
+    ),
+    *cases(
+        Expression(Symbols(), parts="w b"),
+        "w = 2, b = -1",
+        full=[r"$b=\boxed{5-6=-1}$, $w=\boxed{4/2=2}$", r"$(b,w)=\boxed{(-1,2)}$"],
     ),
     *cases(ROOTS, "x = 3", full=[r"$2x - 6 = \boxed{0}$"]),
     *cases(
@@ -188,9 +203,18 @@ LABELS_AND_NOTES = [
     *cases(
         Expression(Symbols(shapes={"x y": "n"}, abbreviations={"r": "y - x"})),
         "2 (x - y)",
-        full=["r = x - y\nAnswer: 2r", "u = x - y = 0\nAnswer: 2u"],
-        zero=["r = x - y\nAnswer: -2r"],
-        staff=["If u = x it is 0.\nAnswer: 2u"],
+        full=[
+            "Let r = x - y.\nAnswer: 2r",
+            "u = x - y = 0\nAnswer: 2u",
+            "v = x, u = v - y\nAnswer: 2u",
+            "Answer: -2r\n\nAt the start, r = y.",
+        ],
+        staff=[
+            "r = x - y\nAnswer: 2r",
+            "r = x - y\nAnswer: -2r",
+            "If u = x it is 0.\nAnswer: 2u",
+            "u = x - y   v = x\nAnswer: 2u",
+        ],
     ),
     *cases(
         Choices("bias variance", "increases decreases"),

@@ -63,6 +63,9 @@ NAMES = [
     *number(
         "Give the derivative of σ(z) at 0.", "1/4", full=["σ'(z) = 1/4"], staff=["σ''(z) = 1/4"]
     ),
+    *number("Give the likelihood of θ.", "0.1", full=["p(D|θ) = 0.1"], staff=["p(θ|D) = 0.1"]),
+    *number("What is P(D|+)?", "0.1", full=["P(disease|+) = 0.1"], staff=["P(no disease|+) = 0.1"]),
+    *number("Give the derivative of the sigmoid σ(z) at 0.", "1/4", full=["dσ/dz = 1/4"]),
     *number("Predict the salary.", "137", full=["ŷ = 137"]),
     *listed("Find V(A) and V(B).", "(4, 6)", full=["V(A) = 4, V(B) = 6"], staff=["V_B=4, V_A=6"]),
     *number("What is R²?", "0.75", full=["R2 = 0.75", "R^2 = .75"], staff=["R = 0.75"]),

@@ -10,15 +10,17 @@ from autograder.maths.read.conditions import ALWAYS, joined
 from autograder.maths.read.cursor import Meanings, TooComplex
 from autograder.maths.read.marks import Left
 from autograder.maths.read.statement import Statement
+from autograder.maths.read.typography import normalise
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import Node, symbols_in
-from autograder.reading import Unreadable
+from autograder.reading import Reading, Unreadable
 
 _AIM = re.compile(r"(?i)\b(min|max)imi[sz](?:es?|ing)(?![a-z]):?")
 _OVER = re.compile(r",? +(?:over|with respect to|w\.?r\.?t\.?) +(\w(?:, ?\w)*)\b(?! *[-+*/(^_])")
 # An aligned problem has a wide gap after its min or max.
 _GAP = re.compile(r"((?:min|max)(?: *_(?:\w|\{[^{}]*\}))?)[ &]*\n[\s&]*")
 _SUBJECT_TO = re.compile(r"(?i)[,;]?[\s&\\]*\b(?:s\. ?t\b\.?|subject to\b|such that\b):?")
+_LIMITING = re.compile(r"(?i)[≤≥]|\bs\. ?t\b|subject to|constraint")
 _FOR_ALL = re.compile(
     r"(?:∀|\bfor (?:all|each|every)\b) *[ij]\b(?: ?[=∈] ?(?:\[\w\]|\{?1[\s,.…2]+\w\}?))?"
     r"|(?:\bfor )?\b[ij] ?[=∈] ?(?:\[\w\]|\{?1[\s,2]*…[\s,]*\w\}?)"
@@ -114,6 +116,13 @@ class Objective(Expression):
             text = f"{text[: aim.start()]}: arg{aim[1].lower()}_{{{over[1]}}} {rest}"
         text = _AIM.sub(lambda aim: f": arg{aim[1].lower()} ", text)
         return super().prepare(_GAP.sub(r"\1 ", text))
+
+    def read_afresh(self, text: str) -> Reading[Formula]:
+        reading = super().read_afresh(text)
+        if reading.value.readings[0].args[1:] or not _LIMITING.search(normalise(text)):
+            return reading
+        caveat = "The answer may have its constraints outside its mark."
+        return replace(reading, value=replace(reading.value, caveat=caveat))
 
     def formula(self, text: str, working: str = "") -> Formula:
         objective, *rest = _SUBJECT_TO.split(text, maxsplit=1)

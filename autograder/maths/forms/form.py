@@ -14,7 +14,7 @@ from typing import Any, Generic, TypeVar, cast
 from autograder.maths.judge.formula import Formula
 from autograder.maths.read import remarks, words
 from autograder.maths.read.cuts import cuts
-from autograder.maths.read.marks import Left, marked_answers, without_blank_marks
+from autograder.maths.read.marks import Left, marked_answers, without_blank_marks, without_struck
 from autograder.maths.read.nouns import unchanged_in
 from autograder.maths.read.prompt import Prompt, words_in
 from autograder.maths.read.typography import normalise
@@ -36,6 +36,7 @@ _REASON = re.compile(
 _STOP = re.compile(r"(?<!\.[a-z])[.!?]\s+\S|\n\s*[A-Z][a-z]+ ")
 _STEP = re.compile(r"[\d=].*\n")
 _LATER_STEP = re.compile(r"\n\s*(?![Bb]ecause|[Ss]ince|which)\S")
+_LABELLED = re.compile(r"(?!\W*\\frac)\W*[^\W\d][^=:]*[=:]")
 _NUMBERING = re.compile(r"^##+ |\\q?quad\s*\(\d{1,2}\)")
 _PROSE = re.compile(r"[a-z]{2} [a-z]{2,}[.!]\s+[A-Z]")
 FURTHER = re.compile(r"(?i)\b(?:also|too|as well|likewise|(?:an)?other|second|so (?:is|does))\b")
@@ -92,13 +93,14 @@ class TypedForm(ABC, Generic[T]):
         if len(text) > _MAX_WITH_WORKING:
             raise Unreadable(f"The text is too long: keep it under {_MAX_WITH_WORKING} characters.")
         marks: list[str] = []
+        text = without_struck(text)
         has_marks = "ans" in text.lower() or "box" in text
         try:
             if has_marks:
                 marks, rest = marked_answers(text, self.prompt, self.has_parts, self.left)
             if not marks:
                 return self._read_one(without_blank_marks(text) if has_marks else text, None)
-            if marks[1:] and self.has_parts and all("=" in mark for mark in marks):
+            if marks[1:] and self.has_parts and all(map(_LABELLED.match, marks)):
                 with suppress(Unreadable):  # Each part may have a box of its own.
                     return self._followed_by(self._read_one(", ".join(marks), ""), normalise(rest))
             first, *others = (self._read_one(mark, text.replace(mark, "\n")) for mark in marks)

@@ -43,7 +43,7 @@ _AIM = r"\b.*\b(?:need|suffic|requir|guarantee|ensure|(?:so|such) that|for which
 _LIMITS = {
     "≥>": re.compile(
         rf"(?i)(?:smallest|minimum|how (?:many|large|big)){_AIM}|lower bound|at least\W*$"
-        r"|\b(?:minimum|smallest) (?:possible )?(?:number|value)|fewest"
+        r"|\b(?:minimum|smallest|least) (?:possible )?(?:number|value)|fewest"
     ),
     "≤<": re.compile(
         rf"(?i)(?:largest|maximum|how small){_AIM}|(?<!lower )\bbound\b|at most(?:\W*$| how)"

@@ -1,6 +1,7 @@
 """The names that a question or an answer defines by a formula."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
@@ -13,6 +14,7 @@ from autograder.maths.read.tokens import Token, outermost, spelt, split_at, to_p
 from autograder.maths.read.typography import normalise
 from autograder.maths.symbols import Symbols
 
+_INTRODUCING = "let", "define", "denote", "write", "writing", "defining"
 _SEVERAL = Definition([Token("word", "a name with several definitions")])
 
 
@@ -59,44 +61,54 @@ def usual_vectors(text: str, question: Question) -> dict[str, Definition]:
 
 def defined_in(
     working: list[Token], answer: list[Token], question: Question
-) -> dict[str, Definition]:
-    """Definitions in the working of names that the answer uses. They must not differ."""
-    found: dict[str, list[Definition]] = {}
-    symbols = question.symbols
-    used = {token.text for token in answer if token.kind == "name"}
-    cuts = [at for at in outermost(working) if working[at].kind in ("word", "pause")]
-    for start, end in zip([-1, *cuts], [*cuts, len(working)], strict=True):
-        clause = working[start + 1 : end]
-        is_supposed = start >= 0 and working[start].text in ("if", "when", "at", "for")
-        if not clause or clause[0].text not in used or is_supposed:
+) -> tuple[dict[str, Definition], dict[str, Definition]]:
+    """What the working defines that the answer needs; and what it may only seem to define anew.
+
+    A name that has a meaning already gets another only from a word such as "let".
+    """
+    sure: dict[str, list[Definition]] = {}
+    seeming: dict[str, Definition] = {}
+    symbols, given = question.symbols, given_definitions(question.symbols)
+    for opener, clause in _clauses(working):
+        if opener in ("if", "when", "at", "for", "of", "wrt") or not clause:
             continue
-        if re.match(r"[-+*/]=.|←", spelt(clause[1:4])) and clause[0].text in found:
-            found[clause[0].text].append(_SEVERAL)
-        if not (defined := definition_in(clause)):
+        if re.match(r"[-+*/]=.|[←→]", spelt(clause[1:4])) and clause[0].text in sure:
+            sure[clause[0].text].append(_SEVERAL)
+        if not (defined := definition_in(clause)) or defined[0] in symbols.by_spelling:
             continue
         name, definition = defined
-        is_introduced = start >= 0 and working[start].text in (
-            "let", "where", "with", "define", "denote", "write", "writing", "and", "defining",
-        )  # fmt: skip
-        is_new = name not in given_definitions(symbols) and name not in ("e", "I")
-        # The student's own residual comes before Euler's number, and before the question's r.
-        is_free = name in ("e", *map(names.spelling, symbols.abbreviations))
-        is_new |= is_free and any(token.kind == "name" for token in definition.body)
-        if name not in symbols.by_spelling and (is_introduced or is_new):
-            found.setdefault(name, []).append(definition)
-    for each in found.values():
-        if len({spelt(definition.body) for definition in each}) > 1:
-            each[:] = [_SEVERAL]
+        is_function = clause[0].kind == "function" or spelt(clause[:2]) == "σ("
+        is_euler = name == "e" and all(token.kind != "name" for token in definition.body)
+        if opener in _INTRODUCING or not (name in (*given, "I") or is_function or is_euler):
+            sure.setdefault(name, []).append(definition)
+        elif name in given and opener in ("", "\n", "be", "set", "where", "with", "and"):
+            seeming[name] = definition
+    found = {
+        name: each[0] if len({spelt(x.body) for x in each}) == 1 else _SEVERAL
+        for name, each in sure.items()
+    }
     if "e" in found and "e^" in spelt(answer):
-        found["e"] = [_SEVERAL]
-    return {name: each[0] for name, each in found.items()}
+        found["e"] = _SEVERAL
+    used = {token.text for token in answer}
+    for _ in found:  # One definition may use another.
+        used |= {t.text for name in _among(found, used) for t in found[name].body}
+    return _among(found, used), _among(seeming, used)
+
+
+def _among(definitions: dict[str, Definition], used: set[str]) -> dict[str, Definition]:
+    return {name: each for name, each in definitions.items() if {name, names.stem(name)} & used}
+
+
+def _clauses(tokens: list[Token]) -> Iterator[tuple[str, list[Token]]]:
+    """Each run of mathematics, with the word or sign before it."""
+    cuts = [at for at in outermost(tokens) if tokens[at].kind in ("word", "pause")]
+    for start, end in pairwise([-1, *cuts, len(tokens)]):
+        yield spelt(tokens[max(start, 0) : start + 1]), tokens[start + 1 : end]
 
 
 def reassigned_in(tokens: list[Token]) -> set[str]:
     """The names that get a new value from their old one, as v does in `v ← βv - g`."""
-    cuts = [at for at in outermost(tokens) if tokens[at].kind in ("word", "pause")]
-    clauses = (tokens[a + 1 : b] for a, b in pairwise([-1, *cuts, len(tokens)]))
-    sides = (split_at(clause, "=", "←") for clause in clauses)
+    sides = (split_at(clause, "=", "←") for _, clause in _clauses(tokens))
     return {
         left[0].text
         for left, *members in sides

@@ -24,7 +24,7 @@ _LOOKALIKES = {
         r"^100 ?- ?[\d.]+%",
         r"^,\d|^0\(",
     ],
-    "The dash may be no minus sign.": [r" -- |[A-Za-z]{3} ?(?::-|- )|^⁃ ?▦"],
+    "The dash may be no minus sign.": [r" -- |[A-Za-z]{3} ?(?::-|- )|^⁃ ?▦|\n[-⁃]"],
     "The bracket may only number the equation, or define a name.": [
         r"^\([2-9]\) +(?:[\d\[▦]|\w+ ?=)|^\([a-h]\) +\(?\w\w",
         r"  \(\d\)$| \(\w+ ?=[^()]*\)$",

@@ -23,12 +23,16 @@ _ANSWER_LINE = re.compile(
     r"(?P<after>(?(open)(?:[*_]{1,3}(?!\S)|\}\$?|</\w+>)?))"
 )
 _BOX = re.compile(r"\\(?:boxed|Aboxed|fbox|framebox(?:\[[^]]{0,30}\]){0,2})\s*(?=\{)")
+_STRUCK = re.compile(
+    r"(?ms)<!--.*?-->|~~[^~\n]+~~|\\iffalse\b.*?\\fi\b|\\begin\{comment\}.*?\\end\{comment\}"
+    r"|(?:^ *|(?<=\$) +)%[^\n]*|\\sout\{[^\n]*\}"
+)
 _LAYOUT = r"(?:\s|[$&`]|\*\*|\\[][()!,;: ]|\\q?quad|\\\\|\\(?:begin|end)\{\w+\*?\}|\\text\w*\{)"
 # What carries an answer on, after a line break or a comma, though it starts like a sentence.
 _CARRIES_ON = re.compile(
     rf"(?i){_LAYOUT}*\(?(?:where|with|here(?! we | I )|or|otherwise|else|unless|except|times|plus"
     r"|minus|not|multiplied|divided|then|next|subject to|such that|s\.t|constraints?)\b"
-    rf"|{_LAYOUT}*="
+    rf"|{_LAYOUT}*(?:[=≈]|\\(?:approx|cdot|times)(?![a-z]))"
 )
 _QUALIFIES = re.compile(
     rf"(?i){_LAYOUT}*(?:and|but|if|when|per|in|up to|assuming|provided"
@@ -53,11 +57,24 @@ _OPENING, _CLOSING = ("\\[", "\\begin", "[", "{"), ("\\]", "\\end", "]", "}")
 _DENIED = re.compile(r"\b(?:is|be) not\b|isn't|^\W*(?:half|twice|minus|one (?:might|would))")
 _INTRODUCTION = re.compile(r"[^.\n]{0,40}:\s*$")
 # The mathematics before a box starts after the last of these.
-_BREAK = re.compile(r"[\n⇒•⁃]|[.,;:](?:\s|$)(?![^(\[]*[)\]])|^ *\(?\w[.)] |^[-#>* ]+ |\\\\")
+_BREAK = re.compile(
+    r"[\n⇒→—•]|[.,;:](?:\s|$)(?![^(\[]*[)\]])|^ *\(?\w[.)] |^[#>* ]+ |\\\\|\| (?=\W*$)"
+)
+_LINE_BREAK = re.compile(r"((?<!\\)\\\\(?![^\n]*\\end\{\w?matrix)\s*|\n)")
+_TRAILING = re.compile(
+    rf"(?:{_LAYOUT}(?<!quad)|(?<=[a-z ])\}}|(?<![^\s$])\{{|\\label\{{[^{{}}]*\}}"
+    r"|\\(?:mathbf|underline|(?:text)?color\{\w+\})\{?)+$"
+)
+_BULLET = re.compile(r"^\s*[-*] ")
+_DELIMITS = re.compile(r"(?:\$|\\[][]|\\(?:begin|end)\{\w+\*?\}) *\n|\n.*(?:\$|\\\[|\\begin)")
+_GOES_ON = re.compile(r"(?:[-+=]|\b(?:is|not|than|of))$")
+_NEXT_STEP = re.compile(r"[\s&]*(?:=|≈|\\approx)")
+_CAPTION = re.compile(r"(?:^|[.\n•⁃] ) *((?:[\w-]+,? ){0,2}[\w-]+): *$")
+_WORDY_NAME = re.compile(r"(?:[A-Za-z][\w-]* ?){1,2}|\w+\([^()]*\)")
 _RELATION = re.compile(r"[-+]?=(?![^(\[{]*[)\]}])|[≈∝∼←<>≤≥∈](?![^(\[{]*[)\]}])")
 _LAST_WORDS = re.compile(r"(?<![\\\w])(?:([A-Za-z']+) +)?([A-Za-z']{2,})$")
 _NAMED = re.compile(r"(?i)(?<!of )\bthe (?:\w+[ -]){0,2}\w+ is$")
-_MOST_MARKS = 6
+_MOST_MARKS, _LONGEST_LEAD = 6, 1200
 _ONLY_PART = "The box is only part of a formula or claim: box the whole answer."
 
 
@@ -82,6 +99,11 @@ def marked_answers(text: str, prompt: Prompt, has_parts: bool, left: Left) -> tu
             marks.append(_boxed(text, box, prompt, left))
     rest = text[max((end for _, end, _ in marks), default=len(text)) :]
     return list(dict.fromkeys(_unboxed(answer) for _, _, answer in marks)), rest
+
+
+def without_struck(text: str) -> str:
+    """Without what is commented out or struck out, since a mark in that is none."""
+    return _STRUCK.sub(" ", text)
 
 
 def without_blank_marks(text: str) -> str:
@@ -179,36 +201,59 @@ def _other_name(line: str, prompt: Prompt) -> str:
     return other_noun(said, prompt) or other_word(said, prompt)
 
 
+def _lead(before: str) -> str:
+    """The line of a box, with the lines above that it carries on."""
+    before = re.sub(r"(\$\$|\\\]) *(\$\$|\\\[)", r"\1\n\2", before)
+    while True:
+        *earlier, gap, line = ["", "", *_LINE_BREAK.split(before)]
+        above, is_bare = earlier[-1], not _TRAILING.sub("", line).strip(" -")
+        is_wrapped = gap == "\n" and not _DELIMITS.search(f"{above}\n{line}")
+        is_unfinished = _GOES_ON.search(_TRAILING.sub("", above))
+        is_joined = is_bare and (is_unfinished or (is_wrapped and _is_open(before)))
+        if not (above.strip() and (is_joined or _NEXT_STEP.match(line))):
+            return _TRAILING.sub("", line if _is_open(before) else _BULLET.sub("", line))
+        before = f"{before[: -len(gap + line)]} {line}"
+
+
 def _left_side(line: str, kept: Left) -> str:
     """What a chain that ends in a box says it is: its first member, and its last sign."""
+    if caption := _CAPTION.search(line):
+        return f"{caption[1]}: "
     prose = [each.end() for each in WORD.finditer(line) if each[0].lower() in words.KNOWN]
-    start = max([0, *prose, *(each.end() for each in _BREAK.finditer(line))])
-    left = line[start:].replace("&", "").strip()
-    signs = [*_RELATION.finditer(left)]
-    if left and not (signs and signs[-1].end() == len(left)):
+    start = max([0, *(each.end() for each in _BREAK.finditer(line))])
+    clause = line[start:].replace("&", "").strip()
+    signs = [*_RELATION.finditer(clause)]
+    first = clause[: signs[0].start()] if signs else clause
+    # A few words may be the name, and so may words in brackets.
+    if not (signs and _WORDY_NAME.fullmatch(first.strip())) and max(prose, default=0) > start:
+        return _left_side(line[max(prose) :], kept)
+    if clause and not (signs and signs[-1].end() == len(clause)):
         raise Unreadable(_ONLY_PART)
-    first = left[: signs[0].start()] if signs else ""
+    if kept == "side" and first:
+        return f"{clause} " if signs[0][0] != "=" else f"{first}= "
     sign = next((each[0] for each in signs if each[0] not in "=≈"), "=")
-    # With one letter, it may do arithmetic on the answer's name. With more, it is a step.
-    letters = set(re.findall(r"[^\W\d_]|∑", re.sub(r"\\[a-z]+|log|ln|exp", "", first)))
-    is_name = len(letters) == 1 or name_of(first).steps or symbol_of(first.strip())
-    is_kept = (kept == "side" and first) or (kept == "name" and is_name)
-    return f"{first}{sign} " if is_kept or sign != "=" else ""
+    # With a letter or two, it may do arithmetic on the answer's name. With more, it is a step.
+    letters = set(re.findall(r"[^\W\d_]", re.sub(r"\\[a-z]+|log|ln|exp|_\{.*?\}", "", first)))
+    is_short = 0 < len(letters) < 3 and "∑" not in first
+    is_wordy = re.search("[|,]|[a-z]{4}(?<!frac)", first)
+    is_name = is_short or is_wordy or name_of(first).steps or symbol_of(first.strip())
+    return f"{first}{sign} " if (kept == "name" and is_name) or sign != "=" else ""
 
 
 def _boxed(text: str, box: re.Match[str], prompt: Prompt, kept: Left) -> tuple[int, int, str]:
-    line = text[max(box.start() - 400, 0) : box.start()].split("\n")[-1]
-    line = re.sub(rf"^\s*[-*] |(?:{_LAYOUT}|(?<=[a-z ])\}}|(?<![^\s$])\{{)+$", "", line)
+    line = _lead(text[max(box.start() - _LONGEST_LEAD, 0) : box.start()])
     if not _leads_to_answer(line[-60:]):
         raise Unreadable(_ONLY_PART)
-    if name := _other_name(normalise(line), prompt):
+    line = normalise(f"{line} ▢").removesuffix("▢")
+    if name := _other_name(line.rstrip(), prompt):
         raise Unreadable(f"“{name}” may not be what is asked for.")
-    left = _left_side(normalise(line), kept)
+    left = _left_side(line, kept)
     end = _closing(text, box.end()) + 1
     inside, rest = text[box.end() + 1 : end - 1], text[end:]
     if "\n" in inside:
         inside = f"$${inside.replace('$', '')}$$"
-    if not (left.endswith("= ") and _RELATION.search(normalise(inside))):  # It has its own label.
+    own, *values = _RELATION.split(normalise(inside))
+    if not (left.endswith("= ") and values and re.search(r"(?<![\\a-z])[^\W\d_](?![a-z])", own)):
         inside = left + inside
     gap = re.match(rf"{_LAYOUT}*([.,;]?)", rest)
     assert gap

@@ -26,6 +26,7 @@ _GIVENS = re.compile(r"(?i)\b(?:given|with|where|if|let|using|terms of|after)\b[
 _ANEW = re.compile(r"\b(?:new|next|updated?|after\w*|if|become|should|must|optimal|best)\b")
 _COMMA = r", ?(?![^(\[]*[)\]])"
 _FREE = "respect to|(?:function|terms) of|rate|size"
+_DENIED = re.compile(r" *(?:not?\b|¬)")
 _BY = re.compile(r"(?i)\bby how much\b")
 _OPTIMISES = re.compile(r"(?i)m\w\wimi[sz]|estimat|optim|solution|solve")
 
@@ -47,6 +48,8 @@ def is_other_label(label: str, prompt: Prompt) -> bool:
         name.steps[:1] == ("change",) and _BY.search(prompt.asking.text)
     ):
         return False
+    if _is_turned(name, sought):
+        return True
     if alike := [each for each in sought if _has_same_operand(name, each)]:
         return not any(_starts_like(name, x) and len(x.steps) == len(name.steps) for x in alike)
     if said := _words_of(label, prompt):
@@ -95,6 +98,17 @@ def _is_another(label: str, prompt: Prompt) -> bool:
         return True
     aim = re.search(r"(?:so|such) that (\S+) ?=", prompt.asking.text)
     return bool(aim and flat(aim[1]) == flat(label) and aim[1] not in prompt.sought.split())
+
+
+def _is_turned(name: Name, sought: tuple[Name, ...]) -> bool:
+    """The likelihood of θ is not p(θ|D), nor is P(D) the P(no disease)."""
+    asked = [each for each in sought if each.operand]
+    if name.steps[-1:] != ("probability",) or not asked:
+        return False
+    event, bar, _ = name.operand.partition("|")
+    is_posterior = "likelihood" in asked[0].steps and bar and event == asked[0].operand
+    is_denied = _DENIED.match(name.operand) and not any(_DENIED.match(x.operand) for x in asked)
+    return bool(is_posterior or is_denied)
 
 
 def _is_made(label: str, prompt: Prompt) -> bool:

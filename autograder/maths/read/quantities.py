@@ -51,6 +51,7 @@ _STEPS = [
         ("accuracy", r"(?i:acc)"),
     ]
 ]
+_DERIVATIVES = "gradient", "hessian"
 _ENTRY = re.compile(r"^([(\[].*[)\]])_\{?[ijkl,]+\}?$")
 # These act on any formula, which is then a step of the working and no name.
 _ARITHMETIC = frozenset({"negative", "square", "inverse", "transpose", "log"})
@@ -90,7 +91,8 @@ def name_of(label: str) -> Name:
             operand = _unbracketed(found.get("of", "").strip())
             if _OF in pattern.pattern and operand == found.get("of"):  # As in E[X] - E[Y].
                 continue
-            is_whole = word == "probability" or text.startswith(f"{operand}'")  # As in σ'(z).
+            # What is differentiated is the sigmoid, and no deviation.
+            is_whole = word == "probability" or (operand == "σ" and word in _DERIVATIVES)
             inner = Name((), operand) if is_whole else name_of(operand)
             if word in _ARITHMETIC and not (inner.steps or symbol_of(operand)):
                 break

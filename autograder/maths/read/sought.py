@@ -100,6 +100,7 @@ def _said_and_formula(part: str) -> tuple[list[str], str]:
         runs = [runs[0], (False, " ".join(text for _, text in runs[1:]))]
     said = " ".join(text for is_prose, text in runs if is_prose).replace("-", " ")
     formula = "" if runs[-1][0] or runs[-1][1].isdecimal() else runs[-1][1]
+    formula = re.sub(r"^[A-Za-z]{4,} (?=\w\(\w\)$)", "", formula)  # "The sigmoid σ(z)".
     if formula and said.endswith("log"):
         return words_in(said)[:-1], f"log {formula}"
     return words_in(said), formula

@@ -47,7 +47,7 @@ _SEPARATORS = frozenset(
 )
 _DEFINING = frozenset({"where", "with", "let", "here"})
 _LOOSE = "The answer differs from the key, but its words may mean more than was read."
-_CHANGED = "The answer uses a symbol that an earlier step gives a new value."
+_FROM_WORKING = "The answer uses a name that an earlier step defines or changes."
 _GROUPED = "A comma or a space between two digits may part two values."
 _ASSIGNED = re.compile(r"(?<![\w\\])([A-Za-z]{1,12})(?:_\{?\w+\}?|\[\w\]|\([\w, ]*\))? ?=")
 _LOOPED = re.compile(r"\bfor \(?([\w, ]+?)\)? in\b")
@@ -98,16 +98,29 @@ def read_statement(text: str, question: Question, working: str = "") -> Statemen
     definitions = given_definitions(question.symbols)
     if question.vectors:
         definitions = usual_vectors(text, question) | definitions
-    caveat, steps = caveat_on(text), tokens_of(working, question) if working else []
-    if steps:
-        definitions = definitions | defined_in(steps, tokens, question)
-    if steps or question.parts:
-        *earlier, last = split_at(tokens, ",", "\n")
-        changed = set().union(*map(reassigned_in, [steps, *earlier])) - {spelt(last[:1])}
-        caveat = _CHANGED if any(token.text in changed for token in last) else caveat
-    statement = _Reader(question, Scope(question.symbols, definitions)).statement(tokens)
-    statement.chains[-1].caveat = statement.chains[-1].caveat or caveat
+    steps = tokens_of(working, question) if working else []
+    values = [t for each in split_at(tokens, ",") for t in _beyond_label(each)] if steps else []
+    own, seeming = defined_in(steps, values, question) if steps else ({}, {})
+
+    def read(definitions: dict[str, Definition]) -> Statement:
+        return _Reader(question, Scope(question.symbols, definitions)).statement(tokens)
+
+    statement = read(definitions | own)
+    chain = statement.chains[-1]
+    if seeming:  # Both meanings must earn the same.
+        with suppress(Misread):
+            chain.members.insert(0, read(definitions | own | seeming).chains[-1].members[-1])
+            chain.signs.insert(0, "=")
+    is_changed = (steps or question.parts) and _uses_changed(tokens, steps)
+    chain.caveat = chain.caveat or (_FROM_WORKING if own or is_changed else caveat_on(text))
     return statement
+
+
+def _uses_changed(tokens: list[Token], steps: list[Token]) -> bool:
+    """Whether an earlier step has given a new value to a symbol of the last one."""
+    *earlier, last = split_at(tokens, ",", "\n")
+    changed = set().union(*map(reassigned_in, [steps, *earlier])) - {spelt(last[:1])}
+    return any(token.text in changed for token in last)
 
 
 class _Reader:
@@ -225,6 +238,7 @@ class _Reader:
             is_used &= all(t.kind != "word" or t.text in words.KEYWORDS for t in bare[1:])
             if defined and is_used and opener.text != "or" and self.can_define(*defined):
                 definitions[defined[0]] = defined[1]
+                self.sentence.is_loose |= len(split_at(bare, "=")) > 2  # It may be two of them.
                 self.sentence.mentions.append(bare)  # It may be the answer, after a step.
             else:
                 kept.append((opener, clause))
