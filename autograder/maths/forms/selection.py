@@ -36,6 +36,7 @@ _CANNOT_TELL = (
 )
 _FRAME = re.compile(r"^(?:[\s$*]|\\boxed\{|\\text\w*\{)+|[\s$*}.]+$")
 _MARKUP = re.compile(r"[*_=\\<✓✔☑☒Ⓐ-ⓩ]")
+_ALIAS = re.compile(r"^(.{4,}) \(([a-z]{4,})\)$")
 _EVERY = re.compile(r"(?i)\b(?:all|both|true)\b")
 _RANGE = re.compile(r"(?<!\S)\w[~:]\w(?![^\s,.])")
 _SCOPES = frozenset({"all", "none", "except", "but", "∅"})
@@ -100,6 +101,9 @@ class Selection(TypedForm[Selected]):
             for name, texts in self.wordings.items()
             for text in ([texts] if isinstance(texts, str) else texts)
         }
+        # Either half of "the L1 penalty (lasso)" names it.
+        halves = [(x, b) for a, b in found.items() for pair in _ALIAS.findall(a) for x in pair]
+        found = {a: b for a, b in halves if [x for x, _ in halves].count(a) == 1} | found
         # The words that the question has too may be left off: "L1" for "the L1 penalty".
         common = "|".join(sorted({"the", "an?", *self.prompt.said, *self.prompt.words}))
         short = [re.sub(rf"^(?:the|an?) | (?:{common})$", "", text) for text in found]

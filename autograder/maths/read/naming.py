@@ -26,7 +26,7 @@ _GIVENS = re.compile(r"(?i)\b(?:given|with|where|if|let|using|terms of|after)\b[
 _ANEW = re.compile(r"\b(?:new|next|updated?|after\w*|if|become|should|must|optimal|best)\b")
 _COMMA = r", ?(?![^(\[]*[)\]])"
 _FREE = "respect to|(?:function|terms) of|rate|size"
-_DENIED = re.compile(r" *(?:not?\b|¬)")
+_DENIED = re.compile(r" *(?:\bnot?\b|¬)")
 _BY = re.compile(r"(?i)\bby how much\b")
 _OPTIMISES = re.compile(r"(?i)m\w\wimi[sz]|estimat|optim|solution|solve")
 
@@ -48,7 +48,7 @@ def is_other_label(label: str, prompt: Prompt) -> bool:
         name.steps[:1] == ("change",) and _BY.search(prompt.asking.text)
     ):
         return False
-    if _is_turned(name, sought):
+    if _is_turned(name, prompt):
         return True
     if alike := [each for each in sought if _has_same_operand(name, each)]:
         return not any(_starts_like(name, x) and len(x.steps) == len(name.steps) for x in alike)
@@ -100,14 +100,14 @@ def _is_another(label: str, prompt: Prompt) -> bool:
     return bool(aim and flat(aim[1]) == flat(label) and aim[1] not in prompt.sought.split())
 
 
-def _is_turned(name: Name, sought: tuple[Name, ...]) -> bool:
+def _is_turned(name: Name, prompt: Prompt) -> bool:
     """The likelihood of θ is not p(θ|D), nor is P(D) the P(no disease)."""
-    asked = [each for each in sought if each.operand]
+    asked = [each for each in sought_by(prompt).names if each.operand]
     if name.steps[-1:] != ("probability",) or not asked:
         return False
     event, bar, _ = name.operand.partition("|")
     is_posterior = "likelihood" in asked[0].steps and bar and event == asked[0].operand
-    is_denied = _DENIED.match(name.operand) and not any(_DENIED.match(x.operand) for x in asked)
+    is_denied = _DENIED.match(event) and not _DENIED.search(prompt.asking.text)
     return bool(is_posterior or is_denied)
 
 

@@ -195,6 +195,11 @@ class Prompt:
         same, opposed = words.sides(word)
         return bool(opposed and opposed & self.asking.words and not same & self.asking.words)
 
+    def has_other_kind(self, word: str) -> bool:
+        """Whether the word is like "single-linkage", where "average-linkage" is asked for."""
+        kind = re.fullmatch(r"[a-z]+(-[a-z]{4,})", word)
+        return bool(kind and kind[1] in self.sought and word not in self.sought.lower())
+
     def is_asked(self, word: str) -> bool:
         """Whether the word has a meaning, and is in the part that asks or names its quantity."""
         return not is_plain(word) and base(word) in self.asking.words | self.quantities

@@ -91,7 +91,8 @@ class Sentence:
         clause = split_at(clause, ":")[-1]
         label, *rest = split_at(clause, *"=≈←∼≤≥", "is")
         is_bound = self.question.role == "bound" and spelt(label[:2]) in ("O(", "Θ(")
-        is_step = is_bound or spelt(label[:2]) in ("e^", "it")
+        is_unknown = any(token.text in sought_by(self.prompt).symbols for token in label)
+        is_step = is_bound or (spelt(label[:2]) in ("e^", "it") and not is_unknown)
         if not (label and rest) or self.is_among_several or is_step:
             return
         is_variate = clause[len(label)].text == "∼" and is_name(label)
@@ -169,6 +170,7 @@ class Sentence:
         said = self._said(pieces)
         other_aim = words.sides(self.question.role)[1] & {"minimise", "maximise"}
         odd = [self.prompt.odd_word(said, self.own), *(w for w in said if base(w) in other_aim)]
+        odd += [piece.word for piece in pieces if self.prompt.has_other_kind(piece.word)]
         _refuse(pieces, odd, "is not part of a plain answer")
         self.is_loose |= bool(self.prompt.new_in(said, self.own | {"bit", "bits"}))
 

@@ -141,7 +141,9 @@ class _Reader:
         if tokens and not any(token.kind in ("word", "pause") for token in tokens):
             chain = self.chain(self.sentence.value(self.without_restatement(tokens)))
             return Statement(self.chains.gathered([chain], tokens[0]), [], False)
-        if self.is_single and self.question.role != "list":
+        unknowns = self.question.unknowns if self.question.role == "equation" else ()
+        is_solved = len(unknowns) == 1 and unknowns[0] not in self.symbols.shapes
+        if is_solved or (self.is_single and self.question.role != "list"):
             _check_lines(tokens)
         clauses = list(self.clauses(self.sentence.without_aim(_unbracketed(tokens))))
         if len(clauses) > _MOST_PARTS:
