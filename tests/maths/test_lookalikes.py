@@ -97,7 +97,7 @@ PRINT = [
         same_selection,
         full=["(a) T (b) F (c) T", "True, False, True"],
         zero=["T, T, T"],
-        staff=["A..C"],
+        staff=["A..C", r"A and $\boxed{C}$", r"B, $\boxed{A, C}$"],
     ),
 ]
 

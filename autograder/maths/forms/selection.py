@@ -38,7 +38,8 @@ _FRAME = re.compile(r"^(?:[\s$*]|\\boxed\{|\\text\w*\{)+|[\s$*}.]+$")
 _MARKUP = re.compile(r"[*_=\\<✓✔☑☒Ⓐ-ⓩ]")
 _ALIAS = re.compile(r"^(.{4,}) \(([a-z]{4,})\)$")
 _EVERY = re.compile(r"(?i)\b(?:all|both|true)\b")
-_RANGE = re.compile(r"(?<!\S)\w[~:]\w(?![^\s,.])")
+# A range of options, or one that stands just outside the box.
+_UNCLEAR = re.compile(r"(?<!\S)\w[~:]\w(?![^\s,.])|(?<!\S)[A-H](?:,| and) \$?\\boxed")
 _SCOPES = frozenset({"all", "none", "except", "but", "∅"})
 _SCOPE = re.compile(r"(?i)\b(?:all|none|except|but)\b|∅")
 _LISTING = english.CONSEQUENCES | frozenset(
@@ -129,7 +130,7 @@ class Selection(TypedForm[Selected]):
         letters = re.findall(r"(\(?)\b[A-Za-z]\b", bare)
         is_marked = _MARKUP.search(bare) or (len({*letters}) > 1 and not words_in(bare))
         is_copy = len(reading.value) == len(self.options) and not _EVERY.search(text)
-        if (is_copy and is_marked) or _RANGE.search(bare):
+        if (is_copy and is_marked) or _UNCLEAR.search(bare):
             raise Unreadable(f"It is not clear what is selected. {self._advice()}")
         return reading
 
