@@ -4,7 +4,7 @@ import ast
 import dis
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from types import CodeType
 
@@ -101,13 +101,12 @@ def rests_on_chance(name: str, source: bytes, template: bytes, right: Iterable[s
         return False
     try:
         by_name, given = _by_name(source), set(_random_in(_by_name(template)))
-        reached, waiting = set(right) - {name}, {name}
-        needed: dict[str, list[ast.stmt]] = {}
-        while waiting:
-            reached |= waiting
-            needed |= {each: by_name[each] for each in waiting}
-            used = (names_used_by(s)[0] for each in waiting for s in by_name[each])
-            waiting = set[str]().union(*used) - reached
+        sound = set(right) - {name}
+
+        def used_by(each: str) -> set[str]:
+            return {used for s in by_name[each] for used in names_used_by(s)[0]} - sound
+
+        needed = {each: by_name[each] for each in _reached(name, used_by)}
         # What the template draws is the same for all, if nothing else uses the same generator.
         is_moved = not given.issuperset(_random_in(by_name))
         return any(
@@ -170,16 +169,23 @@ def may_differ_with(name: str, sources: Iterable[bytes], theirs: bytes, ours: by
         changed = {
             e for e in {*own, *given} if [*map(ast.dump, own[e])] != [*map(ast.dump, given[e])]
         }
-        reached, waiting = set[str](), {name}
-        while waiting:
-            reached |= waiting
-            statements = [s for module in (own, *rest) for each in waiting for s in module[each]]
-            waiting = {
-                name for s in statements for used in names_used_by(s) for name in used
-            } - reached
+
+        def used_by(each: str) -> set[str]:
+            statements = (s for module in (own, *rest) for s in module[each])
+            return {used for s in statements for names in names_used_by(s) for used in names}
+
+        return not changed.isdisjoint(_reached(name, used_by) | {"*"})
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return True
-    return not changed.isdisjoint(reached | {"*"})
+
+
+def _reached(name: str, used_by: Callable[[str], set[str]]) -> set[str]:
+    """The name, and all that it rests on."""
+    reached, waiting = set[str](), {name}
+    while waiting:
+        reached |= waiting
+        waiting = set[str]().union(*map(used_by, waiting)) - reached
+    return reached
 
 
 def _by_name(source: bytes) -> dict[str, list[ast.stmt]]:

@@ -24,8 +24,7 @@ class StudentCode:
     def __init__(self, submission: Submission, reference: Reference) -> None:
         assignment = reference.assignment
         self.reference, self.settings = reference, assignment.settings
-        self._given = submission.files
-        self._whole = submission, assignment
+        self._submission = submission
         given = {f"{name}.py": text.encode() for name, text in assignment.provided_sources.items()}
         # With notebooks as modules; and why any notebook is left out.
         self.files = {name: data for name, data in submission.files.items() if name not in given}
@@ -70,12 +69,16 @@ class StudentCode:
         return self.is_named(id_) and is_blank(name, self.source_of(id_), template, self._sources)
 
     def doubt_if_blank(self, id_: str) -> str:
-        return doubt_about_work(*self._whole, id_, self.is_variable(id_))
+        return self._doubt_about_work(id_)
+
+    def _doubt_about_work(self, id_: str, failure: Outcome | None = None) -> str:
+        assignment = self.reference.assignment
+        return doubt_about_work(self._submission, assignment, id_, self.is_variable(id_), failure)
 
     def is_template(self, id_: str) -> bool:
         """Whether its whole file is as it was handed out."""
-        file = self.settings.questions[id_].file
-        return file in self._given and self.reference.modules.is_template(file, self._given[file])
+        file, given = self.settings.questions[id_].file, self._submission.files
+        return file in given and self.reference.modules.is_template(file, given[file])
 
     def doubt(self, id_: str, failure: Outcome) -> str:
         """Where the code that failed is not quite what its student ran."""
@@ -98,17 +101,17 @@ class StudentCode:
         for file, versions in self._replaced.items() if failure.mistake == STOPPED else ():
             if may_differ_with(name.partition(".")[0], self._sources, *versions):
                 return f"It was run with the course's {file}, and not with yours."
-        return doubt_about_work(*self._whole, id_, self.is_variable(id_), failure)
+        return self._doubt_about_work(id_, failure)
 
     def rests_on_chance(self, id_: str, right: list[str]) -> bool:
         """`right` are the questions that passed, or for which the reference stood in."""
+        if not self.is_variable(id_):
+            return False
         template = self.reference.modules.template_of(self.settings.questions[id_].file)
         name, *others = (
             self.settings.function_of(each) for each in (id_, *filter(self.is_variable, right))
         )
-        return self.is_variable(id_) and rests_on_chance(
-            name.partition(".")[0], self.source_of(id_), template, others
-        )
+        return rests_on_chance(name.partition(".")[0], self.source_of(id_), template, others)
 
     def is_about_the_template(self, note: str, file: str) -> bool:
         """Everyone's notebook may import what only Jupyter has."""

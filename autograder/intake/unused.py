@@ -106,7 +106,7 @@ class _Search:
     def if_blank(self) -> str:
         given, files = _handout(self.assignment.template), self.submission.files
         paths = (path for path in files if path == self.file or path.endswith(".py"))
-        outlines = ((path, Outline.of(path, files[path])) for path in paths)
+        outlines = ((p, self.code if p == self.file else Outline.of(p, files[p])) for p in paths)
         own = {path: code for path, code in outlines if code != given.get(path)}
         if len(own) > _MAX_MODULES or any(len(e.text) > MAX_PARSED_BYTES for e in own.values()):
             return _TOO_MUCH
@@ -149,9 +149,8 @@ class _Search:
         needed = needed_by(self.asked | given, [self.code])
         for each in not_tied_to({*self.code.functions, *self.template.functions}, steps):
             # One operation on the template's data, such as `n = len(X)`, is only a look at it.
-            is_work = _operations(each) > bool(names_in(each) & given) and not self._only_looks(
-                each
-            )
+            allowed = 1 if names_in(each) & given else 0
+            is_work = _operations(each) > allowed and not self._only_looks(each)
             if is_work and defined(each) and needed.isdisjoint(defined(each)):
                 yield each
 

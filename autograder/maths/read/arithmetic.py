@@ -41,9 +41,8 @@ class Arithmetic(Cursor):
         is_sign = self.is_close_sign() or (is_wide and self.token.text in ("+", "-"))
         is_factor = self.token.text in ("*", "·", "/") or self.starts_plain_factor()
         is_factor |= habit == "sqrt" and self.starts_factor()
-        is_close = (
-            is_wide and self.token.text in "*·×" and not self.token.spaced
-        )  # As in 10×9 / 2×1.
+        # As in 10×9 / 2×1.
+        is_close = is_wide and self.token.text in "*·×" and not self.token.spaced
         is_factor |= is_close
         has_lost = self.suppose if is_close else self.has_lost_brackets
         if not (is_sign or is_factor) or not has_lost(f"{habit} {is_sign}"):

@@ -122,7 +122,7 @@ class Brackets(Conditions):
                 weighed = apply("mul", apply("transpose", value), self.whole(script), value)
                 return apply("sqrt", weighed)
         if bar.text == "|" and not order:
-            if self.is_array(value) and rank(value, self.symbols) == 1 and self.suppose("|v|"):
+            if self.has_arrays and rank(value, self.symbols) == 1 and self.suppose("|v|"):
                 return self.norm(value, "1", bar)
             return apply("bars" if self.is_array(value) else "abs", value)
         return self.norm(value, order, bar)

@@ -2,7 +2,16 @@
 
 from autograder.maths.read.arithmetic import Arithmetic
 from autograder.maths.read.cursor import COMPARISONS, CONDITIONAL
-from autograder.maths.read.tokens import Misread, Token, group_at, held, outermost, spelt, split_at
+from autograder.maths.read.tokens import (
+    Misread,
+    Token,
+    group_at,
+    has_relation,
+    held,
+    outermost,
+    spelt,
+    split_at,
+)
 from autograder.maths.tree import ONE, ZERO, Node, apply, negated
 
 _NEVER = Node("compare", (ZERO, ONE), "=")
@@ -85,11 +94,11 @@ class Conditions(Arithmetic):
                 return joined("and", tests)
 
     def holds_condition(self, group: list[Token]) -> bool:
-        if not any(token.kind == "relation" for token in group):
+        if not has_relation(group):
             return False
         inside = [group[1 + at] for at in outermost(group[1:-1])]
         is_cases = any(token.text in CONDITIONAL for token in inside)
-        return not is_cases and any(token.kind == "relation" for token in inside)
+        return not is_cases and has_relation(inside)
 
     def indicator(self) -> Node | None:
         """The condition in the bracket that follows a 1 or an I."""
@@ -143,7 +152,7 @@ class Conditions(Arithmetic):
     def described(self, value: Node, inside: list[Token]) -> Node:
         """What braces hold: the members, or a name and what holds of it."""
         bar = next((at for at in outermost(inside) if inside[at].text in (":", "|")), 0)
-        if not bar or not any(token.kind == "relation" for token in inside[bar:]):
+        if not bar or not has_relation(inside[bar:]):
             members = [self.whole(member) for member in split_at(inside, ",")]
             return joined("or", [Node("compare", (value, each), "=") for each in members])
         name, *space = split_at(inside[:bar], "∈")

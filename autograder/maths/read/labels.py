@@ -38,7 +38,7 @@ _RELATIVES = re.compile(
     r"|(?P<square>σ\u0302?(?:_\S+)?|(?i:sd|std)(?:[(\[].*)?)"
     rf"|(?P<inverse>{_INVERSE})|(?P<transpose>\w\^T)|(?P<neg>-{_LOGARITHM}|NLL.*)"
 )
-_JOINS = re.compile("[∧∨\u2190-\u21ff\u2500-\u2bff](?<![⟨⟩⟦⟧⦃⦄ⅆ])")
+_JOINS = re.compile("[∧∨\u2190-\u21ff\u2500-\u2bff](?<![⟨⟩⟦⟧⦃⦄])")
 _POWERS = {"square": TWO, "inverse": MINUS_ONE}
 
 

@@ -17,7 +17,15 @@ from autograder.maths.read.prompt import Prompt
 from autograder.maths.read.quantities import name_of
 from autograder.maths.read.question import Question
 from autograder.maths.read.sought import sought_by, telling
-from autograder.maths.read.tokens import Misread, Token, outermost, spelt, split_at, typed
+from autograder.maths.read.tokens import (
+    Misread,
+    Token,
+    has_relation,
+    outermost,
+    spelt,
+    split_at,
+    typed,
+)
 from autograder.maths.read.words import base, is_plain
 
 CONDITIONAL = frozenset({"if", "when", "for", "else", "otherwise"})
@@ -118,7 +126,7 @@ class Sentence:
         if not at or tokens[at - 1].kind != "word" or tokens[at].text in ("else", "otherwise"):
             return tokens
         is_aim = self.question.role == "equation" or base(tokens[at - 1].text) in words.AIMS
-        if not is_aim or any(token.kind == "relation" for token in tokens[:at]):
+        if not is_aim or has_relation(tokens[:at]):
             return tokens
         return [*tokens[:at], replace(tokens[at], text="at"), *tokens[at + 1 :]]
 

@@ -1,6 +1,7 @@
 """Cut normalised text into tokens, telling mathematics from words."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import takewhile
@@ -310,7 +311,7 @@ def _without_wrapping(tokens: list[Token]) -> list[Token]:
         joins = token.kind == "relation" or token.text in _JOINING
         if token.text in "-⁃" and spelt(kept[-1:]) == "\n":  # A step may start with a minus.
             lines = kept[-2::-1], tokens[at:]
-            joins = not all(map(_has_relation, lines))
+            joins = not all(has_relation(takewhile(lambda t: t.text != "\n", e)) for e in lines)
         joins |= token.text == "{" and spelt(kept[-2:-1]) in ("}", "\\frac")
         is_list = token.text == "⁃" and bool(kept) and kept[0].text in "⁃•"
         if joins and kept and kept[-1].text == "\n" and not is_list:
@@ -326,12 +327,6 @@ def _without_wrapping(tokens: list[Token]) -> list[Token]:
         ):
             kept.append(token)
     return kept
-
-
-def _has_relation(tokens: list[Token]) -> bool:
-    """Whether the first line of them has."""
-    line = takewhile(lambda token: token.text != "\n", tokens)
-    return any(token.kind == "relation" for token in line)
 
 
 def _kind_of_letter(letter: str, after: str, stems: frozenset[str]) -> str:
@@ -475,6 +470,10 @@ def split_at(tokens: list[Token], *separators: str) -> list[list[Token]]:
         return [tokens[:]]
     cuts = [position for position in outermost(tokens) if tokens[position].text in separators]
     return [tokens[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(tokens)], strict=True)]
+
+
+def has_relation(tokens: Iterable[Token]) -> bool:
+    return any(token.kind == "relation" for token in tokens)
 
 
 def spelt(tokens: list[Token]) -> str:
