@@ -4,15 +4,13 @@ import ast
 import dis
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from types import CodeType
 
+from autograder.intake.outline import PLACEHOLDER, reached
 from autograder.sandbox.salvage import MAX_PARSED_BYTES, is_main_guard, names_set_by, parsed
 
-_PLACEHOLDER = re.compile(
-    r"pass|\.\.\.|return( None)?|raise NotImplementedError.*|\w+ = (\.\.\.|None)"
-)
 _SOLVERS = r"\b(minimize\w*|fmin\w*|fsolve|newton|brentq|least_squares|curve_fit)\("
 _SETTLES = (
     re.compile(rf"\b(while|break)\b|\n {{8,}}return|\nif .*:\n +return|{_SOLVERS}"),
@@ -106,7 +104,7 @@ def rests_on_chance(name: str, source: bytes, template: bytes, right: Iterable[s
         def used_by(each: str) -> set[str]:
             return {used for s in by_name[each] for used in names_used_by(s)[0]} - sound
 
-        needed = {each: by_name[each] for each in _reached(name, used_by)}
+        needed = {each: by_name[each] for each in reached([name], used_by)}
         # What the template draws is the same for all, if nothing else uses the same generator.
         is_moved = not given.issuperset(_random_in(by_name))
         return any(
@@ -137,7 +135,7 @@ def is_blank(name: str, source: bytes, template: bytes, helpers: Iterable[bytes]
     sides = (each.partition(" = ") for each in own)
     is_computed = any(name in re.findall(r"\w+", left) and "(" in right for left, _, right in sides)
     is_untouched = own == _definitions(template, name) and not is_computed
-    return is_untouched or all(map(_PLACEHOLDER.fullmatch, own))
+    return is_untouched or all(map(PLACEHOLDER.fullmatch, own))
 
 
 def is_under_main(name: str, source: bytes) -> bool:
@@ -155,13 +153,6 @@ def is_overwritten(name: str, source: bytes) -> bool:
     return any(are_code) and not are_code[-1]
 
 
-def is_stub_again(name: str, source: bytes) -> bool:
-    """Whether a function was written above the template's stub, which then replaces it."""
-    tree = parsed(source)
-    own = [each for each in (tree.body if tree else ()) if name in names_set_by(each)]
-    return len(own) > 1 and bool(_PLACEHOLDER.fullmatch(ast.unparse(_body(own[-1])[-1])))
-
-
 def may_differ_with(name: str, sources: Iterable[bytes], theirs: bytes, ours: bytes) -> bool:
     """Whether a name of `sources` rests on anything in which two versions of a module differ."""
     try:
@@ -174,18 +165,9 @@ def may_differ_with(name: str, sources: Iterable[bytes], theirs: bytes, ours: by
             statements = (s for module in (own, *rest) for s in module[each])
             return {used for s in statements for names in names_used_by(s) for used in names}
 
-        return not changed.isdisjoint(_reached(name, used_by) | {"*"})
+        return not changed.isdisjoint(reached([name], used_by) | {"*"})
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return True
-
-
-def _reached(name: str, used_by: Callable[[str], set[str]]) -> set[str]:
-    """The name, and all that it rests on."""
-    reached, waiting = set[str](), {name}
-    while waiting:
-        reached |= waiting
-        waiting = set[str]().union(*map(used_by, waiting)) - reached
-    return reached
 
 
 def _by_name(source: bytes) -> dict[str, list[ast.stmt]]:

@@ -8,7 +8,6 @@ from autograder.grading.sources import (
     is_blank,
     is_harmless,
     is_overwritten,
-    is_stub_again,
     is_under_main,
     may_differ_with,
     reaches_out,
@@ -90,8 +89,6 @@ class StudentCode:
             return 'What stands under `if __name__ == "__main__":` is not run in grading.'
         if failure.mistake.endswith(f"does not define {name}.") and is_overwritten(name, source):
             return f"A later line gives the name {name} to a value."
-        if is_stub_again(name, source):
-            return f"{name} is defined again further down, and that one is empty."
         if failure.mistake.endswith(f"does not define {name}."):
             definition = re.compile(rb"(?:def|class) +%b\b" % re.escape(name.encode()))
             if any(map(definition.search, self._sources)):

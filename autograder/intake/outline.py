@@ -3,12 +3,21 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
+from typing import TypeVar
 
 from autograder import notebooks
 from autograder.sandbox.salvage import MAX_PARSED_BYTES, is_main_guard, names_set_by, parsed
+
+T = TypeVar("T")
+_Node = str | ast.stmt
+
+PLACEHOLDER = re.compile(
+    r"pass|\.\.\.|return( None)?|raise NotImplementedError.*|\w+ = (\.\.\.|None)"
+)
 
 
 @dataclass(frozen=True)
@@ -32,19 +41,17 @@ class Outline:
 
     @cached_property
     def statements(self) -> list[ast.stmt]:
-        """Without imports, but for those that rename. Of a faulty file, its functions' names."""
+        """Of a faulty file, its functions' names."""
         if (tree := parsed(self.text.encode())) is None:
             names = re.findall(r"(?m)^\s{0,9}def +(\w+)", self.text[:MAX_PARSED_BYTES])
             tree = parsed("".join(f"def {name}(): return 0\n" for name in names).encode())
-        return [each for each in (tree.body if tree else ()) if not _is_plain_import(each)]
+        return tree.body if tree else []
 
     @cached_property
     def script(self) -> list[ast.stmt]:
         """What runs when it is the main program. Nothing, if it is faulty."""
         runs = (vars(each)["body"] if is_main_guard(each) else [each] for each in self.statements)
-        return [
-            each for run in runs for each in run if self.is_sound and not _is_plain_import(each)
-        ]
+        return [each for run in runs for each in run if self.is_sound and not is_plain_import(each)]
 
     @cached_property
     def functions(self) -> dict[str, ast.stmt]:
@@ -56,7 +63,7 @@ class Outline:
     def parts(self) -> list[tuple[str, ast.stmt]]:
         """What each name stands for. A method that is called unnamed goes with its class."""
         found: list[tuple[str, ast.stmt]] = []
-        for each in self.statements:
+        for each in filterfalse(is_plain_import, self.statements):
             found += ((name, each) for name in names_set_by(each) if not is_main_guard(each))
             for method in _methods(each):
                 is_unnamed = re.fullmatch(r"__\w+__|forward", method.name)
@@ -78,33 +85,33 @@ class Outline:
 
 def needed_by(roots: Collection[str], files: Iterable[Outline]) -> set[str]:
     """These names, and all that they use."""
-    names = defaultdict(list)
+    links = defaultdict[_Node, set[_Node]](set)
     for name, node in (part for each in files for part in each.parts):
-        names[node].append(name)
-    return _reached(roots, ((names[node], _used_by(node)) for node in names))
+        links[name].add(node)
+        if node not in links:
+            links[node].update(_used_by(node))
+    return {each for each in reached(set[_Node](roots), links.__getitem__) if isinstance(each, str)}
 
 
 def not_tied_to(roots: Collection[str], statements: list[ast.stmt]) -> list[ast.stmt]:
     """Those that no chain of shared names leads to, whichever statement sets or uses them."""
     known = {*roots, *(name for each in statements for name in defined(each))}
-    names = {each: known & {*defined(each), *names_in(each)} for each in statements}
-    tied = _reached(roots, ((each, each) for each in names.values()))
-    return [each for each in statements if tied.isdisjoint(names[each])]
+    links = defaultdict[_Node, set[_Node]](set)
+    for each in statements:
+        for name in known & {*defined(each), *names_in(each)}:
+            links[name].add(each)
+            links[each].add(name)
+    tied = reached(set[_Node](roots), links.__getitem__)
+    return [each for each in statements if each not in tied]
 
 
-def _reached(roots: Collection[str], links: Iterable[tuple[Iterable[str], set[str]]]) -> set[str]:
-    """A link leads from any of its first names to all of its second ones."""
-    leads_to = defaultdict(list)
-    for starts, ends in links:
-        unread = iter(ends)  # Shared, so that a link is followed only once.
-        for start in starts:
-            leads_to[start].append(unread)
-    reached, waiting = set(roots), list(roots)
+def reached(roots: Iterable[T], leads_to: Callable[[T], set[T]]) -> set[T]:
+    """The roots, and all that they lead to."""
+    found, waiting = set[T](), set(roots)
     while waiting:
-        new = {name for ends in leads_to[waiting.pop()] for name in ends} - reached
-        reached |= new
-        waiting += new
-    return reached
+        found |= waiting
+        waiting = set[T]().union(*map(leads_to, waiting)) - found
+    return found
 
 
 def _used_by(statement: ast.stmt) -> set[str]:
@@ -145,7 +152,7 @@ def _methods(statement: ast.stmt) -> Iterator[ast.FunctionDef]:
     return (each for each in within if isinstance(each, ast.FunctionDef))
 
 
-def _is_plain_import(statement: ast.stmt) -> bool:
+def is_plain_import(statement: ast.stmt) -> bool:
     if isinstance(statement, ast.ImportFrom):
         return not any(alias.asname for alias in statement.names)
     return isinstance(statement, ast.Import)

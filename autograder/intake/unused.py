@@ -18,10 +18,12 @@ from autograder.intake.answers.notes import is_note, states_a_result
 from autograder.intake.answers.sources import has_headings
 from autograder.intake.answers.traces import PROSE
 from autograder.intake.outline import (
+    PLACEHOLDER,
     Outline,
     body_of,
     defined,
     is_function,
+    is_plain_import,
     names_in,
     needed_by,
     not_tied_to,
@@ -81,23 +83,26 @@ class _Search:
     def if_failed(self, failure: Outcome) -> str:
         """What ran may have been only the stub."""
         name, found = self.name, self.code.find(self.name)
-        is_absent = not found and " does not define " in failure.mistake
+        is_absent = all(map(is_plain_import, found)) and " does not define " in failure.mistake
         elsewhere = self.submission.doubts_if_blank.get(self.file, "")
         if not self.code.is_sound:
             if len(found) > 1:
                 return f"{name} is defined twice, in a file with a syntax error."
             if is_absent:
                 return f"{name} may be in a part of {self.file} that cannot be read as Python."
-        elif found and isinstance(last := found[-1], ast.FunctionDef):
+        elif found:
+            last = found[-1]
             stub = {ast.dump(each) for node in self.template.find(name) for each in body_of(node)}
-            steps = list(map(ast.dump, last.body))
-            if len(found) > 1 and stub.issuperset(steps):
+            steps = list(map(ast.dump, body := body_of(last) or [last]))
+            is_empty = stub.issuperset(steps) or PLACEHOLDER.fullmatch(ast.unparse(body[-1]))
+            if len(found) > 1 and is_empty:
                 return f"{name} is defined again further down, and that one is empty."
-            end = next((n for n, each in enumerate(last.body) if isinstance(each, _ENDS)), -1)
+            end = next((n for n, each in enumerate(body) if isinstance(each, _ENDS)), -1)
             if steps[end] in stub and not stub.issuperset(steps[end:]):
-                return f"The template's `{ast.unparse(last.body[end])}` stands above other code."
-            is_nested = any(isinstance(each, ast.FunctionDef) for each in last.body)
-            if (elsewhere or is_nested) and not _has_work(last, stub):
+                return f"The template's `{ast.unparse(body[end])}` stands above other code."
+            is_nested = any(isinstance(each, ast.FunctionDef) for each in body)
+            is_idle = isinstance(last, ast.FunctionDef) and not _has_work(last, stub)
+            if is_idle and (elsewhere or is_nested):
                 return elsewhere or f"The work may be in a function inside {name}."
         if is_absent or "NotImplementedError" in failure.feedback + failure.for_staff:
             return elsewhere or self.if_blank()
