@@ -116,7 +116,7 @@ class Choices(TypedForm[tuple[str, ...]]):
     repeat the `prompt`'s condition, as in "as the depth grows".
     """
 
-    is_verbal = True
+    is_verbal = is_plural = True
 
     def __init__(
         self,

@@ -1,6 +1,7 @@
 """The form of an answer that says whether something is so."""
 
 import re
+from dataclasses import replace
 from functools import cached_property
 
 from autograder.maths.forms.form import Contested, TypedForm
@@ -11,6 +12,7 @@ from autograder.maths.read.typography import normalise
 from autograder.reading import Reading, Unreadable
 
 _LETTERS = {"y": True, "t": True, "✓": True, "n": False, "f": False, "✗": False}
+_CROSSES = frozenset("✗✘❌")
 _OPENING = re.compile(
     r"(?i)(?:(?:so|thus|hence|therefore),? )?(?:(?:the|my) answer is:? )?"
     r"(?:always (?=true)|(not )(?:always |necessarily )?(?=true))?"
@@ -99,6 +101,8 @@ class YesOrNo(TypedForm[Selected]):
             text = text[opening.end() :]
         if said and reason:  # It need not keep to the question's words to speak against the answer.
             evidence |= {self._stance(each, is_strict=False) for each in reason} - {None}
+        if said == {True} and not _CROSSES.isdisjoint(text):
+            raise Contested("The yes has a cross beside it.")
         first, *others = remarks.sentences_of(text) or [""]
         kind = Contested if said else Unreadable
         claim, _, remark = ("", "", first) if said else first.partition(" but ")
@@ -233,6 +237,11 @@ class YesOrNo(TypedForm[Selected]):
         if {said.lower() for said in _LATER.findall(f". {after}")} - reading.value:
             raise Contested("The text says both yes and no.")
         return reading
+
+    def unsure(self, reading: Reading[Selected]) -> Reading[Selected]:
+        selected = Selected(reading.value)
+        selected.options, selected.is_loose = reading.value.options, True
+        return replace(reading, value=selected)
 
     def best_part(self, text: str, working: str) -> Reading[Selected] | None:
         """What the sentences that can be read say, if they all agree."""

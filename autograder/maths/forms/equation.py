@@ -132,6 +132,7 @@ class Objective(Expression):
         limits = self.constraints.formula(_FOR_ALL.sub("", rest[0]).strip(" ,.\n"), working)
         if formula.rivals or formula.alternatives or limits.readings[1:]:
             raise Unreadable("Give one objective, and constraints that have one reading.")
+        self.check_ranges(rest[0], limits.readings[0])
         readings, unlikely = (
             tuple(tree._replace(args=(*tree.args, *_each(limits.readings[0]))) for tree in trees)
             for trees in (formula.readings, formula.unlikely)

@@ -15,10 +15,12 @@ from autograder.maths.judge.sampling import POINTS, sample_point
 from autograder.maths.judge.units import conversions, is_sure, unit_of, units_asked
 from autograder.maths.printing import to_latex, to_text
 from autograder.maths.read import names
+from autograder.maths.read.arrays import range_of
 from autograder.maths.read.candidates import candidates
 from autograder.maths.read.chains import Chain
 from autograder.maths.read.cursor import TooComplex
 from autograder.maths.read.labels import indices_of, undone
+from autograder.maths.read.lookalikes import caveat_on
 from autograder.maths.read.phrases import phrases_of
 from autograder.maths.read.prompt import Prompt
 from autograder.maths.read.question import Conventions, Question, Role
@@ -34,6 +36,7 @@ from autograder.maths.tree import (
     TWO,
     Node,
     apply,
+    free_indices,
     has,
     is_endless,
     last_digit,
@@ -51,6 +54,8 @@ _NUMBER_WORDS |= {"infinite": "∞", "infinity": "∞"}
 _NUMBER_WORD = re.compile(rf"(?i)(?<![\w-])(?:{'|'.join(_NUMBER_WORDS)})(?![\w-])")
 
 _SPACE = re.compile(r"(?:∈|\bin )? *R *\^ *(?:\{((?:[^{}]|\{[^{}]*\})*)\}|(\w))")
+_CODE = re.compile(r"\b(?:np|numpy|jnp|torch)\.")
+_RANGE = re.compile(r"\b([ijk]) ?[=∈] ?\{?1[\s,2]*(?:…|\.\.)[\s,]*([A-Za-z])\b")
 _TIMES = re.compile(r"(?<=[\w)}])(?: x |(?<=\d)x|x(?=\d))(?= ?[\w(\\])")
 
 
@@ -82,7 +87,7 @@ class Expression(TypedForm[Formula]):
         self.subject_words = frozenset(words.lower().split())
         is_counted = set(symbols.domains.values()) == {"whole"}
         self.asks_for_size = is_counted and bool(re.search("(?i)dimension|shape|size", prompt))
-        self.has_parts = bool(parts)
+        self.has_parts, self.is_plural = bool(parts), bool(parts) or role in ("list", "set")
         self.about = set(names.split(about))
         units = {form for name in unit.lower().split() for form in (name, name.removesuffix("s"))}
         named = tuple(map(names.spelling, names.split(parts)))
@@ -118,6 +123,7 @@ class Expression(TypedForm[Formula]):
         statement = self.statement(text, working)
         with localcontext(context()):
             formula = self.interpreted(statement)
+        self.check_ranges(text, formula.readings[0])
         if not (unit := unit_of(text) and unit_of(without_reason(text))):
             return formula
         # The key may be in another unit.
@@ -125,14 +131,25 @@ class Expression(TypedForm[Formula]):
         others = conversions(formula.readings[0], unit) if is_value else []
         return replace(formula, unit=unit, unlikely=(*formula.unlikely, *others))
 
-    def statement(self, text: str, working: str = "") -> Statement:
-        text = self.prepare(without_reason(text))
+    def check_ranges(self, text: str, tree: Node) -> None:
+        """A remark such as "for i = 1, …, n" says nothing new, unless i runs along another side."""
+        for letter, end in _RANGE.findall(text):
+            size = letter in free_indices(tree) and range_of(letter, tree, self.symbols)
+            if size and end in self.symbols.dimensions and end != size:
+                raise Unreadable(f"{letter} is said to run up to {end}, which does not fit its use.")
+
+    def statement(self, typed: str, working: str = "") -> Statement:
+        text = self.prepare(typed := without_reason(typed))
+        working = working and self.prepare(normalise(working))
         try:
-            return read_statement(text, self.question, working and self.prepare(normalise(working)))
+            statement = read_statement(text, self.question, working, bool(_CODE.search(typed)))
         except TooComplex:
             raise Unreadable("The answer is too long or too ambiguous: add brackets.") from None
         except Misread as failure:
             raise Unreadable(self._explained(failure, text)) from None
+        last = statement.chains[-1]
+        last.caveat = last.caveat or caveat_on(text, working) or caveat_on(typed)
+        return statement
 
     def prepare(self, text: str) -> str:
         """The text that tokens point into."""
@@ -275,7 +292,9 @@ class Expression(TypedForm[Formula]):
         unit = last_digit(rounded) or Decimal(is_approximate and not has(rounded, "div"))
         if not unit or self.question.role == "bound":
             return False
-        if self.are_equal(rounded, exact, rtol="0.01"):
+        # Steps are rounded on the way to most values, but not to a whole number.
+        is_whole = not has(exact, "symbol") and self.are_equal(exact, apply("floor", exact))
+        if self.are_equal(rounded, exact, rtol="0.01") and (not is_whole or _is_short(rounded)):
             return True
         return not has(rounded, "symbol") and self.are_equal(rounded, exact, atol=unit * 99 / 100)
 
@@ -390,6 +409,8 @@ class Shape(Expression):
         """A size of 1 may be there or not, and libraries differ on the order of three or more."""
         formula = super().formula(text, working)
         tree = formula.readings[0]
+        if any(has(each, "transpose") for each in formula.readings):
+            raise Unreadable("A shape cannot be transposed: give its sizes in order.")
         sizes = [size for size in (tree.args if tree.op == "list" else [tree]) if size != ONE]
         orders = [sizes or [ONE], [*sizes, ONE], [ONE, *sizes]]
         orders += map(list, permutations(sizes) if 2 < len(sizes) <= _MOST_AXES else ())
@@ -399,6 +420,11 @@ class Shape(Expression):
 
 
 _NO_SYMBOLS = Symbols()
+
+
+def _is_short(tree: Node) -> bool:
+    """Whether a number has been cut to a few digits, as 102000 and 1.02e5 have."""
+    return tree.op != "number" or not re.fullmatch(r"\d*[1-9]|\d{4,}\.\d*", tree.name)
 
 
 def _is_array(tree: Node) -> bool:

@@ -14,7 +14,7 @@ from typing import Any, Generic, TypeVar, cast
 from autograder.maths.judge.formula import Formula
 from autograder.maths.read import remarks, words
 from autograder.maths.read.cuts import cuts
-from autograder.maths.read.marks import Left, marked_answers, without_blank_marks, without_struck
+from autograder.maths.read.marks import Left, Marks, marked_answers, without_blank_marks, without_struck
 from autograder.maths.read.nouns import unchanged_in
 from autograder.maths.read.prompt import Prompt, words_in
 from autograder.maths.read.typography import normalise
@@ -37,10 +37,13 @@ _STOP = re.compile(r"(?<!\.[a-z])[.!?]\s+\S|\n\s*[A-Z][a-z]+ ")
 _STEP = re.compile(r"[\d=].*\n")
 _LATER_STEP = re.compile(r"\n\s*(?![Bb]ecause|[Ss]ince|which)\S")
 _LABELLED = re.compile(r"(?!\W*\\frac)\W*[^\W\d][^=:]*[=:]")
+_LISTED_AGAIN = re.compile(r"\b\w ?=[^=\n]{1,60}=[^\n]*")
 _NUMBERING = re.compile(r"^##+ |\\q?quad\s*\(\d{1,2}\)")
 _PROSE = re.compile(r"[a-z]{2} [a-z]{2,}[.!]\s+[A-Z]")
 FURTHER = re.compile(r"(?i)\b(?:also|too|as well|likewise|(?:an)?other|second|so (?:is|does))\b")
 _OTHER_PARAMETER = re.compile(r"deviation|\bs\.?t?d\b|precision|scale|parameteri")
+# Working matters to the answer only if it may define or order its symbols.
+_TELLS = re.compile(r"[=←≤]|\\le|[sS]ort")
 _IN_WORKING = "The answer differs from the key, but its working may hold more of it."
 _PLEASE_PART = "Put any comment on a line of its own."
 _PLEASE_END = "Put the working first, and the final answer last."
@@ -66,6 +69,8 @@ class TypedForm(ABC, Generic[T]):
     is_verbal = False
     # Whether the answer has several named values, which may each have a line or a box.
     has_parts = False
+    # Whether it has several values, named or not.
+    is_plural = False
 
     _made_from: tuple[tuple[Any, ...], dict[str, Any]]
 
@@ -92,30 +97,52 @@ class TypedForm(ABC, Generic[T]):
     def read_afresh(self, text: str) -> Reading[T]:
         if len(text) > _MAX_WITH_WORKING:
             raise Unreadable(f"The text is too long: keep it under {_MAX_WITH_WORKING} characters.")
-        marks: list[str] = []
+        marks = Marks([])
         text = without_struck(text)
         has_marks = "ans" in text.lower() or "box" in text
         try:
             if has_marks:
-                marks, rest = marked_answers(text, self.prompt, self.has_parts, self.left)
-            if not marks:
+                marks = marked_answers(text, self.prompt, self.has_parts, self.left)
+            if not marks.answers:
                 return self._read_one(without_blank_marks(text) if has_marks else text, None)
-            if marks[1:] and self.has_parts and all(map(_LABELLED.match, marks)):
-                with suppress(Unreadable):  # Each part may have a box of its own.
-                    return self._followed_by(self._read_one(", ".join(marks), ""), normalise(rest))
-            first, *others = (self._read_one(mark, text.replace(mark, "\n")) for mark in marks)
-            if not all(self.are_same(first, other) for other in others):
-                raise Contested("Two answers are marked, and they differ: mark only one.")
-            return self._followed_by(first, normalise(rest)) if rest.strip(" \n$.") else first
+            reading, rest = self._read_marks(marks, text), marks.rest
+            return self._followed_by(reading, normalise(rest)) if rest.strip(" \n$.") else reading
         except _Commented:
             raise
         except Contested as error:
             raise Unreadable(str(error)) from None
         except Unreadable as error:
             is_prose = not has_marks and re.search(r"\w\s+[A-Za-z]{3,} [a-z]{2}|\n|[.,;] ", text)
-            advice = _PLEASE_MARK if is_prose or (has_marks and not marks) else ""
-            guess = partial(self.guess, marks, text)
+            advice = _PLEASE_MARK if is_prose or (has_marks and not marks.answers) else ""
+            guess = partial(self.guess, marks.answers * (not marks.problem), text)
             raise Unreadable(f"{error} {advice}".strip(), guess) from None
+
+    def _read_marks(self, marks: Marks, text: str) -> Reading[T]:
+        """A box is read with its sentence. If that cannot be, it is not marked wrong."""
+        answers, whole = marks.answers, None
+        if answers[1:] and self.is_plural and all(map(_LABELLED.match, answers)):
+            with suppress(Unreadable):  # Each part may have a mark of its own.
+                return self._read_one(", ".join(answers), "")
+        if marks.passage:
+            with suppress(Unreadable):
+                whole = self._read_one(marks.passage, text)
+        if whole and self.is_plural and (answers[1:] or not self._can_read(answers[0])):
+            return whole
+        first, *others = (self._read_one(mark, text.replace(mark, "\n")) for mark in answers)
+        if not all(self.are_same(first, other) for other in others):
+            raise Contested("Two answers are marked, and they differ: mark only one.")
+        if whole and self.are_same(first, whole):
+            return whole
+        if marks.problem:
+            raise Unreadable(marks.problem)
+        return self.unsure(first) if marks.passage and not others else first
+
+    def _can_read(self, text: str) -> bool:
+        return any(self.readable([normalise(text)], ""))
+
+    def unsure(self, reading: Reading[T]) -> Reading[T]:
+        """The reading, with a note that staff decide if it is wrong."""
+        return _doubted(reading, [], True)
 
     def _read_one(self, typed: str, working: str | None) -> Reading[T]:
         """One statement, with any reasons. Only a mark, which has `working`, may have sentences."""
@@ -152,7 +179,7 @@ class TypedForm(ABC, Generic[T]):
         if not self.is_verbal:
             text = self.prompt.without_quoted(self.prompt.without_acronyms(text, self.letters))
         known = f"{working or ''}\n{before}"[-MAX_LENGTH:]
-        reading = self.understand(text, known if "=" in known or "←" in known else "")
+        reading = self.understand(text, known if _TELLS.search(known) else "")
         if not (before or after):
             return _doubted(reading, [], _is_incomplete(reading, "=" in known))
         if before:
@@ -186,6 +213,9 @@ class TypedForm(ABC, Generic[T]):
         self._check_rivals(reading, after)
         if conclusion := remarks.conclusion_of(after, may_go_on):
             self._check_conclusion(reading, conclusion)
+        for restated in self.readable(_LISTED_AGAIN.findall(after) * self.has_parts, ""):
+            if not self.are_same(reading, restated):
+                raise Contested(f"The text goes on to another result. {_PLEASE_END}")
         endings, is_derived = remarks.result_of(after)
         results = [*self.readable(endings * (not self.is_verbal), "")]
         is_step = may_go_on and is_derived

@@ -196,6 +196,9 @@ class Selection(TypedForm[Selected]):
         is_open = FURTHER.search(after) and set(self._cut(after)[0]) - reading.value
         return self._reading(reading.value, is_loose=True) if is_open else reading
 
+    def unsure(self, reading: Reading[Selected]) -> Reading[Selected]:
+        return self._reading(reading.value, is_loose=True)
+
     def _reading(self, chosen: Set[str], is_loose: bool) -> Reading[Selected]:
         selected = Selected(chosen)
         selected.options, selected.is_loose = self.options, is_loose

@@ -120,15 +120,19 @@ def tight_bound(
             branches = [_rates(branch, symbols, is_exact) for branch in _branches(reading)]
         except (Negative, Undefined):
             return None
-        if small := next((rates for rates in branches if not _is_within(least, rates)), None):
+        has_tight = any(_is_tight(rates, least, *targets) for rates in branches)
+        small = next((rates for rates in branches if not _is_within(least, rates)), None)
+        if small and not has_tight:
             return Verdict.wrong(f"The bound is too small to be true {_where(least, small)}.")
-        return Verdict.right() if any(_is_tight(x, least, *targets) for x in branches) else None
+        # With a small branch, the question may take for granted that the tight one is the least.
+        return Verdict.right() if has_tight and not small else None
 
     return formula.judge(decide)
 
 
 def _exponents(tree: Node) -> list[str]:
-    return [node.args[1].name for node in walk(tree) if node.op == "pow"]
+    powers = (node.args[-1] for node in walk(tree) if node.op in ("pow", "exp"))
+    return [part.name for power in powers for part in walk(power)]
 
 
 def _relations(

@@ -17,6 +17,7 @@ from autograder.maths.read.names import stem
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
     LN2,
+    MINUS_ONE,
     ONE,
     REDUCTIONS,
     TWO,
@@ -38,6 +39,7 @@ from autograder.maths.tree import (
 )
 
 _MOST_SETTINGS = 60
+_GUARD = Decimal("1e-4")
 # The values that a prompt may give to a symbol in words, by the domains that have them.
 _SETTINGS = [
     (ZERO, CONTINUOUS, r"zero|mean (?:of |is )?0|\bno\b|without|origin|standard (?!dev|err)"),
@@ -97,6 +99,10 @@ def rewritten(
     terms = (term for node in walk(key) if node.op == "add" for term in node.args)
     if (guard := symbol("ε")) in terms and guard not in walk(answer):
         yield answer, substitute(key, {guard: ZERO}), "but for the ε that keeps it stable"
+        tiny = {x: guard for x in walk(answer) if x.op == "number" and Decimal(x.name) < _GUARD}
+        yield substitute(answer, tiny), key, "if its small number stands for ε"
+    if (raised := transform(answer, _with_power)) != answer:
+        yield raised, key, "if what it takes away is a negative power"
     if has(answer, "log"):
         yield transform(answer, _in_bits), key, "if log is to base 2"
         yield answer, transform(key, _in_bits), "if the key's log is to base 2"
@@ -134,7 +140,7 @@ def _of_formulas(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
     if has(tree, "exp") and _INFORMATION.search(asked.prompt):
         powers = {part: apply("pow", TWO, *part.args) for part in walk(tree) if part.op == "exp"}
         yield answer, key.like(transform(tree, powers.get)), "if the exponent is in bits"
-    if reading.op == "mul" and len(reading.args) == 2 and reading.args[0] == reading.args[1]:
+    if reading.op == "mul" and reading.args[:1] == reading.args[1:2]:
         yield key.like(reading.args[0]), key, "if it gives both sides of a square"
     for op, (meant, name, condition) in _OTHER_MEANINGS.items():
         parts = {part: Node(meant, part.args, name) for part in walk(reading) if part.op == op}
@@ -219,7 +225,8 @@ def _of_arrays(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
         yield transposed, key, "in the other layout of derivatives, which is transposed"
     yield like(reading, "flat"), key, "if a row and a column are the same thing"
     if not shape:
-        yield like(_with_products(reading, "inner")), key, "if its dot is an inner product"
+        dotted = _with_products(_renamed(reading, "hadamard", "dot"), "inner")
+        yield like(dotted), key, "if its dot is an inner product"
     if len(set(shape)) == 1 or (shape and 1 not in shape):
         yield like(reading, "broadcast"), key, "if it broadcasts as NumPy does"
     if 1 in shape and _DIRECTION.search(prompt):
@@ -243,6 +250,10 @@ def _with_other_indices(answer: Sampled, key: Sampled) -> Iterator[tuple[Node, s
         if not free.issuperset(pair):
             yield swapped(reading, *pair), "with another index"
     entries = [part for part in walk(reading) if part.op == "entry"]
+    is_product = reading.op == "mul" and all(arg.op == "entry" for arg in reading.args)
+    for letter in sorted(free - key.indices) if is_product and free - {"i"} else ():
+        if size := range_of(letter, reading, symbols):
+            yield Node("sum", (reading, ONE, dimension(size)), letter), "if a repeated index is summed"
     for letter, size in product(sorted(key.indices - free), symbols.dimensions):
         places = {part: substitute(part, {symbol(size): index(letter)}) for part in entries}
         yield transform(reading, places.get), f"if {size} is an index"
@@ -255,6 +266,15 @@ def _in_bits(node: Node) -> Node | None:
     if node.op != "log" or node.name:
         return None
     return apply("div", transform(node._replace(name="ln"), _in_bits), LN2)
+
+
+def _with_power(node: Node) -> Node | None:
+    """`2L-1` as `2 L^-1`, from which it may have been pasted."""
+    if node.op != "add" or node.args[1:] not in ((MINUS_ONE,), (apply("neg", TWO),)):
+        return None
+    first, power = node.args
+    *factors, last = first.args if first.op == "mul" else [first]
+    return apply("mul", ONE, *factors, apply("pow", last, power))
 
 
 def _unrounded(node: Node) -> Node | None:

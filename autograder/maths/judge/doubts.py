@@ -6,7 +6,7 @@ from autograder.maths.judge.algebra import Likely, Undecided
 from autograder.maths.judge.comparison import Sampled, agree_at, common_turns
 from autograder.maths.judge.matching import is_like
 from autograder.maths.read.arrays import rank
-from autograder.maths.tree import SOME_CONSTANT, Node, apply, has, is_endless, walk
+from autograder.maths.tree import SOME_CONSTANT, Node, apply, has, is_endless, transform, walk
 
 _DERIVATIVES = "sigmoid'", "tanh'", "relu'"
 # Within each group, one distribution is a case of another.
@@ -24,7 +24,7 @@ def doubt_shape(answer: Sampled, key: Sampled) -> None:
         ranks = {arg.op: rank(arg, symbols) for arg in node.args}
         if node.op == "compare" and ranks.get("symbol") and "index" in ranks:
             raise Undecided("The answer compares a whole vector with an index.")
-        if node.op in ("add", "mul", "div") and "distribution" in ranks:
+        if node.op in ("add", "neg", "mul", "div") and "distribution" in ranks:
             raise Undecided(
                 "The answer has arithmetic on a distribution that does not name its variable."
             )
@@ -59,6 +59,8 @@ def doubt_kind(answer: Sampled, keys: list[Sampled]) -> None:
     kin = next((each for each in _KINDRED if reading.name in each), set()) - {reading.name}
     if reading.op == "distribution" and all(tree.name in kin for tree in trees):
         raise Undecided("The answer names another distribution, which may be the same.")
+    if reading.op == "set" and has(reading, "list") and not any(has(x, "list") for x in trees):
+        raise Undecided("The answer has an array, which may hold the values.")
     if reading.op == "set" and any(
         is_like(*(key.like(each._replace(name="distinct")) for each in (reading, tree)))
         for tree in trees
@@ -72,6 +74,23 @@ def doubt_sign(answer: Sampled, key: Sampled) -> None:
         is_alike = is_like(*(key.like(apply("abs", each.tree)) for each in (answer, key)))
         if is_alike and any(agree_at(answer, key, turn) for turn in common_turns(answer, key)):
             raise Likely("The answer is right up to a factor, which is not always positive.")
+
+
+def doubt_overlap(answer: Sampled) -> None:
+    """Cases are taken in turn, which is right only if those that overlap agree."""
+
+    def reversed_cases(node: Node) -> Node | None:
+        if node.op != "cases" or node.name or not node.args[3:]:
+            return None
+        pairs = [*zip(node.args[::2], node.args[1::2], strict=False)]
+        rest = node.args[2 * len(pairs) :]
+        return node._replace(args=(*(part for pair in pairs[::-1] for part in pair), *rest))
+
+    turned = answer.like(transform(answer.tree, reversed_cases))
+    if turned.tree != answer.tree and not all(
+        agree_at(turned, answer, turn) for turn in common_turns(turned, answer)
+    ):
+        raise Likely("The answer has cases that overlap, and is right if the first one counts.")
 
 
 def doubt_open_form(reading: Node, keys: list[Sampled]) -> None:

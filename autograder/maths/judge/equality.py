@@ -9,7 +9,7 @@ from autograder.maths.forms.keys import read_keys
 from autograder.maths.judge.algebra import Likely, Misfit, Undecided, Undefined
 from autograder.maths.judge.comparison import EXACT, Factor, Rule, Sampled
 from autograder.maths.judge.conventions import doubt_conventions
-from autograder.maths.judge.doubts import doubt_kind, doubt_open_form, doubt_shape, doubt_sign
+from autograder.maths.judge.doubts import doubt_kind, doubt_open_form, doubt_overlap, doubt_shape, doubt_sign
 from autograder.maths.judge.equations import require_solutions, same_solutions
 from autograder.maths.judge.evaluation import context
 from autograder.maths.judge.formula import Asked, Formula
@@ -26,7 +26,7 @@ from autograder.maths.judge.rounding import (
 )
 from autograder.maths.judge.sampling import Point
 from autograder.maths.judge.units import is_sure
-from autograder.maths.tree import Node
+from autograder.maths.tree import Node, has
 from autograder.reading import Doubt
 from autograder.verdict import Verdict
 
@@ -129,6 +129,8 @@ def _is_right(answer: Sampled, keys: list[Sampled], is_exact: bool) -> bool:
         (doubt_last_digits if is_exact else doubt_tolerance)(answer, keys)
         if is_exact:
             doubt_lost_terms(answer, keys)
+        if has(answer.tree, "cases"):
+            doubt_overlap(answer)
         return True
     return is_exact and is_float_of(answer, keys)
 

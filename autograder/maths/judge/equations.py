@@ -34,6 +34,7 @@ from autograder.maths.tree import (
     minus,
     swapped,
     symbols_in,
+    walk,
 )
 from autograder.verdict import Verdict
 
@@ -123,6 +124,13 @@ class _Pair:
         # Whether one of them comes to its edge where the other is far from any.
         self.touches = False
 
+    @property
+    def has_pole(self) -> bool:
+        """Whether the answer divides by its one unknown, and so may say nothing of 0."""
+        below = (node.args[1] for node in walk(self.answer) if node.op == "div")
+        is_plain = not self.unknowns[1:] and self.unknowns[0] not in self.symbols.shapes
+        return is_plain and any(self.unknowns[0] in symbols_in(each) for each in below)
+
     def places(self) -> Iterator[tuple[Space, Place]]:
         has_arrays = not self.symbols.shapes.keys().isdisjoint(self.unknowns)
         is_whole = "whole" in map(self.symbols.domains.get, self.unknowns)
@@ -130,6 +138,8 @@ class _Pair:
         for turn in _TURNS[: 2 * FRAMES if has_arrays else None]:
             space = Space(self.symbols, self.unknowns, turn)
             yield space, space.start()
+            if not turn and self.has_pole and space.admits(origin := (Decimal(0),)):
+                yield space, origin
             for claim in (self.answer, self.key):
                 for tests, places in edges(claim, space, is_whole):
                     self.reached.add(tests)

@@ -15,6 +15,7 @@ IS_ROUNDED = "The answer is close, but it or the key has rounded numbers."
 ROUNDED, _WORKED = Decimal("0.01"), Decimal("0.03")
 # A number with this many digits was printed by a program, and is as exact as a float can be.
 _FLOAT_DIGITS, _FLOAT_ERROR = 12, Decimal("1e-11")
+_INFINITY = number("∞")
 _FINE_DIGITS, _FAR_OFF = 400, 3
 _LENGTHENING = ("pow", "factorial", "binom")
 _ARITHMETIC = frozenset({"number", "add", "neg", "mul", "star", "div", *_LENGTHENING})
@@ -38,6 +39,8 @@ def rounded(answer: Sampled, key: Sampled, is_exact: bool = True) -> Sampled:
     # Between two decimals of one length, the last digit is meant. Of several, it may be cut off.
     reach = "0" if digits[1:] == digits[:1] else "0.999" if wanted > 10 * unit else "0.5001"
     atol = max(unit * Decimal(reach) * any(answer.first.values), wanted * _FLOAT_ERROR)
+    if key.shape and 0 in key.first.values:  # A share of 0 would allow for no rounding.
+        atol = max(atol, wanted * key.rule.rtol)
     rtol = _WORKED if 0 < last_digit(answer.tree) < EXACT else ROUNDED if is_exact else EXACT
     return key.under(rtol=rtol, atol=atol)
 
@@ -47,13 +50,15 @@ def doubt_rounding(answer: Sampled, keys: list[Sampled], is_exact: bool) -> None
     for key in keys:
         if (loose := rounded(answer, key, is_exact)) is not key and is_like(answer, loose):
             raise Likely(IS_ROUNDED)
-        if has(answer.tree, "symbol") and _is_within_digits(answer, key):
+        if answer.tree.args and _is_within_digits(answer, key):
             raise Likely(IS_ROUNDED)
 
 
 def _is_within_digits(answer: Sampled, key: Sampled) -> bool:
     """Whether rounding the formula's decimals accounts for its distance from the key."""
     decimals = {node for node in walk(answer.tree) if node.op == "number" and "." in node.name}
+    if not has(answer.tree, "symbol"):  # In arithmetic, 0.9 and 0.02 are given, and not rounded.
+        decimals = {node for node in decimals if len(node.name.lstrip("0.")) > 1}
     if not decimals or answer.shape != key.shape or answer.is_piecewise:
         return False
     ends = ({node: number(Decimal(node.name) + last_digit(node) / 2)} for node in decimals)
@@ -83,7 +88,10 @@ def doubt_last_digits(answer: Sampled, keys: list[Sampled]) -> None:
 def doubt_lost_terms(answer: Sampled, keys: list[Sampled]) -> None:
     """At every point, 1 - e^(-100n) is 1 to more digits than are compared."""
     ours = _lost_terms(answer)
-    if all(key.is_typed and _lost_terms(key) != ours for key in keys):
+    is_cut_off = has(answer.tree, "sum", "integral") and all(
+        _INFINITY in walk(key.tree) and _INFINITY not in walk(answer.tree) for key in keys
+    )
+    if is_cut_off or all(key.is_typed and _lost_terms(key) != ours for key in keys):
         raise Undecided("The answer may differ from the key in a term that is very small.")
 
 

@@ -37,6 +37,7 @@ def units_asked(declared: str, prompt: str) -> frozenset[str]:
     """Those that the author declared, or else those that the prompt speaks of."""
     text = re.sub(r"(?i)\b([kmg])(?:ilo|ega|iga)byte", r"\1b", declared or prompt)
     named = {unit.lower() for unit in _ANYWHERE.findall(text)}
+    named |= {"%"} if re.match(r"%|per ?cent", declared) else set()
     if not declared and named.isdisjoint(BASES):
         named = named | {unit for unit, cue in BASES.items() if re.search(cue, prompt)}
     return frozenset(named)

@@ -23,7 +23,7 @@ class Arithmetic(Cursor):
             # Typed in a hurry, x-μ/σ and x - μ / σ have lost the brackets of their top.
             top, *below = split_at(self.tokens[start : self.position], "/")
             is_open = below and top[1].text != "(" and not has(terms[0], "div")
-            if is_open and (is_close or below[0][0].spaced) and self.has_lost_brackets("top"):
+            if is_open and (is_close or below[0][0].spaced) and self.suppose("top"):
                 self.seek(start + len(top))
                 terms, term = [], self.product([apply("add", *terms, self.whole(top))], first)
             terms.append(term)
@@ -32,20 +32,14 @@ class Arithmetic(Cursor):
     def is_close_sign(self) -> bool:
         return self.token.text in ("+", "-") and not (self.token.spaced or self.peek().spaced)
 
-    def has_lost_brackets(self, habit: str) -> bool:
-        is_usual = habit.startswith(("top", "bottom number True"))
-        return (is_usual or bool(self.symbols.domains)) and self.suppose(habit)
-
     def run_on(self, start: int, habit: str, is_wide: bool = False) -> Node | None:
         """The operand from `start`, if it goes on as it may in s/n-1, n/p*q and √x+1."""
         is_sign = self.is_close_sign() or (is_wide and self.token.text in ("+", "-"))
         is_factor = self.token.text in ("*", "·", "/") or self.starts_plain_factor()
         is_factor |= habit == "sqrt" and self.starts_factor()
         # As in 10×9 / 2×1.
-        is_close = is_wide and self.token.text in "*·×" and not self.token.spaced
-        is_factor |= is_close
-        has_lost = self.suppose if is_close else self.has_lost_brackets
-        if not (is_sign or is_factor) or not has_lost(f"{habit} {is_sign}"):
+        is_factor |= is_wide and self.token.text in "*·×" and not self.token.spaced
+        if not (is_sign or is_factor) or not self.suppose(f"{habit} {is_sign}"):
             return None
         self.seek(start)
         if not is_sign:

@@ -49,7 +49,7 @@ class Calls(Reductions):
         if name == "log" and self.accept("_"):
             bases = [self.whole(self.take_group())]
         elif token.text == "log" and self.token.text == "2" and not self.token.spaced:
-            is_base = self.choose(True) if self.peek().spaced else self.has_lost_brackets("log2p")
+            is_base = self.choose(True) if self.peek().spaced else self.suppose("log2p")
             bases = [number(self.take().text)] if is_base else []
         exponent = self.whole(self.take_group()) if self.accept("^") else None
         if exponent == MINUS_ONE:
@@ -77,9 +77,10 @@ class Calls(Reductions):
                 args[0] = self.run_on(start, "log()") or args[0]
         elif name in functions.UNBRACKETED:
             args = [self.bare_argument(name)]
-            args[0] = self.run_on(start, name) or args[0]
+            if name != "sqrt" or self.symbols.domains:  # Everyone knows √3/2.
+                args[0] = self.run_on(start, name) or args[0]
             is_square = args[0].op == "pow" and args[0].args[1] == TWO and not exponent
-            if is_square and self.has_lost_brackets("tanh x^2"):
+            if is_square and self.suppose("tanh x^2"):
                 *args, exponent = args[0].args
         else:
             raise Misread(token, "needs brackets around what it applies to")
@@ -148,6 +149,10 @@ class Calls(Reductions):
             case "ones", [size] if self.suppose("ones"):
                 self.has_arrays = True
                 return apply("mul", apply(name, size), apply("transpose", apply(name, size)))
+            case "dot" | "outer", _ if token.text in ("inner", "outer") and any(
+                rank(arg, self.symbols) == 2 and arg.op == "symbol" for arg in args
+            ):
+                raise Misread(token, "is read only between vectors")
             case "itself", [value]:
                 return value
             case "len", [value]:

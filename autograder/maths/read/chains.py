@@ -168,6 +168,8 @@ class Chains:
     def after_step(self, member: list[Token], label: list[Token]) -> Meanings:
         """In an update rule, the w^{(k)} before w^{(k+1)} may be the question's w."""
         is_update = len(label) > 2 and label[0].text in self.symbols.stems
+        if is_update and labels.is_out_of_step(member, label):
+            raise Misread(label[0], "does not come after the step that it is worked out from")
         if is_update and (plain := labels.without_step(member, label)) != member:
             with suppress(Misread):
                 meanings = self.member(plain)
@@ -238,6 +240,8 @@ class Chains:
             raise Misread(signs[-1], "has nothing after it")
         if links[1:] and links[0][0].text not in "=≈":
             raise Misread(links[0][0], "has nothing before it")
+        if re.search("[<>≤≥]=[<>≤≥]", spelt(signs)):  # As in a < b ≡ c < d.
+            raise Misread(signs[2], "may join two claims")
         for place in reversed(range(len(links) - 1)):
             (sign, member), (following, rest) = links[place : place + 2]
             if self.is_read(member):

@@ -52,6 +52,8 @@ class Scope:
 
     symbols: Symbols
     definitions: Mapping[str, Definition] = field(default_factory=dict)
+    # Whether the answer calls NumPy or its like, where * and ** act on each entry.
+    is_code: bool = False
     steps: int = 0
 
     def spend(self, steps: int) -> None:

@@ -201,6 +201,15 @@ def without_step(member: list[Token], label: list[Token]) -> list[Token]:
     return kept
 
 
+def is_out_of_step(member: list[Token], label: list[Token]) -> bool:
+    """Whether this is like `w_t = w_t - …` or `w_{t-1} = w_t - …`."""
+    is_used = any(
+        token.text == label[0].text and _script(member, at + 1) == "t"
+        for at, token in enumerate(member[:-1])
+    )
+    return is_used and _script(label, 1) in ("t", "t-1")
+
+
 def _script(tokens: list[Token], at: int) -> str:
     return spelt(group_at(tokens, at + 1)).strip("{([])}") if tokens[at].text in "_^" else ""
 

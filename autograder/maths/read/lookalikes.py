@@ -11,6 +11,7 @@ _LOOKALIKES = {
         r"\)-1 ?[^\W\d]|(?:sin|cos|tanh?)-1",  # (X'X)-1X'y
         r"[×x*·] ?10 ?-\d|\.\d+\.10\^|\^\d\^",  # 2.5×10-3
         r"log (?:2|10) +\(|log2\d",  # log 2 (3)
+        r"[εδ]-\d ?\(",  # ε-2(d + 1)
         r"_[tk][-+]1\b",  # r_t+1
         r"\w\*[-+)]",  # w*
     ],
@@ -23,8 +24,11 @@ _LOOKALIKES = {
         r"^Exp\([^\W\d]\)$",  # A distribution.
         r"^100 ?- ?[\d.]+%",
         r"^,\d|^0\(",
+        r"\b(?:np|torch)\.\w+\(\w+ ?\^ ?[a-z]",  # Exclusive or.
+        r"\([^()]*\w(?: over |\n *)\w[^()]*\)",  # A binomial coefficient.
+        r"^[^%]*\d, [^%]*%\W*$",  # One sign for a list of percentages.
     ],
-    "The dash may be no minus sign.": [r" -- |[A-Za-z]{3} ?(?::-|- )|^⁃ ?▦|\n[-⁃]"],
+    "The dash may be no minus sign.": [r" -- |[A-Za-z]{3} ?(?::-|- )|^⁃ ?▦|\n[-⁃]| - [\d.]+%"],
     "The bracket may only number the equation, or define a name.": [
         r"^\([2-9]\) +(?:[\d\[▦]|\w+ ?=)|^\([a-h]\) +\(?\w\w",
         r"  \(\d\)$| \(\w+ ?=[^()]*\)$",
@@ -33,5 +37,11 @@ _LOOKALIKES = {
 _PATTERNS = {caveat: re.compile("|".join(each)) for caveat, each in _LOOKALIKES.items()}
 
 
-def caveat_on(text: str) -> str:
+# The working may sort a sample, or say in which order a vector has its parts.
+_ORDERED = re.compile(r"[≤<≥>] ?… ?[≤<≥>]|(?i:\bsort)|= ?[(\[]\w(?:_\w)?(?<!\d), ?[^\W\d]")
+
+
+def caveat_on(text: str, working: str = "") -> str:
+    if _ORDERED.search(working):
+        return "The working may put the answer's symbols in an order of its own."
     return next((caveat for caveat, pattern in _PATTERNS.items() if pattern.search(text)), "")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from autograder.maths.read import words
 from autograder.maths.read.nouns import other_noun, other_word
@@ -16,7 +16,7 @@ Left = Literal["nothing", "name", "side"]
 
 _ANSWER_LINE = re.compile(
     r"(?im)^[ \t>#]*(?:(?:[-*•]|\d\.)[ \t]+)?(?:\\noindent\s*)?"
-    r"(?P<open>[*_]{1,3}|\$?\\(?:text\w*|math\w+|emph|underline|paragraph)\{"
+    r"(?P<open>[*_]{1,3}|\$?\\(?:text\w*|math\w+|emph|underline|(?:sub)*(?:paragraph|section)\*?)\{"
     r"|\{\\bf\w* |<(?:b|strong)>)?"
     r"(?:my |the )?(?:final )?(?:answers?|ans\.?)[ \t]*"
     r"(?P<before>[*_]{1,3}|\}\$?|</\w+>)?[ \t]*(?:[:：]|\.(?=\})|(?=\r?\n))[ \t]*"
@@ -58,9 +58,10 @@ _DENIED = re.compile(r"\b(?:is|be) not\b|isn't|^\W*(?:half|twice|minus|one (?:mi
 _INTRODUCTION = re.compile(r"[^.\n]{0,40}:\s*$")
 # The mathematics before a box starts after the last of these.
 _BREAK = re.compile(
-    r"[\n⇒→—•]|[.,;:](?:\s|$)(?![^(\[]*[)\]])|^ *\(?\w[.)] |^[#>* ]+ |\\\\|\| (?=\W*$)"
+    r"[\n⇒→—•]|[.,;:](?:\s|$)(?![^(\[]*[)\]])|^ *\(?\w[.)] |^[#>* ]+ |\\\\|\| (?=[^\w)]*$)"
 )
 _LINE_BREAK = re.compile(r"((?<!\\)\\\\(?![^\n]*\\end\{\w?matrix)\s*|\n)")
+_NEXT_BOX = re.compile(rf"(?:[ $]|\\[ ,;]|\\q?quad)*{_BOX.pattern}")
 _TRAILING = re.compile(
     rf"(?:{_LAYOUT}(?<!quad)|(?<=[a-z ])\}}|(?<![^\s$])\{{|\\label\{{[^{{}}]*\}}"
     r"|\\(?:mathbf|underline|(?:text)?color\{\w+\})\{?)+$"
@@ -76,10 +77,21 @@ _LAST_WORDS = re.compile(r"(?<![\\\w])(?:([A-Za-z']+) +)?([A-Za-z']{2,})$")
 _NAMED = re.compile(r"(?i)(?<!of )\bthe (?:\w+[ -]){0,2}\w+ is$")
 _MOST_MARKS, _LONGEST_LEAD = 6, 1200
 _ONLY_PART = "The box is only part of a formula or claim: box the whole answer."
+_EARLIER_SENTENCES = re.compile(r"^.*(?<!\.[a-z])\.\$?(?:\s|$)")
 
 
-def marked_answers(text: str, prompt: Prompt, has_parts: bool, left: Left) -> tuple[list[str], str]:
+class Marks(NamedTuple):
     """Each marked answer, with whatever the text attaches to it; and the text after the last."""
+
+    answers: list[str]
+    rest: str = ""
+    # The sentences that hold the boxes, if they say more than the answers do.
+    passage: str = ""
+    # Why the answers cannot be taken without that passage.
+    problem: str = ""
+
+
+def marked_answers(text: str, prompt: Prompt, has_parts: bool, left: Left) -> Marks:
     lines = list(_ANSWER_LINE.finditer(text))
     boxes = list(_BOX.finditer(text))
     if len(lines) + len(boxes) > _MOST_MARKS:
@@ -94,11 +106,31 @@ def marked_answers(text: str, prompt: Prompt, has_parts: bool, left: Left) -> tu
         # Under a blank `Answer:`, a box says which part of what follows is the answer.
         if not (is_left_blank and any(line.end() <= box.start() < end for box in boxes)):
             marks += _after_label(text, line, end, has_parts)
+    is_labelled, problem = bool(marks), ""
     for box in boxes:
         if not any(start <= box.start() < end for start, end, _ in marks):
-            marks.append(_boxed(text, box, prompt, left))
-    rest = text[max((end for _, end, _ in marks), default=len(text)) :]
-    return list(dict.fromkeys(_unboxed(answer) for _, _, answer in marks)), rest
+            try:
+                name = _name_before(text[: box.start()], prompt, left)
+            except Unreadable as error:
+                name, problem = "", str(error)
+            marks.append(_boxed(text, box, name))
+    answers = list(dict.fromkeys(_unboxed(answer) for _, _, answer in marks))
+    end = max((end for _, end, _ in marks), default=len(text))
+    if is_labelled or not marks:
+        return Marks(answers, text[end:], "", problem)
+    start = marks[0][0]
+    lead = _EARLIER_SENTENCES.sub("", _lead(text[max(start - _LONGEST_LEAD, 0) : start]))
+    says_more = problem or marks[1:] or _says_more(normalise(lead))
+    passage = f"{lead} {_unboxed(text[start:end])}" if says_more else ""
+    return Marks(answers, text[end:], passage, problem)
+
+
+def _says_more(lead: str) -> bool:
+    """Whether what leads to a box is more than plain words and then a chain."""
+    said = [*WORD.finditer(lead)]
+    formulas = WORD.sub("", lead[: said[-1].end()] if said else "")
+    is_plain = all(words.is_plain(word[0].lower()) for word in said)
+    return not is_plain or bool(re.search(r"\w", formulas) or re.search(r"=.*, .*=", lead))
 
 
 def without_struck(text: str) -> str:
@@ -165,7 +197,10 @@ def _closing(text: str, start: int) -> int:
 def _unboxed(text: str) -> str:
     while box := _BOX.search(text):
         end = _closing(text, box.end())
-        text = f"{text[: box.start()]} {text[box.end() + 1 : end]} {text[end + 1 :]}"
+        if not (inside := text[box.end() + 1 : end]).strip():
+            raise Unreadable("A box is empty.")
+        gap = "," if _NEXT_BOX.match(text, end + 1) else " "
+        text = f"{text[: box.start()]} {inside}{gap}{text[end + 1 :]}"
     return text
 
 
@@ -240,14 +275,18 @@ def _left_side(line: str, kept: Left) -> str:
     return f"{first}{sign} " if (kept == "name" and is_name) or sign != "=" else ""
 
 
-def _boxed(text: str, box: re.Match[str], prompt: Prompt, kept: Left) -> tuple[int, int, str]:
-    line = _lead(text[max(box.start() - _LONGEST_LEAD, 0) : box.start()])
+def _name_before(before: str, prompt: Prompt, kept: Left) -> str:
+    """What a box is set equal to. Raises Unreadable if the box does not stand by itself."""
+    line = _lead(before[-_LONGEST_LEAD:])
     if not _leads_to_answer(line[-60:]):
         raise Unreadable(_ONLY_PART)
     line = normalise(f"{line} ▢").removesuffix("▢")
     if name := _other_name(line.rstrip(), prompt):
         raise Unreadable(f"“{name}” may not be what is asked for.")
-    left = _left_side(line, kept)
+    return _left_side(line, kept)
+
+
+def _boxed(text: str, box: re.Match[str], left: str) -> tuple[int, int, str]:
     end = _closing(text, box.end()) + 1
     inside, rest = text[box.end() + 1 : end - 1], text[end:]
     if "\n" in inside:
@@ -255,11 +294,13 @@ def _boxed(text: str, box: re.Match[str], prompt: Prompt, kept: Left) -> tuple[i
     own, *values = _RELATION.split(normalise(inside))
     if not (left.endswith("= ") and values and re.search(r"(?<![\\a-z])[^\W\d_](?![a-z])", own)):
         inside = left + inside
+    rest = re.sub(r"^\s*\}(?=\s*[-+*/^])", lambda brace: " " * len(brace[0]), rest)
     gap = re.match(rf"{_LAYOUT}*([.,;]?)", rest)
     assert gap
     following = rest[gap.end() :]
     is_same_clause = not gap[1] and "\n" not in gap[0] and following.strip()
-    is_remark = re.match(r"(?i)\(?(?:which|as|because|since)\b|\\(?:tag|label|qed)|\}", following)
+    is_remark = re.match(r"(?i)\(?(?:which|as|because|since)\b|\\(?:tag|label|qed)|[}|]", following)
+    is_remark = is_remark or re.match(r"so that\b", following) or "&&" in gap[0]
     is_remark = is_remark or re.match(r"(?:Th[ei]s?|That|It|Note|Here)\b", following)
     is_qualified = gap[1] != "." and _QUALIFIES.match(following) and following[:1].islower()
     if (is_same_clause and not is_remark) or _CARRIES_ON.match(following) or is_qualified:

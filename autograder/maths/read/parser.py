@@ -25,8 +25,9 @@ def parse(tokens: list[Token], scope: Scope, is_condition: bool = False) -> Mean
     unlikely: dict[Node, None] = {}
     failures = []
     scripts: list[list[bool]] = [[]]
+    is_code = scope.is_code or any(token.text == "@" for token in tokens)
     for script in scripts:
-        parser = _Parser(scope, script, is_code=any(token.text == "@" for token in tokens))
+        parser = _Parser(scope, script, is_code)
         try:
             tree = parser.whole(tokens, parser.condition if is_condition else parser.formula)
             if parser.has_dots and DOTS in walk(tree):
@@ -105,7 +106,8 @@ class _Parser(References):
         exponent = self.nested(
             self.signed_power if caret.text == "**" else lambda: self.exponent(base)
         )
-        if caret.text == ".^" and self.is_array(base):
+        is_coded = caret.text == "**" and self.is_code and rank(base, self.symbols) == 2
+        if (caret.text == ".^" and self.is_array(base)) or (is_coded and not self.suppose("**")):
             return Node("pow", (base, exponent), "each")
         # A^{-1}_{ij} and A_{ij}^{-1} look alike.
         if is_square and (self.choose(False) if script == "-1" else self.suppose("(A^p)_ij")):

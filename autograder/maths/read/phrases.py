@@ -96,8 +96,9 @@ def _numbers(question: Question) -> _Rules:
     prompt = question.prompt
     for unit in (question.words | question.unit) & _SHORT_UNITS.keys():
         yield rf"(?<=\d) ?(?:{_SHORT_UNITS[unit]})\b", f" {unit}"
+    yield r"(?<=\d) ?[MG]b\b", " megabits"
     for letter, power in ("k", "e3"), ("M", "e6"):
-        if not re.search(rf"\b{letter}\b", prompt.text):
+        if not re.search(rf"\b{letter}i?B?\b", prompt.text):
             yield rf"(?<=\d){letter}(?=\W*$| [a-z]{{4}})", power
     if re.search(r"(?i)\b(?:factor|how many times)\b", prompt.asking.text):
         yield r"^[×x] ?(?=\d)|\bmultiplied by\b", ""

@@ -15,7 +15,7 @@ from autograder.maths.read.words import base, class_of, is_plain
 _REASON = re.compile(r"(?i)(?<=[^\s,;.:—(])[\s,;.:—]*\(?\b(?:because|since|as(?= (?:it|they) ))\b")
 _SENTENCE_END = re.compile(r"[.!](?=\s|$)|\n\s*\n|\n(?! *[a-z]{2})")
 _CLAUSE_END = re.compile(r"(?i)[,;]\s|(?<! is):\s|\b(?:because|since|but)\b")
-_SO = re.compile(r"(?:^|\n|[.!] )\s*(?:So|Thus|Hence|Therefore)\b,?")
+_SO = re.compile(r"(?:^|\n|[.!] )\s*(?:(?:So|Thus|Hence|Therefore)\b,?|⇒)")
 _AND_SO = re.compile(r"[\s,;(]*(?:and )?(?:so|thus|hence|therefore|then|giving|which gives)\b")
 _COMMENT = re.compile(
     r",? \(?(?:and )?(?:which|where|so|thus|hence|therefore|meaning|making)\b"

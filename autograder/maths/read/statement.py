@@ -4,7 +4,7 @@ Every token gets one of those parts, or the statement is refused.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
@@ -21,7 +21,6 @@ from autograder.maths.read.definitions import (
 )
 from autograder.maths.read.functions import FUNCTIONS
 from autograder.maths.read.labels import is_name
-from autograder.maths.read.lookalikes import caveat_on
 from autograder.maths.read.parser import parse
 from autograder.maths.read.question import Question
 from autograder.maths.read.sentence import CONDITIONAL, Sentence, is_numpy_where
@@ -92,7 +91,7 @@ def _own_names(text: str, stems: frozenset[str]) -> set[str]:
     } | {name for name in looped if len(name) > 1}
 
 
-def read_statement(text: str, question: Question, working: str = "") -> Statement:
+def read_statement(text: str, question: Question, working: str, is_code: bool) -> Statement:
     """`working` is searched only for the definition of a name that the statement uses."""
     tokens = tokens_of(text, question, working)
     definitions = given_definitions(question.symbols)
@@ -103,7 +102,7 @@ def read_statement(text: str, question: Question, working: str = "") -> Statemen
     own, seeming = defined_in(steps, values, question) if steps else ({}, {})
 
     def read(definitions: dict[str, Definition]) -> Statement:
-        return _Reader(question, Scope(question.symbols, definitions)).statement(tokens)
+        return _Reader(question, Scope(question.symbols, definitions, is_code)).statement(tokens)
 
     statement = read(definitions | own)
     chain = statement.chains[-1]
@@ -111,16 +110,17 @@ def read_statement(text: str, question: Question, working: str = "") -> Statemen
         with suppress(Misread):
             chain.members.insert(0, read(definitions | own | seeming).chains[-1].members[-1])
             chain.signs.insert(0, "=")
-    is_changed = (steps or question.parts) and _uses_changed(tokens, steps)
-    chain.caveat = chain.caveat or (_FROM_WORKING if own or is_changed else caveat_on(text))
+    is_changed = (steps or question.parts) and _uses_changed(tokens, steps, definitions)
+    chain.caveat = chain.caveat or _FROM_WORKING * bool(own or is_changed)
     return statement
 
 
-def _uses_changed(tokens: list[Token], steps: list[Token]) -> bool:
-    """Whether an earlier step has given a new value to a symbol of the last one."""
+def _uses_changed(tokens: list[Token], steps: list[Token], given: Collection[str]) -> bool:
+    """Whether another step has given a new value to a name of the last one."""
     *earlier, last = split_at(tokens, ",", "\n")
-    changed = set().union(*map(reassigned_in, [steps, *earlier])) - {spelt(last[:1])}
-    return any(token.text in changed for token in last)
+    changed = set().union(*map(reassigned_in, [steps, *earlier]))
+    changed |= {name.text for name, sign in pairwise(steps) if sign.text == "="} & {*given}
+    return any(token.text in changed - {spelt(last[:1])} for token in last)
 
 
 class _Reader:

@@ -135,7 +135,7 @@ def _one_line(display: re.Match[str]) -> str:
 _GROUP = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\}){1,400}"
 _SCRIPT = r"(?:\{(?:[^{}]|\{[^{}]{1,9}\}){1,20}\}|\([^()]{1,20}\)|[^\W_])"
 _ARRAY = r"\\begin\{array\}\s*\{[^{}]*\}((?:(?!\\(?:begin|end)\{array).)*)\\end\{array\}"
-_LAYOUT = "align|equation|gather|split|multline|eqnarray|display|center|flalign|math|dmath"
+_LAYOUT = "align|equation|gather|split|multline|eqnarray|display|center|itemize|enumerate|flalign|math|dmath"
 
 
 def _scripts(kind: str) -> str:
@@ -156,6 +156,7 @@ _LINES = rewrites([
     (r"(?m)^[ \t]*(?:(?:```|~~~)[\w+-]*[ \t]*$|(?:>(?!=)[ \t]*)+(?=[^\d\s.])|#{2,6} )", ""),
     (r"(?m)^(?:from [\w.]+ )?import [\w., ]+$|^ *(?:-{2,}|\*{3,}) *$", ""),
     (r"(?m)^[ \t]*%.*\n", ""),
+    (r"(?<= )%.*(?=\n(?s:(?!\\begin).){0,400}?\\end\{\w*matrix)", ""),
     (r"(?s)\$\$[^$]*\$\$|\\\[.{0,900}?\\\]|\\begin\{(?:align|equation).*?\\end\{", _one_line),
     (r"(?s)^\s*1[.)] +(\S.*\n)\s*2[.)] +", r"• \1• "),
     (r"(?m)(?<=\n)(• .*\n)\s*3[.)] +(.*\n?)(?:\s*4[.)] +)?", r"\1• \2"),
@@ -203,6 +204,7 @@ _LATEX = rewrites([
     (r"\\(?:m?left|m?right|middle|[bB]igg?[lrm]?)(?![a-zA-Z])\.?", ""),
     (rf"\\(?:label|[hv]space|[hv]?phantom|cline)\*?\{{(?:{_GROUP})?\}}"
      r"|\\tag\*?\{[^{} ]*\}|\\m?(?:kern|hskip) *-?[\d.]+ ?[a-z]{2}", " "),
+    (rf"\\parbox\{{[^{{}}]*\}}\{{({_GROUP})\}}", r" \1 "),
     (r"\\\\\[(?:-?[\d.]+\w\w|\\[a-z]+amount)\]", r"\\\\"),
     (r"(?:\\\\\s*\.\s*){2,}(?=\\\\)", r"\\\\ …"),
     (r"\\begin\{(?:alignat|alignedat|IEEEeqnarray)\*?\}\{\w+\}|\\end\{IEEEeqnarray\*?\}", "\n"),
@@ -279,6 +281,8 @@ def normalise(text: str) -> str:
         text = rewrite(text, _LINES)
     if _HAS_MARKUP.search(text):
         text = rewrite(text, _MARKDOWN)
+    if text.count("`") % 2:  # Some type a prime so.
+        text = text.replace("`(", "'(")
     text = text.translate(_CHARACTERS)
     if "\\" in text:
         text = rewrite(_LEFT_DIVISION.sub(r"\1∖", text), _LATEX)
