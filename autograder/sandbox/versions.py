@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import reduce
-from types import ModuleType, SimpleNamespace
+from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -129,7 +129,8 @@ def _once_took_these(libraries: set[str], error: TypeError, message: str) -> boo
     first, *rest = refusal["function"].split(".")
     modules = [m for name, m in list(sys.modules.items()) if name.partition(".")[0] in libraries]
     # The caller's own name comes first, since a student's function may share a library's.
-    for names in (caller.f_globals, *(getattr(each, "__dict__", {}) for each in modules)):
+    own = {} if _is_an_attribute(first, caller.f_code) else caller.f_globals
+    for names in (own, *(getattr(each, "__dict__", {}) for each in modules)):
         with suppress(LookupError, AttributeError, TypeError, ValueError):
             function = reduce(getattr, rest, names[first])
             parameters = inspect.signature(function).parameters
@@ -140,6 +141,12 @@ def _once_took_these(libraries: set[str], error: TypeError, message: str) -> boo
             if any(each.kind is each.KEYWORD_ONLY for each in parameters.values()):
                 return True
     return False
+
+
+def _is_an_attribute(name: str, code: CodeType) -> bool:
+    """As `heatmap` is in `sns.heatmap(...)`."""
+    steps = dis.get_instructions(code)
+    return any(e.argval == name and e.opname in ("LOAD_ATTR", "LOAD_METHOD") for e in steps)
 
 
 def _has_gone_from(libraries: set[str], error: BaseException, message: str) -> bool:
