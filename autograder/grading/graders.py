@@ -19,7 +19,8 @@ Run = Callable[[pytest.Function, Callable[[Test], Any]], Any]
 def grades(question: str, *, public: bool = False) -> Callable[[T], T]:
     """Marks a pytest function as a grader of this question in grading.yaml.
 
-    `public` shows students the right value of a variable, or of a function with no input.
+    `public` shows students what they could then type in: the right value of a variable or of a
+    function with no input, or the results of all of a fixed set of cases.
     """
 
     def mark(grader: T) -> T:

@@ -37,6 +37,7 @@ class Reference:
         self.is_verified = stored is not None
         self.recording = stored or Recording()
         self._cases: dict[tuple[str, bool], list[bytes]] = {}
+        self._yielded: dict[tuple[Grader, bool], list[Any]] = {}
         self._replies = self.recording.replies if is_recording else {}
         self._causes: dict[bytes, BaseException] = {}
         self._digests: dict[Request, bytes] = {}
@@ -54,10 +55,31 @@ class Reference:
     def _draw(self, grader: Grader, hidden: bool) -> list[Any]:
         if not grader.takes("case"):
             return [()] * (hidden == self._tells_an_answer(grader))
+        cases = self._yielded_for(grader, hidden)
+        withheld = set() if hidden else self._withheld(grader)
+        return [each for each in cases if not withheld or digest(each) not in withheld]
+
+    def _withheld(self, grader: Grader) -> set[bytes]:
+        """If every hidden case were public too, a student could type in the right results."""
+        public, hidden = (self._yielded_for(grader, each) for each in (PUBLIC, HIDDEN))
+        shown = set(map(digest, public))
+        if grader.item.obj.public or any(digest(each) not in shown for each in hidden):
+            return set()
+        return set(map(digest, hidden[len(hidden) // 2 :]))
+
+    def withholds_cases(self, grader: Grader) -> bool:
+        with suppress(Exception):  # It recurs in grading, where it is reported.
+            return grader.takes("case") and bool(self._withheld(grader))
+        return False
+
+    def _yielded_for(self, grader: Grader, hidden: bool) -> list[Any]:
+        if (grader, hidden) not in self._yielded:
+            self._yielded[grader, hidden] = self._run_maker(grader, hidden)
+        return self._yielded[grader, hidden]
+
+    def _run_maker(self, grader: Grader, hidden: bool) -> list[Any]:
         module = self.assignment.settings.questions[grader.question].module
-        self.modules.solution(
-            module
-        )  # Its import may draw from the generator that is seeded below.
+        self.modules.solution(module)  # Its import may draw from the generator seeded below.
         stem, name = module.rpartition(".")[2], grader.name.removeprefix("test_")
         make = getattr(self.modules.module(f"cases.{stem}"), name, None)
         if make is None:
@@ -87,13 +109,6 @@ class Reference:
             parameters = inspect.signature(asked).parameters.values()
             return all(each.default is not each.empty for each in parameters)
         return not (inspect.isclass(asked) or inspect.isroutine(asked))
-
-    def hides_nothing(self, grader: Grader) -> bool:
-        """Whether it has hidden cases, all of which are public too."""
-        with suppress(Exception):  # It recurs in grading, where it is reported.
-            public, hidden = ({*self.cases(grader, each)} for each in (PUBLIC, HIDDEN))
-            return bool(hidden) and hidden <= public
-        return False
 
     def names(self, module: str) -> dict[str, bool]:
         """The graded names that the solution defines, and whether each is code, not a variable."""

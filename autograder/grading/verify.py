@@ -24,10 +24,11 @@ def verify_assignment(runner: "Runner", say: Callable[[bool | None, str], None])
     probes = list(all_probes(runner.reference))
     for note in missing_stubs(runner.reference):
         say(None, note)
-    for grader in filter(runner.reference.hides_nothing, runner.code_graders):
+    for grader in filter(runner.reference.withholds_cases, runner.code_graders):
         say(
             None,
-            f"The hidden cases of {grader.name} are public too, so students can type the results.",
+            f"{grader.name} has no hidden case of its own, so students are not shown the later "
+            "half of its cases. Draw them from `rng`, or pass `public=True` to show them all.",
         )
     sections = runner.assignment.sections
     passed: Counter[str] = Counter()

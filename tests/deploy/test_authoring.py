@@ -1,10 +1,12 @@
 """Assignments other than the bundled one, with the same engine."""
 
 import re
+import zipfile
 
 import pytest
 
 from autograder.assignment.folder import contents
+from autograder.grading.recording import RECORDING_FILE, Recording
 from tests.support import (
     AUTOGRADER,
     ROOT,
@@ -180,3 +182,34 @@ def test_a_form_knows_its_prompt_from_the_template(tmp_path):
     work = write_class(tmp_path / "class", {word: {"answers.md": texts[word]} for word in texts})
     rows = grade(work, tmp_path / "out", "--assignment", home).rows
     assert (rows["steepness"]["slope"], rows["glow"]["slope"]) == ("1", "")
+
+
+@pytest.mark.parametrize(("count", "shown"), [(1, 0), (3, 1), (4, 2)])
+def test_the_results_of_fixed_cases_cannot_be_typed_in(tmp_path, count, shown):
+    cases = [[size + 0.5] * size for size in range(1, count + 1)]
+    home = copy_assignment(tmp_path / "home", ROOT / "autograder/blank")
+    maker = f"import numpy as np\ndef mean(rng, hidden): return [(np.array(e),) for e in {cases}]"
+    write(
+        home, {"reference/cases/homework.py": maker, "reference/mistakes/mean.py": "MISTAKES = {}"}
+    )
+
+    def build_and_type_in(name):
+        out = tmp_path / f"{name}.zip"
+        said = succeed(AUTOGRADER, "build", "handout", "--out", out, "--only=code", cwd=home).stdout
+        with zipfile.ZipFile(out) as handout:
+            (path,) = (each for each in handout.namelist() if each.endswith(RECORDING_FILE))
+            (public,) = Recording.loads(handout.read(path)).cases.values()
+        typed = {len(x): float(x.mean()) for (x,) in public}
+        work = {
+            "typed": f"def mean(x): return {typed}[len(x)]",
+            "right": "mean = lambda x: x.mean()",
+        }
+        files = {student: {"homework.py": code} for student, code in work.items()}
+        options = "--assignment", home, "--only=code"
+        rows = grade(write_class(tmp_path / name, files), tmp_path / f"{name}-out", *options).rows
+        return "not shown" in said, len(public), rows["typed"]["mean"], rows["right"]["mean"]
+
+    assert build_and_type_in("default") == (True, shown, "0", "2")
+    graders = home / "reference/graders/test_homework.py"
+    graders.write_text(graders.read_text().replace('@grades("mean"', '@grades("mean", public=True'))
+    assert build_and_type_in("public") == (False, count, "2", "2")
