@@ -129,6 +129,9 @@ class Settings(Strict, frozen=True, dict=True):
             found[id_] = tuple(dict.fromkeys(needed))
         return found
 
+    def with_dependencies(self, ids: Iterable[str]) -> set[str]:
+        return {each for id_ in ids for each in (id_, *self.dependencies[id_])}
+
     def ids_in(self, sections: Iterable[str]) -> list[str]:
         return [id_ for name in sections for id_ in self.sections[name].questions]
 

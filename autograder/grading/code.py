@@ -86,9 +86,9 @@ class CodeGrading:
 
     def bettered_by(self, again: "CodeGrading", failed: list[str]) -> list[str]:
         """Those of these questions that earn more in another grading, which is new."""
-        ids = list(self.outcomes)
+        needed = self.settings.with_dependencies(failed)
         again.overran |= self.overran
-        outcomes = again.grade(ids[: ids.index(failed[-1]) + 1])
+        outcomes = again.grade([id_ for id_ in self.outcomes if id_ in needed])
         if faults := [each for each in failed if outcomes[each].state == "error"]:
             raise GraderError(outcomes[faults[0]].for_staff)
         return [id_ for id_ in failed if outcomes[id_].credit > self.outcomes[id_].credit]

@@ -7,7 +7,7 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
@@ -23,6 +23,7 @@ _DOUBT = "A later cell may have changed it, or what it needs."
 _CHANGES_IN_PLACE = re.compile(
     r"append|extend|insert|remove|pop|sort|reverse|update|add|clear|fill|shuffle|step|\w*fit\w*|\w+_"
 )
+_WAITING = ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.GeneratorExp
 
 # The numbers of the cells to run, and those in words.
 Order = tuple[tuple[int, ...], str]
@@ -35,6 +36,10 @@ class _Step:
     uses: set[str]
     # A function or a class uses its names only when it is called.
     is_code: bool = False
+    # The names that it gives a value which owes nothing to their last.
+    resets: set[str] = field(default_factory=set)
+    # Whether it has a part, such as a lambda, that may run during a later cell.
+    may_wait: bool = True
 
 
 def doubt_order(
@@ -77,7 +82,8 @@ def _orders(name: str, steps: list[_Step], cells: tuple[int, ...]) -> Iterator[O
     for cell in sorted(changers)[1:]:
         yield cells[: cells.index(cell)], f"the notebook stops before cell {cell}"
 
-    last_change = {name: step.cell for step in steps for name in step.changes}
+    shared = _shared_names(steps)
+    last_change = {name: step.cell for step in steps for name in step.changes & shared}
     needed, makers, firsts = {name}, set(), set()
     for step in reversed(steps):
         if step.changes & needed:
@@ -88,6 +94,15 @@ def _orders(name: str, steps: list[_Step], cells: tuple[int, ...]) -> Iterator[O
     for first in sorted(firsts):
         again = sorted(each for each in makers if each >= first)
         yield (*cells, *again), f"the cells that make it are run again, from cell {first}"
+
+
+def _shared_names(steps: list[_Step]) -> set[str]:
+    """Those that carry a value between cells, unlike a `temp` that each cell sets for itself."""
+    shared, own = set[str](), defaultdict[int, set[str]](set)
+    for step in steps:
+        own[step.cell] |= step.resets
+        shared |= (step.uses | step.changes) - (set() if step.may_wait else own[step.cell])
+    return shared
 
 
 def _steps(cells: list[Cell]) -> list[_Step]:
@@ -103,13 +118,16 @@ def _steps(cells: list[Cell]) -> list[_Step]:
                 steps.append(_Step(cell.number, {node.name}, uses, is_code=True))
             else:
                 changes = set(_changed_by(node, functions))
-                steps.append(_Step(cell.number, changes, _globals_in(node)))
+                step = _Step(cell.number, changes, _globals_in(node), resets=_reset_by(node))
+                step.may_wait = any(isinstance(each, _WAITING) for each in ast.walk(node))
+                steps.append(step)
     for step in steps:
         waiting = list(step.uses)
         while waiting:
-            more = functions.get(waiting.pop(), set()) - step.uses
-            waiting += more
-            step.uses |= more
+            inner = functions.get(waiting.pop(), set())
+            waiting += inner - step.uses
+            step.uses |= inner
+            step.resets -= inner
     return steps
 
 
@@ -124,6 +142,13 @@ def _globals_in(statement: ast.stmt) -> set[str]:
         return names_used_by(statement)[0]
     except (SyntaxError, ValueError, RecursionError, MemoryError):  # As for a stray `return`.
         return {each.id for each in ast.walk(statement) if isinstance(each, ast.Name)}
+
+
+def _reset_by(statement: ast.stmt) -> set[str]:
+    match statement:
+        case ast.Assign(targets=[ast.Name(id=name)], value=value):
+            return {name} - {each.id for each in ast.walk(value) if isinstance(each, ast.Name)}
+    return set()
 
 
 def _changed_by(statement: ast.stmt, functions: dict[str, set[str]]) -> Iterator[str]:

@@ -139,8 +139,7 @@ class Runner:
         """Once for each question, and only when somebody first loses points on it."""
         found = self._on_reference.copy()
         if unknown := [id_ for id_ in ids if id_ not in found]:
-            dependencies = self.assignment.settings.dependencies
-            needed = set(unknown).union(*(dependencies[id_] for id_ in unknown))
+            needed = self.assignment.settings.with_dependencies(unknown)
             found |= self._grade(
                 self._solution, [id_ for id_ in self.questions if id_ in needed]
             ).outcomes

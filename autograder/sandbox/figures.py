@@ -98,19 +98,6 @@ def _show(*_: object, block: bool | None = None, **__: object) -> None:
         pyplot.close("all")
 
 
-def warm_up() -> None:
-    """Draws once, so that no child has to load the fonts and the PNG writer."""
-    pyplot = import_module("matplotlib.pyplot")
-    watch()
-    figure = pyplot.figure()
-    axes = figure.add_subplot(title="a")
-    axes.plot([0, 1], label="a")
-    axes.scatter([0], [1])
-    axes.legend()
-    picture(figure)
-    take()
-
-
 def take() -> list[Any]:
     """Closes every figure, and gives those drawn on since the last time."""
     watch()

@@ -1,7 +1,6 @@
 """Makes a process ready for an assignment's code, be it a student's or the reference."""
 
 import builtins
-import io
 import os
 import random
 import re
@@ -60,14 +59,10 @@ class Hooks:
 
     def warm_up(self, package: str) -> None:
         """Loads what a package would otherwise load anew in each child, on first use."""
-        module = import_package(package)
+        import_package(package)
         if package == "matplotlib":
-            figures.warm_up()
-        if package == "pandas":
-            table = module.read_csv(io.StringIO("a,b\nx,\ny,1.5")).dropna().sort_values("a")
-            table[table["b"] > table.groupby("a")["b"].transform("mean")].groupby("a").mean()
-        if package == "torch":
-            module.optim.Adam([module.zeros(1, requires_grad=True)]).step()
+            import_module("matplotlib.pyplot")
+            figures.watch()
         if hook := self._hooks.get("warm_up"):
             hook(package)
 

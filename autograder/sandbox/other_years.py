@@ -15,6 +15,7 @@ import numpy as np
 
 # The year of pandas 3, which a student may have before the course does.
 NEWER = 2026
+_OWN_NAME = re.compile(r"\b(def +|self\.)\w+")
 
 
 class Change(NamedTuple):
@@ -36,7 +37,9 @@ class Change(NamedTuple):
         module, owners, _ = self.places.split(":")
         return [pkgutil.resolve_name(f"{module}:{each}") for each in owners.split("|")]
 
-    def is_met_by(self, words: set[str]) -> bool:
+    def is_met_by(self, words: set[str], foreign: set[str]) -> bool:
+        """`foreign` leaves out the names that the code only defines, or asks of `self`."""
+        words = foreign if "::" in self.places else words
         own = "|".join(self.names) if self.words is None else self.words
         library = re.split("[.:]", self.places)[0]
         return library in words and not (own and words.isdisjoint(own.split("|")))
@@ -292,10 +295,11 @@ CHANGES = [
 
 def changes_met_by(files: dict[str, bytes], packages: Collection[str]) -> list[Change]:
     code = b"\n".join(content for name, content in files.items() if name.endswith(".py"))
-    words = set(re.findall(r"\w+", re.sub(rb"(?m)^\s?#.*", b"", code).decode(errors="replace")))
-    if "pandas" in packages:  # A grader may pass tables to code that never imports it.
-        words |= _names_of_pandas()
-    return [each for each in CHANGES if each.is_met_by(words)]
+    text = re.sub(rb"(?m)^\s?#.*", b"", code).decode(errors="replace")
+    # A grader may pass tables to code that never imports pandas.
+    given = _names_of_pandas() if "pandas" in packages else set()
+    words, foreign = (given.union(re.findall(r"\w+", e)) for e in (text, _OWN_NAME.sub("", text)))
+    return [each for each in CHANGES if each.is_met_by(words, foreign)]
 
 
 @cache

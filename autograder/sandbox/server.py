@@ -8,7 +8,6 @@ import concurrent.futures
 import gc
 import multiprocessing
 import os
-import pickle
 import shutil
 import signal
 import socket
@@ -22,7 +21,6 @@ from importlib import import_module
 from multiprocessing.context import BaseContext
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -30,20 +28,11 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 import autograder
-from autograder.sandbox import figures, other_years, versions
 from autograder.sandbox.child import Child
 from autograder.sandbox.hooks import Hooks, keep_loaders_in_process
 from autograder.sandbox.preloading import lazy_parts, load_parts
-from autograder.sandbox.protocol import (
-    MAX_MESSAGE,
-    Offer,
-    Plan,
-    Request,
-    frame,
-    max_reply_bytes,
-    pickled,
-)
-from autograder.sandbox.workspace import Workspace
+from autograder.sandbox.protocol import MAX_MESSAGE, Offer, Plan
+from autograder.sandbox.rehearsal import rehearse
 
 if TYPE_CHECKING:
     from autograder.sandbox.confinement.jail import Jail, View
@@ -72,7 +61,6 @@ def serve_forks(control_handle: str) -> None:
         if plan.confinement == "modes":
             stack.enter_context(jail.closed_to_others(view.secrets))
         _warm_up(plan, hooks, {name.partition(".")[0] for name in plan.imports})
-        _rehearse(plan, hooks)
         gc.freeze()
         while (request := socket.recv_fds(control, 4096, 1))[1]:
             wishes, (handle,), *_ = request
@@ -118,22 +106,8 @@ def _warm_up(plan: Plan, hooks: Hooks, packages: Iterable[str]) -> None:
             if name.startswith(f"{package}."):
                 with suppress(ImportError):  # `from a import b` may name no module.
                     import_module(name)
-    if utilities := sys.modules.get("sklearn.utils"):
-        utilities.check_array([[0.0]])  # The first check searches every installed package.
-    figures.take()
+    rehearse(plan, hooks)
     keep_loaders_in_process()
-
-
-def _rehearse(plan: Plan, hooks: Hooks) -> None:
-    """Python tunes code as it runs. Done here, that is shared, and no child copies those pages."""
-    other_years.changes_met_by({}, plan.packages)  # The first look-up of a version is slow.
-    versions.is_outdated(ValueError(), "", set())  # So is compiling its patterns.
-    module = ModuleType("rehearsal")
-    workspace = Workspace(module, hooks, [], [], limits=max_reply_bytes(plan.limits))
-    value = np.ones((2, 2)), [1.5, 2.5], np.float64(1), 1
-    put = Request("set", 0, ("value",), pickled(((value,), {})), opens_case=True)
-    for request in [put, Request("get", 0, ("value",))] * 20:
-        frame(workspace.perform(pickle.loads(pickled(request))))
 
 
 def _use_threads_for_pools() -> None:
@@ -164,7 +138,8 @@ def _supervise(
     try:
         scratch = Path(tempfile.mkdtemp())
         jail = Jail(plan, view, scratch)  # First, since only a lone thread can get a namespace.
-        _warm_up(plan, hooks, packages)
+        if packages:
+            _warm_up(plan, hooks, packages)
     except Exception as error:
         worker.send(msgpack.encode(Offer(problem=str(error))))
         return

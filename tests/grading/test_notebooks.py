@@ -217,6 +217,15 @@ CLASS = {
         {"means": STAFF},
         "A later cell",
     ),
+    "name_that_a_lambda_shares_with_a_later_cell": (
+        notebook(
+            "def anomalies(table):",
+            "temp = 0\nanomalies = lambda table: right(table) + temp\ndef right(table):",
+            last=["temp = 1"],
+        ),
+        {"anomalies": STAFF},
+        "A later cell",
+    ),
     "changed_by_the_sixth_cell": (
         notebook('["rain_mm"].mean()', '["rain_mm"].mean() + 5', last=["means -= 1"] * 6),
         {"means": STAFF},

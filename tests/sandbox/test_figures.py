@@ -109,7 +109,7 @@ def test_a_masked_cell_is_blank():
 
 
 def test_boxes_are_listed_from_left_to_right():
-    figures.warm_up()
+    figures.watch()
     axes = Figure().add_subplot()
     axes.boxplot([range(5), range(10, 19)], positions=[2, 1])
     boxes = figures.described(axes.figure)["plots"][0]["boxes"]

@@ -1,8 +1,11 @@
 """What a child finds loaded, before its student's first import."""
 
+from importlib import import_module
+
 import pytest
 
 from autograder.sandbox.preloading import likely_imports
+from autograder.sandbox.rehearsal import USES
 from tests.support import ROOT, copy_assignment, grade, write_class
 
 # The student loses the mark unless the assertion holds.
@@ -13,6 +16,14 @@ def mean(x):
     assert {}
     return x.mean()
 """
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(each, marks=[pytest.mark.torch] * (each == "torch")) for each in USES]
+)
+def test_each_rehearsal_runs(name):
+    """The server would pass over one that fails, and only be slower."""
+    assert USES[name](import_module(name)) is not None
 
 
 def test_the_class_pays_once_for_what_its_code_imports(tmp_path):

@@ -173,6 +173,31 @@ def test_a_value_that_has_silently_changed_goes_to_staff(tmp_path):
     assert results.rows["overflow"]["status"] == "error"
 
 
+def test_an_argument_that_seaborn_once_took_twice_goes_to_staff(tmp_path):
+    """Until 0.12, `heatmap(corr, data=table)` drew `corr`. This has today's signature."""
+    library = {"seaborn/__init__.py": "def heatmap(data, *, annot=None, **kwargs): return data"}
+    assignment = {
+        "grading.yaml": "format: 1\ntitle: T\nseed: 5\npackages: [numpy, seaborn]\n"
+        "sections: {code: {questions: {draw: {points: 1, file: hw.py}}}}",
+        "student_template/hw.py": "def draw(corr): pass",
+        "reference/hw.py": "def draw(corr): return corr",
+        "reference/graders/test_hw.py": "from autograder import grades\n"
+        "@grades('draw')\ndef test_draw(student): assert student.draw(2) == 2",
+    }
+    calls = {
+        "right": ("sns.heatmap(corr, annot=True)", "1"),
+        "twice": ("sns.heatmap(corr, data=0)", ""),
+        "none": ("sns.heatmap(annot=corr)", "0"),
+        "own": ("heatmap(corr, data=0)", "0"),
+    }
+    head = "import seaborn as sns\ndef heatmap(data, *, annot=None): return data\n"
+    work = {name: {"hw.py": f"{head}def draw(corr): return {calls[name][0]}"} for name in calls}
+    options = "--assignment", write(tmp_path / "assignment", assignment)
+    env = {"PYTHONPATH": str(write(tmp_path / "library", library))}
+    rows = grade(write_class(tmp_path / "class", work), tmp_path / "out", *options, env=env).rows
+    assert {name: rows[name]["draw"] for name in calls} == {name: calls[name][1] for name in calls}
+
+
 @pytest.mark.skipif(pd.__version__ < "3", reason="It lacks some of the places.")
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("change", [e for e in CHANGES if e.year < NEWER], ids=lambda e: e.places)
@@ -187,6 +212,20 @@ def test_each_change_names_what_the_library_has(change):
 def test_the_bundled_solution_meets_no_change():
     """Or each cv.py that fails would be graded twice."""
     assert not changes_met_by({"cv.py": SOLUTION.encode()}, ["numpy", "sklearn"])
+
+
+@pytest.mark.parametrize(
+    ("code", "is_met"),
+    [
+        ("import numpy\nclass A:\n    def gradient(self): return self.gradient()", False),
+        ("import numpy\nclass A:\n    def gradient(self): return numpy.gradient(self.x)", True),
+        ("from numpy import *\nclass A:\n    def gradient(self): return gradient(self.x)", True),
+        ("import pandas\nclass A(pandas.Series):\n    def a(self): return self.argmax()", True),
+    ],
+)
+def test_a_method_of_ones_own_is_not_the_librarys_function(code, is_met):
+    met = changes_met_by({"hw.py": code.encode()}, [])
+    assert any({"gradient", "argmax"} & {*each.names} for each in met) == is_met
 
 
 def test_a_text_that_holds_numbers_as_numpy_1_wrote_them_goes_to_staff():
