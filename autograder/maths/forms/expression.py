@@ -395,6 +395,7 @@ class Shape(Expression):
             text,
         )
         text = re.sub(r"(?:^|(?<=\bis ))an? (?=\S+ ?(?:×|x\b|-?by\b))", "", text)
+        text = re.sub(r",? with (\w+) (?:channels|feature maps)\W*$", r" × \1", text)
         text = re.sub(r" rows(?:,| and| by) (\S+) columns\b", r" × \1", text)
         if " x " not in text and re.fullmatch(
             r"[^*×,+]*(?:\w+ ?\* ?)+\w+\W*|[^\W\dx](?:x[^\W\dx])+", text

@@ -53,10 +53,6 @@ class Contested(Unreadable):
     """The text gives two answers or takes one back, so no part of it is worth suggesting."""
 
 
-class _Commented(Unreadable):
-    """The value was read, and is the guess, but its sentence claims more than can be checked."""
-
-
 class TypedForm(ABC, Generic[T]):
     """Reads the marked answer. With no mark, the whole text must be one statement."""
 
@@ -107,8 +103,6 @@ class TypedForm(ABC, Generic[T]):
                 return self._read_one(without_blank_marks(text) if has_marks else text, None)
             reading, rest = self._read_marks(marks, text), marks.rest
             return self._followed_by(reading, normalise(rest)) if rest.strip(" \n$.") else reading
-        except _Commented:
-            raise
         except Contested as error:
             raise Unreadable(str(error)) from None
         except Unreadable as error:
@@ -157,8 +151,6 @@ class TypedForm(ABC, Generic[T]):
             for before, statement, after in cuts(text):
                 try:
                     return self._read_cut(before, statement, after, working)
-                except _Commented:
-                    raise
                 except Unreadable:
                     continue
             raise
@@ -190,10 +182,8 @@ class TypedForm(ABC, Generic[T]):
             has_values |= bool(re.search(r"(?i)\bif\b|assum", before))
             reading = _doubted(reading, [], has_values or _is_incomplete(reading, True))
         reading = self._followed_by(reading, after, may_go_on=not (reason or is_named))
-        if not self.is_verbal and (word := remarks.comment_in(after, self.prompt)):
-            raise _Commented(
-                f"“{word}” adds a claim to the answer. {_PLEASE_PART}", lambda: reading
-            )
+        if not self.is_verbal and (word := remarks.comment_in(after, statement, self.prompt)):
+            raise Contested(f"“{word}” adds a claim to the answer. {_PLEASE_PART}")
         return reading
 
     def _is_long(self, before: str, statement: str, after: str) -> bool:

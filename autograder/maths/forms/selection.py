@@ -14,12 +14,13 @@ from autograder.maths.read.typography import normalise
 from autograder.reading import Reading, Unreadable
 
 _CHECKBOX = re.compile(r"(?m)^[•⁃ ]*(?:\[([ xX✓]?)\]|([☑☒✅✓])|[☐□]) *(.*)$")
-_LISTED_OPTION = re.compile(r"(?:^|(?<=\s))[(\[]?(\w{1,3})[)\]]\s+")
+# The ways to set off an option's name. All the options of a question have the same one.
+_LISTINGS = r"\({}\)", r"\[{}\]", r"{}\)", r"{}\."
 _LEFT_OUT = re.compile(r"(?i)(?:,? (?:but|and)|,) not\b|,? \(?(?:rather )?than\b")
-_NAME = re.compile(r"([A-Z]{2,4}) ?\(\w\) *= *(?=\{)")
+_NAME = re.compile(r"(?:([A-Z]{2,4}) ?\(\w\)|([^\W\d])) *= *(?=\{)")
 _THAN = re.compile(r" than .*[^\s.]")
 _VERDICT = re.compile(
-    r"(?i)(?P<names>(?:\(?\b\w\b[).]?[, ]*(?:and )?)+)[\s:=→⁃-]*(?:(?:is|are) )?"
+    r"(?i)(?P<names>(?:\(?\b(?:\w|[ivx]{2,4})\b[).]?[, ]*(?:and )?)+)[\s:=→⁃-]*(?:(?:is|are) )?"
     r"(?:true|yes|correct|valid|holds?"
     r"|(?P<no>false|no|incorrect|invalid|(?:do(?:es)? )?not(?: true| valid| hold)?))\b"
 )
@@ -34,7 +35,7 @@ _CANNOT_TELL = (
     r"(?:can ?not|can't|(?:hard|impossible|not possible) to) (?:tell|say|know|determine)"
     r"|(?:not enough|insufficient) information|(?:not |un)clear"
 )
-_FRAME = re.compile(r"^(?:[\s$*]|\\boxed\{|\\text\w*\{)+|[\s$*}.]+$")
+_FRAME = re.compile(r"^(?:[\s$*]|\\\{|\\boxed\{|\\text\w*\{)+|[\s$*}.\\]+$")
 _MARKUP = re.compile(r"[*_=\\<✓✔☑☒Ⓐ-ⓩ]")
 _ALIAS = re.compile(r"^(.{4,}) \(([a-z]{4,})\)$")
 _EVERY = re.compile(r"(?i)\b(?:all|both|true)\b")
@@ -81,12 +82,10 @@ class Selection(TypedForm[Selected]):
         if len(self.by_name) < max(len(self.options), 2):
             raise ValueError("a selection needs two or more options that differ by more than case")
         self.wordings = dict(options) if isinstance(options, Mapping) else {}
-        question, *listed = _LISTED_OPTION.split(prompt)
-        while len(listed) > 2 * len(self.options):  # The "z)" of "k(x, z) is" lists nothing.
-            question = f"{question}{listed.pop(0)}) {listed.pop(0)}"
-        if [name.lower() for name in listed[::2]] == list(self.by_name):
+        question, *listed = _split_at_options(prompt, self.options)
+        if listed:
             listed[-1], *after = re.split(r"\n|(?<=\S\.) (?=[A-Z])", listed[-1], maxsplit=1)
-            texts = [re.sub(r"[,;.?]?\s*(?:\b(?:or|and)\s*)?$", "", text) for text in listed[1::2]]
+            texts = [re.sub(r"[,;.?]?\s*(?:\b(?:or|and)\s*)?$", "", text) for text in listed]
             self.wordings = dict(zip(self.options, texts, strict=True)) | self.wordings
             prompt = " ".join([question, *after])
         self.prompt = Prompt(prompt)
@@ -111,9 +110,21 @@ class Selection(TypedForm[Selected]):
         found = {
             a: b for a, b in zip(short, found.values(), strict=True) if short.count(a) == 1
         } | found
+        found |= {  # "The MLE" is the maximum likelihood estimate.
+            initials: name
+            for text, name in found.items()
+            if len(initials := "".join(w[0] for w in words_in(text) if w != "the")) == 3
+            and not english.is_plain(initials)
+            and initials not in found
+        }
         found.pop("", None)
         found = {verb: name for name in self.options for verb in verbs_for(name)} | found
         return sorted((found | self.by_name).items(), key=lambda each: -len(each[0]))
+
+    @cached_property
+    def _by_wording(self) -> dict[str, str]:
+        wordings = [(_squeezed(text), name) for text, name in self._spellings if " " in text]
+        return {text: name for text, name in wordings if [x for x, _ in wordings].count(text) == 1}
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -135,8 +146,14 @@ class Selection(TypedForm[Selected]):
         return reading
 
     def understand(self, text: str, working: str) -> Reading[Selected]:
-        if (name := _NAME.match(text)) and self.prompt.has_initials(name[1]):
+        if (name := _NAME.match(text)) and self._is_asked(name):
             text = text[name.end() :]
+        text = re.sub(r"(?i)^everything\b", "all", text)
+        if "neither" in self.by_name:  # The options that follow are then the ones denied.
+            text = re.sub(r"(?i)(?<=\bneither) (?:an? )?\w+ nor (?:an? )?\w+", "", text)
+        lines = [self._by_wording.get(_squeezed(line)) for line in text.splitlines() if line.strip()]
+        if lines and None not in lines:  # The options' own words may be any, and have any sign.
+            return self._reading({*filter(None, lines)}, is_loose=False)
         text = _CHECKBOX.sub(self._if_ticked, without_condition(without_reason(text), self.prompt))
         text = _GLOSS.sub(self._unless_telling, self._verdicts_as_list(text))
         text = _THAN.sub(lambda than: than[0] * (flat(than[0]) not in flat(self.prompt.text)), text)
@@ -150,6 +167,10 @@ class Selection(TypedForm[Selected]):
             raise Unreadable(f"It is not clear what is left out. {self._advice()}")
         is_loose = self._check_gaps([_SCOPE.sub("", gap) for gap in gaps], chosen)
         return self._reading(self._scoped(set(chosen), " ".join(gaps), bool(cut)), is_loose)
+
+    def _is_asked(self, name: re.Match[str]) -> bool:
+        """Whether this is like the MB(X) of "the Markov blanket", or the Ω of "the space Ω"."""
+        return self.prompt.has_initials(name[1]) if name[1] else name[2] in self.prompt.sought.split()
 
     def _verdicts_as_list(self, typed: str) -> str:
         """The options that are called true, if each one is called true or false."""
@@ -180,7 +201,7 @@ class Selection(TypedForm[Selected]):
         is_list = set(said) <= _LISTING | _SCOPES
         if scope in (["all", "except"], ["all", "but"]) and chosen and is_list and said[0] == "all":
             return every - chosen
-        is_whole = is_list or said[0] in ("all", "both", "they")
+        is_whole = (is_list and "above all" not in around) or said[0] in ("all", "both", "they")
         if scope == ["all"] and chosen in (set(), every) and is_whole and not has_exception:
             return every
         if (scope in (["none"], ["∅"]) and not chosen) or (chosen and not scope):
@@ -193,7 +214,9 @@ class Selection(TypedForm[Selected]):
         )
         if reason and self.prompt.is_contrary(reason[1]) and self.prompt.is_asked(reason[2]):
             raise Contested("The reason speaks against the option that is selected.")
-        is_open = FURTHER.search(after) and set(self._cut(after)[0]) - reading.value
+        named = set(self._cut(after)[0])
+        is_listed = after.startswith(",") and len(named) > 1 and named != reading.value
+        is_open = is_listed or (FURTHER.search(after) and named - reading.value)
         return self._reading(reading.value, is_loose=True) if is_open else reading
 
     def unsure(self, reading: Reading[Selected]) -> Reading[Selected]:
@@ -246,6 +269,8 @@ class Selection(TypedForm[Selected]):
         """Only a list's words may part two options. Gives whether those around them are loose."""
         said = [re.findall(r"\w+|\.\.|[^\s,;.:&()\[\]{}'•⁃]", gap.lower()) for gap in gaps]
         parting = [each for each, a, b in zip(said[1:], chosen, chosen[1:], strict=False) if a != b]
+        said = [[] if each == ["/"] and a == b else each
+                for each, a, b in zip(said, ["", *chosen], [*chosen, ""], strict=True)]
         odd = [word for each in parting for word in each if word not in _LISTING - _VERBS]
         if not odd and all(map(_LISTING.issuperset, said)):
             return False
@@ -330,6 +355,19 @@ class Selection(TypedForm[Selected]):
 
     def _advice(self) -> str:
         return f"List those of {', '.join(self.options)} that you select, or write “none”."
+
+
+def _split_at_options(prompt: str, names: Sequence[str]) -> list[str]:
+    """The question and then each option's text, or the whole prompt if it lists none."""
+    for listing in _LISTINGS:
+        marks = [rf"(?<!\S){listing.format(re.escape(name))}\s+" for name in names]
+        if found := re.fullmatch("(.*)" + "(.+?)".join([*marks, ""]), prompt, re.I | re.S):
+            return [*found.groups()]
+    return [prompt]
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"[\s.,;•⁃{}]", "", text.lower())
 
 
 def _lower(text: str) -> str:

@@ -47,7 +47,7 @@ _LIMITS = {
     ),
     "≤<": re.compile(
         rf"(?i)(?:largest|maximum|how small){_AIM}|(?<!lower )\bbound\b|at most(?:\W*$| how)"
-        r"|\b(?:maximum|largest) (?:possible )?(?:number|value|VC)"
+        r"|\b(?:maximum|largest) (?:possible |total )?(?:number|value|VC)"
     ),
 }
 
@@ -147,7 +147,7 @@ class Chains:
         if sign.text == "∈":
             return role == "set" or spelt(member[:1]).startswith("arg")
         asks = (cue for signs, cue in _LIMITS.items() if sign.text in signs)
-        return is_labelled and any(cue.search(self.question.prompt.asking.text) for cue in asks)
+        return (is_labelled or sign.position == 0) and any(cue.search(self.question.prompt.asking.text) for cue in asks)
 
     def is_given(self, member: list[Token]) -> bool:
         prompt = self.question.prompt.text
@@ -318,7 +318,7 @@ class Chains:
         if len(chains) < len(parts):
             chains = [part for chain in chains for part in _taken_apart(chain, parts)]
             given = [chain.label.strip("=") for chain in chains]
-        if (order := places(given, parts)) is None:
+        if (order := places(given, parts, self.question.prompt.asking.text)) is None:
             raise Misread(first, f"does not start one value for each of {', '.join(parts)}")
         ordered = [chains[place] for place in order]
         return [_side_by_side(lambda *cells: apply("tuple", *cells), ordered, first)]

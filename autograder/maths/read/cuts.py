@@ -34,7 +34,7 @@ _STOP = (
     r"|,? ?(?:--+|—|(?<=[A-Za-z)]) -(?= [A-Z][a-z]| (?:the|it|it's|this) )) +"
 )
 _COMMA = (
-    r", +|(?<![a-z]{2}) +(?=which)| +(?=\(|as (?:it|they|we|the) |(?:due|corresponding) to)"
+    r", +|(?<![a-z]{2}) +(?=which|so (?:we|it|the|that) )| +(?=\(|as (?:it|they|we|the) |(?:due|corresponding) to)"
     r"| +(?=by [\w-]+(?:try|ity|acy|tion|ence|sion)\W*$)"
 )
 # A bracket with no word in it may be a factor, with a symbol that is not known.
@@ -74,7 +74,7 @@ def _qualifies(tail: str) -> bool:
     """Whether this goes on with the statement, as "(per layer)" and "Or else" do."""
     if _QUALIFIES.match(tail):
         return True
-    first = "".join(words_in(tail)[:1])
+    first = "".join(words_in(re.sub(r"^\(only(?= the \w+ \w+ \w+)", "", tail))[:1])
     is_bound = words.class_of(first) in ("changing", "relative", "link")
     is_bound &= first not in words.NUMBERS
     is_bracket = (

@@ -14,7 +14,8 @@ _SIGNS = rewrites([
     (r"\b(?:not?|never|none|neither|without|non)\b|n't|∼|\^\{?c\b|\u0304", " ¬ "),
     (r"(?<![\w)] )(?<![\w)])\+(?! ?[\w(])|\bpos\b", " positive "),
     (r"(?<![\w)] )(?<![\w)])-(?! ?[\w(])|\bneg\b", " negative "),
-    (r"= ?\+", "="), (r"→", " "), (r"(?<=\d)(?:st|nd|rd|th)\b", ""), (r"_\{[^{}]*\}|_\w", ""),
+    (r"= ?\+", "="), (r"→", " "), (r"(?<=\d)(?:st|nd|rd|th)\b", ""),
+    (r"\bonce\b", "1"), (r"\bfirst\b", "1"), (r"\bsecond\b", "2"), (r"_\{[^{}]*\}|_\w", ""),
 ])  # fmt: skip
 # Subscripts and parameters tell no two events apart, and a value's sign is no operator.
 _SPELLINGS = rewrites([
@@ -65,12 +66,20 @@ def is_asked_event(inside: str, prompt: Prompt) -> bool:
         return False
     numbers, given = ([term for term in each if term[-1].isdigit()] for each in (ours, theirs))
     numbers = [each for each in numbers if not re.fullmatch("[01]{4,}", each)]  # Some outcomes.
+    if not given and re.search(r"\d(?:st|nd|rd|th)", event):  # "This ball" may be the second.
+        given = [term for term in _terms(prompt.text.lower()) if term.isdecimal()]
     rest = iter(given or ["1"])  # An event that has no number is the class 1.
-    return all(number in rest for number in numbers) and all(
-        any(_is_short_for(term, word) for word in theirs)
-        for term in ours
-        if term.isalpha() and not words.is_plain(term)
+    said = [term for term in ours if term.isalpha() and not words.is_plain(term)]
+    others = [term for term in said if not any(_is_short_for(term, word) for word in theirs)]
+    # A word of the student's own will do, beside one of the event's.
+    elsewhere = [term for term in _terms(prompt.text.lower()) if term not in theirs]
+    is_other = others == said != [] or any(
+        prompt.is_contrary(term)
+        or words.class_of(term) in words.CHANGING
+        or any(_is_short_for(term, word) for word in elsewhere)
+        for term in others
     )
+    return all(number in rest for number in numbers) and not is_other
 
 
 def _terms(text: str) -> list[str]:

@@ -300,8 +300,8 @@ def _boxed(text: str, box: re.Match[str], left: str) -> tuple[int, int, str]:
     following = rest[gap.end() :]
     is_same_clause = not gap[1] and "\n" not in gap[0] and following.strip()
     is_remark = re.match(r"(?i)\(?(?:which|as|because|since)\b|\\(?:tag|label|qed)|[}|]", following)
-    is_remark = is_remark or re.match(r"so that\b", following) or "&&" in gap[0]
-    is_remark = is_remark or re.match(r"(?:Th[ei]s?|That|It|Note|Here)\b", following)
+    is_remark = is_remark or re.match(r"so (?:we|it|the|that)\b", following) or "&&" in gap[0]
+    is_remark = is_remark or re.match(r"(?:It|[A-Z][a-z]{2,})[ ,:]", following)
     is_qualified = gap[1] != "." and _QUALIFIES.match(following) and following[:1].islower()
     if (is_same_clause and not is_remark) or _CARRIES_ON.match(following) or is_qualified:
         stop = re.search(r"\.(?=[\s$]|$)|\n\s*\n(?![\s$]*\\)", following)

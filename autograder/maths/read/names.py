@@ -47,7 +47,7 @@ def spelling(name: str) -> str:
         inside = _LAYOUT.sub("", _unprimed(quantity[2])).replace("[", "(").replace("]", ")")
         if head != "P":  # A run such as XY may come as a word, in small letters.
             inside = re.sub("[A-Z]{2,}", lambda run: run[0].lower(), inside)
-        if head in ("P", "Cov", "Corr", "H"):
+        if head in ("P", "Cov", "Corr", "H", "K", "k"):
             sides = [re.split(r"[,∩∧]|and", side) for side in inside.split("|")]
             inside = "|".join(",".join(sorted(map(_event, side))) for side in sides)
         return f"{head}({inside})"

@@ -1,8 +1,8 @@
 """Tell whether the label of an answer stands for what its question seeks.
 
-A label must be shown to fit. It may be the question's own symbol for that, the usual symbol for
-the quantity, or a letter that the question does not use. So the key's value earns nothing as P(B|A)
-where P(A|B) is sought, nor as E[θ̂] where the bias is.
+A label may be any name but that of something else: another quantity, another event, or a symbol
+that the question has a use for. So the key's value earns nothing as P(B|A) where P(A|B) is sought,
+nor as E[θ̂] where the bias is.
 """
 
 import re
@@ -12,7 +12,7 @@ from unicodedata import normalize
 from autograder.maths.read import words
 from autograder.maths.read.events import is_asked_event, is_same_event
 from autograder.maths.read.nouns import other_noun, other_word
-from autograder.maths.read.prompt import Prompt, flat, formulas_in
+from autograder.maths.read.prompt import Prompt, flat, formulas_in, words_in
 from autograder.maths.read.quantities import Name, Symbol, name_of, symbol_of, variable_in
 from autograder.maths.read.sought import sought_by, telling
 from autograder.maths.read.words import base, is_plain
@@ -21,6 +21,7 @@ _MOMENTS = frozenset({"mean", "variance", "deviation", "covariance"})
 _CHANGES = frozenset({"inverse", "square", "transpose"})
 _KINDS = ("variance", "covariance"), ("probability", "marginal")
 _USUAL_FUNCTIONS = frozenset("efghjlnop")
+_WORDY = re.compile(r"(?:\w_\{?)?([A-Za-z]{3,})\}?(?:\([^()|]*\))?")
 _GIVENS = re.compile(r"(?i)\b(?:given|with|where|if|let|using|terms of|after)\b[^,]*")
 # If the question has such a word, it may seek another value of a letter that it has set.
 _ANEW = re.compile(r"\b(?:new|next|updated?|after\w*|if|become|should|must|optimal|best)\b")
@@ -37,6 +38,8 @@ def is_other_label(label: str, prompt: Prompt) -> bool:
     """`label` is all that stands before the first `=` or `is`."""
     if not prompt.is_question or flat(label) in map(flat, prompt.sought.split("; ")):
         return False
+    if label[-1] in ")]" and _plain(prompt.asking.text).rstrip(".?").endswith("," + _plain(label)):
+        return False  # The question ends by giving its symbol.
     if label[3:] and re.match(rf"(?i){re.escape(label)}(?![\w(]|-\D)", prompt.sought):
         return False
     if _is_half(label, prompt) or _is_another(label, prompt):
@@ -44,6 +47,7 @@ def is_other_label(label: str, prompt: Prompt) -> bool:
     name, sought = name_of(label), sought_by(prompt).names
     if _MOMENTS.intersection(name.steps) and "posterior" in prompt.sought:  # It is given the data.
         name = name._replace(operand=re.sub(r" ?\|[^()]*$", "", name.operand))
+        sought = tuple(x._replace(steps=tuple(s for s in x.steps if s != "posterior")) for x in sought)
     if _is_made(label, prompt) or (
         name.steps[:1] == ("change",) and _BY.search(prompt.asking.text)
     ):
@@ -52,6 +56,8 @@ def is_other_label(label: str, prompt: Prompt) -> bool:
         return True
     if alike := [each for each in sought if _has_same_operand(name, each)]:
         return not any(_starts_like(name, x) and len(x.steps) == len(name.steps) for x in alike)
+    if _is_abridged(label, prompt) or _is_definition(name, sought):
+        return False
     if said := _words_of(label, prompt):
         return bool(other_noun(said, prompt) or other_word(said, prompt))
     if _is_quoted(label, prompt):
@@ -60,6 +66,8 @@ def is_other_label(label: str, prompt: Prompt) -> bool:
     # A plain μ or σ has other uses too.
     if not name.steps or (re.fullmatch("(?:[μσ]|.\u0304)[^^]*", label) and not is_moment):
         return not _is_free(label, prompt)
+    if name.steps == ("square",) and not (sought_by(prompt).symbols or prompt.quantities & _MOMENTS):
+        return name.operand in (each.operand for each in sought)  # T² is a step towards it.
     fitting = [each for each in sought if _starts_like(name, each)]
     # "The function that gives the density" seeks a density.
     if not fitting and sought_by(prompt).is_vague and name.steps[0] in prompt.quantities:
@@ -81,6 +89,23 @@ def is_other_variate(label: str, prompt: Prompt) -> bool:
     )
 
 
+def _plain(formula: str) -> str:
+    return re.sub(r"[][()]|(?<=P)r", "", flat(formula))
+
+
+def _is_abridged(label: str, prompt: Prompt) -> bool:
+    """Whether it is short for a word of what is sought, as cos(u, v) and x_rec may be."""
+    word = found[1].lower() if (found := _WORDY.fullmatch(label)) else "-"
+    nouns = [each for each in words_in(prompt.sought) if each.startswith(word)]
+    return any(not (words.names_for(x) or is_plain(x) or x in _CHANGES | {"log"}) for x in nouns)
+
+
+def _is_definition(name: Name, sought: tuple[Name, ...]) -> bool:
+    """A variance is the mean of a square about the mean."""
+    is_spread = any(each.steps[:1] in (("variance",), ("covariance",)) for each in sought)
+    return is_spread and name.steps == ("mean",) and bool(re.search(r"-.*\)\^", name.operand))
+
+
 def _is_half(label: str, prompt: Prompt) -> bool:
     """Of "tf-idf", tf is a quantity of its own, and so is idf if the question has it alone."""
     word = re.escape(label)
@@ -92,7 +117,7 @@ def _is_half(label: str, prompt: Prompt) -> bool:
 
 def _is_another(label: str, prompt: Prompt) -> bool:
     """Of "state 1", π_2 is not; nor is the Var(z) of "so that Var(z) = 1" what is sought."""
-    asked = re.search(r"\b[a-z]{4,} (\d)\b(?![.,]?\d)", prompt.sought)
+    asked = re.search(r"\b[a-z]{4,} (\d)\b(?![.,]?\d|[^(]*\))", prompt.sought)
     given = re.fullmatch(r"[^\W\d]_?\{?(\d)\}?(?:\(\w\))?", label)
     if asked and given and given[1] not in prompt.sought and label not in prompt.text:
         return True
@@ -150,6 +175,7 @@ def _has_same_operand(name: Name, sought: Name) -> bool:
 
 
 def _bare(formula: str) -> list[str]:
+    formula = re.sub(r"(?<=\b[a-z]) ?· ?(?=[a-z]\b)", "^T", formula)
     return re.findall(r"[^\W_]|[-+/^]", formula.replace("^t", "^T"))
 
 
@@ -213,10 +239,8 @@ def _is_free(label: str, prompt: Prompt) -> bool:
         return not re.search(rf"\b{label} ?=", prompt.text)
     if prompt.has_name(symbol.head):
         return not _is_taken(symbol, prompt)
-    if symbol.inside and symbol.head.isascii() and (named or "_" not in symbol.scripts):
-        # A function of the student's own naming must have the initial of something that is asked.
-        initials = {word[0] for word in prompt.asking.said if not is_plain(word)}
-        return symbol.head.lower() in _USUAL_FUNCTIONS.union(() if named else initials)
+    if symbol.inside and symbol.head.isascii() and named:
+        return symbol.head.lower() in _USUAL_FUNCTIONS
     # If the question gives its answer a letter, another letter is something else.
     is_rival = prompt.is_contrary(flat(label).lower())
     return not is_rival and all(each.inside or each.head[1:] for each in named)
@@ -252,26 +276,27 @@ def _is_taken(symbol: Symbol, prompt: Prompt) -> bool:
     """Whether the question has another use for this letter: a setting, a function or a variable."""
     letter = rf"{symbol.head}[\u0300-\u036f]?(?:_\w|_\{{[^{{}}]*\}})?(?![\w^])"
     sought, text = sought_by(prompt), normalize("NFD", prompt.text)
-    pairs = re.findall(rf"\b([a-z]{{3,}}),? {letter}|{letter} (?:=|is the) ([a-z]{{3,}})\b", text)
+    pairs = re.findall(rf"\b([a-z]{{3,}}),? {letter}|{letter} ?(?:=|is the) ([a-z]{{3,}})\b", text)
     nouns = [
         noun for noun in map("".join, pairs) if words.class_of(noun) not in ("", "plain", "link")
     ]
     if any(not other_noun([noun], prompt) for noun in telling(nouns)):
+        return False
+    if _OPTIMISES.search(prompt.sought) and re.search(rf"over (?:the \w+ )?{letter}", text):
         return False
     is_free = re.search(
         rf"(?:{_FREE}{'' if 'update' in prompt.sought else '|over'}) {letter}", text
     )
     if sought.symbols or is_free:
         return True
-    if symbol.is_found and "\u0303" not in symbol.scripts:
-        is_predicted = re.search(r"(?i)\b(?:predict|write (?:the )?model)", prompt.asking.text)
-        return not (_OPTIMISES.search(text) or (is_predicted and symbol.head in "yY"))
-    is_marked = re.fullmatch(r"\u0303|_\{?(?![ijknt]\b)[A-Za-z]+\}?", symbol.scripts)
-    if is_marked and flat(symbol.head + symbol.scripts) not in flat(text):
-        return False  # K_c is a new name.
     usual = words.nouns_for(symbol.head)
     is_measure = any(words.names_for(x) or x == "bound" for x in sought.nouns)
     is_measure &= not any(x in usual or x[0] == symbol.head.lower() for x in sought.nouns)
+    if symbol.is_found and "\u0303" not in symbol.scripts:
+        return is_measure and not _OPTIMISES.search(text)
+    is_marked = re.fullmatch(r"\u0303|_\{?(?![ijknt]\b)[A-Za-z]+\}?", symbol.scripts)
+    if is_marked and flat(symbol.head + symbol.scripts) not in flat(text):
+        return False  # K_c is a new name.
     if re.search(rf"\b{letter}\([^()]*\) ?= ?(?![\d.]+\W*(?:[ ,]|$))", text):
         is_value = {"value", "loss", "objective", "output"} & prompt.asking.words
         return not is_value or "update" in sought.nouns

@@ -17,6 +17,7 @@ _ACTED_ON = re.compile(
 )
 _OWNED_BY = r"(?:\w the|(?:of|for|in) (?:the|an?|this|)(?: \w*){0,6})"
 _SAME_STEM = 6
+_SIZES = frozenset("width height length side depth".split())
 
 
 def other_noun(said: list[str], prompt: Prompt, own: Collection[str] = ()) -> str:
@@ -34,6 +35,12 @@ def other_noun(said: list[str], prompt: Prompt, own: Collection[str] = ()) -> st
     is_method = re.search(rf"\({noun.upper()}\)|\b{noun.upper()} estimat", prompt.sought)
     if not prompt.is_question or is_alike or is_method:
         return ""
+    # The width of the output may be called the output, but the gradient of the loss is no loss.
+    is_owner = re.search(rf"(?i)\bof (?:the|an?) (?:[\w-]+ ){{0,2}}{noun}\b", prompt.asking.text)
+    if is_owner and not (words.names_for(noun) or sought.symbols) and sought.nouns & _SIZES:
+        return ""
+    if prompt.has_initials(noun.upper()) and noun.upper() not in prompt.text and noun[3:]:
+        return noun * bool(words.sides(noun)[1] & prompt.asking.words)
     if sought.nouns == {"bound"} and not sought.symbols and _is_bounded(noun, prompt):
         return ""
     if sought.symbols:
@@ -69,7 +76,8 @@ def _is_noun_for(symbol: str, noun: str, prompt: Prompt) -> bool:
 
 def other_word(said: list[str], prompt: Prompt, own: Collection[str] = ()) -> str:
     """A word that the question does not ask with, by which a value may be something else."""
-    for word in prompt.asking.new_in(said, own) if prompt.is_question else ():
+    leading = {verb for verb, word in pairwise(said) if word == "to" and words.leads_to_value(verb, word)}
+    for word in prompt.asking.new_in(said, {*own, *leading}) if prompt.is_question else ():
         # "Its impurity" is "the impurity of the node", which an earlier sentence names.
         owner = rf"{_OWNED_BY} {word}\b|{word}(?: has|(?<='s))"
         is_owner = not prompt.new_in([word]) and bool(re.search(owner, " ".join(said)))
@@ -86,7 +94,7 @@ def other_word(said: list[str], prompt: Prompt, own: Collection[str] = ()) -> st
 def unchanged_in(statement: str, prompt: Prompt) -> str:
     """A word that the question has after "not" or "squared", and the statement has without."""
     for change, noun in _acted_on(prompt):
-        said = words_in(statement.replace("n't", " not"))
+        said = words_in(re.sub(r"_\{[^{}]*\}", "", statement.replace("n't", " not")))
         changes = words.NEGATIONS if change in words.NEGATIONS else {change}
         if base(noun) in map(base, said) and noun not in FUNCTIONS and changes.isdisjoint(said):
             return noun

@@ -6,6 +6,7 @@ import unicodedata
 from autograder.maths.read import names
 from autograder.maths.read.labels import variable_of
 from autograder.maths.read.quantities import quantity_of
+from autograder.maths.read.words import names_for
 
 _DECORATION = re.compile(r"(?i)[\u0300-\u036f*]|_\{?(?:star|mle?|map|new|opt)\}?")
 _SCRIPTED = re.compile(
@@ -13,10 +14,10 @@ _SCRIPTED = re.compile(
 )
 _COUNTING = "0123456789", "123456789", "xyz"
 # These letters mean a quantity only where it is one of the parts.
-_LETTERS = {"P": "precision", "R": "recall", "Σ": "covariance", "Σ̂": "covariance"}
+_LETTERS = {"P": "precision", "R": "recall", "V": "variance", "Σ": "covariance", "Σ̂": "covariance"}
 
 
-def places(labels: list[str], parts: tuple[str, ...]) -> list[int] | None:
+def places(labels: list[str], parts: tuple[str, ...], prompt: str) -> list[int] | None:
     """Where each part stands among the labels, if that is beyond doubt."""
     if len(labels) != len(parts):
         return None
@@ -24,11 +25,20 @@ def places(labels: list[str], parts: tuple[str, ...]) -> list[int] | None:
     heads, _, steps = zip(*(label.partition("_") for label in labels), strict=True)
     if not any(matches) and len({*steps}) == 1:  # x_3 and v_3 are x and v after three steps.
         matches = [part_named(head, parts) for head in heads]
+    is_own = [not x and _is_new(label, prompt) for x, label in zip(matches, labels, strict=True)]
+    if is_own.count(True) == 1 and len(left := set(parts) - set(matches)) == 1:
+        matches[is_own.index(True)] = left.pop()  # One name of the student's own is the last part.
     if sorted(matches) == sorted(parts):
         return [matches.index(part) for part in parts]
     # Labels that are all alike say nothing, so the order must.
     is_in_order = len(set(labels)) == 1 or is_numbered(labels)
     return list(range(len(parts))) if is_in_order and not any(matches) else None
+
+
+def _is_new(label: str, prompt: str) -> bool:
+    """Whether it is words that the question asks with, of which none is a quantity's name."""
+    word = label.removesuffix("value").lower()
+    return word.isalpha() and word[:5] in prompt.lower() and word[4:] != "" and not names_for(word)
 
 
 def is_numbered(labels: list[str]) -> bool:
@@ -67,10 +77,13 @@ def part_named(label: str, parts: tuple[str, ...]) -> str:
     if (
         word := quantity_of(plain)
         or quantity_of(label)
-        or _LETTERS.get(label.partition("_")[0], "")
+        or _LETTERS.get(re.split(r"[_(\[]", label)[0], "")
     ) in parts:
         return word
-    return _part_scripted(plain, parts)
+    # The part π may be given as π_m, and "sensitivity" as sens.
+    stems = [part for part in parts if re.fullmatch(rf"{re.escape(part)}_\{{?[a-z,]+\}}?", plain)]
+    stems += [part for part in parts if plain[2:] and part.startswith(plain.lower())]
+    return stems[0] if len(stems) == 1 else _part_scripted(plain, parts)
 
 
 def _part_scripted(label: str, parts: tuple[str, ...]) -> str:

@@ -15,6 +15,11 @@ _SHORT_UNITS = {"seconds": "s|secs?", "minutes": "mins?", "hours": "h|hrs?", "mi
 _SHORT_UNITS |= {"kilobytes": "[kK]B", "megabytes": "MB", "gigabytes": "GB"}
 _SHARES = "half third quarter fifth sixth seventh eighth ninth tenth".split()
 _IS = r"(?:\b(?:is|lies|must be) )?(?:strictly )?\b"
+_ITEMS = re.compile(r"[•⁃\n;]|\\\\|,? and |(?<=\d), (?=[\d.]+ [a-z]{2}|[A-Za-z]{2,4} \w ?=)")
+_SETTING = r"(?P<name>[^\W\d]) ?= ?(?P<setting>-?[\d.]*\d)"
+_VALUE = r"(?:(?P<label>[^\W\d](?:\([^()]*\))?) *= *)?(?P<value>[^A-Za-z\s].*?|[a-z]+\(.*?)"
+_AFTER = re.compile(rf"{_VALUE},? +\(?(?:when|for|if|at|with) +{_SETTING}\)?")
+_BEFORE = re.compile(rf"(?i:(?:when|for|if|at|with) +)?{_SETTING} *[:,→⇒] *{_VALUE}")
 
 
 def phrases_of(question: Question) -> Rewrites:
@@ -34,7 +39,8 @@ def _rules(question: Question) -> _Rules:
     )
     if not re.search("marginal|prior", sought):  # What else is asked for is given something.
         yield r"^(\w[^\s(|]*(?:\([^()|]*\))?) ?\|[^|∼]+(?=∼)", r"\1 "
-    if re.search(r"\b(?:converge|limit|tends?)", asking):
+    if re.search(r"\b(?:converge|limit|tends?)|→ ?∞", asking):
+        yield r"\bapproaches\b", "is"
         yield r"^([^\s=→]+) *→", r"\1 ="
     if "threshold" in sought and "above" in asking.lower():
         yield r"^(?:([A-Za-z]+) (?:1 )?(?:when|if) )?\w ?[>≥]", partial(_if_asked, asking)
@@ -58,7 +64,9 @@ def _rules(question: Question) -> _Rules:
     if question.role == "set":
         yield "∨", " or "
     for part in question.parts:  # As in "the slope b".
-        for noun in re.findall(rf"\bthe ([a-z]{{4,}}) {re.escape(part)}(?![\w(])", asking)[:1]:
+        name = re.escape(part)
+        said = rf"\bthe ([a-z]{{4,}}(?: of [a-z]+(?: [a-z]+)??)?) (?:{name}(?![\w(])|\( ?{name} ?\))"
+        for noun in re.findall(said, question.prompt.text)[:1]:
             yield rf"(?i)(?:^|(?<=, ))(?:the )?{noun}(?: *[:=]| is)? (?=-?[\d(])", f"{part} ="
     if question.parts or question.role in ("list", "set"):
         shared = r"(?<!\S)((?:[\w{}]+ *= *){2,})([^,;\n]*[^=,;\n.])(?=[,;\n]|\.?$)"
@@ -89,6 +97,7 @@ def _claims() -> _Rules:
     yield rf"(?<=\b\w) {_IS}(above|below)(?= -?\d)", lambda way: " >" if way[1] == "above" else " <"
     yield rf"{_IS}at least\b", "≥"
     yield rf"{_IS}at most\b", "≤"
+    yield r"(?i)^(?:any|all|every) positive (\w) *(?=[<≤])", r"0 < \1 "
     yield r"(?i)^(?:when|whenever|iff|for (?:all|any))(?= +[^\s,]+ *[<>≤≥][^,]*$)", ""
 
 
@@ -104,6 +113,7 @@ def _numbers(question: Question) -> _Rules:
         yield r"^[×x] ?(?=\d)|\bmultiplied by\b", ""
         yield r"(?<=\d)(?:x| ?×| times)(?: as (?:many|much|large)\b)?(?! *[\d(])", ""
     if question.role == "list":
+        yield r"(?s)^.*\b\w ?= ?-?[\d.]+.*", partial(_by_setting, prompt.text)
         yield r"^-?[\d.]+(?: +(?!\d{3}\b)-?[\d.]+){2,}$", lambda row: ", ".join(row[0].split())
         # As in "0.6 in state 1 and 0.4 in state 2".
         for noun in re.findall(r"\b([a-z]{4,}) 1\b", prompt.text)[:1]:
@@ -122,6 +132,18 @@ def _numbers(question: Question) -> _Rules:
 def _if_asked(asking: str, lead: re.Match[str]) -> str:
     """Nothing for "predict 1 when p >", if that is what the question says."""
     return lead[0] * ((lead[1] or "").lower() not in asking)
+
+
+def _by_setting(prompt: str, text: re.Match[str]) -> str:
+    """`6 when d = 2 and 202 when d = 100` as a list, if the question has these values in turn."""
+    items = [each.strip(" ,.") for each in _ITEMS.split(text[0]) if each.strip(" ,.")]
+    found = [*filter(None, (_AFTER.fullmatch(x) or _BEFORE.fullmatch(x) for x in items))]
+    if len(found) < max(len(items), 2) or len({(x["name"], x["label"]) for x in found}) > 1:
+        return text[0]
+    settings = r"(?!\.?\d).{1,16}?(?<![\d.])".join(re.escape(x["setting"]) for x in found)
+    if not re.search(rf"{found[0]['name']} ?= ?{settings}(?!\.?\d)", prompt):
+        return text[0]
+    return ", ".join(f"v_{at} = {x['value']}" for at, x in enumerate(found, 1))
 
 
 def _for_each(parts: tuple[str, ...], shared: re.Match[str]) -> str:

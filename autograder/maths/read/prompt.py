@@ -23,14 +23,15 @@ _NOT_A_LETTER = re.compile(
 _ASKING = (
     "compute|calculate|evaluate|find|expand|give|derive|determine|express|write|report|list"
     r"|state(?! \w\b(?<! a))|identify|obtain|provide|get|work out|what is|what are"
+    r"|show us|predict(?= the)|what can you say about"
 )
 # In "the state s" and "they give an A", nothing is asked.
 _VERB = (
-    r"(?:(?<![a-z] )|(?<=and )|(?<=then )|(?<=to )|(?<=ow )|(?<=ease )|(?<=lso )|(?=wh))"
+    r"(?<!-)(?:(?<![a-z] )|(?<=and )|(?<=then )|(?<=to )|(?<=ow )|(?<=ease )|(?<=lso )|(?=wh))"
     rf"(?:{_ASKING})"
 )
 _WHAT = r"what(?: (?:would|will|should|must)(?: be)?)?(?! (?:is|are|do|does|happens) )"
-_ASKS = re.compile(rf"(?i)\?|\b(?:{_VERB}|whether|which of|true or false)\b")
+_ASKS = re.compile(rf"(?i)\?|\b(?:{_VERB}|differentiate|whether|which of|true or false)\b")
 _GIVEN = r"with|given|for|at|from|if|when|where|by|using|after|as|does|do|that(?! \w+'s)|in terms"
 _SOUGHT = re.compile(
     rf"(?i)\b(?:{_VERB}|^estimate|solve for|{_WHAT}) (?:down |out )?"
@@ -39,10 +40,14 @@ _SOUGHT = re.compile(
     r"((?:[^(\[{]|[(\[{](?:[^()\[\]{}]|[(\[{][^()\[\]{}]*[)\]}])*[)\]}]|[(\[{])*?)"
     rf"(?=[,:?]|;$|\.(?= [A-Z(]|$)| ?=|$| (?:{_GIVEN})\b)"
 )
+# In "we get w = 2" nothing is sought, and in "give three decimals" nothing new is.
+_SET = re.compile(r" ?= ?-?[\d.]+(?:[, ]|$)")
+_MANNER = re.compile(r"it\b|your|an exact|\w+ (?:decimal|significant)")
+_IMPLIED = ("how likely", "the probability"), ("differentiate", "the derivative")
 _SUBJECT = re.compile(r"(?:.*[.,] )??([^.,]{1,60}?) (?:is|=) ")
 _ACRONYM = re.compile(r"(?<![^\s(])([A-Z]{3,4}|[A-Z]{2}(?=s))s?(?= *[=≈≤≥:]| [a-z]{2}|\W*$)")
 _COUNTED = re.compile(r"(?:how many|number of) ((?:[a-z-]+ )??[a-z-]+s)\b")
-_PER = re.compile(r"\b(?:per|for each|in each|for one) ([a-z]+)\b")
+_PER = re.compile(r"\b(?:per|(?:for|in|on) each|for one) ([a-z]+)\b")
 _WHEN = re.compile(r"(.{1,200}?) (?:when|if) ")
 _TRANSITION = re.compile(r"^(?:But|However,|First,|Second,) (?=[a-z]{2})")
 _PART = re.compile(r"(?:[pP]art )?\(?([a-z]|[ivx]{2,4})\)[.:]?\s+(?=[\w\\])")
@@ -100,8 +105,10 @@ class Prompt:
     @cached_property
     def sought(self) -> str:
         """What follows "find" or "what is", up to the first of the givens."""
-        found = "; ".join(_SOUGHT.findall(self.asking.text))
-        found = found or "the probability" * ("how likely" in self.asking.text.lower())
+        text = self.asking.text
+        found = [each[1] for each in _SOUGHT.finditer(text) if not _SET.match(text, each.end())]
+        found = "; ".join(found[:1] + [each for each in found[1:] if not _MANNER.match(each)])
+        found = found or next((what for cue, what in _IMPLIED if cue in text.lower()), "")
         subject = _SUBJECT.match(self.text) if found == "it" else None
         return subject[1] if subject else found
 
@@ -262,7 +269,7 @@ class Prompt:
     def _unless_single(self, rate: re.Match[str]) -> str:
         """Nothing for "per iteration", if the question is about one iteration."""
         is_single = re.search(
-            rf"\b(?:one|single|(?:of|for|in|at) each|per) {rate[1]}\b", self.asking.text
+            rf"\b(?:one|single|(?:of|for|in|at|on) each|per) {rate[1]}\b", self.asking.text
         )
         return "" if is_single else rate[0]
 

@@ -94,6 +94,8 @@ class References(Calls):
             return SOME_CONSTANT
         if name == "I":
             return self.indicator() or self.sized("identity")
+        if name == "χ" and (test := self.indicator()):
+            return test
         if name == "δ" and self.accept("_") and len(parts := self.parts(self.take_group())) == 2:
             return Node("compare", tuple(map(self.subscript, parts)), "=")
         if name == "δ" and self.token.text in ("(", "[", "{"):

@@ -21,6 +21,10 @@ _COMMENT = re.compile(
     r",? \(?(?:and )?(?:which|where|so|thus|hence|therefore|meaning|making)\b"
     r"((?:[^.\n]|\.\d)*)"
 )
+_EQUATES = re.compile(
+    r"\b(?:is (?:always|just|simply|exactly)|equals|leav(?:es|ing)|(?:simplif|reduc)\w+ to|cancel)"
+    r"(?!.*\b(?:if|when|as|for|at)\b)"
+)
 _LONGEST_CLAIM = 600
 
 _SECOND_THOUGHT = re.compile(
@@ -97,12 +101,20 @@ def conclusion_of(tail: str, may_go_on: bool) -> str:
     return rest * bool(re.search(r"\d|=|\w\(|[-+^/] ?\w\b|^\W*\w\W*$", rest))
 
 
-def comment_in(tail: str, prompt: Prompt) -> str:
-    """A word by which the answer's own sentence goes on to claim more: ", which is always 0"."""
-    comment = _COMMENT.match(tail)
-    return (
-        "".join(prompt.asking.new_in(words_in(without_reason(comment[1])))[:1]) if comment else ""
-    )
+def comment_in(tail: str, statement: str, prompt: Prompt) -> str:
+    """A word by which the answer's own sentence may go on to say something else of it.
+
+    It may give it another value, deny that it has one of its symbols, or name what is asked again.
+    """
+    comment = without_reason(found[1]) if (found := _COMMENT.match(tail)) else ""
+    said = words_in(comment.replace("n't", " not"))
+    if equated := _EQUATES.search(comment):
+        return equated[0]
+    letters = {*filter(str.isalpha, WORD.sub("", comment))}
+    if "not" in said and letters.intersection(statement.rpartition("=")[2]):
+        return "not"
+    asked = prompt.quantities | {each.lower() for each in re.findall("[A-Z]{3,}", comment)}
+    return next((word for word in prompt.asking.new_in(said) if any(x in word for x in asked)), "")
 
 
 def is_aside(line: str) -> bool:

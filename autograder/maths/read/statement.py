@@ -55,7 +55,7 @@ _GLOSSES = {
     "I": "identity of size dimension by",
     "σ": "sigmoid logistic function applied elementwise element-wise",
     "⊙": "elementwise element-wise entrywise hadamard product multiplication",
-    "\\ones": "indicator function vector of ones all all-ones",
+    "\\ones": "indicator function vector of ones all all-ones 1",
     "δ": "kronecker delta",
     "C": "constant",
 } | dict.fromkeys(("x̄", "X̄", "ȳ", "Ȳ"), "sample empirical mean average of data")
