@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from copy import copy
 from decimal import Decimal
 
+from autograder.maths.read.functions import made_up
 from autograder.maths.read.names import (
     HEADS,
     PRIMED,
@@ -99,7 +100,7 @@ class Symbols:
         self.domains |= {n: "small" for n in split(sum_to_one) if self.domains.get(n) == "real"}
         self._check_shapes()
 
-        self.functions = _by_name(functions)
+        self.functions = made_up(_by_name(functions))
         if odd := [name for name in self.functions if not is_quantity(name)]:
             raise ValueError(f"functions needs {odd[0]} with its arguments, such as {odd[0]}(z)")
         self.abbreviations = _by_name(abbreviations)

@@ -137,7 +137,7 @@ NAMES = [
         "What is the complete-linkage distance between A and B?",
         "5",
         full=["d(A, B) = 5", "The distance is 5 units"],
-        staff=["The single-linkage distance is 5", "V(A) = 5"],
+        staff=["The single-linkage distance is 5"],
     ),
     *number(
         "A has the eigenvalues 1, 2 and 4. What is the trace of its inverse?",

@@ -72,7 +72,8 @@ class YesOrNo(TypedForm[Selected]):
     is_verbal = True
 
     def __init__(self, claim: str = "", *, prompt: str = "") -> None:
-        self.claims = list(filter(None, map(_content, normalise(claim).split(","))))
+        claims = filter(None, map(_content, normalise(claim).split(",")))
+        self.claims = sorted(claims, key=len, reverse=True)
         self.prompt, self.letters = Prompt(prompt), frozenset()
         self.subject_words = frozenset(words_in(claim))
 
@@ -214,7 +215,7 @@ class YesOrNo(TypedForm[Selected]):
         ours, theirs = self.asked[:at], self.asked[at + 1 :]
         named = [word for word in subject if word not in ("conditional", "guarantee")]
         is_ours = set(named) & set(ours) and not set(named) & set(theirs) - set(ours)
-        if not set(named) <= (self.prompt.words if is_ours else set(ours)):
+        if not set(named) <= (self.prompt.words if is_ours or pivot == "exist" else set(ours)):
             # What is said to "decrease the loss" makes the loss decrease.
             is_object = f"{pivot} the" in self.prompt.asking.text and set(named) <= set(theirs[:2])
             return 1 if "than" in theirs and set(named) <= set(theirs) else 0 if is_object else None
@@ -255,6 +256,7 @@ def _content(text: str) -> list[str]:
     text = re.sub(
         r"\bgo(?:es)? (up|down)\b", lambda way: "rise" if way[1] == "up" else "fall", text
     )
+    text = re.sub(r"\b(?:stay|remain)s?\b(?= the same)", "is", text)
     text = re.sub(r"\bPSD\b", "positive semidefinite", text)
     said = words_in(re.sub(r"(?i)\bsemi[- ]", "semi", _DENIAL.sub(" not ", text)))
     return [words.base(w) for w in said if not words.is_plain(w) or words.base(w) in _TELLING]

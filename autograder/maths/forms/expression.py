@@ -49,6 +49,7 @@ from autograder.reading import Reading, Unreadable
 _SHOWN_READINGS = 3
 _SHOWN_CONTEXT = 25
 _MOST_AXES = 4
+_AXES = re.compile(r"in the order|\baxes\b|(?:height|batch) ?[×,]")
 _NUMBER_WORDS = {word: str(value) for value, word in enumerate(NUMBERS)}
 _NUMBER_WORDS |= {"infinite": "∞", "infinity": "∞"}
 _NUMBER_WORD = re.compile(rf"(?i)(?<![\w-])(?:{'|'.join(_NUMBER_WORDS)})(?![\w-])")
@@ -136,7 +137,9 @@ class Expression(TypedForm[Formula]):
         for letter, end in _RANGE.findall(text):
             size = letter in free_indices(tree) and range_of(letter, tree, self.symbols)
             if size and end in self.symbols.dimensions and end != size:
-                raise Unreadable(f"{letter} is said to run up to {end}, which does not fit its use.")
+                raise Unreadable(
+                    f"{letter} is said to run up to {end}, which does not fit its use."
+                )
 
     def statement(self, typed: str, working: str = "") -> Statement:
         text = self.prepare(typed := without_reason(typed))
@@ -414,7 +417,8 @@ class Shape(Expression):
             raise Unreadable("A shape cannot be transposed: give its sizes in order.")
         sizes = [size for size in (tree.args if tree.op == "list" else [tree]) if size != ONE]
         orders = [sizes or [ONE], [*sizes, ONE], [ONE, *sizes]]
-        orders += map(list, permutations(sizes) if 2 < len(sizes) <= _MOST_AXES else ())
+        is_open = 2 < len(sizes) <= _MOST_AXES and not _AXES.search(self.prompt.text)
+        orders += map(list, permutations(sizes) if is_open else ())
         others = [apply("list", *each) for each in orders]
         caveat = formula.caveat if tree.op == "list" else "The answer gives only one size."
         return replace(formula, unlikely=(*formula.unlikely, *others), caveat=caveat)

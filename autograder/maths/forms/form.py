@@ -14,7 +14,13 @@ from typing import Any, Generic, TypeVar, cast
 from autograder.maths.judge.formula import Formula
 from autograder.maths.read import remarks, words
 from autograder.maths.read.cuts import cuts
-from autograder.maths.read.marks import Left, Marks, marked_answers, without_blank_marks, without_struck
+from autograder.maths.read.marks import (
+    Left,
+    Marks,
+    marked_answers,
+    without_blank_marks,
+    without_struck,
+)
 from autograder.maths.read.nouns import unchanged_in
 from autograder.maths.read.prompt import Prompt, words_in
 from autograder.maths.read.typography import normalise
@@ -94,7 +100,7 @@ class TypedForm(ABC, Generic[T]):
         if len(text) > _MAX_WITH_WORKING:
             raise Unreadable(f"The text is too long: keep it under {_MAX_WITH_WORKING} characters.")
         marks = Marks([])
-        text = without_struck(text)
+        text = re.sub(r"\\boxed ?(\d)", r"\\boxed{\1}", without_struck(text))
         has_marks = "ans" in text.lower() or "box" in text
         try:
             if has_marks:

@@ -35,17 +35,18 @@ _CANNOT_TELL = (
     r"(?:can ?not|can't|(?:hard|impossible|not possible) to) (?:tell|say|know|determine)"
     r"|(?:not enough|insufficient) information|(?:not |un)clear"
 )
-_FRAME = re.compile(r"^(?:[\s$*]|\\\{|\\boxed\{|\\text\w*\{)+|[\s$*}.\\]+$")
+_FRAME = re.compile(r"^(?:[\s$*]|\\boxed\{|\\text\w*\{)+|[\s$*}.]+$")
 _MARKUP = re.compile(r"[*_=\\<✓✔☑☒Ⓐ-ⓩ]")
 _ALIAS = re.compile(r"^(.{4,}) \(([a-z]{4,})\)$")
-_EVERY = re.compile(r"(?i)\b(?:all|both|true)\b")
+_JUDGED = re.compile(r"(true|false)?[|:-]*(.+?)[|:-]*(true|false)?")
+_EVERY = re.compile(r"(?i)\b(?:all|both|true)\b|\\\{|\\lbrace")
 # A range of options, or one that stands just outside the box.
 _UNCLEAR = re.compile(r"(?<!\S)\w[~:]\w(?![^\s,.])|(?<!\S)[A-H](?:,| and) \$?\\boxed")
 _SCOPES = frozenset({"all", "none", "except", "but", "∅"})
 _SCOPE = re.compile(r"(?i)\b(?:all|none|except|but)\b|∅")
 _LISTING = english.CONSEQUENCES | frozenset(
     """the is are and only both answer answers final option options choice choices statement
-    statements select choose pick of above them these""".split()
+    statements point points item items select choose pick of above them these""".split()
 )
 _BESIDE = re.compile(r"(?i)\b(between|above|below|under|over|after|from|within)\W+_")
 _NOUNS = "subject", "contrasts"
@@ -117,9 +118,26 @@ class Selection(TypedForm[Selected]):
             and not english.is_plain(initials)
             and initials not in found
         }
+        # So may what comes before its noun or after it: "decision tree" for "a deep decision tree".
+        for text, name in [*found.items()] if self.wordings else ():
+            head = re.split(r" (?:with|using|on|of) ", text)[0]
+            if re.fullmatch(r"[\w-]+(?: [\w-]+){1,3}", head) and english.COPULAS.isdisjoint(
+                text.split()
+            ):
+                for part in head, " ".join(head.split()[-2:]):
+                    is_own = {b for a, b in found.items() if part in a} == {name}
+                    found |= (
+                        {part: name} if is_own and not english.is_plain(part.split()[0]) else {}
+                    )
         found.pop("", None)
         found = {verb: name for name in self.options for verb in verbs_for(name)} | found
         return sorted((found | self.by_name).items(), key=lambda each: -len(each[0]))
+
+    @cached_property
+    def _count(self) -> str:
+        """A pattern for how many options there are."""
+        size = len(self.options)
+        return "|".join([str(size), *english.NUMBERS[size : size + 1]])
 
     @cached_property
     def _by_wording(self) -> dict[str, str]:
@@ -148,12 +166,11 @@ class Selection(TypedForm[Selected]):
     def understand(self, text: str, working: str) -> Reading[Selected]:
         if (name := _NAME.match(text)) and self._is_asked(name):
             text = text[name.end() :]
-        text = re.sub(r"(?i)^everything\b", "all", text)
+        text = re.sub(rf"(?i)^(?:everything|all (?:{self._count}))\b(?![,.] ?\w)", "all", text)
         if "neither" in self.by_name:  # The options that follow are then the ones denied.
             text = re.sub(r"(?i)(?<=\bneither) (?:an? )?\w+ nor (?:an? )?\w+", "", text)
-        lines = [self._by_wording.get(_squeezed(line)) for line in text.splitlines() if line.strip()]
-        if lines and None not in lines:  # The options' own words may be any, and have any sign.
-            return self._reading({*filter(None, lines)}, is_loose=False)
+        if (copied := self._copied(text)) is not None:
+            return self._reading(copied, is_loose=False)
         text = _CHECKBOX.sub(self._if_ticked, without_condition(without_reason(text), self.prompt))
         text = _GLOSS.sub(self._unless_telling, self._verdicts_as_list(text))
         text = _THAN.sub(lambda than: than[0] * (flat(than[0]) not in flat(self.prompt.text)), text)
@@ -168,9 +185,23 @@ class Selection(TypedForm[Selected]):
         is_loose = self._check_gaps([_SCOPE.sub("", gap) for gap in gaps], chosen)
         return self._reading(self._scoped(set(chosen), " ".join(gaps), bool(cut)), is_loose)
 
+    def _copied(self, text: str) -> set[str] | None:
+        """The options whose own words are given, a line each; or, of them all, the true ones."""
+        lines = [_JUDGED.fullmatch(_squeezed(line)) for line in text.splitlines() if line.strip()]
+        rows = [(self._by_wording.get(x[2], ""), x[1] or x[3]) for x in lines if x]
+        names, verdicts = [name for name, _ in rows], {verdict for _, verdict in rows}
+        if not names or len(rows) < len(lines) or not all(names):
+            return None
+        is_judged = None not in verdicts and sorted(names) == sorted(self.options)
+        if verdicts != {None} and not (is_judged and self._asked.isdisjoint(english.UNFAVOURING)):
+            return None
+        return {name for name, verdict in rows if verdict != "false"}
+
     def _is_asked(self, name: re.Match[str]) -> bool:
         """Whether this is like the MB(X) of "the Markov blanket", or the Ω of "the space Ω"."""
-        return self.prompt.has_initials(name[1]) if name[1] else name[2] in self.prompt.sought.split()
+        return (
+            self.prompt.has_initials(name[1]) if name[1] else name[2] in self.prompt.sought.split()
+        )
 
     def _verdicts_as_list(self, typed: str) -> str:
         """The options that are called true, if each one is called true or false."""
@@ -215,7 +246,7 @@ class Selection(TypedForm[Selected]):
         if reason and self.prompt.is_contrary(reason[1]) and self.prompt.is_asked(reason[2]):
             raise Contested("The reason speaks against the option that is selected.")
         named = set(self._cut(after)[0])
-        is_listed = after.startswith(",") and len(named) > 1 and named != reading.value
+        is_listed = after.startswith(",") and len(named) > 1 and named != set(reading.value)
         is_open = is_listed or (FURTHER.search(after) and named - reading.value)
         return self._reading(reading.value, is_loose=True) if is_open else reading
 
@@ -269,8 +300,10 @@ class Selection(TypedForm[Selected]):
         """Only a list's words may part two options. Gives whether those around them are loose."""
         said = [re.findall(r"\w+|\.\.|[^\s,;.:&()\[\]{}'•⁃]", gap.lower()) for gap in gaps]
         parting = [each for each, a, b in zip(said[1:], chosen, chosen[1:], strict=False) if a != b]
-        said = [[] if each == ["/"] and a == b else each
-                for each, a, b in zip(said, ["", *chosen], [*chosen, ""], strict=True)]
+        said = [
+            [] if each == ["/"] and a == b else each
+            for each, a, b in zip(said, ["", *chosen], [*chosen, ""], strict=True)
+        ]
         odd = [word for each in parting for word in each if word not in _LISTING - _VERBS]
         if not odd and all(map(_LISTING.issuperset, said)):
             return False

@@ -87,7 +87,7 @@ class Suspicions(NamedTuple):
 
 @lru_cache(maxsize=256)
 def suspicions(symbols: Symbols, prompt: str) -> Suspicions:
-    clauses = re.split(r";|\.\s", prompt)
+    clauses = re.split(r";|\.\s| and (?=an? label)", prompt)
     likely, possible = [], []
     for fact in _facts(symbols):
         kind, name = _KINDS[fact.kind], fact.names[0]
@@ -164,8 +164,9 @@ def _facts(symbols: Symbols) -> Iterator[Fact]:
         shape, domain = symbols.shapes.get(name, ()), symbols.domains[name]
         is_real, is_square = domain == "real", len(shape) == 2 and shape[0] == shape[1]
         is_array = bool(shape) and domain != "whole" and name not in symbols.counts
+        is_share = domain == "small" or name[0] in "pqθπφ"
         applies = {
-            "-1 1": is_real, "0 1": domain != "whole" and (bool(shape) or name[0] not in "pqθπφ"),
+            "-1 1": is_real, "0 1": domain != "whole" and (bool(shape) or not is_share),
             "positive": is_real,
             "small": not shape and domain in ("real", "positive"),
             "one_hot": is_array, "3 5 7 9 11": domain == "whole", "2 4 6 8 12": domain == "whole",

@@ -122,9 +122,11 @@ def tight_bound(
             return None
         has_tight = any(_is_tight(rates, least, *targets) for rates in branches)
         small = next((rates for rates in branches if not _is_within(least, rates)), None)
-        if small and not has_tight:
+        mins = (node.args for node in walk(reading) if node.op == "min")
+        is_open = has_tight and all(arg.op == "symbol" for args in mins for arg in args)
+        if small and not is_open:
             return Verdict.wrong(f"The bound is too small to be true {_where(least, small)}.")
-        # With a small branch, the question may take for granted that the tight one is the least.
+        # The question may take for granted which of min(n, k) is the least.
         return Verdict.right() if has_tight and not small else None
 
     return formula.judge(decide)

@@ -39,6 +39,8 @@ from autograder.maths.tree import (
 )
 
 _MOST_SETTINGS = 60
+# Nobody rounds a count that is shorter than this.
+_LONG_COUNT = 10_000
 _GUARD = Decimal("1e-4")
 # The values that a prompt may give to a symbol in words, by the domains that have them.
 _SETTINGS = [
@@ -161,6 +163,9 @@ def _of_numbers(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
     if reading.name.isdecimal() and (value := int(reading.name)) >= 10:
         # 600 may be 599.1 rounded up, and 453,000 may be 452,957 to three digits.
         zeros = len(reading.name) - len(reading.name.rstrip("0"))
+        zeros *= (
+            value >= _LONG_COUNT or has(tree, "log", "sqrt", "exp", "div") or bool(last_digit(tree))
+        )
         reach = max(min(Decimal(10**zeros) / 2, value * ROUNDED), Decimal("0.999"))
         yield answer, key.under(rtol=EXACT, atol=reach), "if it was rounded"
     elif tree.name.isdecimal() and int(tree.name) >= 10 and has(reading, "log", "sqrt", "exp"):
@@ -233,7 +238,7 @@ def _of_arrays(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
         for tree in (reading, apply("neg", reading)):
             yield like(tree), key.under(factor="any"), "but for its length or sign"
 
-    is_listed = reading.op != "set" or "feature" in prompt
+    is_listed = (reading.op != "set" or "feature" in prompt) and not asked.is_shape
     if shape and key.is_typed and is_listed and _UNORDERED.search(prompt):
         ours, theirs = (key.like(apply("norm", tree)) for tree in (reading, key.tree))
         yield ours, theirs, "if its entries may be ordered or signed otherwise"
@@ -253,7 +258,10 @@ def _with_other_indices(answer: Sampled, key: Sampled) -> Iterator[tuple[Node, s
     is_product = reading.op == "mul" and all(arg.op == "entry" for arg in reading.args)
     for letter in sorted(free - key.indices) if is_product and free - {"i"} else ():
         if size := range_of(letter, reading, symbols):
-            yield Node("sum", (reading, ONE, dimension(size)), letter), "if a repeated index is summed"
+            yield (
+                Node("sum", (reading, ONE, dimension(size)), letter),
+                "if a repeated index is summed",
+            )
     for letter, size in product(sorted(key.indices - free), symbols.dimensions):
         places = {part: substitute(part, {symbol(size): index(letter)}) for part in entries}
         yield transform(reading, places.get), f"if {size} is an index"

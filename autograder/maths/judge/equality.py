@@ -9,7 +9,13 @@ from autograder.maths.forms.keys import read_keys
 from autograder.maths.judge.algebra import Likely, Misfit, Undecided, Undefined
 from autograder.maths.judge.comparison import EXACT, Factor, Rule, Sampled
 from autograder.maths.judge.conventions import doubt_conventions
-from autograder.maths.judge.doubts import doubt_kind, doubt_open_form, doubt_overlap, doubt_shape, doubt_sign
+from autograder.maths.judge.doubts import (
+    doubt_kind,
+    doubt_open_form,
+    doubt_overlap,
+    doubt_shape,
+    doubt_sign,
+)
 from autograder.maths.judge.equations import require_solutions, same_solutions
 from autograder.maths.judge.evaluation import context
 from autograder.maths.judge.formula import Asked, Formula

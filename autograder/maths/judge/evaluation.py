@@ -161,8 +161,8 @@ class Evaluation:
 
     def member(self, node: Node) -> Value:
         assert self.point.member
-        place = [f"{self.value(at):.0f}" for at in node.args[1:]]
-        return self.point.member(node.args[0].name, f"{node.name} {place}")
+        place = zip(node.name, (round(self.value(at)) for at in node.args[1:]), strict=True)
+        return self.point.member(node.args[0].name, tuple(place))
 
     def limit(self, node: Node, low: Value, high: Value) -> Decimal:
         """An integral or an infinite sum. Neither has a kink, if it can be evaluated at all."""

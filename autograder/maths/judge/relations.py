@@ -10,7 +10,7 @@ from autograder.maths.judge.algebra import Likely, Undecided, Undefined
 from autograder.maths.judge.assumptions import RANGES, Fact, doubt_facts, is_named, suspicions
 from autograder.maths.judge.comparison import EXACT, Sampled, agree_at, common_turns
 from autograder.maths.judge.matching import is_any, is_like
-from autograder.maths.judge.sampling import CONTINUOUS, FRAMES
+from autograder.maths.judge.sampling import CONTINUOUS, FRAMES, outcomes_of
 from autograder.maths.printing import to_text
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
@@ -46,7 +46,7 @@ def doubt_relations(answer: Sampled, key: Sampled, prompt: str, is_slip: bool) -
         raise Undecided("The answer is right in one of its cases, which may be the one asked for.")
     if not key.is_typed:
         return
-    if not is_slip and (has(answer.tree, "member") or has(key.tree, "member")):
+    if not is_slip and _may_be_tied(apply("add", answer.tree, key.tree), symbols):
         raise Undecided("The answer differs from the key, but the terms of its sums may be tied.")
     if tied := _tied(answer, key, prompt, is_slip):
         raise Undecided(f"The answer may be right if {min(tied)} is tied to the other symbols.")
@@ -55,6 +55,14 @@ def doubt_relations(answer: Sampled, key: Sampled, prompt: str, is_slip: bool) -
             if is_like(long, key.like(substitute(short.tree, {symbol(name): part}))):
                 meant = to_text(part) if long is answer else "a part of the key"
                 raise Undecided(f"The answer is right only if {name} is {meant}.")
+
+
+def _may_be_tied(tree: Node, symbols: Symbols) -> bool:
+    """Whether it sums quantities of which more may be known, as of two probabilities."""
+    summed = {node.args[0].name for node in walk(tree) if node.op == "member"}
+    shares = {name for name in symbols_in(tree) if name[0] in "Ppπ"}
+    is_known = not shares or (len(shares) == 1 and outcomes_of(min(shares), symbols))
+    return bool(summed) and not (is_known and all("(" in name for name in summed))
 
 
 def _doubt_facts(answer: Sampled, key: Sampled, prompt: str, is_slip: bool) -> None:

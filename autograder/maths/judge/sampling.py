@@ -1,15 +1,20 @@
 """Seeded points in the symbols' domains, the same on every run and every machine."""
 
 import random
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Context, Decimal, localcontext
 from functools import cache, cached_property, lru_cache
+from itertools import product
 from typing import Any
 
 import numpy as np
 
+from autograder.maths.read.names import letters_in
+from autograder.maths.read.tokens import INDEX_LETTERS
 from autograder.maths.symbols import Symbols
+from autograder.maths.tree import FEW
 
 # A Decimal, or a two-dimensional array of them in which a vector is a column.
 Value = Any
@@ -31,7 +36,7 @@ class Point:
     values: Mapping[str, Value] = field(default_factory=dict)
     indices: Mapping[str, Decimal] = field(default_factory=dict)
     # The value of a symbol such as π_k at one place in a sum over k.
-    member: Callable[[str, str], Value] | None = None
+    member: Callable[[str, tuple[tuple[str, int], ...]], Value] | None = None
 
     @cached_property
     def scalars(self) -> dict[str, Decimal]:
@@ -70,8 +75,18 @@ def sample_point(
         )
 
     @cache
-    def member(name: str, place: str) -> Value:
-        return drawn(name, f"{draw * (name in varied)} {place}")
+    def member(name: str, place: tuple[tuple[str, int], ...]) -> Value:
+        def at(values: Iterable[int]) -> Value:
+            return drawn(name, f"{draw * (name in varied)} {[*dict(place)]} {[*values]}")
+
+        # A probability sums to 1 over its outcomes.
+        outcomes = outcomes_of(name, symbols)
+        if not outcomes or not outcomes <= dict(place).keys():
+            return at(value for _, value in place)
+        few = range(1, int(FEW.name) + 1)
+        others = product(*(few if letter in outcomes else [value] for letter, value in place))
+        with localcontext(_FINE):
+            return at(value for _, value in place) / sum(map(at, others))
 
     values = {name: drawn(name, draw * (name in varied)) for name in symbols.domains}
     for kind, names in symbols.ties:
@@ -79,6 +94,16 @@ def sample_point(
     rng = random.Random(turn)
     least = min((sizes[size] for size in symbols.dimensions), default=2)
     return Point(values, {letter: Decimal(rng.randint(1, least)) for letter in _LETTERS}, member)
+
+
+def outcomes_of(name: str, symbols: Symbols) -> set[str]:
+    """The letters before the bar of P(s'|s,a), if a sum over each has just a few terms."""
+    event = re.fullmatch(r"(?:P|p|Pr|π)\(([^|=¬]+)\|.*\)", name)
+    if not event or "_" in name or symbols.domains[name] != "small":
+        return set()
+    letters = set(letters_in(f"P({event[1]})"))
+    counts = (each.lower() for each, domain in symbols.domains.items() if domain == "whole")
+    return letters if letters.isdisjoint(INDEX_LETTERS.union(counts)) else set()
 
 
 def between(first: Point, second: Point, share: Decimal, symbols: Symbols) -> Point:

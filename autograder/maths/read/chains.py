@@ -147,7 +147,9 @@ class Chains:
         if sign.text == "∈":
             return role == "set" or spelt(member[:1]).startswith("arg")
         asks = (cue for signs, cue in _LIMITS.items() if sign.text in signs)
-        return (is_labelled or sign.position == 0) and any(cue.search(self.question.prompt.asking.text) for cue in asks)
+        return (is_labelled or sign.position == 0) and any(
+            cue.search(self.question.prompt.asking.text) for cue in asks
+        )
 
     def is_given(self, member: list[Token]) -> bool:
         prompt = self.question.prompt.text

@@ -44,8 +44,8 @@ class Conditions(Arithmetic):
         for clause in split_at(tokens, ",", ";", "\n"):
             *cases, last = split_at(clause, "else")
             rows += [*cases, last + [Token("word", "otherwise")] * bool(cases)]
-        cases = self.cases([row for row in rows if row])
-        return cases._replace(name="in turn") if split_at(tokens, "else")[2:] else cases
+        tree = self.cases([row for row in rows if row])
+        return tree._replace(name="in turn") if split_at(tokens, "else")[2:] else tree
 
     def cases(self, rows: list[list[Token]]) -> Node:
         """Values and conditions in turn, and then perhaps the value for all else."""

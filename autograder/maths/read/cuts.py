@@ -24,7 +24,8 @@ _OPENING_END = re.compile(
 _EXPLAINS = (
     rf"\(?(?:and )?(?!then)(?:{_SO}|because|since|as(?! an? | long| many| much)|which|it|its|this"
     r"|that's|they|we|there|the|their|both|by|using|from|see|due|corresponding|while|whereas"
-    r"|unlike|same|versus|vs|compared|in fact|you|of which|dominated|\w (?:has|does)"
+    r"|unlike|same|versus|vs|compared|in fact|you|of which|dominated|attained|achieved|reached"
+    r"|\w (?:has|does)"
     r"|(?:no |far |much )?(?:better|worse|fewer|cheaper) than(?! (?:this|that|it)\b)"
     r"|with(?=(?: [a-z]{3,})* [-\d.]+\W*$)|i\.e|(?<=[oO], )e\.g"
     r"|an?(?= [^,.]{0,20}[a-z]{3})|where(?= (?:the|each|all) ))\b"
@@ -34,7 +35,8 @@ _STOP = (
     r"|,? ?(?:--+|—|(?<=[A-Za-z)]) -(?= [A-Z][a-z]| (?:the|it|it's|this) )) +"
 )
 _COMMA = (
-    r", +|(?<![a-z]{2}) +(?=which|so (?:we|it|the|that) )| +(?=\(|as (?:it|they|we|the) |(?:due|corresponding) to)"
+    r", +|(?<![a-z]{2}) +(?=which|so (?:we|it|the|that) )"
+    r"| +(?=\(|as (?:it|they|we|the) |(?:due|corresponding) to)"
     r"| +(?=by [\w-]+(?:try|ity|acy|tion|ence|sion)\W*$)"
 )
 # A bracket with no word in it may be a factor, with a symbol that is not known.

@@ -8,7 +8,7 @@ from autograder.maths.read.prompt import Prompt
 from autograder.maths.read.typography import rewrite, rewrites
 
 _SIGNS = rewrites([
-    (r"at least|or more|no (?:fewer|less) than", " ≥ "), (r"at most|or (?:fewer|less)", " ≤ "),
+    (r"at ?least|or more|no (?:fewer|less) than", " ≥ "), (r"at most|or (?:fewer|less)", " ≤ "),
     (r"(?:more|greater|larger) than|exceeds?|above", " > "),
     (r"(?:fewer|less|smaller) than|below", " < "),
     (r"\b(?:not?|never|none|neither|without|non)\b|n't|∼|\^\{?c\b|\u0304", " ¬ "),

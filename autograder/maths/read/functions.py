@@ -61,3 +61,21 @@ FUNCTIONS = {name: name for name in [*PRIMITIVES, *DEFINED, *DISTRIBUTIONS]} | {
     other: name for name, others in _OTHER_NAMES.items() for other in others.split()
 }
 del FUNCTIONS["order"], FUNCTIONS["max"], FUNCTIONS["min"]
+
+
+def made_up(functions: dict[str, str]) -> dict[str, str]:
+    """With a formula for each function that may be "any", and for its derivative.
+
+    Each is smooth and positive and dies away, so that it has integrals, and none has a symmetry.
+    """
+    made = dict(functions)
+    for count, name in enumerate(name for name, formula in functions.items() if formula == "any"):
+        head, _, inside = name.rstrip(")").partition("(")
+        first, *others = inside.split(",")
+        bell, wave = f"exp({first}/{count + 3} - {first}^2/2)", f"{first}/{count + 2} + 1"
+        wave += "".join(f" + sin({other} + {at})/{at}" for at, other in enumerate(others, 1))
+        made[name] = f"{bell} ⊙ (2 + sin({wave}))"
+        if not others:
+            slope = f"(1/{count + 3} - {first}) ⊙ (2 + sin({wave})) + cos({wave})/{count + 2}"
+            made.setdefault(f"{head}'({first})", f"{bell} ⊙ ({slope})")
+    return made

@@ -62,6 +62,10 @@ _BREAK = re.compile(
 )
 _LINE_BREAK = re.compile(r"((?<!\\)\\\\(?![^\n]*\\end\{\w?matrix)\s*|\n)")
 _NEXT_BOX = re.compile(rf"(?:[ $]|\\[ ,;]|\\q?quad)*{_BOX.pattern}")
+_REMARK = re.compile(
+    r"(?i:\(?(?:which|as|because|since|so (?:we|it|the|that))\b)|\\(?:tag|label|qed)|[}|]"
+    r"|(?:It|[A-Z][a-z]{2,})[ ,:]"
+)
 _TRAILING = re.compile(
     rf"(?:{_LAYOUT}(?<!quad)|(?<=[a-z ])\}}|(?<![^\s$])\{{|\\label\{{[^{{}}]*\}}"
     r"|\\(?:mathbf|underline|(?:text)?color\{\w+\})\{?)+$"
@@ -299,9 +303,7 @@ def _boxed(text: str, box: re.Match[str], left: str) -> tuple[int, int, str]:
     assert gap
     following = rest[gap.end() :]
     is_same_clause = not gap[1] and "\n" not in gap[0] and following.strip()
-    is_remark = re.match(r"(?i)\(?(?:which|as|because|since)\b|\\(?:tag|label|qed)|[}|]", following)
-    is_remark = is_remark or re.match(r"so (?:we|it|the|that)\b", following) or "&&" in gap[0]
-    is_remark = is_remark or re.match(r"(?:It|[A-Z][a-z]{2,})[ ,:]", following)
+    is_remark = _REMARK.match(following) or "&&" in gap[0]
     is_qualified = gap[1] != "." and _QUALIFIES.match(following) and following[:1].islower()
     if (is_same_clause and not is_remark) or _CARRIES_ON.match(following) or is_qualified:
         stop = re.search(r"\.(?=[\s$]|$)|\n\s*\n(?![\s$]*\\)", following)

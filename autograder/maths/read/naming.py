@@ -20,7 +20,6 @@ from autograder.maths.read.words import base, is_plain
 _MOMENTS = frozenset({"mean", "variance", "deviation", "covariance"})
 _CHANGES = frozenset({"inverse", "square", "transpose"})
 _KINDS = ("variance", "covariance"), ("probability", "marginal")
-_USUAL_FUNCTIONS = frozenset("efghjlnop")
 _WORDY = re.compile(r"(?:\w_\{?)?([A-Za-z]{3,})\}?(?:\([^()|]*\))?")
 _GIVENS = re.compile(r"(?i)\b(?:given|with|where|if|let|using|terms of|after)\b[^,]*")
 # If the question has such a word, it may seek another value of a letter that it has set.
@@ -47,11 +46,15 @@ def is_other_label(label: str, prompt: Prompt) -> bool:
     name, sought = name_of(label), sought_by(prompt).names
     if _MOMENTS.intersection(name.steps) and "posterior" in prompt.sought:  # It is given the data.
         name = name._replace(operand=re.sub(r" ?\|[^()]*$", "", name.operand))
-        sought = tuple(x._replace(steps=tuple(s for s in x.steps if s != "posterior")) for x in sought)
+        sought = tuple(
+            x._replace(steps=tuple(s for s in x.steps if s != "posterior")) for x in sought
+        )
     if _is_made(label, prompt) or (
         name.steps[:1] == ("change",) and _BY.search(prompt.asking.text)
     ):
         return False
+    if label[0] == "Δ" and "gradient" in prompt.quantities and "update" not in prompt.asking.words:
+        name = name_of(f"∇{label[1:]}")  # Some draw its triangle the other way up.
     if _is_turned(name, prompt):
         return True
     if alike := [each for each in sought if _has_same_operand(name, each)]:
@@ -66,8 +69,12 @@ def is_other_label(label: str, prompt: Prompt) -> bool:
     # A plain μ or σ has other uses too.
     if not name.steps or (re.fullmatch("(?:[μσ]|.\u0304)[^^]*", label) and not is_moment):
         return not _is_free(label, prompt)
-    if name.steps == ("square",) and not (sought_by(prompt).symbols or prompt.quantities & _MOMENTS):
+    if name.steps == ("square",) and not (
+        sought_by(prompt).symbols or prompt.quantities & _MOMENTS
+    ):
         return name.operand in (each.operand for each in sought)  # T² is a step towards it.
+    if name.steps == ("determinant",) and prompt.counted:  # Its bars count the members of a set.
+        return False
     fitting = [each for each in sought if _starts_like(name, each)]
     # "The function that gives the density" seeks a density.
     if not fitting and sought_by(prompt).is_vague and name.steps[0] in prompt.quantities:
@@ -239,11 +246,11 @@ def _is_free(label: str, prompt: Prompt) -> bool:
         return not re.search(rf"\b{label} ?=", prompt.text)
     if prompt.has_name(symbol.head):
         return not _is_taken(symbol, prompt)
-    if symbol.inside and symbol.head.isascii() and named:
-        return symbol.head.lower() in _USUAL_FUNCTIONS
-    # If the question gives its answer a letter, another letter is something else.
-    is_rival = prompt.is_contrary(flat(label).lower())
-    return not is_rival and all(each.inside or each.head[1:] for each in named)
+    # A new letter is free, unless it is known for another thing than the question's own letter.
+    usual = words.nouns_for(symbol.head)
+    is_rival = usual and any(usual.isdisjoint(words.nouns_for(x.head) or usual) for x in named)
+    is_function = any(each.head in symbol.scripts for each in named if "^" in symbol.scripts)
+    return not (is_rival or is_function or prompt.is_contrary(flat(label).lower()))
 
 
 def _is_step(formula: str, prompt: Prompt) -> bool:
@@ -268,8 +275,7 @@ def _is_acronym(symbol: Symbol, prompt: Prompt) -> bool:
         return True
     if re.search(rf"\b{head}\d?\b", prompt.text):
         return head.isupper() and sought.is_vague
-    is_short = any(re.match(".*".join(head.lower()), noun.lower()) for noun in sought.nouns)
-    return is_short or not head[2:].isupper() or bool(symbol.inside)
+    return not (words.names_for(head.lower()) and prompt.rival_in([head.lower()]))
 
 
 def _is_taken(symbol: Symbol, prompt: Prompt) -> bool:
@@ -287,6 +293,9 @@ def _is_taken(symbol: Symbol, prompt: Prompt) -> bool:
     is_free = re.search(
         rf"(?:{_FREE}{'' if 'update' in prompt.sought else '|over'}) {letter}", text
     )
+    is_next = re.fullmatch(r"'|_\{?new\}?", symbol.scripts) and symbol.head not in prompt.sought
+    if is_next and not is_free:
+        return False
     if sought.symbols or is_free:
         return True
     usual = words.nouns_for(symbol.head)

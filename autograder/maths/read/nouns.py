@@ -76,7 +76,9 @@ def _is_noun_for(symbol: str, noun: str, prompt: Prompt) -> bool:
 
 def other_word(said: list[str], prompt: Prompt, own: Collection[str] = ()) -> str:
     """A word that the question does not ask with, by which a value may be something else."""
-    leading = {verb for verb, word in pairwise(said) if word == "to" and words.leads_to_value(verb, word)}
+    leading = {
+        verb for verb, word in pairwise(said) if word == "to" and words.leads_to_value(verb, word)
+    }
     for word in prompt.asking.new_in(said, {*own, *leading}) if prompt.is_question else ():
         # "Its impurity" is "the impurity of the node", which an earlier sentence names.
         owner = rf"{_OWNED_BY} {word}\b|{word}(?: has|(?<='s))"

@@ -6,7 +6,7 @@ import unicodedata
 from autograder.maths.read import names
 from autograder.maths.read.labels import variable_of
 from autograder.maths.read.quantities import quantity_of
-from autograder.maths.read.words import names_for
+from autograder.maths.read.words import names_for, nouns_for
 
 _DECORATION = re.compile(r"(?i)[\u0300-\u036f*]|_\{?(?:star|mle?|map|new|opt)\}?")
 _SCRIPTED = re.compile(
@@ -83,6 +83,7 @@ def part_named(label: str, parts: tuple[str, ...]) -> str:
     # The part π may be given as π_m, and "sensitivity" as sens.
     stems = [part for part in parts if re.fullmatch(rf"{re.escape(part)}_\{{?[a-z,]+\}}?", plain)]
     stems += [part for part in parts if plain[2:] and part.startswith(plain.lower())]
+    stems += [part for part in parts if part in nouns_for(plain.partition("_")[0]) and part[3:]]
     return stems[0] if len(stems) == 1 else _part_scripted(plain, parts)
 
 

@@ -46,10 +46,20 @@ def _rules(question: Question) -> _Rules:
         yield r"^(?:([A-Za-z]+) (?:1 )?(?:when|if) )?\w ?[>≥]", partial(_if_asked, asking)
     if question.role == "equation":
         yield from _claims()
+        for label in re.findall(r"\bpredict\w* (\S+)", asking)[:1]:
+            yield rf"(?i)^predict {re.escape(label)} (?:when(?:ever)?|if) ", ""
     elif re.search(r"\w ?\(|[A-Za-z]{3}-\w", sought):  # As a label, its symbols need no declaring.
         names = flat(sought), flat(re.sub(r" \([^()]*[a-z]{4}.*", "", sought))
         yield r"^[^=≈]+(?=[=≈])", lambda left: left[0] * (flat(left[0]) not in names)
+    scalars = stems.intersection(question.symbols.domains) - {*question.symbols.shapes, "σ"}
+    if scalars and "x" not in stems and re.search(r"\b(?:point|input) x\b", question.prompt.text):
+        yield rf"\b({'|'.join(map(re.escape, sorted(scalars)))})\(x\)", r"\1 "
     if question.symbols.shapes:
+        yield (
+            r",? *\(?\b(?:where|with) (?:the )?(?:exp|log|tanh|σ|sigmoid|ReLU) (?:is |acts )?"
+            r"(?:applied |taken )?(?:element|entry|component)[- ]?wise\)?",
+            "",
+        )
         yield r"^(?:[tT]he )?[iI]dentity(?: matrix)?(?=\W*$)", "I"
         yield r"(?<=[A-Za-zα-ω]) \. (?=[A-Za-zα-ω](?![a-z]| [a-z]{2}))(?=[^(]*\))", " · "
     if not question.symbols.domains:
@@ -65,7 +75,9 @@ def _rules(question: Question) -> _Rules:
         yield "∨", " or "
     for part in question.parts:  # As in "the slope b".
         name = re.escape(part)
-        said = rf"\bthe ([a-z]{{4,}}(?: of [a-z]+(?: [a-z]+)??)?) (?:{name}(?![\w(])|\( ?{name} ?\))"
+        said = (
+            rf"\bthe ([a-z]{{4,}}(?: of [a-z]+(?: [a-z]+)??)?) (?:{name}(?![\w(])|\( ?{name} ?\))"
+        )
         for noun in re.findall(said, question.prompt.text)[:1]:
             yield rf"(?i)(?:^|(?<=, ))(?:the )?{noun}(?: *[:=]| is)? (?=-?[\d(])", f"{part} ="
     if question.parts or question.role in ("list", "set"):

@@ -32,7 +32,10 @@ _VERB = (
 )
 _WHAT = r"what(?: (?:would|will|should|must)(?: be)?)?(?! (?:is|are|do|does|happens) )"
 _ASKS = re.compile(rf"(?i)\?|\b(?:{_VERB}|differentiate|whether|which of|true or false)\b")
-_GIVEN = r"with|given|for|at|from|if|when|where|by|using|after|as|does|do|that(?! \w+'s)|in terms"
+_GIVEN = (
+    "with|given|for|at|from|if|when|where|by|using|after|as|does|do|in terms"
+    r"|(?:such |so )?that(?! \w+'s)"
+)
 _SOUGHT = re.compile(
     rf"(?i)\b(?:{_VERB}|^estimate|solve for|{_WHAT}) (?:down |out )?"
     r"(?:(?:the|an?) [\w ()-]*"
@@ -43,9 +46,13 @@ _SOUGHT = re.compile(
 # In "we get w = 2" nothing is sought, and in "give three decimals" nothing new is.
 _SET = re.compile(r" ?= ?-?[\d.]+(?:[, ]|$)")
 _MANNER = re.compile(r"it\b|your|an exact|\w+ (?:decimal|significant)")
-_IMPLIED = ("how likely", "the probability"), ("differentiate", "the derivative")
+_IMPLIED = [
+    ("how likely", "the probability"), ("differentiate", "the derivative"),
+    ("how long", "the length; the time"), ("how far", "the distance"),
+]  # fmt: skip
 _SUBJECT = re.compile(r"(?:.*[.,] )??([^.,]{1,60}?) (?:is|=) ")
 _ACRONYM = re.compile(r"(?<![^\s(])([A-Z]{3,4}|[A-Z]{2}(?=s))s?(?= *[=≈≤≥:]| [a-z]{2}|\W*$)")
+_ACTING = frozenset({"root", "negative", "inverse"})
 _COUNTED = re.compile(r"(?:how many|number of) ((?:[a-z-]+ )??[a-z-]+s)\b")
 _PER = re.compile(r"\b(?:per|(?:for|in|on) each|for one) ([a-z]+)\b")
 _WHEN = re.compile(r"(.{1,200}?) (?:when|if) ")
@@ -106,8 +113,8 @@ class Prompt:
     def sought(self) -> str:
         """What follows "find" or "what is", up to the first of the givens."""
         text = self.asking.text
-        found = [each[1] for each in _SOUGHT.finditer(text) if not _SET.match(text, each.end())]
-        found = "; ".join(found[:1] + [each for each in found[1:] if not _MANNER.match(each)])
+        asked = [each[1] for each in _SOUGHT.finditer(text) if not _SET.match(text, each.end())]
+        found = "; ".join(asked[:1] + [each for each in asked[1:] if not _MANNER.match(each)])
         found = found or next((what for cue, what in _IMPLIED if cue in text.lower()), "")
         subject = _SUBJECT.match(self.text) if found == "it" else None
         return subject[1] if subject else found
@@ -160,10 +167,13 @@ class Prompt:
     def has_initials(self, letters: str) -> bool:
         """Whether the part that asks has these letters, or words that start with them."""
         said = (word for word in WORD.findall(self.asking.text) if word not in words.ARTICLES)
-        initials = "".join(word if word.isupper() else word[0] for word in said).lower()
-        return bool(
-            re.search(".{0,3}".join(letters.lower()) if letters[2:] else letters.lower(), initials)
+        # The initials of "root mean squared error" may not leave out its root.
+        initials = "".join(
+            word.lower() if word.isupper() else word[0].lower() + "!" * (word in _ACTING)
+            for word in said
         )
+        gap = ".{0,3}" if letters[2:] else "!?"
+        return bool(re.search("(?<!!)" + gap.join(letters.lower()), initials))
 
     def is_named_in(self, statement: str) -> bool:
         """Whether the statement says that it gives what is asked for."""
@@ -199,8 +209,14 @@ class Prompt:
 
     def is_contrary(self, word: str) -> bool:
         """Whether the word takes another side than the question: "test" for its "training"."""
-        same, opposed = words.sides(word)
-        return bool(opposed and opposed & self.asking.words and not same & self.asking.words)
+        (same, opposed), asked = words.sides(word), self.asking.words | self._abridged
+        return bool(opposed and opposed & asked and not same & asked)
+
+    @cached_property
+    def _abridged(self) -> frozenset[str]:
+        """The known words that are the initials of what is sought, as "rmse" may be."""
+        initials = "".join(word[0] for word in words_in(self.sought) if not is_plain(word))
+        return frozenset([initials] if initials[2:] and words.sides(initials)[1] else [])
 
     def has_other_kind(self, word: str) -> bool:
         """Whether the word is like "single-linkage", where "average-linkage" is asked for."""

@@ -22,8 +22,8 @@ _COMMENT = re.compile(
     r"((?:[^.\n]|\.\d)*)"
 )
 _EQUATES = re.compile(
-    r"\b(?:is (?:always|just|simply|exactly)|equals|leav(?:es|ing)|(?:simplif|reduc)\w+ to|cancel)"
-    r"(?!.*\b(?:if|when|as|for|at)\b)"
+    r"\b(?:(?:is|it's) (?:always|just|simply|exactly)|equals|leav(?:es|ing)|cancel"
+    r"|(?:simplif|reduc)\w+ to)(?!.*\b(?:if|when|as|for|at)\b)"
 )
 _LONGEST_CLAIM = 600
 
@@ -98,6 +98,8 @@ def conclusion_of(tail: str, may_go_on: bool) -> str:
     """
     *_, start = _AND_SO.match(tail) if may_go_on else None, *_SO.finditer(tail)
     rest = tail[start.end() :][:_LONGEST_CLAIM] if start else ""
+    if start and not start.start() and re.search(r"^\W*\S+ (?:when|if) ", rest):
+        return ""  # It is a special case.
     return rest * bool(re.search(r"\d|=|\w\(|[-+^/] ?\w\b|^\W*\w\W*$", rest))
 
 
@@ -108,7 +110,7 @@ def comment_in(tail: str, statement: str, prompt: Prompt) -> str:
     """
     comment = without_reason(found[1]) if (found := _COMMENT.match(tail)) else ""
     said = words_in(comment.replace("n't", " not"))
-    if equated := _EQUATES.search(comment):
+    if equated := _EQUATES.search(without_reason(_SENTENCE_END.split(tail.split("\n")[0])[0])):
         return equated[0]
     letters = {*filter(str.isalpha, WORD.sub("", comment))}
     if "not" in said and letters.intersection(statement.rpartition("=")[2]):

@@ -140,6 +140,8 @@ class Sentence:
             if (self._is_led_to(pieces, at) if is_any else not self._is_mention(pieces, at))
         ]
         self.mentions += [pieces[at].tokens for at in runs if at not in stated]
+        if not stated and not self.has_value and self._is_description(pieces):
+            return []
         if not stated:
             (self._check_ending if self.has_value else self._check_opening)(pieces)
             self._check_asked(pieces, [] if self.has_value else pieces, [])
@@ -150,6 +152,8 @@ class Sentence:
             piece.word in words.COPULAS for piece in pieces[first + 1 : last]
         ):
             raise Misread(pieces[stated[1]].tokens[0], "does not fit in one formula")
+        if not pieces[first].has_sign and self._is_description(pieces[:first]):
+            pieces, first, last = pieces[first:], 0, last - first
         if not self._is_led_to(pieces, first):
             raise Misread(pieces[first - 1].tokens[0], "does not say that the answer follows")
         self._check_opening(pieces[:first], pieces[first])
@@ -161,12 +165,31 @@ class Sentence:
             return label + run
         return [*label, EQUALS, *run] if label and not pieces[first].has_sign else run
 
+    def _is_description(self, pieces: list[_Piece]) -> bool:
+        """Whether the words only say what kind of formula follows: "the outer product"."""
+        said = self._said(pieces)
+        if said[:1] != ["the"] or not said[1:] or not self.question.symbols.domains:
+            return False
+        is_noun = all(words.class_of(word) in words.MATTER - {"directions"} for word in said[1:])
+        is_acting = not words.POSTFIX.isdisjoint(said)
+        if not is_noun or is_acting or self.question.parts or self.prompt.new_in(said[-1:]) == []:
+            return False
+        self.is_loose = True
+        return said[-1] in words.FORMULAS or not words.names_for(said[-1])
+
     def _check_asked(self, pieces: list[_Piece], before: list[_Piece], after: list[_Piece]) -> None:
         if self._is_named:
             said = self._said(before)
             said *= not (_is_method(said) or (said[:1] != ["the"] and ":" in said))
-            word = other_word(said + self._said(after), self.prompt, self.own)
+            said += [] if self._is_unit(after) else self._said(after)
+            word = other_word(said, self.prompt, self.own)
             _refuse(pieces, [word], "is not in the question")
+
+    def _is_unit(self, ending: list[_Piece]) -> bool:
+        """Whether a value is followed only by things that the question has, as in "197 tokens"."""
+        said, prompt = self._said(ending), self.prompt
+        is_plural = len(said) == 1 and said[0].endswith("s") and not prompt.counted
+        return is_plural and not (prompt.new_in(said) or words.names_for(said[0]))
 
     def _said(self, pieces: list[_Piece]) -> list[str]:
         parts = ([p.word] if p.word in self.own else p.word.split("-") for p in pieces)
@@ -323,6 +346,8 @@ class Sentence:
         # A count must be of what the question counts.
         unit = [*takewhile(lambda word: word and not _is_idle(word), self._said(ending))]
         counted = set() if self.question.parts else prompt.counted - {"times"}
+        if unit and re.search(rf"of (?:one|each|a single) {unit[0][:-1]}\b", prompt.sought):
+            return True  # The cost of one iteration is no number of iterations.
         is_other = counted and unit and not any(words.sides(word)[0] & counted for word in unit)
         return first in words.POSTFIX or bool(is_other and unit[-1].endswith("s"))
 

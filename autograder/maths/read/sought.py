@@ -10,13 +10,19 @@ from autograder.maths.read import words
 from autograder.maths.read.functions import FUNCTIONS
 from autograder.maths.read.prompt import Prompt, words_in
 from autograder.maths.read.quantities import Name, name_of, variable_in
+from autograder.maths.read.typography import rewrite, rewrites
 from autograder.maths.read.words import base, is_plain
 
-# These say how a thing is found, or say it again, and not what it is.
-_ASIDE = re.compile(
-    r"(?i:maximum.(?:likelihood|a.posterior\w*)|least.squares|gradient.(?:de|a)scent|big.[OΘ])"
-    r"|\b(?:MAP|MLE?|OLS|tightest|(?:in )?closed.form)\b| \((?:[A-Z]{2,5}|[^()]*[a-z]{4}[^()]*)\)"
-)
+_PLAINER = rewrites([
+    # These say how a thing is found, or say it again, and not what it is.
+    (r"(?i:maximum.(?:likelihood|a.posterior\w*)|least.squares|gradient.(?:de|a)scent|big.[OΘ])"
+     r"|\b(?:MAP|MLE?|OLS|tightest|(?:in )?closed.form)\b"
+     r"| \((?:[A-Z][A-Z\d]{1,4}|[^()]*[a-z]{4}[^()]*)\)", " "),
+    (r" in (?:\S{1,3},? )+and \S{1,3}(?=;|$)", ""),
+    (r"((?:correlation|covariance) of \w) and (\w)\b", r"\1,\2"),
+    (r"second (?:partial )?derivative", "hessian"),
+    (r"precision matrix", "inverse"),
+])  # fmt: skip
 _OUTSIDE = r"(?![^(\[{]*[)\]}])"
 _AND = re.compile(rf"(?: between [^;]*|; | and ){_OUTSIDE}")
 _OF = re.compile(rf" (?:of|on|for) {_OUTSIDE}")
@@ -35,7 +41,7 @@ _STANDS_FOR = words.AIMS.union(
     "estimate estimation estimator value update limit component element entry factorisation".split()
 )
 # The minimiser of f is not called f, though "minimiser" says little else.
-_ELSEWHERE = frozenset({"minimiser", "maximiser"})
+_ELSEWHERE = frozenset({"minimiser", "maximiser", "point"})
 _MODIFIERS = {"squared": "square", "expected": "mean", "average": "mean", "mean": "mean"}
 _MODIFIERS |= {word: word for word in ("log", "negative", "inverse", "transpose")}
 
@@ -61,7 +67,7 @@ class Sought(NamedTuple):
 def sought_by(prompt: Prompt) -> Sought:
     nouns, names = set(prompt.counted), []
     variable = variable_in("".join(_VARIABLE.findall(prompt.asking.text)))
-    for phrase in _AND.split(_ASIDE.sub(" ", prompt.sought)):
+    for phrase in _AND.split(rewrite(prompt.sought, _PLAINER)):
         steps: list[str] = []
         # The shape of an array is called by the array's name.
         for part in _OF.split(

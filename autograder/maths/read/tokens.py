@@ -97,6 +97,8 @@ _PHRASES = [
         (r"(?<=[^\W\d]|[)}])\.(?=(?:[^\W\d_](?![A-Za-z])|\())", "·"),
     ])),
     (re.compile(r"\|\||\["), rewrites([
+        (rf"\[(?:\s*\[ *{_CELL}(?: +{_CELL})+ *\]){{2,}}\s*\]",  # As NumPy prints it.
+         lambda rows: _rows(rows[0].replace("]", ";").replace("[", ""))),
         (r"(?<![^\s=])(?<![\[,] )(\[[^\[\]\n=]*,[^\[\]\n=]*\](?: *\n *\[[^\[\]\n=]*\])+)(?!\s*\])",
          lambda rows: f"[{rows[1].replace(chr(10), ', ')}]"),
         (rf"(?<![^\s=])\[ *{_TERM}(?: +{_TERM})+ *\](?: *\n *\[ *{_TERM}(?: +{_TERM})+ *\])+",

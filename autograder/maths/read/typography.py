@@ -24,7 +24,7 @@ _COMMANDS = GREEK | {
     "bigcup": " ⋃", "cup": "∪", "cap": "∩", "land": "∧", "wedge": "∧", "lor": "∨", "vee": "∨",
     "neg": "¬", "lnot": "¬", "forall": "∀", "sqrt": "√", "cdot": "·", "cdotp": "·", "bullet": "·",
     "times": "×", "ast": "*", "star": "*", "div": "/", "odot": "⊙", "circ": "⊙", "otimes": "⊗",
-    "oslash": "/",
+    "oslash": "/", "bigotimes": "⊗", "bigodot": "⊙",
     "ge": "≥", "geq": "≥", "geqslant": "≥", "gtrsim": "≥", "le": "≤", "leq": "≤", "leqslant": "≤",
     "leqq": "≤", "geqq": "≥",
     "pm": "±", "mp": "∓", "int": "∫", "notin": "∉", "emptyset": "∅", "varnothing": "∅",
@@ -136,7 +136,8 @@ def _one_line(display: re.Match[str]) -> str:
 _GROUP = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\}){1,400}"
 _SCRIPT = r"(?:\{(?:[^{}]|\{[^{}]{1,9}\}){1,20}\}|\([^()]{1,20}\)|[^\W_])"
 _ARRAY = r"\\begin\{array\}\s*\{[^{}]*\}((?:(?!\\(?:begin|end)\{array).)*)\\end\{array\}"
-_LAYOUT = "align|equation|gather|split|multline|eqnarray|display|center|itemize|enumerate|flalign|math|dmath"
+_LAYOUT = "align|equation|gather|split|multline|eqnarray|display|center|flalign|math|dmath"
+_LAYOUT += "|itemize|enumerate"
 
 
 def _scripts(kind: str) -> str:
@@ -242,7 +243,7 @@ _SIGNS = {
 _PLAIN = rewrites([
     (r"(?<![A-Za-z\\])[A-Za-z]{2,10}(?![A-Za-z])", lambda match: _WORDS.get(match[0], match[0])),
     (r"^[\s$]*(?:→|-+>)", ""),
-    (r"(?<=log_2)(?=\d)", " "), (r": =", "="),
+    (r"(log ?_2)(?=\d)", r"\1 "), (r": =", "="),
     (r"\b[Ee]qn?s?\.[ ~]", "equation "),
     (r"(?m)\s(?:-{2,}>?|…+|\.{3,}) *\(\d{1,2}\)(?=[\s$]*$)", ""),
     (r"<=+>|<-+>", "⇒"), (r"(?<=\d)  +(?=\w+ ?=)", "\n"),
@@ -266,6 +267,7 @@ _RAISED = rewrites([
     (r"(?<=[A-Z)α-ω])\^t(?=[A-Za-z](?![a-z]))", "^t "),
     (r"\^-T\b", "^{-T}"),
     (r"\^T(?=[A-Za-z])|\^\{ ?tr\}", "^T "),
+    (r"\^(\d)_([A-Z]{2,})\b", r"_{\2}^\1"),
     (rf"\^({_SCRIPT})_({_SCRIPT})", r"_\2^\1"),
 ])  # fmt: skip
 # With no LaTeX around it, the backslash of `A \ b` is MATLAB's, and no space.

@@ -52,6 +52,7 @@ VERBS = COPULAS | _set(": has can will would must should satisfies")
 AFTER_A_NOUN = PREPOSITIONS | LINKS | VERBS | _set("that which at with as along")
 NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 GENERIC, PLACES, ROUNDING = _LISTED["generic"], _LISTED["places"], _LISTED["rounding"]
+FORMULAS = _LISTED["formulas"]
 HARMLESS = GENERIC | ROUNDING | _LISTED["harmless"]
 POSTFIX, UNFAVOURING = _LISTED["postfix"], _LISTED["unfavouring"] | NEGATIONS
 # What the tokeniser takes for a word. A short one, or a function, is more likely mathematics.

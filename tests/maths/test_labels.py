@@ -1,0 +1,154 @@
+"""Names and comments that leave an answer as it is, beside those that do not. All model-written."""
+
+import pytest
+
+from autograder.maths import (
+    Choices,
+    Equation,
+    Expression,
+    Selection,
+    Symbols,
+    YesOrNo,
+    same_choices,
+    same_selection,
+)
+from tests.maths.test_naming import listed, number
+from tests.maths.test_notation import bounded, cases, earned
+
+
+def formula(prompt, key, **by_credit):
+    return cases(Expression(Symbols(positive="a b p"), prompt=prompt), key, **by_credit)
+
+
+def parts(names, prompt, key, **by_credit):
+    return cases(Expression(Symbols(), parts=names, prompt=prompt), key, **by_credit)
+
+
+def chosen(options, prompt, key, **by_credit):
+    return cases(Selection(options, prompt=prompt), key, same_selection, **by_credit)
+
+
+def claimed(claim, prompt, key, **by_credit):
+    return cases(YesOrNo(claim, prompt=prompt), key, same_selection, **by_credit)
+
+
+LABELS = [
+    *number("What is the correlation of X and Y?", "2", full=["ρ = 2", "Corr(X, Y) = 2"]),
+    *number("What is their intersection over union?", "2", full=["IoU = 2"]),
+    *number("Compute the root mean squared error.", "2", full=["RMSE = 2"], staff=["MSE = 2"]),
+    *number("How many functions are there?", "16", full=["|H| = 16"]),
+    *number("Give its precision matrix.", "2", full=["Σ^{-1} = 2"]),
+    *number("What is their cosine similarity?", "1", full=["cos(u, v) = 1"]),
+    *number("Give the variance of q·k.", "2", full=["Var(q^T k) = 2"], staff=["Var(q) = 2"]),
+    *number("Adam has m = 0. What is its corrected moment?", "2", full=["m̂ = 2"]),
+    *number("Minimise f over the scalar w. What is the minimiser?", "2", full=["w = 2"]),
+    *number("Give the second derivative of L.", "2", full=["∂²L/∂w² = 2"], staff=["∂L/∂w = 2"]),
+    *number("Differentiate f.", "2", full=["f'(x) = 2"], staff=["the second derivative is 2"]),
+    *number("What is the width of the output?", "2", full=["output = 2"]),
+    *number("It adds a token. How long is the input?", "9", full=["9 tokens", "The length is 9"]),
+    *number(
+        "What is the probability that a point is drawn at least once?",
+        "0.6",
+        full=["P(at least once) = 0.6", "P(point gets picked at least once) = 0.6"],
+        staff=["P(never) = 0.6", "P(at least twice) = 0.6"],
+    ),
+    *cases(
+        Expression(Symbols(whole="n"), role="bound", prompt="Give the cost of one iteration."),
+        "n",
+        bounded,
+        full=["m = O(n)"],
+        staff=["O(n) iterations"],
+    ),
+]
+COMMENTS = [
+    *formula(
+        "Give the variance of the average.",
+        "a + b/p",
+        full=[
+            "a + b/p, which tends to a as p → ∞",
+            "a + b/p, which does not depend on x",
+            "a + b/p, so averaging helps",
+            "the weighted combination, a + b/p",
+        ],
+        staff=[
+            "a + b/p, which simplifies to a",
+            "a + b/p, which does not depend on p",
+            "a + b/p, and the b cancels so it's just the first term",
+            "the standard deviation, a + b/p",
+        ],
+    ),
+    *formula("At a point x the densities are a and b. Give the ratio.", "a/b", full=["a(x)/b(x)"]),
+    *cases(
+        Equation(Symbols(small="p"), "p", prompt="For which p is predicting 1 better than 0?"),
+        "p > 0.2",
+        full=["Predict 1 whenever p > 1/5"],
+        staff=["Predict 0 whenever p > 1/5"],
+    ),
+]
+SEVERAL = [
+    *listed(
+        "How many parameters are there for d = 2, and for d = 100?",
+        "[6, 202]",
+        full=["6 when d = 2 and 202 when d = 100", "- d = 2: N = 6\n- d = 100: N = 202"],
+        staff=["6 when d = 100 and 202 when d = 2", "6 when d = 2 and 202 when d = 10"],
+    ),
+    *parts(
+        "n p",
+        "Give the number of data points (n) and the number of features (p).",
+        "n = 50, p = 3",
+        full=["number of features 3, number of data points 50"],
+    ),
+    *parts(
+        "target q",
+        "What are the target and the updated value of q?",
+        "target = 2, q = 1",
+        full=["update value = 1, target value = 2"],
+        staff=["variance = 1, target value = 2"],
+    ),
+    *parts(
+        "weight mean sensitivity",
+        "Give them.",
+        "weight = 1, mean = 2, sensitivity = 3",
+        full=["sens = 3, μ_k = 2, π_k = 1"],
+    ),
+]
+CHOICES = [
+    *chosen(
+        "a b c",
+        "Which is true? (a) It computes z = (Wx + b) first (b) Deep layers do more than early ones "
+        "(c) A depth-2 decision tree",
+        "a b",
+        full=[
+            "It computes z=(Wx+b) first.\nDeep layers do more than early ones.",
+            "Everything but c",
+            "True | It computes z = (Wx + b) first\nTrue | Deep layers do more than early ones\n"
+            "False | A depth-2 decision tree",
+        ],
+        zero=["the decision tree", "all three"],
+    ),
+    *chosen("i ii iii", "Which are true?", "i ii", full=["i. True.\nii. True.\niii. False."]),
+    *chosen("HH HT TT", "What is the space Ω?", "HH HT TT", full=[r"Ω = \{HH, HT, TT\}"]),
+    *chosen("convex concave neither", "What is f?", "neither", full=["neither convex nor concave"]),
+    *chosen(
+        "X1 X2 X3",
+        "Which are its parents?",
+        "X1 X2",
+        full_or_staff=["Answer: So above all, the nodes that point at it are X1 and X2."],
+    ),
+    *claimed("a kernel, a valid kernel", "Is K a kernel?", "yes", full=["K is a valid kernel"]),
+    *claimed("change", "Do the predictions change?", "no", full=["They stay the same"]),
+    *claimed("exist", "Does there exist such a tree?", "no", full=["Such a tree doesn't exist"]),
+    *cases(
+        Choices("a b", "learning design"),
+        {"a": "learning", "b": "design"},
+        same_choices,
+        full=["1. (a) Learning\n1. (b) Design"],
+    ),
+]
+
+
+@pytest.mark.parametrize(
+    ("form", "key", "check", "text", "credits"), [*LABELS, *COMMENTS, *SEVERAL, *CHOICES]
+)
+def test_an_answer_gets_its_credit(form, key, check, text, credits):
+    assert earned(form, key, check, text) in credits
