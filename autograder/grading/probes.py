@@ -47,9 +47,12 @@ def all_probes(reference: "Reference") -> Iterator[Probe]:
         id_: ("zero", "") for id_, each in questions.items() if not (each.is_code and each.rubric)
     }
     yield Probe("the template scores zero", "template", contents(assignment.template), zero)
-    for file in dict.fromkeys(each.file for each in questions.values()):
+    for file in dict.fromkeys(each.file for each in questions.values() if each.is_code):
         ids = [id_ for id_, question in questions.items() if question.file == file]
-        yield from _samples(reference) if file == ANSWERS_FILE else _code(reference, file, ids)
+        yield from _code(reference, file, ids)
+    # These are quick, so no worker is left waiting for another at the end.
+    if not all(each.is_code for each in questions.values()):
+        yield from _samples(reference)
 
 
 def _require_files(assignment: Assignment) -> None:
