@@ -45,28 +45,23 @@ def _arrays(_: ModuleType) -> Any:
 
 
 def _tables(pandas: ModuleType) -> Any:
-    for _ in range(_ROUNDS):
-        table = pandas.read_csv(io.StringIO("a,b,c\nx,,1\ny,1.5,2\nx,2,3")).dropna(subset=["b"])
-        groups = table.groupby("a")
-        above = table["b"] - groups["b"].transform("mean") >= 0
-        rows = table[above & (table.a == "x")].sort_values("c").fillna(0)
-        means = [groups["b"].mean(), *(each["b"].mean() for _, each in groups)]
-        table["a"].map(means[0]), table.a.unique(), table.loc[1, "b"], table.iloc[1:]
-    return rows, means
+    table = pandas.read_csv(io.StringIO("a,b,c\nx,,1\ny,1.5,2\nx,2,3")).dropna(subset=["b"])
+    groups = table.groupby("a")
+    is_above = table["b"] - groups["b"].transform("mean") >= 0
+    rows = table[is_above & (table.a == "x")].sort_values("c").fillna(0)
+    return rows, table.a.map(groups["b"].mean()), [each.iloc[0] for _, each in groups]
 
 
 def _plots(pyplot: ModuleType) -> Any:
     pandas = sys.modules.get("pandas")
     x = pandas.Series([0.5, 1.5]) if pandas else np.array([0.5, 1.5])
-    for _ in range(2):
-        pyplot.plot(x, x, marker="o", label="a")
-        pyplot.scatter(x, x, label="b")
-        pyplot.gca().set(title="a", xlabel="x", ylabel="y")
-        pyplot.legend()
-        figure = figures.take()[-1]
-        described = figures.described(figure)
+    pyplot.plot(x, x, marker="o", label="a")
+    pyplot.scatter(x, x, label="b")
+    pyplot.gca().set(title="a", xlabel="x", ylabel="y")
+    pyplot.legend()
+    figure = figures.take()[-1]
     figures.picture(figure)
-    return described
+    return figures.described(figure)
 
 
 def _tensors(torch: ModuleType) -> Any:
