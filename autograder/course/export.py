@@ -371,7 +371,7 @@ def _brightspace(job: _Export) -> Rows:
     columns = []
     for homework, header in zip(job.homeworks, headers, strict=True):
         new = f"{homework.title} Points Grade <Numeric MaxPoints:{shown(homework.maximum)}>"
-        maximum = re.search(r"MaxPoints:([\d.,]+)", header or "")
+        maximum = re.search(r"(?i)Max ?Points: ?([\d.,]+)", header or "")
         rate = _rate(job, homework, maximum[1] if maximum else "")
         columns.append(_Column(header or new, bool(header) and job.is_fresh, rate))
     yield ["OrgDefinedId", "Username", *(e.header for e in columns), "End-of-Line Indicator"]

@@ -331,6 +331,15 @@ def test_brightspace(course):
     assert course.export("brightspace")[1:] == [["#01", "#s001", "6", "#"]]
 
 
+@pytest.mark.parametrize("maximum", ["MaxPoints:20", "MAXPOINTS:20", "Max Points: 20"])
+def test_brightspaces_maximum_is_read_however_it_is_spelt(course, maximum):
+    course.hand_in({"31-7 - Ada Nowak - Mar 9, 2027 900 AM": work(proof="")})
+    header = f"Username,Last Name,First Name,Homework 1 Points Grade <Numeric {maximum}>"
+    roster = course.sheet(f"{header}\n#ada,Nowak,Ada,")
+    course.grade(roster=roster)
+    assert course.export("brightspace", roster=roster, scale=True)[1][2] == "12"
+
+
 def test_folders_are_not_joined_by_two_platforms_numbers(course):
     course.hand_in({"a_21_901_model.py": RIGHT, "b_22_902_model.py": RIGHT})
     course.grade()
