@@ -43,6 +43,8 @@ class Job(Struct, frozen=True):
 
 # "blocked" and "unchecked" arise only in self-check.
 State = Literal["graded", "review", "error", "blocked", "unchecked"]
+# The notice of a blank written question. If that waits for staff, it is the key that says so.
+UNANSWERED = "No answer."
 
 
 class Outcome(Struct, frozen=True, omit_defaults=True):

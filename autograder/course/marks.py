@@ -67,6 +67,8 @@ def answer_versions(
     # A few words that wait for staff may be "see the PDF".
     may_refer = attempt.has_documents and outcome.state == "review" and not is_long(outcome.answer)
     is_read = outcome.answer or outcome.state == "graded"
+    if question.file == ANSWERS_FILE and attempt.content and not (is_read or attempt.has_documents):
+        versions = [attempt.content]  # What staff found may have been in any file.
     if question.file == ANSWERS_FILE and is_read and not may_refer:
         versions.append(wording_of(outcome.answer))
     return _shortened([*versions, *attempt.former.get(id_, ())])

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from autograder.assignment.folder import Assignment
 from autograder.assignment.settings import Question, Settings, Visibility
-from autograder.model import Outcome, Score, Scorecard
+from autograder.model import UNANSWERED, Outcome, Score, Scorecard
 
 # In the order in which they are shown.
 STAGES: tuple[Visibility, ...] = get_args(Visibility)
@@ -90,6 +90,8 @@ def leaderboard_values(card: Scorecard, assignment: Assignment) -> dict[str, flo
 
 
 def _waits_whatever_the_key(score: Score) -> bool:
+    if score.outcome.notice == UNANSWERED:
+        return False
     is_proof = score.question.is_for_staff and not score.question.is_code
     return is_proof or (score.outcome.state == "review" and bool(score.outcome.notice))
 

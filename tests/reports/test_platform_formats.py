@@ -3,7 +3,7 @@ from fractions import Fraction
 
 import pytest
 
-from autograder.model import Outcome
+from autograder.model import UNANSWERED, Outcome
 from autograder.reports.autolab import job_output
 from autograder.reports.gradescope import results_json, staff_output
 from autograder.verdict import Verdict
@@ -36,6 +36,19 @@ def test_what_waits_whatever_the_key_says_is_counted_at_once(assignment):
     assert results["output"] in job_output(card, assignment)
     later = [test["output"] for test in results["tests"] if test["visibility"] != "visible"]
     assert later[0] == "PROVISIONAL: 16 points wait for staff."
+
+
+@pytest.mark.parametrize("id_", ["plane", "plane.why"])
+def test_a_blank_that_waits_for_what_the_key_found_looks_like_any_blank(assignment, id_):
+    def shown_at_once(outcome):
+        card = card_of(assignment, {id_: outcome})
+        results = json.loads(results_json(card, assignment))
+        tests = [each for each in results["tests"] if each["visibility"] == "visible"]
+        text = feedback_and_scores(job_output(card, assignment))[0]
+        return results["output"], results["extra_data"], tests, text
+
+    found = Outcome("review", notice=UNANSWERED, feedback="The answer may be in cv.py.")
+    assert shown_at_once(found) == shown_at_once(Outcome("graded", notice=UNANSWERED))
 
 
 def test_autolab_gets_no_0_when_every_problem_is_open(assignment):
