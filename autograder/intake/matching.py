@@ -40,7 +40,9 @@ _NAMED_AS_A_NOTE = re.compile(
 # Few files have any of these, which saves the slower searches.
 _MAY_POINT = b"://", b"ubmi", b"pload", b"mailed", b"hand"
 _HEAD_BYTES = 4096
-_CODE = re.compile(rb"(?m)\bdef \w{1,99}\(|^[ \t]{2,99}return\b|^```py")
+_CODE = re.compile(
+    rb"(?m)\bdef \w{1,99}\(|^[ \t]{2,99}return\b|^```py|\bimport numpy|^\w{1,99} = .{0,99}\w\.\w+\("
+)
 _WORDS = re.compile(rb"[a-zA-Z]{2} [a-zA-Z]{2,} [a-zA-Z]{2}")
 # What a file is when it has been renamed or saved wrongly, by how it starts.
 _SIGNATURES = {
@@ -367,6 +369,8 @@ class _Matcher:
         if not is_module and self.expected.is_ours(file):
             has_more = self.lists_code(item) if wanted.is_code else not self.is_note(file)
             could = self.is_edited(item) and has_more
+            if file.name.lower() in self.expected.provided and not wanted.is_code:
+                return traces.in_data(self.expected.added_to(file), is_used=False)
         elif is_module and (item in self.chosen.values() or self.is_helper(item, wanted)):
             could = False
         elif wanted.is_code and _is_a_plot(file):
@@ -388,13 +392,16 @@ class _Matcher:
         elif wanted.is_code and (is_prose(file.name) or file.suffix == ".txt"):
             could = _has_code(item) if file.suffix == notebooks.SUFFIX else self.lists_code(item)
         else:  # For code, this may be a program in another language.
-            could = is_text and not self.is_note(file)
+            is_a_script = wanted.is_code and file.size <= _HEAD_BYTES and self.lists_code(item)
+            could = is_a_script or (is_text and not self.is_note(file))
         if could or ((is_module or is_text) and self.defines_any(item, wanted)):
             return True
         if wanted.is_code:
             return False
-        if is_module:
-            return traces.in_code(item.code[:PEEK_BYTES])
+        if is_module:  # `read_answers` looks inside those that are brought.
+            return self.expected.is_ours(file) and traces.in_code(item.content)
+        if file.name == "requirements.txt":
+            return traces.in_code(b"\n".join(re.findall(rb"#.*", self.expected.added_to(file))))
         # The handout's grading.yaml names every question.
         is_data = not (is_text or self.expected.is_ours(file) or _SETTINGS.fullmatch(file.name))
         return is_data and traces.in_data(file.read(PEEK_BYTES), is_used=False)

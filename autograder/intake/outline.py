@@ -1,15 +1,18 @@
 """What a file of code defines, and which of its names lead to which."""
 
 import ast
+import builtins
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import filterfalse
+from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import TypeVar
 
 from autograder import notebooks
+from autograder.assignment.folder import contents
 from autograder.sandbox.salvage import MAX_PARSED_BYTES, is_main_guard, names_set_by, parsed
 
 T = TypeVar("T")
@@ -20,19 +23,42 @@ PLACEHOLDER = re.compile(
 )
 
 
+# Runs of comments, and strings.
+PROSE = re.compile(
+    r'(#.*(?:\n[ \t]*#.*)*|"""[^"]*(?:"(?!"")[^"]*)*"{0,3}|"[^"\n]*"'
+    r"|'''[^']*(?:'(?!'')[^']*)*'{0,3}|'[^'\n]*')"
+)
+# The calls that work nothing out: those that draw, that set things up, and that show what is there.
+DRAWS = re.compile(r"(?:plt|sns|axe?s?|fig)\b.*|.*\.(?:plot|hist)\b.*")
+_SETS_UP = re.compile(
+    r"(?:autograder|warnings|logging|drive|os|sys|time|unittest|pytest)\..*"
+    r"|(?:.*\.)?(?:default_rng|RandomState|time|perf_counter|device|\w*seed|set_\w+)"
+)
+_LOOKS = re.compile(
+    r"(?:.*\.)?(?:print|display|head|tail|describe|info|array|allclose|open|read"
+    r"|(?:assert|load|save)\w*)"
+)
+
+
 @dataclass(frozen=True)
 class Outline:
     text: str = ""
 
     @classmethod
     def of(cls, path: str, content: bytes) -> "Outline":
-        """A module, or a notebook as one, with all that is not run in it as comments."""
-        if not (content and path.endswith(notebooks.SUFFIX)):
-            return cls(content.decode("utf-8-sig", "replace").replace("\r\n", "\n"))
+        if content and path.endswith(notebooks.SUFFIX):
+            return cls.of_cells(notebooks.read_cells(path, content))
+        # Without its zero bytes, UTF-16 can be searched too.
+        return cls(content.replace(b"\0", b"").decode("utf-8-sig", "replace").replace("\r\n", "\n"))
+
+    @classmethod
+    def of_cells(cls, cells: Iterable[notebooks.Cell]) -> "Outline":
+        """As one module, with all that is not run in them as comments."""
         lines = []
-        for cell in notebooks.read_cells(path, content):
+        for cell in cells:
             is_run = cell.kind == "code" and any(code := notebooks.python_of(cell.source))
             lines += code if is_run else [f"# {line}" for line in cell.source.splitlines() if line]
+            lines += ["", ""]
         return cls("\n".join(lines).encode(errors="replace").decode())
 
     @cached_property
@@ -49,9 +75,9 @@ class Outline:
 
     @cached_property
     def script(self) -> list[ast.stmt]:
-        """What runs when it is the main program. Nothing, if it is faulty."""
+        """What runs when it is the main program."""
         runs = (vars(each)["body"] if is_main_guard(each) else [each] for each in self.statements)
-        return [each for run in runs for each in run if self.is_sound and not is_plain_import(each)]
+        return [each for run in runs for each in run if not is_plain_import(each)]
 
     @cached_property
     def functions(self) -> dict[str, ast.stmt]:
@@ -63,16 +89,37 @@ class Outline:
     def parts(self) -> list[tuple[str, ast.stmt]]:
         """What each name stands for. A method that is called unnamed goes with its class."""
         found: list[tuple[str, ast.stmt]] = []
-        for each in filterfalse(is_plain_import, self.statements):
-            found += ((name, each) for name in names_set_by(each) if not is_main_guard(each))
+        for each in self.script:
+            found += ((name, each) for name in names_set_by(each))
             for method in _methods(each):
                 is_unnamed = re.fullmatch(r"__\w+__|forward", method.name)
                 found.append((vars(each if is_unnamed else method)["name"], method))
         return found
 
-    def added_to(self, template: "Outline") -> list[ast.stmt]:
-        given = set(map(ast.dump, template.script))
-        return [each for each in self.script if ast.dump(each) not in given]
+    @cached_property
+    def dumps(self) -> set[str]:
+        """Its steps and those of its functions, in a form that layout does not change."""
+        inner = (step for _, node in self.parts for step in body_of(node))
+        return set(map(ast.dump, (*self.script, *inner)))
+
+    @cached_property
+    def tools(self) -> set[str]:
+        """The names that hold no data: those of modules, built-ins, clocks and figures."""
+        nodes = (node for each in self.statements for node in ast.walk(each))
+        imported = {name for e in nodes if isinstance(e, ast.alias) for name in names_set_by(e)}
+        steps = (each for each in self.loose_steps(()) if isinstance(each, ast.Assign))
+        calls = ((each, next(calls_in(each), "")) for each in steps)
+        made = (e for e, call in calls if DRAWS.fullmatch(call) or _SETS_UP.fullmatch(call))
+        return {*dir(builtins), *imported, *(name for each in made for name in defined(each))}
+
+    def loose_steps(self, needed: Collection[str]) -> list[ast.stmt]:
+        """The statements that serve none of these names, with those inside such a function."""
+        # What is put on a class later is no part of it.
+        used = {*needed} - {each.name for each in self.script if isinstance(each, ast.ClassDef)}
+        unneeded = (node for name, node in self.parts if name not in needed)
+        spare = (each for each in unneeded if isinstance(each, ast.FunctionDef))
+        steps = (e for e in self.script if used.isdisjoint(defined(e)))
+        return [*(e for e in steps if not body_of(e)), *(step for e in spare for step in e.body)]
 
     def find(self, name: str) -> list[ast.stmt]:
         """The statements that define a function, a variable, or a method such as `Tree.fit`."""
@@ -81,6 +128,37 @@ class Outline:
             found = [each for each in within if part in names_set_by(each)]
             within = [inner for each in found for inner in body_of(each)]
         return found
+
+
+@lru_cache(maxsize=4)
+def handout(folder: Path) -> dict[str, Outline]:
+    outlines = {}
+    for path, content in contents(folder).items():
+        if path.endswith((".py", notebooks.SUFFIX)):
+            with suppress(notebooks.InvalidNotebook):
+                outlines[path] = Outline.of(path, content)
+    return outlines
+
+
+def operations(statement: ast.AST, given: Collection[str]) -> Iterator[ast.AST]:
+    """Its parts that work something out. A check does not, nor does a call of a `given` name."""
+    waiting: list[ast.AST] = [statement]
+    while waiting:
+        match node := waiting.pop():
+            case ast.Assert():
+                continue
+            case ast.Call(func=function):
+                call = ast.unparse(function)
+                is_plain = any(each.fullmatch(call) for each in (DRAWS, _SETS_UP, _LOOKS))
+                if not (is_plain or call.rpartition(".")[2] in given):
+                    yield node
+            case ast.BinOp(left=ast.Constant(value=str())):
+                pass
+            case ast.BinOp() | ast.Compare() | ast.AugAssign():
+                yield node
+            case ast.Subscript(slice=index) if names_in(index) and not isinstance(index, ast.Slice):
+                yield node
+        waiting += ast.iter_child_nodes(node)
 
 
 def needed_by(roots: Collection[str], files: Iterable[Outline]) -> set[str]:
@@ -127,6 +205,10 @@ def _used_by(statement: ast.stmt) -> set[str]:
         names -= {each.arg for each in nodes if isinstance(each, ast.arg)}
     names |= {each.name for each in nodes if isinstance(each, ast.alias)}
     return names | {each.attr for each in nodes if isinstance(each, ast.Attribute)}
+
+
+def calls_in(node: ast.AST) -> Iterator[str]:
+    return (ast.unparse(each.func) for each in ast.walk(node) if isinstance(each, ast.Call))
 
 
 def names_in(node: ast.AST) -> set[str]:

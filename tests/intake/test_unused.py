@@ -57,14 +57,29 @@ def test_a_blank_function(place, cell, found):
     ("added", "found"),
     [
         ("def getFolds(X): ...\ndef evaluate(X): return getFolds(X)", "getFolds"),
-        ("def split(X): ...", "split"),
-        (f"def split(X): ...\n{MAIN}print(split(X), evaluate(X))", "split"),
+        ("def split(X): return X", "split"),
+        (f"def split(X): return X\n{MAIN}print(split(X), evaluate(X))", "split"),
         (f"{MAIN}def split(X): return X", "split"),
         ("split = lambda X: X", "split"),
-        ("rows = np.arange(9) % 3\nprint(rows)", "`rows = "),
+        ("held = X[folds == k]", "`held = "),
+        (f"{MAIN}print(evaluate(X[folds != k], X[folds == k]))", "`print("),
+        ("def main():\n    print(X[folds == k])", "`print("),
+        ("# held = X[folds == k]", "`held = "),
+        ("def evaluate_alpha_by_cv(X):\n    # get_fold is done here\n    return X", "a remark on"),
+        ("def evaluate(X):\n    return X\n    held = X[a == k]", "`held = "),
+        ("def evaluate(X):\n    rows = lambda X, y, a, k: X\n    return rows(*X)", "rows"),
+        ("def test_rows(X): return X", "test_rows"),
+        ("def test_it():\n    held = X[folds == k]\n    assert len(held)", "`held = "),
+        ("folds = KFold(5)", "`folds = "),
+        ("print(evaluate(X).argmin())", "`print("),
+        ("def evaluate(X):\n    def rows(X, y, a, k): return X\n    return rows(*X)", "rows"),
+        # The function that was asked for does not exist, and this code earns its own marks.
+        ("def evaluate(X):\n    return X[a == k]", ""),
+        ("def evaluate(X):\n    return X\n    # held = X[a == k]", ""),
+        ("errors = evaluate(X)\nprint(errors, len(X), X[:, 0])", ""),
         ("def split(X): ...\ndef evaluate(X): return split(X)", ""),
         ("def test_it(): assert evaluate(1)\nSEED = 3\nnp.random.seed(SEED)", ""),
-        ("A = np.eye(2)\nB = A + 1\nprint(evaluate(B))", ""),
+        ("A = np.eye(2)\nprint(evaluate(A))", ""),
         ("rng = np.random.default_rng(0)", ""),
     ],
 )
@@ -77,7 +92,15 @@ def test_a_blank_function_of_a_module(added, found):
 @pytest.mark.parametrize(
     ("added", "found"),
     [
-        ("    def __init__(self, X): self.mean = X.mean()", "Scaler.__init__"),
+        ("    def __init__(self, X): self.mean = X.mean()", "`self.mean = X.mean()`"),
+        ("    def __init__(self, X, n, k): self.mean = X.mean()", "`self.mean = X.mean()`"),
+        ("    def __call__(self, *X): self.mean = X.mean()", "`self.mean = X.mean()`"),
+        ("Scaler.run = lambda s: s.X.mean()", "`Scaler.run = lambda s: s.X.mean()`"),
+        (
+            "    def __init__(self, X): self.X = X; self.m = self.X.mean()",
+            "`self.m = self.X.mean()`",
+        ),
+        ("    def __init__(self, rate): self.rate = rate", ""),
         ("def fit(self, X): self.mean = X.mean()", "fit"),
         ("    def __init__(self): self.mean = None", ""),
     ],
@@ -99,6 +122,15 @@ def test_a_blank_method(tmp_path, added, found):
     assert f"has {found}," in said if found else not said
 
 
+def test_a_script_that_imports_the_code_is_searched_too():
+    said = doubt("anomalies", END, "", mine="import lab\nt - t.mean()")
+    assert "mine.py has `" in said
+
+
+def test_a_blank_plot_waits_for_any_other():
+    assert "`plt.plot(" in doubt("plot_station", END, "plt.plot(readings.rain)")
+
+
 def test_a_helper_module_is_searched_too():
     said = doubt("anomalies", END, "from mine import *", mine="def centred(t):\n    return t")
     assert "mine.py has centred" in said
@@ -115,7 +147,13 @@ def test_a_helper_module_is_searched_too():
         (MEANS, "means = ...\nclean.describe()", True),
         (MEANS, "clean\nmeans = ...", False),
         (MEANS, "readings.means = readings.mean()", True),
-        (END, "readings.head()\nprint(clean.shape)\nplt.plot(readings.rain * 2)", False),
+        (END, "readings.head()\nprint(clean.shape)\nplt.plot(readings.rain)", False),
+        (END, "clean.groupby('station').mean().plot()", True),
+        (END, "print(3.5)", True),
+        (END, "assert clean.rain.mean() == 3.5", True),
+        (END, ("markdown", "Each comes to three."), True),
+        (3, "clean = readings.dropna()  # on average 3.5", True),
+        (3, "clean = readings[readings.rain > 100]  # above 100", False),
         (3, "known = readings.celsius.notna()\nclean = readings[known]", False),
     ],
 )

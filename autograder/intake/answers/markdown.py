@@ -2,17 +2,25 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from autograder.assignment.settings import ANSWERS_FILE, COLLABORATORS
 from autograder.intake.answers.headings import Splitter
 from autograder.intake.answers.macros import UNREAD, Macros
+from autograder.intake.answers.notes import without_citations
+from autograder.intake.answers.passages import Passage
 from autograder.intake.answers.strays import POINTER, also_answered
-from autograder.intake.answers.template import ANSWER_LINE, Block, Template, template_of
+from autograder.intake.answers.template import (
+    ANSWER_LINE,
+    FINAL_ANSWER,
+    Block,
+    Template,
+    template_of,
+)
 
 MAX_ANSWER_LENGTH = 20_000
 
-_FINAL_ANSWER = re.compile(rf"{ANSWER_LINE.pattern}[*\s]*.*|\\boxed.*")
+_NOBODY = re.compile(r"(?i)^no(?:ne)?\b(?=[.,!]|$)")
 # What people leave where an answer is still to come.
 _PLACEHOLDER = re.compile(
     r"(?i)[\W_]*(?:(?:final )?answer\W*:[\W_]*)?(?:\\(?:boxed|text\w*)\{[\W_]*)*"
@@ -27,6 +35,8 @@ class Answers:
 
     answers: dict[str, str]
     doubts: dict[str, str]
+    # All that the student typed, if some question is blank.
+    passages: Sequence[Passage] = field(default=(), compare=False)
 
 
 def split_answers(
@@ -71,9 +81,15 @@ def split_answers(
             for question in {block.question, *block.suspects} - {""}:
                 texts.setdefault(question, []).append(own)
 
+    passages = []
     if (blanks := set(ids) - set(texts)) - {COLLABORATORS}:
         for block, own in written:
-            questions, why = also_answered(block, own[:MAX_ANSWER_LENGTH], blank, seen, blanks)
+            place = f"under {block.question}" if block.question else f"in {file}"
+            own = without_citations(own[:MAX_ANSWER_LENGTH])
+            own = _NOBODY.sub("", own) if block.question == COLLABORATORS else own
+            home = blank.words_by.get(block.question, set())
+            passages.append(Passage(place, own, home, block.question))
+            questions, why = also_answered(block, own, blank, seen, blanks)
             for question in blanks.intersection(questions):
                 unplaced.setdefault(question, f"{file} {why}.")
         typed = (source or text).replace("\\_", "_").lower()
@@ -96,7 +112,7 @@ def split_answers(
         if doubt := _doubt_about(visible):
             doubts.setdefault(question, doubt)
         answers[question] = UNREAD.sub(r"[\1]", visible or whole)[:MAX_ANSWER_LENGTH]
-    return Answers(answers, doubts)
+    return Answers(answers, doubts, passages)
 
 
 def _doubt_about_prompt(block: Block, typed: str, own: str, template: Template) -> str:
@@ -129,7 +145,7 @@ def _doubt_about(answer: str) -> str:
         return f"The answer has {found[1]}."
     # Working may point anywhere, so long as the final answer is typed here.
     if POINTER.search(answer := answer.lower()):
-        final = _FINAL_ANSWER.search(answer)
+        final = FINAL_ANSWER.search(answer)
         if not final or POINTER.search(final[0]):
             return "The answer points elsewhere, to a file, a page or a picture, so staff read it."
     return ""

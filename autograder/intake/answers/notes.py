@@ -3,10 +3,11 @@
 import re
 
 _MAX_NOTE_LENGTH = 300
+_MAX_CLAUSE_WORDS = 9
 _MONTH = "(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)"
 # A line of a form or of an editor's header, and the numbers of a student, a course, a date, a task
 # or a step in a list.
-_NO_RESULT = re.compile(
+NO_RESULT = re.compile(
     r"(?im)^[\W_]{0,12}(?:\w+ )?(?:name|id|e-?mail|date|author|title|geometry|pylint):.{0,40}$"
     r"|located at\s+https://colab\S+|utf-8|\bn/a\b|\d{6,}(?<!\.\d{6})|\b(?-i:[A-Z]{2,8})[ -]\d{3,}"
     r"|\d\d?[-/. ]\d\d?[-/. ]\d{4}|\d{1,4}[-/:]\d\d?[-/:]\d+|\d\d[-:]\d{2,}|\b20[0-3]\d\b"
@@ -20,6 +21,10 @@ _RESULT = re.compile(
     r"(?i)(?<!\w)\d+(?!\w)|\$|[\w)] ?[=^≤≥] ?[\w(\\-]|\w\(\w\)|\bO\(|\w\*\w|\\boxed|https?://"
     r"|/ ?(?:[a-z]\b|\()|\b(?:is|are|get) (?:zero|one|two|three|four|five|infinite)\b"
 )
+SPELT_NUMBER = re.compile(
+    r"(?i)\b(?:(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
+    r"|hundred|thousand|[a-z]{3,5}[ -](?:third|quarter|(?:four|fif|six|seven|eigh|nin|ten)th)s)\b"
+)
 _BARE_VALUE = re.compile(r"(?i)[a-z]\d?|yes|no|true|false|one|two|three|four|five|and|or")
 # The number or letter of a question, with something said after it.
 FOR_A_QUESTION = re.compile(
@@ -31,7 +36,8 @@ _SENTENCE = re.compile(
     r" (?:is|are|so|because) |(?:\b[^\W\dA-Z]+ (?:[A-Z]\w* )?){3}[^\W\dA-Z]|[\u0e00-\ud7a3]{5}"
 )
 _ABOUT_THE_HAND_IN = re.compile(
-    r"(?i)\b(?:worked|work with|collab|discuss|help|thank|sorry|late(?![a-z])|hours|todo|fixme"
+    r"(?i)\b(?:worked|work with|collab|discuss|help|thank|sorry|late(?![a-z])|hours|fixme"
+    r"|^todo|(?-i:TODO)"
     r"|pledge|hono|chatgpt|author|licen|copyright|run\b|usage|install|submi|homework|assignment"
     r"|file|code|script|debug|implement|out of time|skip|readme|partner|tested (?:with|on python)"
     r"|(?-i:I) .{0,30}(?:finish|complete|myself|talk|lecture|slides|read\b|consult))"
@@ -58,18 +64,23 @@ def without_citations(text: str) -> str:
 
 
 def states_a_result(text: str) -> bool:
-    return bool(_RESULT.search(_NO_RESULT.sub("", text)))
+    return bool(_RESULT.search(NO_RESULT.sub("", text)))
 
 
 def is_note(text: str) -> bool:
     """Whether it is short, has no value in it, and has no sentence but on the hand-in itself."""
     if len(text) > 10 * _MAX_NOTE_LENGTH or FOR_A_QUESTION.search(text) or ELSEWHERE.search(text):
         return False
-    words = re.findall(r"\w+", rest := _NO_RESULT.sub("", text))
+    words = re.findall(r"\w+", rest := NO_RESULT.sub("", text))
     if _RESULT.search(rest) or (words and all(map(_BARE_VALUE.fullmatch, words))):
         return False
-    is_plain = all(
-        _ABOUT_THE_HAND_IN.search(clause) or not _SENTENCE.search(_NO_RESULT.sub("", clause))
-        for clause in _CLAUSE_END.split(text)
-    )
+    is_plain = all(map(_is_plain, _CLAUSE_END.split(text)))
     return is_plain and len(" ".join(words)) < _MAX_NOTE_LENGTH
+
+
+def _is_plain(clause: str) -> bool:
+    """A long sentence may have a word such as "run" by chance, unless it speaks of its writer."""
+    is_short = clause.strip().count(" ") < _MAX_CLAUSE_WORDS
+    is_personal = re.search(r"\b(?:I|[Mm]y|me)\b", clause)
+    is_on_the_hand_in = (is_short or is_personal) and _ABOUT_THE_HAND_IN.search(clause)
+    return bool(is_on_the_hand_in) or not _SENTENCE.search(NO_RESULT.sub("", clause))

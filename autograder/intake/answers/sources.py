@@ -1,6 +1,9 @@
 """Reads every file of a submission that holds written answers, and puts the answers together."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import PurePosixPath
 
@@ -10,14 +13,17 @@ from autograder.assignment.settings import ANSWERS_FILE, COLLABORATORS
 from autograder.errors import NotText
 from autograder.intake.answers.macros import UNREAD
 from autograder.intake.answers.markdown import Answers, split_answers
+from autograder.intake.answers.passages import Passage
 from autograder.intake.answers.template import ANSWER_LABEL, template_of
 from autograder.intake.answers.tex_reader import tex_as_markdown
 from autograder.intake.answers.tex_writer import tex_template
-from autograder.intake.answers.traces import traces_in
+from autograder.intake.answers.traces import Stray, traces_in
+from autograder.intake.outline import Outline
 from autograder.model import Submission
 
 MAX_SOURCES = 10
 _MAX_LINE_LENGTH = 500
+_MAX_SEARCHED_LENGTH = 200_000
 
 # A comment or a line with no command in it, or whoever is named as the author.
 _TYPED = re.compile(r"(?:^[%\s]*|%+ *|\\author\{)([^\\%]+)$")
@@ -45,8 +51,6 @@ def read_answers(submission: Submission, assignment: Assignment) -> Answers:
         path: _read(path, submission.files[path], ids, assignment) for path in paths[:MAX_SOURCES]
     }
     if_blank = submission.doubts_if_blank.get(ANSWERS_FILE, "")
-    if not (paths or if_blank):
-        return Answers({}, {})
     if unread := paths[MAX_SOURCES:]:
         if_blank = f"Only {MAX_SOURCES} files were searched for answers, and not {unread[0]}."
 
@@ -65,7 +69,30 @@ def read_answers(submission: Submission, assignment: Assignment) -> Answers:
             reasons.append(if_blank)
         if id_ != COLLABORATORS and (reason := next(filter(None, reasons), None)):
             doubts[id_] = reason
-    return Answers(answers, doubts)
+    blanks = [id_ for id_ in ids if id_ not in {*answers, *doubts, COLLABORATORS}]
+    passages = [passage for each in read.values() for passage in each.passages]
+    found = Answers(answers, doubts, passages)
+    return _with_other_files(found, blanks, submission, assignment) if blanks else found
+
+
+def _with_other_files(
+    found: Answers, blanks: list[str], submission: Submission, assignment: Assignment
+) -> Answers:
+    """Adds their passages or, if some text in them has no purpose, puts the blanks in doubt."""
+    traces, passages = traces_in(assignment), list(found.passages)
+    read = {content for path, content in submission.files.items() if is_source(path)}
+    room = _MAX_SEARCHED_LENGTH - sum(len(each.text) for each in passages)
+    if unseen := [path for path in submission.left_out if path.endswith(".py")]:
+        return _with_doubt(found, blanks, f"This is blank, but the work may be in {unseen[0]}.")
+    for path, content in submission.files.items():
+        try:
+            new = [] if content in read else list(traces.of_file(path, content))
+            passages += new
+            if (room := room - sum(len(each.text) for each in new)) < 0:
+                raise Stray
+        except Stray:
+            return _with_doubt(found, blanks, f"This is blank, but the work may be in {path}.")
+    return replace(found, passages=[each for each in passages if each.text.strip()])
 
 
 def _read(path: str, content: bytes, ids: list[str], assignment: Assignment) -> Answers:
@@ -83,11 +110,13 @@ def _read_tex(path: str, text: str, ids: list[str], assignment: Assignment) -> A
     # A part of another document may rely on its macros, or be a draft that it leaves out.
     is_whole = PurePosixPath(path).stem.lower().startswith("answers") or r"\documentclass" in text
     markdown = tex_as_markdown(text) if is_whole else ""
-    if has_headings(markdown, ids):
+    if _has_headings(markdown, ids):
         found = split_answers(markdown, ids, _blank_tex(tex_template(assignment)), path, text)
         around = _around_the_document(text, tex_template(assignment))
         why = f"The answer may be in {path}, outside its document."
-        return _with_doubt(found, ids, why) if traces_in(assignment).is_tied(around) else found
+        if traces_in(assignment).is_labelled(around):
+            return _with_doubt(found, ids, why)
+        return replace(found, passages=[*found.passages, Passage(f"in {path}", around)])
     cause = UNREAD.search(markdown)
     why = f"has {cause[1]}" if cause else "is not a whole document with the questions' headings"
     return Answers({}, dict.fromkeys(ids, f"The answer may be in {path}, which {why}."))
@@ -100,17 +129,19 @@ def _read_notebook(path: str, content: bytes, ids: list[str], assignment: Assign
     for original in sorted(assignment.template.glob(f"*{notebooks.SUFFIX}")):
         originals = notebooks.read_cells(original.name, original.read_bytes())
         given |= {cell.source for cell in originals}
-        if has_headings(text := notebooks.markdown_of(originals), ids):
+        if _has_headings(text := notebooks.markdown_of(originals), ids):
             blank = text
     found = Answers({}, {})
     unread = [cell for cell in cells if cell.source not in given or not cell.source.strip()]
-    if has_headings(text := notebooks.markdown_of(cells), ids):
+    if _has_headings(text := notebooks.markdown_of(cells), ids):
         found = split_answers(text, ids, blank, path)
         unread = [cell for cell in unread if cell.kind != "markdown"]
     unread = [cell for cell in unread if cell.source.strip() or cell.texts()]
     modules = {each.file for each in assignment.settings.questions.values() if each.is_code}
     if any(PurePosixPath(each).stem == PurePosixPath(path).stem for each in modules):
-        unread = unread if _may_answer(cells, unread, ids, assignment) else []
+        with suppress(Stray):
+            passages = _of_graded_notebook(path, cells, unread, ids, assignment)
+            return replace(found, passages=[*found.passages, *passages])
     why = f"The answer may be in {path}, where only Markdown under a question's heading is read."
     return _with_doubt(found, ids, why) if unread else found
 
@@ -118,21 +149,26 @@ def _read_notebook(path: str, content: bytes, ids: list[str], assignment: Assign
 def _with_doubt(found: Answers, ids: list[str], why: str) -> Answers:
     """Puts the blank questions in doubt."""
     blanks = [id_ for id_ in ids if id_ not in found.answers]
-    return Answers(found.answers, dict.fromkeys(blanks, why) | found.doubts)
+    return replace(found, doubts=dict.fromkeys(blanks, why) | found.doubts)
 
 
 def _around_the_document(text: str, template: str) -> str:
     """What the student typed before and after it, other than commands, as comments in Python."""
     before, begin, body = text.partition(r"\begin{document}")
     around = before + body.partition(r"\end{document}")[2] if begin else ""
-    own = (line[:_MAX_LINE_LENGTH] for line in around.splitlines() if line not in template)
+    given = set(map(str.strip, template.splitlines()))
+    own = (line[:_MAX_LINE_LENGTH] for line in around.splitlines() if line.strip() not in given)
     return "".join(f"\n# {words}" for line in own for words in _TYPED.findall(line))
 
 
-def _may_answer(
-    cells: list[notebooks.Cell], own: list[notebooks.Cell], ids: list[str], assignment: Assignment
-) -> bool:
-    """Whether the student's `own` cells of a graded notebook are more than work on its code."""
+def _of_graded_notebook(
+    path: str,
+    cells: list[notebooks.Cell],
+    own: list[notebooks.Cell],
+    ids: list[str],
+    assignment: Assignment,
+) -> Iterator[Passage]:
+    """The student's `own` cells must be notes, or work on its code."""
     settings, traces = assignment.settings, traces_in(assignment)
     code = (id_ for id_, each in settings.questions.items() if each.is_code)
     names = "|".join(re.escape(settings.function_of(id_).partition(".")[0]) for id_ in code)
@@ -140,18 +176,21 @@ def _may_answer(
     numbers, is_under_question = {cell.number for cell in own}, False
     for cell in cells:
         if cell.kind != "code":
-            is_under_question |= has_headings(cell.source, ids)
-            if cell.number in numbers and not traces.is_mere_note(cell.source):
-                return True
+            is_under_question |= _has_headings(cell.source, ids)
+            if cell.number in numbers:
+                if not traces.is_mere_note(cell.source):
+                    raise Stray
+                yield Passage(f"in {path}", cell.source)
         elif graded.search(cell.source):
             is_under_question = False
-        elif cell.number in numbers and (is_under_question or traces.in_output(cell)):
-            return True
-    typed = "\n\n".join(cell.source for cell in own if cell.kind == "code")
-    return traces.in_code(typed.encode(errors="replace"))
+        elif cell.number in numbers:
+            if is_under_question:
+                raise Stray
+            yield from traces.of_output(path, cell)
+    yield from traces.of_code(path, Outline.of_cells(e for e in cells if e.kind == "code"))
 
 
-def has_headings(markdown: str, ids: list[str]) -> bool:
+def _has_headings(markdown: str, ids: list[str]) -> bool:
     return any(map(template_of("", tuple(ids)).is_heading, markdown.splitlines()[:20_000]))
 
 

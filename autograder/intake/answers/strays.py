@@ -2,20 +2,20 @@
 
 Text under a question's heading is accounted for if it is one answer, and to that question. Text
 under no such heading is accounted for if it is a note. Anything else may answer a blank question.
+This goes by shape alone; `blanks` then looks inside what is accounted for.
 """
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import filterfalse, takewhile
+from itertools import takewhile
 
 from autograder.assignment.settings import COLLABORATORS
 from autograder.intake.answers.macros import UNREAD
-from autograder.intake.answers.notes import is_note, states_a_result, without_citations
+from autograder.intake.answers.notes import is_note
 from autograder.intake.answers.template import (
     ANSWER_LINE,
     Block,
     Template,
-    letters_of,
     topics_of,
     words_of,
 )
@@ -39,18 +39,12 @@ _NEW_START = re.compile(
     r"|.{0,99}\bfor (?:part \(?[a-h]\b|\(?[a-h]\))"
     r"|[#*(<!% -]{0,9}(?:(?:q|question|problem|exercise) ?\d|\d\d?\(?[a-h][.):][ *]))"
 )
-_ITEM = re.compile(r"(?m)^[#*( ]{0,6}(?:[Pp]art ([a-h\d])\b|(\d\d?|[a-h])[.):][ *])(.*)")
-_BARE_NUMBER = re.compile(r"[\s$*]*\d+[\s$*.]*")
-_MATHS = re.compile(r"\$\$[^$]*\$\$|\$[^$]*\$|\\[a-z]+")
+_ITEM = re.compile(r"(?m)^[#*( ]{0,6}(?:[Pp]art ([a-h\d])\b|(\d\d?|[a-h])[.):][ *])")
 _MATRIX = re.compile(
     r"(?s)(?:\$\$\s*)?\\begin.{0,999}?\\end\{\w+\}(?:\s?\$\$)?|[\[|](?:(?!\n\n).){0,999}[\]|]"
 )
 # A second line or clause, or a sentence.
 _SAYS_MORE = re.compile(r"\S[^\S\n]*\n\s*\S|; |[a-z]{2},? [a-z]{2,20} [a-z]{2}")
-_FURTHER_SENTENCE = re.compile(r"(?:\. |\n)[A-Z]?[a-z]+ [a-z]")
-_MAX_PARAGRAPHS = 99
-# A last paragraph that is no longer than this may have been typed above the wrong heading.
-_SHORT = 40
 
 
 def also_answered(
@@ -58,7 +52,6 @@ def also_answered(
 ) -> tuple[Sequence[str], str]:
     """The questions whose answers may be in or behind this text, though not under their heading."""
     every = list(template.ids.values())
-    own = without_citations(own)
     is_stray = not (block.question or block.suspects)
     is_aside = block.question in ("", COLLABORATORS)
     if found := UNREAD.search(own):
@@ -69,15 +62,13 @@ def also_answered(
         return template.sections[block.section], "has text that is under no question's heading"
     if is_aside and not block.suspects:
         is_on_topic = topics_of(own) & template.topics or len(words_of(own) & template.words) > 1
-        is_plain = is_note(own) or (block.question and letters_of(own) == "no")
-        if is_on_topic or not is_plain or (is_stray and not seen):
+        if is_on_topic or not is_note(own) or (is_stray and not seen):
             return every, "has text that is under no question's heading"
     questions = [template.ids.get(each.casefold(), "") for each in template.mention.findall(own)]
     if block.suspects and not block.question:
         questions += blanks - seen
     if not is_aside:
         questions += _past_one_answer(block.question, own, template, seen, blanks)
-        questions += _spoken_of(block.question, own, template, blanks)
     return questions, f"may answer this under {block.question or 'another heading'}"
 
 
@@ -96,18 +87,9 @@ def _past_one_answer(
         section = template.section_of.get(question)
         yield from (each for each in blanks if template.section_of.get(each) == section)
         yield from following[: max(finals - 1, 1)]
-    if wants_a_value and _FURTHER_SENTENCE.search(ANSWER_LINE.split(plain)[-1].strip()):
-        yield from following[:1]
-    last = own.rpartition("\n\n")[2].rpartition(". ")[2]
-    if not wants_a_value and len(last) <= _SHORT and states_a_result(_MATHS.sub("", last)):
-        yield from following[:1]
     if finals < 2 and not _SAYS_MORE.search(ANSWER_LINE.sub("", plain)):
         return
     yield from _kin(question, every)
-    if wants_a_value:  # Its working may be the proof that is asked for next.
-        yield from filterfalse(template.wants_a_value, following[:1])
-    if finals > 1 and blanks >= set(every) - {question, COLLABORATORS}:
-        yield from every
     headless = list(takewhile(lambda each: each not in seen, following))
     yield from headless if finals > 1 or len(_ITEM.findall(own)) > 1 else headless[:finals]
 
@@ -116,10 +98,9 @@ def _starts_anew(text: str) -> bool:
     """Whether it has a label that no single answer needs. A list of steps starts at 1 or a."""
     items = _ITEM.findall(text)
     is_first_line = len(items) == 1 and _ITEM.match(text)
-    if items and "".join(items[0][:2]) not in ("0", "1", "a") and not is_first_line:
+    if items and "".join(items[0]) not in ("0", "1", "a") and not is_first_line:
         return True
-    values = [rest for *_, rest in items if _BARE_NUMBER.fullmatch(rest)]
-    return len(values) > 1 or bool(_NEW_START.search(text))
+    return bool(_NEW_START.search(text))
 
 
 def _goes_on(text: str) -> bool:
@@ -135,24 +116,3 @@ def _kin(question: str, every: list[str]) -> list[str]:
     if "_" in question[-3:]:
         kin += [each for each in every if each[:-1] == question[:-1]]
     return kin
-
-
-def _spoken_of(question: str, own: str, template: Template, blanks: set[str]) -> Iterator[str]:
-    """The blank questions whose words a paragraph has, where its own question lacks them."""
-    home, section = template.words_by[question], template.section_of.get(question)
-    wants_a_value = template.wants_a_value(question)
-    # A lone explanation is in its right place, unless it has a value for another question.
-    if not (wants_a_value or "\n\n" in own or states_a_result(own)):
-        blanks = set(filterfalse(template.wants_a_value, blanks))
-    for paragraph in _MATHS.sub(" ", own).split("\n\n")[:_MAX_PARAGRAPHS]:
-        if not (foreign := ((words := words_of(paragraph)) - home) & template.words):
-            continue
-        for other in blanks - {COLLABORATORS}:
-            theirs = template.words_by[other]
-            # A word of its id counts twice.
-            weight = len(foreign & theirs) + len(foreign & template.id_words[other])
-            is_near = template.section_of.get(other) == section
-            # A proof uses its neighbours' words, and working uses those of any other topic.
-            against = 0 if is_near and wants_a_value else len((words & home) - theirs)
-            if weight > max(against, 1 if is_near else 2 + wants_a_value):
-                yield other

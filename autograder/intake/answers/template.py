@@ -24,6 +24,7 @@ _AFTER_ID = re.compile(
 )
 ANSWER_LABEL = re.compile(r"[\s>*_]{0,12}(?:final )?answer[*_ ]{0,4}:", re.IGNORECASE)
 ANSWER_LINE = re.compile(rf"(?im)^{ANSWER_LABEL.pattern}")
+FINAL_ANSWER = re.compile(rf"{ANSWER_LINE.pattern}[*\s]*.*|\\boxed.*")
 _UNFILLED = re.compile(ANSWER_LABEL.pattern + r"(?:[\s*_$.…]|\\boxed\{\s*\})*$", re.IGNORECASE)
 # Ends a line, as a blank that no reader sees, for each style that LaTeX gave to some of it.
 STYLE = "\u2001"
@@ -122,7 +123,6 @@ class Template:
             )
             for id_ in ids
         }
-        self.id_words = {id_: words_of(id_) for id_ in ids}
         self.prompt_lines = {line for block in self.blocks for line in block.lines}
         self.titles = {block.section for block in self.blocks if block.section}
         lines = (line for line in template.splitlines() if line.rstrip() not in self.answer_lines)
@@ -133,6 +133,9 @@ class Template:
             if len(opening := next(filter(None, block.lines), "")) > _TELLING_LENGTH
             and template.count(opening) == 1
         }
+
+    def has_answer_line(self, question: str) -> bool:
+        return question in self._with_answer_line
 
     def wants_a_value(self, question: str) -> bool:
         """Whether it has an `Answer:` line, if any question has. The others ask for proofs."""
