@@ -129,7 +129,13 @@ class Runner:
                 collaborators = answers.answers.get(COLLABORATORS, "")
                 is_judged = not self.is_self_check
                 outcomes |= grade_answers(
-                    written, self.graders, answers, self._prompts, is_judged, self._known
+                    written,
+                    self.graders,
+                    answers,
+                    self._prompts,
+                    is_judged,
+                    self._known,
+                    self.assignment,
                 )
             except Exception as error:
                 outcomes |= dict.fromkeys(written, our_fault(error))

@@ -1,30 +1,27 @@
 """Grades the written answers of one submission."""
 
-import re
 from collections.abc import Mapping
+from fractions import Fraction
 from functools import partial
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
+from autograder.assignment.folder import Assignment
 from autograder.errors import GraderError
 from autograder.grading.graders import Grader, Graders, Test
 from autograder.grading.outcomes import UNCHECKED, combine, our_fault
 from autograder.grading.shared_cache import SharedCache
 from autograder.grading.staff_modules import Keys
 from autograder.grading.trial import as_verdict, is_failed_assertion
-from autograder.intake.answers import Answers
-from autograder.model import Outcome, joined
+from autograder.intake.answers import Answers, Search
+from autograder.model import UNANSWERED, Outcome, joined
 from autograder.reading import NO_REASON, Doubt, Form, Reading, Unreadable
 from autograder.verdict import Verdict
 
 T = TypeVar("T")
 
-NO_ANSWER = Outcome("graded", notice="No answer.")
-_LABEL = re.compile(r"^\W*(?:Answer:|[a-h][.)] )")
-_CLAUSE_END = re.compile(r"[.,:!] +(?=[^\W\d]{2})| (?:because|since) ")
-_SECOND_VALUE = re.compile(r"(?:\band|[,;]) +([^\s,;]{1,40})")
-_SHORT, _MAX_PIECES = 40, 8
+NO_ANSWER = Outcome("graded", notice=UNANSWERED)
 
 
 class _ReadOnly(BaseException):
@@ -97,31 +94,49 @@ def grade_answers(
     prompts: Mapping[str, str],
     is_judged: bool,
     known: SharedCache[Outcome],
+    assignment: Assignment,
 ) -> dict[str, Outcome]:
-    """A blank waits too if its grader can read a piece of the nearest text that nothing read."""
+    """A blank waits if some other piece of the student's text could earn it a point."""
     outcomes = {
         i: grade_answer(i, graders.get(i, []), answers, prompts, is_judged, known) for i in ids
     }
-    for order in ids, ids[::-1]:
-        near, pieces = "", list[str]()
-        for id_ in order:
-            outcome = outcomes[id_]
-            if outcome.answer:
-                near, pieces = id_, [] if outcome.reading else _pieces(outcome.answer)
-                if id_ in graders and not outcome.reading:  # It may be two answers in one.
-                    pieces += _SECOND_VALUE.findall(outcome.answer)[:_MAX_PIECES]
-            elif outcome.is_blank and id_ in graders:
-                tries = (Answers({id_: piece}, {}) for piece in pieces)
-                if any(grade_answer(id_, graders[id_], e, prompts, False).reading for e in tries):
-                    outcomes[id_] = Outcome("review", notice=f"The answer may be under {near}.")
+
+    def credit(id_: str, value: str) -> Fraction | None:
+        if known.get(key := (id_, value, "earns nothing")):
+            return Fraction(0)
+        answer = Answer(id_, answers.answers | {id_: value}, answers.doubts, prompts, True)
+        body = partial(credit_for_piece, answer=answer, keys=Keys())
+        credits = {each.run(body) for each in graders[id_]}
+        if credits == {0} and not answer.others:
+            known.put(key, NO_ANSWER)
+        return credits.pop() if len(credits) == 1 else None
+
+    read = {id_: each.credit == 1 for id_, each in outcomes.items() if each.reading}
+    search = Search(answers.passages, read, assignment)
+    for id_ in (i for i in ids if is_judged and outcomes[i].is_blank):
+        if found := search.find(id_, partial(credit, id_) if id_ in graders else None):
+            place, piece = found
+            outcomes[id_] = Outcome(
+                "review",
+                notice=UNANSWERED,
+                feedback=f"The answer may be {place}.",
+                for_staff=f"It has: {' '.join(piece.split())[:300]}",
+            )
     return outcomes
 
 
-def _pieces(text: str) -> list[str]:
-    """How it starts, and its short lines but for those that are set as formulas."""
-    lines = [_LABEL.sub("", line).strip() for line in re.split(r"\n|; ", text) if line.strip()]
-    short = (line for line in lines[1:] if len(line) <= _SHORT and line[:1] not in "$\\&")
-    return [_CLAUSE_END.split(lines[0], maxsplit=1)[0], *short][:_MAX_PIECES]
+def credit_for_piece(test: Test, answer: Answer, keys: object) -> Fraction | None:
+    """For a piece of other text, on which a grader may well fail. Nothing, if it is unclear."""
+    try:
+        verdict = _verdict(test, answer, keys)
+    except Unreadable:  # Where there is a reading, it is another answer that cannot be read.
+        return None if answer.reading else Fraction(0)
+    except Exception:
+        return None
+    # Whole numbers are everywhere. A key that wants one has at least a guess at it.
+    if isinstance(verdict, Doubt) and answer.text.rpartition("=")[2].strip().isdigit():
+        return verdict.likely.credit if verdict.likely else Fraction(0)
+    return verdict.credit
 
 
 def grade_answer(

@@ -6,12 +6,14 @@ import re
 import pytest
 
 from autograder.assignment.folder import Assignment
+from autograder.grading.written import credit_for_piece
 from autograder.intake import read_submission
-from autograder.intake.answers import read_answers, tex_template
+from autograder.intake.answers import Search, read_answers, tex_template
+from reference import keys
 from tests.course.small_course import rows_of, write
 from tests.intake.test_answer_sources import BUNDLED, MODEL, notebook
 from tests.intake.test_answers_file import MANGLINGS
-from tests.maths.marking import ROOT
+from tests.maths.marking import GRADERS, ROOT, credit_of, mark, typed
 from tests.support import AUTOGRADER, run, succeed
 
 CHOICES = Assignment.load(ROOT / "examples/classifiers")
@@ -23,9 +25,28 @@ BLANK, BLANK_TEX = BUNDLED.answers_template, tex_template(BUNDLED)
 @pytest.fixture
 def doubts(tmp_path):
     def doubts(tree, assignment=BUNDLED):
-        return read_answers(read_submission(write(tmp_path, tree), assignment), assignment).doubts
+        found = read_answers(read_submission(write(tmp_path, tree), assignment), assignment)
+        if assignment is not BUNDLED:
+            return found.doubts
+        credits = {id_: credit(id_, text) for id_, text in found.answers.items()}
+        read = {id_: each == "full" for id_, each in credits.items() if each != "staff"}
+        search = Search(found.passages, read, BUNDLED)
+        blanks = MODEL.keys() - {*found.answers, *found.doubts, "collaborators"}
+        tried = {id_: search.find(id_, earning(id_)) for id_ in blanks}
+        return found.doubts | {id_: each[0] for id_, each in tried.items() if each}
 
     return doubts
+
+
+def credit(question, text):
+    return credit_of(mark(question, text)) if question in GRADERS else "staff"
+
+
+def earning(question):
+    def earned(value):
+        return credit_for_piece(GRADERS[question], typed(question, value), keys)
+
+    return earned if question in GRADERS else None
 
 
 def under(question, typed):
@@ -80,8 +101,6 @@ def proving(typed):
         "# Scans: bit.ly/abc",
         "# My answers are in the submission's comment.",
         "# The write-up went to the TA on paper.",
-        "def f():\n    # Both halves shrink, yet only finitely many choices remain open, so nothing"
-        " repeats forever.\n    return f",
         "# Cada etiquetado se obtiene al cortar uno de la primera con otro de la segunda.\n" * 6,
     ],
 )
@@ -129,7 +148,7 @@ def test_answers_in_other_code_or_in_data_go_to_staff(doubts, tree):
         "# The best alpha was 0.1, with an error of 4.31",
         "# for i in range(3):\n#     y += i",
         "# Ada Lovelace, 20481234\n# CS 4780, Spring 2027\n\nSEED = 0",
-        "# 2\ndef helper(X):\n    # 2 = number of halves\n    return X / 2",
+        "def helper(X):\n    # X has shape (n, d), and the last column is y\n    return X / 2",
         "# From https://stackoverflow.com/a/1234",
         "# TODO: why is this slow?\n# print(errors)",
         "# Question 1\ndef helper(X):\n    answer = X.sum()\n    return answer",
@@ -143,7 +162,7 @@ def test_ordinary_comments_make_no_work_for_staff(doubts, added):
 @pytest.mark.parametrize(
     "tree",
     [
-        {"errors.csv": "alpha,error\n0.1,4.2\n1,5.5\n"},
+        {"requirements.txt": "numpy>=2\n"},
         {"housing.data": "0.1 2 3 4\n" * 900},
         {"hw4.log": "This is pdfTeX, Version 3.14\n(./hw4.tex"},
         {"answers.log": "This is pdfTeX", "refs.bib": "@book{a, year=2006, pages=12}"},
@@ -152,26 +171,97 @@ def test_ordinary_comments_make_no_work_for_staff(doubts, added):
         {"answers.md": f"---\nauthor: Ada\ndate: 2027-02-28\ngeometry: margin=1in\n---\n{BLANK}"},
         {"run.sh": "#!/bin/bash\npython3 cv.py\n"},
         {"pyproject.toml": '[project]\nname = "hw4"\nrequires-python = ">=3.11"\n'},
-        {"cv.ipynb": notebook(("code", CODE), ("code", "X.shape"), output="(200, 20)")},
+        {"cv.ipynb": notebook(("code", CODE), ("code", "X.dtype"), output="dtype('float64')")},
         {"cv.ipynb": notebook(("markdown", "# Homework 4\nAda Lovelace"), ("code", CODE))},
         {"answers.md": f"Ada Lovelace\n10-315, Section 2\nMarch 3, 2027\n{BLANK}"},
         {"answers.md": "## collaborators\nBob, on problems 1 and 2.\n## vc.line\n2"},
         {"answers.md": "## collaborators\nNo.\n## vc.line\n2"},
-        {"answers.md": proving("### Step 1\nFix them.\n\n1. Count one.\n2. Count the other.")},
-        {"answers.md": under("pac.threshold", "Half-spaces have VC dimension d.\n\nAnswer: d")},
+        {"answers.md": proving("### Step 1\nFix.\n\n1. Count.\n2. Other.")},
+        {"answers.md": under("pac.threshold", "The class has VC dimension d.\n\nAnswer: d")},
         {"answers.tex": BLANK_TEX.replace("\nAnswer:", "\n\\begin{proof}[Solution]\\end{proof}")},
+        {"answers.tex": BLANK_TEX.replace("\n", " \n")},
+        {"answers.md": (ROOT / "examples/class/s001/answers.md").read_text(encoding="utf-8")},
+        {"answers.md": (ROOT / "examples/class/s002/answers.md").read_text(encoding="utf-8")},
         {"answers.tex": f"% For symbols\n\\author{{Ada}}\\date{{3 March 2027}}\n{BLANK_TEX}"},
     ],
-    ids=range(18),
+    ids=range(21),
 )
 def test_what_is_accounted_for_makes_no_work_for_staff(doubts, tree):
     assert not doubts({"cv.py": CODE} | tree)
 
 
-@pytest.mark.parametrize("skipped", ["vc.product", "vc.plane.why", "pac", "kernel", "regression"])
+@pytest.mark.parametrize("skipped", ["vc", "rcd", "kernel.gaussian", "regression"])
 def test_what_is_skipped_among_long_answers_makes_no_work_for_staff(doubts, skipped):
     done = {id_: "" if id_.startswith(skipped) else text for id_, text in MODEL.items()}
     assert not doubts({"answers.md": "".join(f"## {id_}\n{done[id_]}\n" for id_ in done)})
+
+
+def inside(added):
+    return {"cv.py": CODE.replace("    errors = []\n", f"    {added}\n    errors = []\n")}
+
+
+def reading(name, content):
+    return {"cv.py": f"{CODE}    open('{name}').read()\n", name: content}
+
+
+@pytest.mark.parametrize(
+    ("tree", "question"),
+    [
+        (inside("# 2"), "vc.line"),
+        (inside("# it comes to three"), "vc.plane"),
+        (inside("# twenty-one"), "vc.plane"),
+        (inside("# 共3个"), "vc.plane"),
+        (inside("# here c = eta/d, roughly"), "rcd.expectation"),
+        (inside("# -sum_i r_i x1_i + lambda w1 is what I get"), "regression.grad_w1"),
+        (inside("# print(errors)\n    # most = 3"), "vc.plane"),
+        (inside("most = 1 + 2"), "vc.plane"),
+        (inside("3"), "vc.plane"),
+        (inside("# return 3"), "vc.plane"),
+        (inside("# np.mean(errors) moves by eta/d"), "rcd.expectation"),
+        (inside("# (it comes to O((d + log(1/delta))/eps)) i think"), "pac.threshold"),
+        (inside("# not shattered: + - +"), "vc.line.why"),
+        (
+            {"cv.py": f"{CODE}\n# No choice is seen twice and all of them run out in time\n"},
+            "vc.product",
+        ),
+        (inside("print('eta/d')"), "rcd.expectation"),
+        ({"cv.py": f"{CODE}\nwe get eta/d\n"}, "rcd.expectation"),
+        (reading("more.csv", "0.5,3\n"), "vc.plane"),
+        (reading("config.yaml", "k: 5\nc: eta/d\n"), "rcd.expectation"),
+        ({"cv.py": CODE, "requirements.txt": "numpy\n# 3\n"}, "vc.plane"),
+        ({"answers.md": proving("Count (it is $\\eta/d$ anyway) them.")}, "rcd.expectation"),
+        ({"answers.md": proving("Count. <!-- eta/d -->")}, "rcd.expectation"),
+        ({"answers.md": under("regression.grad_w1", "Answer: -sum_i r_i")}, "regression.grad_w0"),
+        (inside("# Both halves shrink, yet few choices remain, so nothing repeats."), "vc.product"),
+        (inside("# Jede Wahl legt den Schnitt fest und es gibt nur endlich viele"), "vc.product"),
+        (inside("# this helps when one choice settles all of the remaining ones"), "vc.product"),
+        (
+            {"answers.md": proving("$a \\le b$, $b \\le c$, and so $a \\le c$ for every $a$.")},
+            "vc.line.why",
+        ),
+    ],
+    ids=range(26),
+)
+def test_a_piece_that_could_earn_a_point_goes_to_staff(doubts, tree, question):
+    assert question in doubts(tree)
+
+
+@pytest.mark.parametrize(
+    ("tree", "waiting"),
+    [
+        (inside("# 17"), set()),
+        (inside("# eta/d"), {"rcd.expectation", "rcd.descent"}),  # That key cannot tell.
+        (inside("# Step 2: try every alpha"), set()),
+        ({"answers.md": under("vc.plane", "Answer: 3")}, set()),
+    ],
+)
+def test_a_value_keeps_only_the_questions_open_that_it_fits(doubts, tree, waiting):
+    assert set(doubts(tree)) == waiting
+
+
+@pytest.mark.parametrize("added", ["# " + "a " * 90_000, "# 1\n" * 90_000], ids=range(2))
+def test_code_that_is_too_long_to_search_goes_to_staff(doubts, added):
+    assert "vc.line" in doubts({"cv.py": f"{CODE}\n{added}\n"})
 
 
 @pytest.mark.parametrize(
@@ -311,6 +401,7 @@ def test_work_in_the_wrong_place_waits_in_grading_and_is_named_in_the_check(tmp_
         "unreached": {"homework.py": mean.replace(":", ":\n    raise NotImplementedError")},
         "a_path": {"homework.py": "/Users/ada/homework.py"},
         "late": {"answers.md": "## slope\n## slope.why\n2x-2a, as the inner slope is constant."},
+        "remark": {"homework.py": "def other(a):\n    # 2x - 2a\n    pass"},
         "skipped": {"answers.md": "## slope\n## slope.why\nUnsure"},
     }
     write(tmp_path / "class", students)
@@ -318,7 +409,11 @@ def test_work_in_the_wrong_place_waits_in_grading_and_is_named_in_the_check(tmp_
     options = "--assignment", tmp_path / "hw"
     succeed(AUTOGRADER, "grade", "class", "--as", "class", "--out", "out", *options, cwd=tmp_path)
     marks = {r["student"]: (r["mean"], r["slope"]) for r in rows_of(tmp_path / "out/grades.csv")}
-    assert marks == dict.fromkeys(students, ("", "0")) | {"late": ("0", ""), "skipped": ("0", "0")}
+    assert marks == dict.fromkeys(students, ("", "0")) | {
+        "late": ("0", ""),
+        "remark": ("0", ""),
+        "skipped": ("0", "0"),
+    }
     checked = run(AUTOGRADER, "check", tmp_path / "class/late", *options)
     assert re.search(r"not found +slope +.* under slope.why", checked.stdout)
 
