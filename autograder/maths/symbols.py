@@ -101,6 +101,7 @@ class Symbols:
         self._check_shapes()
 
         self.functions = made_up(_by_name(functions))
+        self.has_any_function = "any" in (functions or {}).values()
         if odd := [name for name in self.functions if not is_quantity(name)]:
             raise ValueError(f"functions needs {odd[0]} with its arguments, such as {odd[0]}(z)")
         self.abbreviations = _by_name(abbreviations)

@@ -34,6 +34,12 @@ CASES = [
         zero=[r"So the probability is $\boxed{1/4}$."],
     ),
     *number(
+        "Compute the impurity of the left child.",
+        "0.3",
+        full=[r"Its counts are $c = (1, 4)$, so the impurity is $\boxed{0.3}$"],
+        staff=[r"The right child has impurity \boxed{0.3}", r"We rule out \boxed{0.3}"],
+    ),
+    *number(
         "What is the least number of samples n that is needed?",
         "7",
         full=[r"We need at least $\boxed{7}$ samples.", r"$n = \boxed7$", r"| n | $\boxed{7}$ |"],
@@ -70,6 +76,7 @@ CASES = [
         Expression(Symbols(), role="set", prompt="Find the eigenvalues of A."),
         "{1, 3}",
         full=[r"$\lambda_1=\boxed{3}$, $\lambda_2=\boxed{1}$"],
+        zero_or_staff=[r"$\lambda = 0, 3, \boxed{1}$", r"λ = 0, \boxed{2 \pm 1}"],
         full_or_staff=[r"$\lambda_1=3$, $\lambda_2=\boxed{1}$"],
     ),
     *cases(

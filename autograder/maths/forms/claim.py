@@ -172,7 +172,11 @@ class YesOrNo(TypedForm[Selected]):
         # "It can be" says less than "it is", unless the question is whether it can.
         is_weaker = re.search(r"\bcan\b", clause) and not denials
         is_weaker = is_weaker and {"can", "ever"}.isdisjoint(self.prompt.said)
-        if is_weaker or not words.NEGATIONS.isdisjoint(self.asked):
+        # A sentence that has conditions of its own may be about other cases than the question's.
+        is_limited = is_strict and re.search(
+            r"\bonly (?:on|when|if|for|with)\b|\bwith no\b", clause
+        )
+        if is_weaker or is_limited or not words.NEGATIONS.isdisjoint(self.asked):
             return None
         if not said:
             return not denials if _ELLIPSIS.search(clause) else None
@@ -198,7 +202,8 @@ class YesOrNo(TypedForm[Selected]):
             is_odd = self.prompt.odd_word(others, {"than"} & set(self.asked))
             # With no claim to go by, the sentence must keep to the question's words and order.
             is_turned = self.asked[:1] in ([word] for word in said[at + 1 :]) and own != ["exist"]
-            is_new = not self.claims and (self.prompt.new_in(others) or (is_turned and not swaps))
+            is_open = not self.claims or own == ["exist"]
+            is_new = is_open and (self.prompt.new_in(others) or (is_turned and not swaps))
             if swaps is None or is_odd or is_new or self.prompt.rival_in(others):
                 return None
             return swaps + sum(_turn(x[0], w) or 0 for x, w in zip(likes, claim, strict=True) if x)

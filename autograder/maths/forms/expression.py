@@ -49,13 +49,13 @@ from autograder.reading import Reading, Unreadable
 _SHOWN_READINGS = 3
 _SHOWN_CONTEXT = 25
 _MOST_AXES = 4
-_AXES = re.compile(r"in the order|\baxes\b|(?:height|batch) ?[×,]")
+_AXES = re.compile(r"in the order|\baxes \(|height ?[×,] ?width")
 _NUMBER_WORDS = {word: str(value) for value, word in enumerate(NUMBERS)}
 _NUMBER_WORDS |= {"infinite": "∞", "infinity": "∞"}
 _NUMBER_WORD = re.compile(rf"(?i)(?<![\w-])(?:{'|'.join(_NUMBER_WORDS)})(?![\w-])")
 
 _SPACE = re.compile(r"(?:∈|\bin )? *R *\^ *(?:\{((?:[^{}]|\{[^{}]*\})*)\}|(\w))")
-_CODE = re.compile(r"\b(?:np|numpy|jnp|torch)\.")
+_CODE = re.compile(r"\b(?:np|numpy|jnp|torch)\.|\.dot\(")
 _RANGE = re.compile(r"\b([ijk]) ?[=∈] ?\{?1[\s,2]*(?:…|\.\.)[\s,]*([A-Za-z])\b")
 _TIMES = re.compile(r"(?<=[\w)}])(?: x |(?<=\d)x|x(?=\d))(?= ?[\w(\\])")
 
@@ -92,7 +92,7 @@ class Expression(TypedForm[Formula]):
         self.about = set(names.split(about))
         units = {form for name in unit.lower().split() for form in (name, name.removesuffix("s"))}
         named = tuple(map(names.spelling, names.split(parts)))
-        scales = units_asked(unit, self.prompt.text)
+        scales = units_asked(unit, self.prompt.asking.text) or units_asked(unit, self.prompt.text)
         self.asked = Asked(role, named, (), self.prompt.text, scales)
         self.question = Question(
             symbols,
@@ -125,12 +125,16 @@ class Expression(TypedForm[Formula]):
         with localcontext(context()):
             formula = self.interpreted(statement)
         self.check_ranges(text, formula.readings[0])
-        if not (unit := unit_of(text) and unit_of(without_reason(text))):
+        if not (unit := self._unit_in(text)):
             return formula
         # The key may be in another unit.
         is_value = not (is_sure(unit, self.asked.units) or self.asked.unknowns)
         others = conversions(formula.readings[0], unit) if is_value else []
         return replace(formula, unit=unit, unlikely=(*formula.unlikely, *others))
+
+    def _unit_in(self, text: str) -> str:
+        has_words = re.search(r"[A-Za-z]{2}|\d ?[sh]\b", text)
+        return unit_of(self.prepare(without_reason(text))) if has_words else ""
 
     def check_ranges(self, text: str, tree: Node) -> None:
         """A remark such as "for i = 1, …, n" says nothing new, unless i runs along another side."""

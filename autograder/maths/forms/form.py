@@ -24,7 +24,7 @@ from autograder.maths.read.marks import (
 from autograder.maths.read.nouns import unchanged_in
 from autograder.maths.read.prompt import Prompt, words_in
 from autograder.maths.read.typography import normalise
-from autograder.maths.tree import symbols_in
+from autograder.maths.tree import has, symbols_in
 from autograder.reading import Reading, Unreadable
 
 T = TypeVar("T")
@@ -126,19 +126,17 @@ class TypedForm(ABC, Generic[T]):
         if marks.passage:
             with suppress(Unreadable):
                 whole = self._read_one(marks.passage, text)
-        if whole and self.is_plural and (answers[1:] or not self._can_read(answers[0])):
+        if whole and self.is_plural and (answers[1:] or not marks.problem or self.has_parts):
             return whole
         first, *others = (self._read_one(mark, text.replace(mark, "\n")) for mark in answers)
         if not all(self.are_same(first, other) for other in others):
             raise Contested("Two answers are marked, and they differ: mark only one.")
         if whole and self.are_same(first, whole):
             return whole
-        if marks.problem:
+        last = self.readable([normalise(marks.clause)] * bool(marks.problem and marks.clause), "")
+        if marks.problem and not any(self.are_same(first, each) for each in last):
             raise Unreadable(marks.problem)
         return self.unsure(first) if marks.passage and not others else first
-
-    def _can_read(self, text: str) -> bool:
-        return any(self.readable([normalise(text)], ""))
 
     def unsure(self, reading: Reading[T]) -> Reading[T]:
         """The reading, with a note that staff decide if it is wrong."""
@@ -184,13 +182,14 @@ class TypedForm(ABC, Generic[T]):
             if _STOP.search(f"{before}x") and not (is_named or self.is_verbal or "=" in text):
                 raise Unreadable("The conclusion does not say that it is the answer.")
             self._check_rivals(reading, before)
-            has_values = bool(re.search(r"[\d=]", before)) and not is_named
+            has_values = bool(re.search(r"[\d=]", before)) and (self.is_plural or not is_named)
             has_values |= bool(re.search(r"(?i)\bif\b|assum", before))
             reading = _doubted(reading, [], has_values or _is_incomplete(reading, True))
-        reading = self._followed_by(reading, after, may_go_on=not (reason or is_named))
+        is_final = (is_named and not self.prompt.is_named_in(after)) or self.has_parts
+        reading = self._followed_by(reading, after, may_go_on=not (reason or is_final))
         if not self.is_verbal and (word := remarks.comment_in(after, statement, self.prompt)):
             raise Contested(f"“{word}” adds a claim to the answer. {_PLEASE_PART}")
-        return reading
+        return _doubted(reading, [], bool(re.match(r",? \(?(?:which|so)\b[^.\n]*\d", after)))
 
     def _is_long(self, before: str, statement: str, after: str) -> bool:
         if _STOP.search(f"{before}x {after.rstrip('. ')}") or _LATER_STEP.search(after):
@@ -233,6 +232,8 @@ class TypedForm(ABC, Generic[T]):
         if formula.readings[0].op == "distribution" and _OTHER_PARAMETER.search(after):
             raise Unreadable("The text gives its own meaning to the distribution's parameters.")
         has_more = formula.asked.role == "set" and FURTHER.search(after)
+        is_single = formula.asked.role == "list" and not has(formula.readings[0], "list", "matrix")
+        has_more = has_more or (is_single and re.search(r"\d", after))
         # After p(x_1) = … may come p(x_2) = ….
         stem = re.match(r"\w+[_(\[]", formula.label)
         has_more = has_more or (stem and re.search(rf"{re.escape(stem[0])}.*=", after))

@@ -25,7 +25,9 @@ def read_keys(text: str, symbols: Symbols, asked: Asked) -> tuple[Node, ...]:
             formula = form.formula(normalise(text))
             keys, is_bare = [formula.readings], not (formula.rivals or formula.alternatives)
         else:
-            role: Role = "set" if asked.role == "set" else "value"
+            role: Role = (
+                "set" if asked.role == "set" else "list" if asked.role == "list" else "value"
+            )
             form = Expression(symbols, parts=" ".join(asked.parts), role=role)
             form = Shape(" ".join(symbols.domains)) if asked.is_shape else form
             statement = form.statement(normalise(text))

@@ -1,6 +1,7 @@
 """The form of an answer that selects one option, or all that apply."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from autograder.maths.forms.form import FURTHER, Contested, TypedForm, without_r
 from autograder.maths.read import words as english
 from autograder.maths.read.marks import without_blank_marks
 from autograder.maths.read.prompt import WORD, Prompt, flat, words_in
-from autograder.maths.read.remarks import objection_in, without_reason
+from autograder.maths.read.remarks import objection_in, reason_at, without_reason
 from autograder.maths.read.typography import normalise
 from autograder.reading import Reading, Unreadable
 
@@ -38,15 +39,20 @@ _CANNOT_TELL = (
 _FRAME = re.compile(r"^(?:[\s$*]|\\boxed\{|\\text\w*\{)+|[\s$*}.]+$")
 _MARKUP = re.compile(r"[*_=\\<✓✔☑☒Ⓐ-ⓩ]")
 _ALIAS = re.compile(r"^(.{4,}) \(([a-z]{4,})\)$")
-_JUDGED = re.compile(r"(true|false)?[|:-]*(.+?)[|:-]*(true|false)?")
+_JUDGED = re.compile(r"(?:(true|false) *[|:-])? *(.+?)(?:[|:-] *(true|false)\.?)?")
+_OF_THE_ABOVE = re.compile(
+    r"(?i)\b(?:all|none) of th|\b(?:both|neither)\b|\b[a-e]\)? and \(?[a-e]\b"
+)
 _EVERY = re.compile(r"(?i)\b(?:all|both|true)\b|\\\{|\\lbrace")
-# A range of options, or one that stands just outside the box.
-_UNCLEAR = re.compile(r"(?<!\S)\w[~:]\w(?![^\s,.])|(?<!\S)[A-H](?:,| and) \$?\\boxed")
+# A range of options, a count of them, or one that stands just outside the box.
+_UNCLEAR = re.compile(
+    r"(?<!\S)\w[~:]\w(?![^\s,.])|\(\d [a-z]+s\)|(?<!\S)[A-H](?:,| and) \$?\\boxed"
+)
 _SCOPES = frozenset({"all", "none", "except", "but", "∅"})
 _SCOPE = re.compile(r"(?i)\b(?:all|none|except|but)\b|∅")
 _LISTING = english.CONSEQUENCES | frozenset(
     """the is are and only both answer answers final option options choice choices statement
-    statements point points item items select choose pick of above them these""".split()
+    statements point item select choose pick of above them these""".split()
 )
 _BESIDE = re.compile(r"(?i)\b(between|above|below|under|over|after|from|within)\W+_")
 _NOUNS = "subject", "contrasts"
@@ -111,24 +117,6 @@ class Selection(TypedForm[Selected]):
         found = {
             a: b for a, b in zip(short, found.values(), strict=True) if short.count(a) == 1
         } | found
-        found |= {  # "The MLE" is the maximum likelihood estimate.
-            initials: name
-            for text, name in found.items()
-            if len(initials := "".join(w[0] for w in words_in(text) if w != "the")) == 3
-            and not english.is_plain(initials)
-            and initials not in found
-        }
-        # So may what comes before its noun or after it: "decision tree" for "a deep decision tree".
-        for text, name in [*found.items()] if self.wordings else ():
-            head = re.split(r" (?:with|using|on|of) ", text)[0]
-            if re.fullmatch(r"[\w-]+(?: [\w-]+){1,3}", head) and english.COPULAS.isdisjoint(
-                text.split()
-            ):
-                for part in head, " ".join(head.split()[-2:]):
-                    is_own = {b for a, b in found.items() if part in a} == {name}
-                    found |= (
-                        {part: name} if is_own and not english.is_plain(part.split()[0]) else {}
-                    )
         found.pop("", None)
         found = {verb: name for name in self.options for verb in verbs_for(name)} | found
         return sorted((found | self.by_name).items(), key=lambda each: -len(each[0]))
@@ -141,8 +129,15 @@ class Selection(TypedForm[Selected]):
 
     @cached_property
     def _by_wording(self) -> dict[str, str]:
-        wordings = [(_squeezed(text), name) for text, name in self._spellings if " " in text]
-        return {text: name for text, name in wordings if [x for x, _ in wordings].count(text) == 1}
+        """What names an option if it is all that a line has: its words, their end or initials."""
+        found = {
+            (_squeezed(part), name)
+            for text, name in self._spellings
+            if text.count(" ") > 0
+            for part in _shorter(text)
+        }
+        uses = Counter(text for text, _ in found)
+        return {text: name for text, name in found if uses[text] == 1 and text not in self.by_name}
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -168,7 +163,8 @@ class Selection(TypedForm[Selected]):
             text = text[name.end() :]
         text = re.sub(rf"(?i)^(?:everything|all (?:{self._count}))\b(?![,.] ?\w)", "all", text)
         if "neither" in self.by_name:  # The options that follow are then the ones denied.
-            text = re.sub(r"(?i)(?<=\bneither) (?:an? )?\w+ nor (?:an? )?\w+", "", text)
+            other = rf"(?:an? )?(?:{'|'.join(map(re.escape, self.by_name))})"
+            text = re.sub(rf"(?i)(?<=\bneither) {other} nor {other}\b", "", text)
         if (copied := self._copied(text)) is not None:
             return self._reading(copied, is_loose=False)
         text = _CHECKBOX.sub(self._if_ticked, without_condition(without_reason(text), self.prompt))
@@ -187,8 +183,10 @@ class Selection(TypedForm[Selected]):
 
     def _copied(self, text: str) -> set[str] | None:
         """The options whose own words are given, a line each; or, of them all, the true ones."""
-        lines = [_JUDGED.fullmatch(_squeezed(line)) for line in text.splitlines() if line.strip()]
-        rows = [(self._by_wording.get(x[2], ""), x[1] or x[3]) for x in lines if x]
+        lines = [
+            _JUDGED.fullmatch(line.lower().strip()) for line in text.splitlines() if line.strip()
+        ]
+        rows = [(self._by_wording.get(_squeezed(x[2]), ""), x[1] or x[3]) for x in lines if x]
         names, verdicts = [name for name, _ in rows], {verdict for _, verdict in rows}
         if not names or len(rows) < len(lines) or not all(names):
             return None
@@ -246,8 +244,10 @@ class Selection(TypedForm[Selected]):
         if reason and self.prompt.is_contrary(reason[1]) and self.prompt.is_asked(reason[2]):
             raise Contested("The reason speaks against the option that is selected.")
         named = set(self._cut(after)[0])
-        is_listed = after.startswith(",") and len(named) > 1 and named != set(reading.value)
-        is_open = is_listed or (FURTHER.search(after) and named - reading.value)
+        is_open = FURTHER.search(after) and (named - reading.value or " a " in after[:8])
+        is_listed = len(named) > 1 and named != set(reading.value)
+        if after.startswith(",") and (is_open or is_listed) and not reason_at(f"x{after}"):
+            raise Contested("The sentence goes on to other options.")
         return self._reading(reading.value, is_loose=True) if is_open else reading
 
     def unsure(self, reading: Reading[Selected]) -> Reading[Selected]:
@@ -255,7 +255,9 @@ class Selection(TypedForm[Selected]):
 
     def _reading(self, chosen: Set[str], is_loose: bool) -> Reading[Selected]:
         selected = Selected(chosen)
-        selected.options, selected.is_loose = self.options, is_loose
+        # With an option such as "all of the above", to list the others may be to select it.
+        is_summed_up = len(chosen) != 1 and _OF_THE_ABOVE.search(str(self.wordings))
+        selected.options, selected.is_loose = self.options, is_loose or bool(is_summed_up)
         shown = ", ".join(name for name in self.options if name in selected) or "none"
         return Reading(selected, shown, rf"\text{{{shown}}}")
 
@@ -400,7 +402,17 @@ def _split_at_options(prompt: str, names: Sequence[str]) -> list[str]:
 
 
 def _squeezed(text: str) -> str:
-    return re.sub(r"[\s.,;•⁃{}]", "", text.lower())
+    return re.sub(
+        r"^[•⁃ ]*(?:(?:the|an?) )?|[\s.,;]*$|\s|[{}](?=.?[{}]|(?<=\{.\}))", "", text.lower()
+    )
+
+
+def _shorter(wording: str) -> list[str]:
+    """A wording; and if it only names a thing, its last two words and its three initials."""
+    said = [word for word in wording.split() if word not in english.ARTICLES]
+    if not 2 < len(said) < 5 or any(map(english.is_plain, said[:-1])):
+        return [wording]
+    return [wording, " ".join(said[-2:]), *["".join(word[0] for word in said)] * (len(said) == 3)]
 
 
 def _lower(text: str) -> str:

@@ -168,6 +168,9 @@ def _of_numbers(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
         )
         reach = max(min(Decimal(10**zeros) / 2, value * ROUNDED), Decimal("0.999"))
         yield answer, key.under(rtol=EXACT, atol=reach), "if it was rounded"
+    elif re.fullmatch(r"[\d.]+e\d", reading.name):  # As 102k is.
+        reach = Decimal(1).scaleb(int(Decimal(reading.name).as_tuple().exponent)) / 2
+        yield answer, key.under(rtol=EXACT, atol=reach), "if it was rounded"
     elif tree.name.isdecimal() and int(tree.name) >= 10 and has(reading, "log", "sqrt", "exp"):
         yield answer, key.under(rtol=EXACT, atol=Decimal("0.999")), "if the key was rounded"
     if key.shape and not is_number:
@@ -175,7 +178,7 @@ def _of_numbers(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
     wanted, others = max(key.first.values), []
     if is_number and (0 < wanted <= 100 or "%" in prompt):
         others.append((apply("mul", reading, number(100)), "if it is taken as a percentage"))
-    is_share = 0 < wanted <= 1 or has(tree, "percent")
+    is_share = 0 < wanted <= 1 or has(tree, "percent") or "percent" in prompt
     if is_number and is_share and not has(reading, "percent"):
         others.append((apply("percent", reading), "if it is a percentage"))
     if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", reading.name) and not last_digit(tree):

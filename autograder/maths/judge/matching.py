@@ -2,13 +2,13 @@
 
 import re
 
-from autograder.maths.judge.algebra import Undecided, Undefined
+from autograder.maths.judge.algebra import Likely, Undecided, Undefined
 from autograder.maths.judge.comparison import Sampled, agree
 from autograder.maths.judge.formula import Asked, Formula
 from autograder.maths.read.arrays import as_array
-from autograder.maths.tree import Node, apply, free_indices, has, swapped, transform
+from autograder.maths.tree import Node, apply, free_indices, has, swapped
 
-_IN_PERCENT = re.compile(r"(?i)\b(?:in|as an?|what|the) (?:%|per ?cent)|\(%\)")
+_IN_PERCENT = re.compile(r"(?i)\b(?:in|as an?|what) (?:%|per ?cent)|\(%\)")
 
 
 def is_any(answer: Sampled, keys: list[Sampled]) -> bool:
@@ -43,16 +43,22 @@ def _with_index_of(key: Sampled, answer: Sampled) -> Sampled:
     return answer
 
 
-def _is_in_percent(key: Sampled, asked: Asked) -> bool:
-    """Whether the key is the 87.5 of 87.5%, so that the sign is only the answer's unit."""
-    is_asked = "%" in asked.units or _IN_PERCENT.search(asked.prompt)
-    return bool(is_asked) and not has(key.tree, "percent") and max(key.first.values) > 1
+def _in_percent(key: Sampled, reading: Node, asked: Asked) -> Node:
+    """Where the key is the 87.5 of 87.5%, the sign is only the answer's unit."""
+    cue = _IN_PERCENT.search(asked.prompt)
+    if not (cue or "%" in asked.units) or has(key.tree, "percent", "div") or key.shape:
+        return reading
+    if key.first.values[0] > 1 or "%" in asked.units:
+        return reading.args[0]
+    if cue and not cue[0].lower().startswith("what") and is_like(key.like(reading), key):
+        raise Likely("The answer is right if the key is a fraction, and not a percentage.")
+    return reading
 
 
 def in_form_of(key: Sampled, reading: Node, formula: Formula) -> Node:
     """The reading with the key's index; or as a whole, if the key has none."""
-    if has(reading, "percent") and _is_in_percent(key, formula.asked):
-        return transform(reading, lambda node: node.args[0] if node.op == "percent" else None)
+    if reading.op == "percent":
+        return _in_percent(key, reading, formula.asked)
     is_density = reading.op == "normal" and reading.args[0].op == "symbol"
     if is_density and key.tree.name == "N":  # N(y | m, v) says whose distribution it is.
         return key.tree._replace(args=reading.args[1:])

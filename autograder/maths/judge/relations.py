@@ -14,6 +14,7 @@ from autograder.maths.judge.sampling import CONTINUOUS, FRAMES, outcomes_of
 from autograder.maths.printing import to_text
 from autograder.maths.symbols import Symbols
 from autograder.maths.tree import (
+    FEW,
     ONE,
     ZERO,
     Node,
@@ -46,8 +47,9 @@ def doubt_relations(answer: Sampled, key: Sampled, prompt: str, is_slip: bool) -
         raise Undecided("The answer is right in one of its cases, which may be the one asked for.")
     if not key.is_typed:
         return
-    if not is_slip and _may_be_tied(apply("add", answer.tree, key.tree), symbols):
-        raise Undecided("The answer differs from the key, but the terms of its sums may be tied.")
+    is_explained = is_slip and not (symbols.has_any_function and has(answer.tree, "integral"))
+    if not is_explained and _may_be_tied(apply("add", answer.tree, key.tree), symbols):
+        raise Undecided("The answer differs from the key, but more may be known of its terms.")
     if tied := _tied(answer, key, prompt, is_slip):
         raise Undecided(f"The answer may be right if {min(tied)} is tied to the other symbols.")
     for short, long in () if is_slip else ((key, answer), (answer, key)):
@@ -58,11 +60,19 @@ def doubt_relations(answer: Sampled, key: Sampled, prompt: str, is_slip: bool) -
 
 
 def _may_be_tied(tree: Node, symbols: Symbols) -> bool:
-    """Whether it sums quantities of which more may be known, as of two probabilities."""
-    summed = {node.args[0].name for node in walk(tree) if node.op == "member"}
-    shares = {name for name in symbols_in(tree) if name[0] in "Ppπ"}
-    is_known = not shares or (len(shares) == 1 and outcomes_of(min(shares), symbols))
-    return bool(summed) and not (is_known and all("(" in name for name in summed))
+    """Whether it has quantities or functions of which the question may know more than we do.
+
+    All is known of the greatest Q(s, a), and of a sum over the outcomes of one probability.
+    """
+    members = [node for node in walk(tree) if node.op == "member"]
+    if not members:
+        return symbols.has_any_function and has(tree, "call")
+    sums = [node for node in walk(tree) if node.op in ("sum", "prod", "integral")]
+    shares = [name for name in symbols_in(tree) if name[0] in "Ppπ"]
+    is_plain = all("(" in x.args[0].name and not has(x, "number") for x in members)
+    is_whole = len(shares) == 1 and bool(outcomes_of(shares[0], symbols))
+    is_whole = is_whole and all(node.args[2] == FEW for node in sums)
+    return not (is_plain and (is_whole or not (sums or shares)))
 
 
 def _doubt_facts(answer: Sampled, key: Sampled, prompt: str, is_slip: bool) -> None:

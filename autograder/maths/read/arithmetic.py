@@ -90,8 +90,10 @@ class Arithmetic(Cursor):
             elif sign in _ARRAY_PRODUCTS:
                 self.take()
                 right = self.adjacent([self.signed_power()])
-                op = "hadamard" if sign == "*" and self.is_code else _ARRAY_PRODUCTS[sign]
+                op = _ARRAY_PRODUCTS[sign]
                 if op != "mul" and all(any(map(self.is_array, side)) for side in (factors, right)):
+                    if sign == "*" and self.is_code and not self.suppose("*"):
+                        op = "hadamard"
                     # In W g ⊙ h, the ⊙ may bind more tightly than the matrix does.
                     is_long = sum(map(self.is_array, factors)) > 1
                     is_tight = is_long and sign in "⊙·" and self.suppose()

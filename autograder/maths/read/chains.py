@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import product, repeat
+from itertools import groupby, product, repeat
 from math import prod
 
 from autograder.maths.read import labels, names
@@ -146,6 +146,8 @@ class Chains:
             return True
         if sign.text == "∈":
             return role == "set" or spelt(member[:1]).startswith("arg")
+        if sign.text in "<>" and spelt(member).isdecimal():  # More than 2 is at least 3.
+            return False
         asks = (cue for signs, cue in _LIMITS.items() if sign.text in signs)
         return (is_labelled or sign.position == 0) and any(
             cue.search(self.question.prompt.asking.text) for cue in asks
@@ -302,6 +304,8 @@ class Chains:
         role, parts = self.question.role, self.question.parts
         if role == "equation" or not (chains[1:] or parts or role == "set"):
             return chains
+        if len(chains) > len(parts) > 0:
+            chains = _with_vectors(chains, parts, first)
         if len(chains) > max(len(parts), 1) and role not in ("set", "list"):
             chains = self.asked_among(chains)
         given = [chain.label.strip("=") for chain in chains]
@@ -421,6 +425,19 @@ def _taken_apart(chain: Chain, parts: tuple[str, ...]) -> list[Chain]:
         replace(chain, members=[Meanings((cell,)) for cell in cells], label=label, caveat=caveat)
         for label, *cells in zip(given or repeat(""), *(tree.args for tree in trees), strict=False)
     ]
+
+
+def _with_vectors(chains: list[Chain], parts: tuple[str, ...], first: Token) -> list[Chain]:
+    """`w1 = 1, w2 = 2` as the part w."""
+    joined: list[Chain] = []
+    for name, run in groupby(chains, lambda chain: re.sub(r"_?\{?\d\}?$", "", chain.label)):
+        entries = [*run]
+        given = [entry.label for entry in entries]
+        if name in parts and given[1:] and is_numbered(given) and "1" in given[0]:
+            vector = _side_by_side(lambda *cells: apply("list", *cells), entries, first)
+            entries = [replace(vector, label=name)]
+        joined += entries
+    return joined
 
 
 def _side_by_side(join: Callable[..., Node], chains: list[Chain], first: Token) -> Chain:

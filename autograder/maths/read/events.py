@@ -25,8 +25,9 @@ _SPELLINGS = rewrites([
 _TERM = re.compile(r"[^\W\d_]+|(?<![\w)])-?\d+(?:\.\d+)?|[<>≤≥¬]")
 _CONDITION = re.compile(r" (?:given|if|when|conditioned|assuming) .*| (?:who|whose|which) \w+ \w+")
 _PROBABILITY = re.compile(r"(probability|likelihood|chance|density)")
-_LETTER = re.compile(r"([^\W\d_])(?:_\w|_\{\w+\})?(?:\|(\w)[^¬|]*)?")
+_LETTER = re.compile(r"([^\W\d_])(?:_\w|_\{\w+\})?(?:\|(\w)[^¬|]*|\|[+, ]+)?")
 _SAME_START = 3
+_OUTCOMES = frozenset({"correct", "right", "true"})
 
 
 def is_same_event(ours: str, theirs: str) -> bool:
@@ -62,14 +63,21 @@ def is_asked_event(inside: str, prompt: Prompt) -> bool:
         )
     theirs = _terms(" error " * before.endswith("error ") + asked)
     signs = [{term for term in each if term in "<>≤≥¬"} for each in (ours, theirs)]
-    if signs[0] != signs[1]:
+    # That there is a collision is that there is at least one.
+    is_any = not (signs[0] or re.search(r"\d", event)) and "≥ 1" in " ".join(theirs)
+    if signs[0] != signs[1] - ({"≥"} if is_any else set()):
         return False
     numbers, given = ([term for term in each if term[-1].isdigit()] for each in (ours, theirs))
     numbers = [each for each in numbers if not re.fullmatch("[01]{4,}", each)]  # Some outcomes.
     if not given and re.search(r"\d(?:st|nd|rd|th)", event):  # "This ball" may be the second.
         given = [term for term in _terms(prompt.text.lower()) if term.isdecimal()]
     rest = iter(given or ["1"])  # An event that has no number is the class 1.
-    said = [term for term in ours if term.isalpha() and not words.is_plain(term)]
+    said = [
+        term for term in ours if term.isalpha() and (term in _OUTCOMES or not words.is_plain(term))
+    ]
+    last = re.findall(r" is (?:an? )?([a-z]{3,})\W*$", asked)
+    if last and last[0] in _terms(inside.lower().partition("|")[2]) and last[0] not in ours:
+        return False  # What is asked about is among the givens.
     others = [term for term in said if not any(_is_short_for(term, word) for word in theirs)]
     # A word of the student's own will do, beside one of the event's.
     elsewhere = [term for term in _terms(prompt.text.lower()) if term not in theirs]

@@ -50,9 +50,9 @@ _OTHER_NAMES = {
     "det": "Det", "diag": "Diag", "identity": "eye", "pow": "power", "binom": "comb binomial C",
     "dot": "inner matmul", "hadamard": "multiply", "max": "maximum", "min": "minimum",
     "sigmoid": "expit logistic Sigmoid sigm", "relu": "ReLU Relu RELU ReLu", "softmax": "Softmax",
-    "N": "Normal normal Gaussian", "Bernoulli": "Bern Ber", "Binomial": "Bin", "Dirichlet": "Dir",
-    "Uniform": "Unif U uniform", "Poisson": "Pois", "Categorical": "Cat", "Geometric": "Geom",
-    "Exponential": "Expo", "mean": "bar avg",
+    "N": "Normal normal Gaussian", "Bernoulli": "Bern Ber", "Binomial": "Bin Bi", "Dirichlet": "Dir",
+    "Uniform": "Unif U uniform", "Poisson": "Pois Poi", "Categorical": "Cat",
+    "Geometric": "Geom", "Exponential": "Expo", "mean": "bar avg",
     "norm": "norm", "len": "len", "normpdf": "normpdf dnorm",
     "itself": "array asarray matrix Matrix tensor Size float float32 float64 int32 int64",
     "indicator": "indicator Indicator ind Ind",
@@ -66,16 +66,16 @@ del FUNCTIONS["order"], FUNCTIONS["max"], FUNCTIONS["min"]
 def made_up(functions: dict[str, str]) -> dict[str, str]:
     """With a formula for each function that may be "any", and for its derivative.
 
-    Each is smooth and positive and dies away, so that it has integrals, and none has a symmetry.
+    Each is smooth, takes both signs and dies away, so that it has integrals. None has a symmetry.
     """
     made = dict(functions)
     for count, name in enumerate(name for name, formula in functions.items() if formula == "any"):
         head, _, inside = name.rstrip(")").partition("(")
         first, *others = inside.split(",")
-        bell, wave = f"exp({first}/{count + 3} - {first}^2/2)", f"{first}/{count + 2} + 1"
+        bell, wave = f"exp({first}/{count + 3} - {first}^2/2)", f"2 {first} + {count + 1}"
         wave += "".join(f" + sin({other} + {at})/{at}" for at, other in enumerate(others, 1))
-        made[name] = f"{bell} ⊙ (2 + sin({wave}))"
+        made[name] = f"{bell} ⊙ (1/2 + sin({wave}))"
         if not others:
-            slope = f"(1/{count + 3} - {first}) ⊙ (2 + sin({wave})) + cos({wave})/{count + 2}"
+            slope = f"(1/{count + 3} - {first}) ⊙ (1/2 + sin({wave})) + 2 cos({wave})"
             made.setdefault(f"{head}'({first})", f"{bell} ⊙ ({slope})")
     return made

@@ -66,7 +66,8 @@ def is_label(tokens: list[Token], question: Question) -> bool:
     if len(text) == 1 and tokens[0].kind == "name" and text.isalpha():
         return True
     text = re.sub(r"^\{([^{}]*)\}", r"\1", text)
-    if any(token.kind == "word" and token.text in words.DOUBTS for token in tokens):
+    doubts = words.DOUBTS.difference(question.prompt.said)
+    if any(token.kind == "word" and token.text in doubts for token in tokens):
         return False
     is_sum = re.search("[-+]", re.sub(r"([‖|]).*?\1", "", spelt(heads)))
     is_derivative = _DERIVATIVE.match(text) and (not is_sum or _OPERATOR.match(text))

@@ -26,6 +26,8 @@ _LOOKALIKES = {
         r"^,\d|^0\(",
         r"\b(?:np|torch)\.\w+\(\w+ ?\^ ?[a-z]",  # Exclusive or.
         r"\([^()]*\w(?: over |\n *)\w[^()]*\)",  # A binomial coefficient.
+        r"\bwith \w+ (?:channels|feature maps)",  # They come first in PyTorch.
+        r"\^\{\(\d\)\} ?\(",  # An order of derivative.
         r"^[^%]*\d, [^%]*%\W*$",  # One sign for a list of percentages.
     ],
     "The dash may be no minus sign.": [r" -- |[A-Za-z]{3} ?(?::-|- )|^⁃ ?▦|\n[-⁃]| - [\d.]+%"],

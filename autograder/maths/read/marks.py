@@ -64,7 +64,7 @@ _LINE_BREAK = re.compile(r"((?<!\\)\\\\(?![^\n]*\\end\{\w?matrix)\s*|\n)")
 _NEXT_BOX = re.compile(rf"(?:[ $]|\\[ ,;]|\\q?quad)*{_BOX.pattern}")
 _REMARK = re.compile(
     r"(?i:\(?(?:which|as|because|since|so (?:we|it|the|that))\b)|\\(?:tag|label|qed)|[}|]"
-    r"|(?:It|[A-Z][a-z]{2,})[ ,:]"
+    r"|(?:It|[A-Z][a-z]{2,})(?:[,:]| \S+ \S)"
 )
 _TRAILING = re.compile(
     rf"(?:{_LAYOUT}(?<!quad)|(?<=[a-z ])\}}|(?<![^\s$])\{{|\\label\{{[^{{}}]*\}}"
@@ -81,6 +81,10 @@ _LAST_WORDS = re.compile(r"(?<![\\\w])(?:([A-Za-z']+) +)?([A-Za-z']{2,})$")
 _NAMED = re.compile(r"(?i)(?<!of )\bthe (?:\w+[ -]){0,2}\w+ is$")
 _MOST_MARKS, _LONGEST_LEAD = 6, 1200
 _ONLY_PART = "The box is only part of a formula or claim: box the whole answer."
+_UNREAD = "The words that lead to the box cannot be read: put the box on a line of its own."
+_CLAUSE_START = re.compile(
+    r"[,;:]|\b(?:so|thus|hence|therefore|gives?|yields?|get|obtain|leaves)\b"
+)
 _EARLIER_SENTENCES = re.compile(r"^.*(?<!\.[a-z])\.\$?(?:\s|$)")
 
 
@@ -93,6 +97,8 @@ class Marks(NamedTuple):
     passage: str = ""
     # Why the answers cannot be taken without that passage.
     problem: str = ""
+    # The clause that holds the box, if that is enough in place of the passage.
+    clause: str = ""
 
 
 def marked_answers(text: str, prompt: Prompt, has_parts: bool, left: Left) -> Marks:
@@ -124,9 +130,15 @@ def marked_answers(text: str, prompt: Prompt, has_parts: bool, left: Left) -> Ma
         return Marks(answers, text[end:], "", problem)
     start = marks[0][0]
     lead = _EARLIER_SENTENCES.sub("", _lead(text[max(start - _LONGEST_LEAD, 0) : start]))
+    clause = _CLAUSE_START.split(normalise(lead))[-1]
+    is_said = any(not words.is_plain(word) for word in words_in(clause) if words.class_of(word))
+    clause = f"{clause} {_unboxed(text[start:end])}" * (
+        is_said and "=" not in clause and not problem
+    )
+    problem = problem or _UNREAD * bool(clause)
     says_more = problem or marks[1:] or _says_more(normalise(lead))
     passage = f"{lead} {_unboxed(text[start:end])}" if says_more else ""
-    return Marks(answers, text[end:], passage, problem)
+    return Marks(answers, text[end:], passage, problem, clause)
 
 
 def _says_more(lead: str) -> bool:
@@ -134,7 +146,7 @@ def _says_more(lead: str) -> bool:
     said = [*WORD.finditer(lead)]
     formulas = WORD.sub("", lead[: said[-1].end()] if said else "")
     is_plain = all(words.is_plain(word[0].lower()) for word in said)
-    return not is_plain or bool(re.search(r"\w", formulas) or re.search(r"=.*, .*=", lead))
+    return not is_plain or bool(re.search(r"\w", formulas) or re.search(r"=.*,", lead))
 
 
 def without_struck(text: str) -> str:

@@ -27,6 +27,7 @@ _ANEW = re.compile(r"\b(?:new|next|updated?|after\w*|if|become|should|must|optim
 _COMMA = r", ?(?![^(\[]*[)\]])"
 _FREE = "respect to|(?:function|terms) of|rate|size"
 _DENIED = re.compile(r" *(?:\bnot?\b|¬)")
+_ACTS = re.compile(r"\b(?:log|negative|inverse|squared|expected|between) \S+$")
 _BY = re.compile(r"(?i)\bby how much\b")
 _OPTIMISES = re.compile(r"(?i)m\w\wimi[sz]|estimat|optim|solution|solve")
 
@@ -37,11 +38,16 @@ def is_other_label(label: str, prompt: Prompt) -> bool:
     """`label` is all that stands before the first `=` or `is`."""
     if not prompt.is_question or flat(label) in map(flat, prompt.sought.split("; ")):
         return False
-    if label[-1] in ")]" and _plain(prompt.asking.text).rstrip(".?").endswith("," + _plain(label)):
+    ending = rf"(?:,|(?<!of)(?<=[a-z]{{3}})){re.escape(_plain(label))}[.?]$"
+    if (
+        label[-1] in ")]"
+        and not _ACTS.search(prompt.sought)
+        and re.search(ending, _plain(prompt.asking.text))
+    ):
         return False  # The question ends by giving its symbol.
     if label[3:] and re.match(rf"(?i){re.escape(label)}(?![\w(]|-\D)", prompt.sought):
         return False
-    if _is_half(label, prompt) or _is_another(label, prompt):
+    if _is_half(label, prompt) or _is_another(label, prompt) or _has_other_word(label, prompt):
         return True
     name, sought = name_of(label), sought_by(prompt).names
     if _MOMENTS.intersection(name.steps) and "posterior" in prompt.sought:  # It is given the data.
@@ -67,17 +73,21 @@ def is_other_label(label: str, prompt: Prompt) -> bool:
         return False
     is_moment = any(_MOMENTS.intersection(each.steps[:1]) for each in sought)
     # A plain μ or σ has other uses too.
-    if not name.steps or (re.fullmatch("(?:[μσ]|.\u0304)[^^]*", label) and not is_moment):
+    is_letter = re.fullmatch("(?:[μσ]|.\u0304)[^^]*", label) and not is_moment
+    is_error = re.fullmatch(r"E\([wθ]\)", label) and "error" in prompt.words and not is_moment
+    if is_error:
+        return bool({"gradient", "hessian"} & prompt.quantities)
+    if not name.steps or is_letter:
         return not _is_free(label, prompt)
-    if name.steps == ("square",) and not (
-        sought_by(prompt).symbols or prompt.quantities & _MOMENTS
-    ):
+    is_square = "squared" in prompt.sought or not prompt.quantities
+    if name.steps[:1] == ("square",) and is_square and not sought_by(prompt).symbols:
         return name.operand in (each.operand for each in sought)  # T² is a step towards it.
     if name.steps == ("determinant",) and prompt.counted:  # Its bars count the members of a set.
         return False
     fitting = [each for each in sought if _starts_like(name, each)]
     # "The function that gives the density" seeks a density.
-    if not fitting and sought_by(prompt).is_vague and name.steps[0] in prompt.quantities:
+    is_vague = not any(x.operand or words.names_for("".join(x.steps[:1])) for x in sought)
+    if not fitting and is_vague and name.steps[0] in prompt.quantities:
         fitting = [Name(name.steps[:1], "")] * (len(name.steps) == 1)
     return not (fitting and _is_free_operand(name, fitting, prompt))
 
@@ -104,13 +114,22 @@ def _is_abridged(label: str, prompt: Prompt) -> bool:
     """Whether it is short for a word of what is sought, as cos(u, v) and x_rec may be."""
     word = found[1].lower() if (found := _WORDY.fullmatch(label)) else "-"
     nouns = [each for each in words_in(prompt.sought) if each.startswith(word)]
-    return any(not (words.names_for(x) or is_plain(x) or x in _CHANGES | {"log"}) for x in nouns)
+    is_named = any(map(words.names_for, sought_by(prompt).nouns))
+    return not is_named and any(not is_plain(x) and x not in _CHANGES | {"log"} for x in nouns)
 
 
 def _is_definition(name: Name, sought: tuple[Name, ...]) -> bool:
     """A variance is the mean of a square about the mean."""
     is_spread = any(each.steps[:1] in (("variance",), ("covariance",)) for each in sought)
     return is_spread and name.steps == ("mean",) and bool(re.search(r"-.*\)\^", name.operand))
+
+
+def _has_other_word(label: str, prompt: Prompt) -> bool:
+    """Whether it is like E_train where the test error is sought, or IG(Wind) for Outlook's gain."""
+    inner = re.findall(r"[_{(] ?([A-Za-z][a-z]{2,})[})]?$", label) if label[0] not in "Pp" else []
+    has_name = re.search(r" (?:on|of) [A-Z][a-z]{2}", prompt.sought)
+    said = [word.lower() for word in inner]
+    return any(map(prompt.is_contrary, said)) or bool(has_name and prompt.asking.new_in(said))
 
 
 def _is_half(label: str, prompt: Prompt) -> bool:
@@ -146,7 +165,10 @@ def _is_turned(name: Name, prompt: Prompt) -> bool:
 def _is_made(label: str, prompt: Prompt) -> bool:
     """A new x̂ or x* may be "the reconstruction of x", though not its variance or its minimiser."""
     symbol, sought = symbol_of(label), sought_by(prompt)
-    if not (symbol and symbol.is_found) or sought.symbols or label in prompt.text:
+    is_new = symbol and (
+        symbol.is_found or re.fullmatch(r"_\{?(?![ijknt]\b)[a-z]+\}?", symbol.scripts)
+    )
+    if not (symbol and is_new) or sought.symbols or label in prompt.text:
         return False
     steps = [step for name in sought.names if name.operand == symbol.head for step in name.steps]
     return bool(steps) and not any(words.names_for(x) or _OPTIMISES.match(x) for x in steps)
@@ -224,7 +246,8 @@ def _is_free_operand(name: Name, sought: list[Name], prompt: Prompt) -> bool:
     if is_event:
         return is_asked_event(name.operand, prompt)
     # Of "the trace of its inverse", tr(A) leaves out a step.
-    return is_new or any(_CHANGES.isdisjoint(each.steps[len(name.steps) :]) for each in sought)
+    left_out = (each.steps[len(name.steps) :] for each in sought)
+    return is_new or any(_CHANGES.isdisjoint(steps) or "loss" in steps for steps in left_out)
 
 
 def _is_free(label: str, prompt: Prompt) -> bool:
@@ -267,7 +290,9 @@ def _is_step(formula: str, prompt: Prompt) -> bool:
 
 def _is_acronym(symbol: Symbol, prompt: Prompt) -> bool:
     head, sought = symbol.head, sought_by(prompt)
-    if prompt.is_contrary(head.lower()):
+    is_product = len(head) == 2 and head[0].isupper() and head[1] in sought.symbols  # As Xw is.
+    is_defined = re.search(rf"\b{head} ?=", prompt.text) and head not in prompt.sought.split()
+    if is_product or (is_defined and not sought.is_vague) or prompt.is_contrary(head.lower()):
         return False
     if re.search(rf"(?<![\w-]){head}", prompt.sought) or (
         head.isupper() and prompt.has_initials(head)
@@ -275,7 +300,9 @@ def _is_acronym(symbol: Symbol, prompt: Prompt) -> bool:
         return True
     if re.search(rf"\b{head}\d?\b", prompt.text):
         return head.isupper() and sought.is_vague
-    return not (words.names_for(head.lower()) and prompt.rival_in([head.lower()]))
+    is_short = any(re.match(".*".join(head.lower()), noun.lower()) for noun in sought.nouns)
+    is_alike = any(map(prompt.has_initials, words.sides(head.lower())[0]))
+    return is_short or is_alike or not head[2:].isupper() or bool(symbol.inside)
 
 
 def _is_taken(symbol: Symbol, prompt: Prompt) -> bool:
@@ -287,6 +314,8 @@ def _is_taken(symbol: Symbol, prompt: Prompt) -> bool:
         noun for noun in map("".join, pairs) if words.class_of(noun) not in ("", "plain", "link")
     ]
     if any(not other_noun([noun], prompt) for noun in telling(nouns)):
+        return False
+    if re.search(rf"(?i:which) (?:[a-z]+ ){{0,3}}{letter}", prompt.asking.text):
         return False
     if _OPTIMISES.search(prompt.sought) and re.search(rf"over (?:the \w+ )?{letter}", text):
         return False
@@ -300,6 +329,7 @@ def _is_taken(symbol: Symbol, prompt: Prompt) -> bool:
         return True
     usual = words.nouns_for(symbol.head)
     is_measure = any(words.names_for(x) or x == "bound" for x in sought.nouns)
+    is_measure &= sought.nouns.isdisjoint({"intercept", "slope"})  # These may have any letter.
     is_measure &= not any(x in usual or x[0] == symbol.head.lower() for x in sought.nouns)
     if symbol.is_found and "\u0303" not in symbol.scripts:
         return is_measure and not _OPTIMISES.search(text)
@@ -307,7 +337,7 @@ def _is_taken(symbol: Symbol, prompt: Prompt) -> bool:
     if is_marked and flat(symbol.head + symbol.scripts) not in flat(text):
         return False  # K_c is a new name.
     if re.search(rf"\b{letter}\([^()]*\) ?= ?(?![\d.]+\W*(?:[ ,]|$))", text):
-        is_value = {"value", "loss", "objective", "output"} & prompt.asking.words
+        is_value = {"value", "loss", "objective", "output", *usual} & prompt.asking.words
         return not is_value or "update" in sought.nouns
     if _ANEW.search(prompt.asking.text) and not is_measure:
         return False

@@ -24,7 +24,8 @@ def other_noun(said: list[str], prompt: Prompt, own: Collection[str] = ()) -> st
     """The noun of a name such as "the expected reward", if it is not the one that is sought."""
     start = next((at for at, word in enumerate(said) if word not in words.AFTER_A_NOUN), 0)
     phrase = [*takewhile(lambda word: word not in words.AFTER_A_NOUN, said[start:])]
-    if _is_given(phrase, prompt):
+    is_new = "new" in phrase and "by how much" in prompt.asking.text.lower()
+    if is_new or _is_given(phrase, prompt):
         return phrase[-1]
     if not (nouns := telling(phrase, own)):
         rest = said[start + len(phrase) :]

@@ -5,8 +5,8 @@ import unicodedata
 
 from autograder.maths.read import names
 from autograder.maths.read.labels import variable_of
-from autograder.maths.read.quantities import quantity_of
-from autograder.maths.read.words import names_for, nouns_for
+from autograder.maths.read.quantities import name_of, quantity_of
+from autograder.maths.read.words import names_for, nouns_for, sides
 
 _DECORATION = re.compile(r"(?i)[\u0300-\u036f*]|_\{?(?:star|mle?|map|new|opt)\}?")
 _SCRIPTED = re.compile(
@@ -31,14 +31,17 @@ def places(labels: list[str], parts: tuple[str, ...], prompt: str) -> list[int] 
     if sorted(matches) == sorted(parts):
         return [matches.index(part) for part in parts]
     # Labels that are all alike say nothing, so the order must.
-    is_in_order = len(set(labels)) == 1 or is_numbered(labels)
+    # But w_0 is the intercept wherever the question has that.
+    is_open = "0" in labels[0] and "0" not in parts[0]
+    is_in_order = len(set(labels)) == 1 or (is_numbered(labels) and not is_open)
     return list(range(len(parts))) if is_in_order and not any(matches) else None
 
 
 def _is_new(label: str, prompt: str) -> bool:
     """Whether it is words that the question asks with, of which none is a quantity's name."""
     word = label.removesuffix("value").lower()
-    return word.isalpha() and word[:5] in prompt.lower() and word[4:] != "" and not names_for(word)
+    is_known = names_for(word) or sides(word)[1]
+    return word.isalpha() and word[:5] in prompt.lower() and word[4:] != "" and not is_known
 
 
 def is_numbered(labels: list[str]) -> bool:
@@ -79,7 +82,7 @@ def part_named(label: str, parts: tuple[str, ...]) -> str:
         or quantity_of(label)
         or _LETTERS.get(re.split(r"[_(\[]", label)[0], "")
     ) in parts:
-        return word
+        return word * ("square" not in name_of(plain).steps)
     # The part π may be given as π_m, and "sensitivity" as sens.
     stems = [part for part in parts if re.fullmatch(rf"{re.escape(part)}_\{{?[a-z,]+\}}?", plain)]
     stems += [part for part in parts if plain[2:] and part.startswith(plain.lower())]

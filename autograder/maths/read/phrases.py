@@ -48,9 +48,11 @@ def _rules(question: Question) -> _Rules:
         yield from _claims()
         for label in re.findall(r"\bpredict\w* (\S+)", asking)[:1]:
             yield rf"(?i)^predict {re.escape(label)} (?:when(?:ever)?|if) ", ""
-    elif re.search(r"\w ?\(|[A-Za-z]{3}-\w", sought):  # As a label, its symbols need no declaring.
-        names = flat(sought), flat(re.sub(r" \([^()]*[a-z]{4}.*", "", sought))
-        yield r"^[^=≈]+(?=[=≈])", lambda left: left[0] * (flat(left[0]) not in names)
+    elif re.search(
+        r"\w ?[(\[]|[A-Za-z]{3}-\w", sought
+    ):  # As a label, its symbols need no declaring.
+        names = [_bare(each) for each in (sought, re.sub(r" \([^()]*[a-z]{4}.*", "", sought))]
+        yield r"^[^=≈]+(?=[=≈])", lambda left: left[0] * (_bare(left[0]) not in names)
     scalars = stems.intersection(question.symbols.domains) - {*question.symbols.shapes, "σ"}
     if scalars and "x" not in stems and re.search(r"\b(?:point|input) x\b", question.prompt.text):
         yield rf"\b({'|'.join(map(re.escape, sorted(scalars)))})\(x\)", r"\1 "
@@ -97,6 +99,11 @@ def _rules(question: Question) -> _Rules:
             r"(?s)^(.*?)\bwhere +σ +(?:is|denotes) the (?:logistic|sigmoid)(?: sigmoid| function)*",
             lambda gloss: gloss[1].rstrip(", ").replace("σ", " sigmoid"),
         )
+
+
+def _bare(name: str) -> str:
+    """E‖x‖² and E[‖x‖²] are one name."""
+    return re.sub(r"^E[(\[](‖.*)[)\]]$", r"E\1", flat(name).replace("||", "‖"))
 
 
 def _claims() -> _Rules:
@@ -153,7 +160,9 @@ def _by_setting(prompt: str, text: re.Match[str]) -> str:
     if len(found) < max(len(items), 2) or len({(x["name"], x["label"]) for x in found}) > 1:
         return text[0]
     settings = r"(?!\.?\d).{1,16}?(?<![\d.])".join(re.escape(x["setting"]) for x in found)
-    if not re.search(rf"{found[0]['name']} ?= ?{settings}(?!\.?\d)", prompt):
+    setting = rf"\b{found[0]['name']} ?= ?"
+    asked = [each for each in re.split(r"[.?] ", prompt) if re.search(rf"{setting}.*\d.*\d", each)]
+    if not re.search(rf"{setting}{settings}(?!\.?\d)", "".join(asked[-1:])):
         return text[0]
     return ", ".join(f"v_{at} = {x['value']}" for at, x in enumerate(found, 1))
 

@@ -50,6 +50,11 @@ _IMPLIED = [
     ("how likely", "the probability"), ("differentiate", "the derivative"),
     ("how long", "the length; the time"), ("how far", "the distance"),
 ]  # fmt: skip
+# After "Calculate the following." comes what is sought.
+_LAST_ITEM = re.compile(
+    r"[a-zA-Z)][.:](?:\\\\)? (the [^.?]{1,60}|(?:(?![a-z]{4})[^.?=]){1,40}|\w+[(\[][^.? ]{1,30})"
+    r"(?<![.?])$"
+)
 _SUBJECT = re.compile(r"(?:.*[.,] )??([^.,]{1,60}?) (?:is|=) ")
 _ACRONYM = re.compile(r"(?<![^\s(])([A-Z]{3,4}|[A-Z]{2}(?=s))s?(?= *[=≈≤≥:]| [a-z]{2}|\W*$)")
 _ACTING = frozenset({"root", "negative", "inverse"})
@@ -88,7 +93,7 @@ class Prompt:
     @cached_property
     def asking(self) -> "Prompt":
         """The part that asks. The sentences before it may name other things."""
-        sentences = re.split(r"(?<=[.?])\s+(?=[A-Z])", self.text)
+        sentences = re.split(r"(?<=[.?])\s+(?=[A-Z])", re.sub(r" \W{0,2}Hint\b.*", "", self.text))
         asks = [at for at, each in enumerate(sentences) if _ASKS.search(each)]
         return Prompt(" ".join(sentences[asks[0] if asks else -1 :]))
 
@@ -113,6 +118,8 @@ class Prompt:
     def sought(self) -> str:
         """What follows "find" or "what is", up to the first of the givens."""
         text = self.asking.text
+        if (item := _LAST_ITEM.search(text)) and not _ASKS.search(item[1]):
+            return item[1]
         asked = [each[1] for each in _SOUGHT.finditer(text) if not _SET.match(text, each.end())]
         found = "; ".join(asked[:1] + [each for each in asked[1:] if not _MANNER.match(each)])
         found = found or next((what for cue, what in _IMPLIED if cue in text.lower()), "")
@@ -197,6 +204,8 @@ class Prompt:
         for word in said:
             kind = class_of(word)
             is_asked = word.endswith(("ed", "ing")) and word in self.asking.said
+            if word == "right" and "left" in self.sought.split():
+                return word
             if word[1:] == "'s" or not word or is_plain(word) or word in own or is_asked:
                 continue
             if kind in words.CHANGING or self.is_contrary(word):
@@ -225,7 +234,8 @@ class Prompt:
 
     def is_asked(self, word: str) -> bool:
         """Whether the word has a meaning, and is in the part that asks or names its quantity."""
-        return not is_plain(word) and base(word) in self.asking.words | self.quantities
+        asked = self.asking.words.union(self.quantities, words_in(self.sought))
+        return not is_plain(word) and base(word) in asked
 
     def rival_in(self, said: list[str]) -> str:
         """A quantity that the words name, if the question asks for another."""

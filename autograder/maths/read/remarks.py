@@ -84,7 +84,9 @@ def result_of(working: str) -> tuple[list[str], bool]:
     last = "".join(sentences_of(working)[-1:])[-_LONGEST_CLAIM:]
     said = words_in(last)
     leading = words.CONSEQUENCES.union("get gives giving yields obtain have find".split())
-    is_derived = not leading.isdisjoint(said) or "".join(said[:1]).endswith("ing")
+    is_derived = not leading.isdisjoint(said) or bool(
+        re.fullmatch(r"(?!using).*ing", "".join(said[:1]))
+    )
     links = [word.end() for word in WORD.finditer(last) if word[0].lower() in words.LINKS]
     result = last[max([*links, *(last.rfind(sign) + 1 for sign in "=≈:")]) :]
     is_bare = all(map(is_plain, words_in(result)[1:]))
@@ -115,8 +117,15 @@ def comment_in(tail: str, statement: str, prompt: Prompt) -> str:
     letters = {*filter(str.isalpha, WORD.sub("", comment))}
     if "not" in said and letters.intersection(statement.rpartition("=")[2]):
         return "not"
+    new = prompt.asking.new_in(said)
+    # A value of its own is harmless only as a special case: "which tends to 0 as n grows".
+    is_case = letters and re.search(
+        r"\b(?:as (?=\S+ (?:→|[a-z]{3}))|when |at |for |iff? |unless |like )", comment
+    )
+    if new and re.search(r"\d|[-+/^] ?\w\b|\w\(", comment) and not is_case:
+        return new[0]
     asked = prompt.quantities | {each.lower() for each in re.findall("[A-Z]{3,}", comment)}
-    return next((word for word in prompt.asking.new_in(said) if any(x in word for x in asked)), "")
+    return next((word for word in new if any(x in word for x in asked)), "")
 
 
 def is_aside(line: str) -> bool:

@@ -152,8 +152,6 @@ class Sentence:
             piece.word in words.COPULAS for piece in pieces[first + 1 : last]
         ):
             raise Misread(pieces[stated[1]].tokens[0], "does not fit in one formula")
-        if not pieces[first].has_sign and self._is_description(pieces[:first]):
-            pieces, first, last = pieces[first:], 0, last - first
         if not self._is_led_to(pieces, first):
             raise Misread(pieces[first - 1].tokens[0], "does not say that the answer follows")
         self._check_opening(pieces[:first], pieces[first])
@@ -166,7 +164,7 @@ class Sentence:
         return [*label, EQUALS, *run] if label and not pieces[first].has_sign else run
 
     def _is_description(self, pieces: list[_Piece]) -> bool:
-        """Whether the words only say what kind of formula follows: "the outer product"."""
+        """Whether the words only say what kind of formula follows: "the weighted mean, …"."""
         said = self._said(pieces)
         if said[:1] != ["the"] or not said[1:] or not self.question.symbols.domains:
             return False
@@ -189,6 +187,7 @@ class Sentence:
         """Whether a value is followed only by things that the question has, as in "197 tokens"."""
         said, prompt = self._said(ending), self.prompt
         is_plural = len(said) == 1 and said[0].endswith("s") and not prompt.counted
+        is_plural &= not self.question.words  # Among them is any unit that is asked for.
         return is_plural and not (prompt.new_in(said) or words.names_for(said[0]))
 
     def _said(self, pieces: list[_Piece]) -> list[str]:
@@ -348,6 +347,7 @@ class Sentence:
         counted = set() if self.question.parts else prompt.counted - {"times"}
         if unit and re.search(rf"of (?:one|each|a single) {unit[0][:-1]}\b", prompt.sought):
             return True  # The cost of one iteration is no number of iterations.
+        unit = [word for word in unit if base(word) not in ("value", "number")]
         is_other = counted and unit and not any(words.sides(word)[0] & counted for word in unit)
         return first in words.POSTFIX or bool(is_other and unit[-1].endswith("s"))
 

@@ -21,6 +21,7 @@ _PLAINER = rewrites([
     (r" in (?:\S{1,3},? )+and \S{1,3}(?=;|$)", ""),
     (r"((?:correlation|covariance) of \w) and (\w)\b", r"\1,\2"),
     (r"second (?:partial )?derivative", "hessian"),
+    (r" (?=∇)\S+ log ", " gradient of log "),
     (r"precision matrix", "inverse"),
 ])  # fmt: skip
 _OUTSIDE = r"(?![^(\[{]*[)\]}])"

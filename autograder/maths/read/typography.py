@@ -73,7 +73,7 @@ _COMMANDS |= dict.fromkeys(
     smallskip medskip bigskip blacksquare square qed qedhere ensuremath Box QED item indent
     textcircled allowbreak nobreak smash mathstrut strut begingroup endgroup relax protect LARGE
     huge Huge tiny footnotesize scriptsize boldmath mathlarger mathclap substack blacktriangleleft
-    qty underbrace overbrace""".split(),
+    xspace qty underbrace overbrace""".split(),
     "",
 )
 
@@ -159,7 +159,8 @@ _LINES = rewrites([
     (r"(?m)^(?:from [\w.]+ )?import [\w., ]+$|^ *(?:-{2,}|\*{3,}) *$", ""),
     (r"(?m)^[ \t]*%.*\n", ""),
     (r"(?<= )%.*(?=\n(?s:(?!\\begin).){0,400}?\\end\{\w*matrix)", ""),
-    (r"(?s)\$\$[^$]*\$\$|\\\[.{0,900}?\\\]|\\begin\{(?:align|equation).*?\\end\{", _one_line),
+    (r"(?s)\$\$[^$]*\$\$|\$(?:(?!\n\s*\n)[^$])+\$|\\\[.{0,900}?\\\]|"
+     r"\\begin\{(?:align|equation).*?\\end\{", _one_line),
     (r"(?m)^ *1\. +(?=\(?[a-z]\) )", ""),  # Markdown numbers each item of such a list itself.
     (r"(?s)^\s*1[.)] +(\S.*\n)\s*2[.)] +", r"• \1• "),
     (r"(?m)(?<=\n)(• .*\n)\s*3[.)] +(.*\n?)(?:\s*4[.)] +)?", r"\1• \2"),
@@ -182,7 +183,8 @@ _MARKDOWN = rewrites([
 _FONT = (
     r"\\(text(?:rm|bf|it|tt|sf|sc|up|normal)?|mbox|emph|math(?:rm|bf|it|cal|bb|bbm|ds|sf|tt|scr|op"
     r"|frak|normal|rel|bin|ord)|(?:bf|rm)(?= ?\{)|num|vb|vect|mat|bm|pmb|[vV]ec|overrightarrow"
-    r"|bold|boldsymbol|operatorname\*?|underline|(?:text)?color(?:box)? ?\{[^{}]*\})"
+    r"|bold|boldsymbol|operatorname\*?|underline|uline|href\{[^{}]*\}"
+    r"|(?:text)?color(?:box)? ?\{[^{}]*\})"
     r"(?!(?<!\})[a-zA-Z])\s*"
     r"(?:\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\})?"
 )
@@ -192,6 +194,8 @@ _LATEX = rewrites([
     (rf"(?s)\\left\s*\\(?:\{{|lbrace)\s*{_ARRAY}\s*\\right\s*\.", r"\\begin{cases}\1\\end{cases}"),
     (r"(?s)\\left\s*\\(?:\{|lbrace)\s*\\begin\{(aligned|matrix|split)\}(.{1,900}?)\\end\{\1\}\s*"
      r"\\right\s*\.", r"\\begin{cases}\2\\end{cases}"),
+    (r"\\p?dv\{(\\?\w+)\}(?!\s*\{)", r"\\frac{∂}{∂\1}"),
+    (r"\[\\!\[", "["), (r"\]\\!\]", "]"),
     (rf"\\p?dv\{{({_GROUP})\}}\{{({_GROUP})\}}", r"\\frac{∂\1}{∂\2}"),
     (rf"\\norm\*? *\{{({_GROUP})\}}|\\begin\{{Vmatrix\}}([^&]{{1,200}}?)\\end\{{Vmatrix\}}",
      r" ‖\1\2‖"),
@@ -227,6 +231,7 @@ _LATEX = rewrites([
     (r"(\\[dt]?(?:frac|binom)\s*)(\d)", r"\1{\2}"),
     (r"(\\[dt]?(?:frac|binom)\s*\{[^{}]*\})\s*(\d)", r"\1{\2}"),
     (r"\{\s*\\(?:cal|rm|bf|it|sf)\s+(\\?\w+)\s*\}", r"\\mathrm{\1}"),
+    (rf"^[\s$]*\{{({_GROUP})\\over(?![a-z])({_GROUP})\}}(?=\s*=)", r"\\frac{\1}{\2}"),
     (rf"\{{({_GROUP})\\over(?![a-z])({_GROUP})\}}", r"{\\frac{\1}{\2}}"),
     (rf"\{{({_GROUP})\\choose(?![a-z])({_GROUP})\}}", r"{\\binom{\1}{\2}}"),
     (r"(?:\\q?quad\s*)+(?=\\(?:text|mbox)\{ *(?!if|for|where|when|s\.t|sub)[a-z])", " "),
