@@ -56,7 +56,7 @@ _EVIDENCE = re.compile(
 )
 _UNTELLING = "plain", "everyday"
 _UN = "un", "in", "im"
-_LONGEST_CLAIM = 5
+_LONGEST_CLAIM, _ENDING, _STEM = 5, 2, 6
 _FRAME = re.compile(
     r"(?i)\(?\b(?:true|yes|t)(?: or |/)(?:false|no|f)\b\)?\W*|\bor not\b|, or [^.?]*|.*whether"
     r"|\bwith no \w+(?:[\w -]+ and no\b)?"
@@ -109,6 +109,7 @@ class YesOrNo(TypedForm[Selected]):
         claim, _, remark = ("", "", first) if said else first.partition(" but ")
         said = said or {self._stance(claim)}
         said |= self._remarked(remark, is_yes=True in said)
+        said |= {None} if False in said and not claim and self._may_affirm(remark) else set()
         if len(said | evidence) != 1 or None in said:
             raise kind("It is not clear whether this says yes or no. Write only one of them.")
         if others or not re.fullmatch(rf"\W*{re.escape(first.strip())}", text):
@@ -242,7 +243,21 @@ class YesOrNo(TypedForm[Selected]):
     def continued(self, reading: Reading[Selected], after: str) -> Reading[Selected]:
         if {said.lower() for said in _LATER.findall(f". {after}")} - reading.value:
             raise Contested("The text says both yes and no.")
+        if "no" in reading.value and self._may_affirm(after):
+            raise Contested("What follows the no may say the same as the question.")
         return reading
+
+    def _may_affirm(self, remark: str) -> bool:
+        """Whether a remark takes up the end of the claim, and has nothing to set against it."""
+        said = _content(remark)
+        ending = [word for word in self.asked if words.class_of(word) != "changing"][-_ENDING:]
+        stems, is_denied = {word[:_STEM] for word in ending}, not words.NEGATIONS.isdisjoint(said)
+        if any(f"un{word}"[:_STEM] in stems for word in said):  # To have no bias is to be unbiased.
+            return is_denied
+        if is_denied or re.search(r"≠|\b(?:only|rather|instead)\b", remark):
+            return False
+        is_opposed = any(_is_opposed(word, ending) for word in said)
+        return not is_opposed and any(word[:_STEM] in stems for word in said)
 
     def unsure(self, reading: Reading[Selected]) -> Reading[Selected]:
         selected = Selected(reading.value)
@@ -265,6 +280,10 @@ def _content(text: str) -> list[str]:
     text = re.sub(r"\bPSD\b", "positive semidefinite", text)
     said = words_in(re.sub(r"(?i)\bsemi[- ]", "semi", _DENIAL.sub(" not ", text)))
     return [words.base(w) for w in said if not words.is_plain(w) or words.base(w) in _TELLING]
+
+
+def _is_opposed(word: str, asked: list[str]) -> bool:
+    return any(_turn(word, each) or each in words.sides(word)[1] for each in asked)
 
 
 def _turn(word: str, claimed: str) -> int | None:
