@@ -96,21 +96,26 @@ class Trial:
         return replace(least, metric=fmean(counted) if counted else None, pictures=pictures)
 
     def _run_case(self, test: Test, case: bytes, following: bytes, hidden: bool) -> Outcome:
-        transcript = Transcript()
-        student, failure = self._session(transcript, self._send), None
-        key, right = self._key_of(case), self.reference.session(self.student.name)
+        transcript, key, failure = Transcript(), self._key_of(case), None
         try:
             self._load(hidden)
             known: Outcome | None = self.replays.follow(key, self._send, transcript)
             if known:
                 return known
-            returned = play(test, case, student, self.reference, self.student.name, right=right)
-            verdict = as_verdict(returned)
-            if returned is not None and isinstance(self._fatal, Overrun):
-                self._fatal = None  # The grader caught it, and has given its own verdict.
-            pictures = student.last_call.pictures if self._wants_pictures(verdict) else ()
         except BaseException as error:
             failure = error
+        # Most cases end above, and never need these.
+        student = self._session(transcript, self._send)
+        right = self.reference.session(self.student.name)
+        if failure is None:
+            try:
+                returned = play(test, case, student, self.reference, self.student.name, right=right)
+                verdict = as_verdict(returned)
+                if returned is not None and isinstance(self._fatal, Overrun):
+                    self._fatal = None  # The grader caught it, and has given its own verdict.
+                pictures = student.last_call.pictures if self._wants_pictures(verdict) else ()
+            except BaseException as error:
+                failure = error
         # A grader's `pytest.raises` may have swallowed what no code is meant to raise.
         failure = self._fatal or failure
         if self._is_lack(failure, test, case):

@@ -6,7 +6,7 @@ import pickle
 import sys
 import threading
 from collections.abc import Callable
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 from autograder.sandbox import figures
 from autograder.sandbox.hooks import (
@@ -36,6 +36,8 @@ from autograder.sandbox.protocol import (
 from autograder.sandbox.stand_ins import StandIns
 from autograder.sandbox.values import Unsendable
 from autograder.sandbox.workspace import NotDefined, Workspace
+
+T = TypeVar("T")
 
 
 class _Printed(io.RawIOBase):
@@ -73,7 +75,7 @@ class Child:
 
     def serve(self, problem: str = "") -> None:
         """`problem` says why this process could not be confined."""
-        request: Load = self.receive()
+        request = self.receive(Load)
         self.importer = Importer(self.plan, request, self.send)
         try:
             self.importer.write_files()
@@ -83,10 +85,10 @@ class Child:
         if request.module and not problem:
             self.respond(self.load, request)
             while True:
-                self.respond(self.perform, self.receive())
+                self.respond(self.perform, self.receive(Request))
 
-    def receive(self, load: Callable[[BinaryIO], Any] = pickle.load) -> Any:
-        return load(self.requests)
+    def receive(self, kind: Callable[..., T], load: Callable[[BinaryIO], Any] = pickle.load) -> T:
+        return kind(*load(self.requests))
 
     def send(self, reply: Reply) -> None:
         self.replies.write(frame(reply))
@@ -141,5 +143,4 @@ class Child:
     def ask(self, ask: Ask) -> Told:
         with self.asking:
             self.send(ask)
-            told: Told = self.receive()
-        return told
+            return self.receive(Told)

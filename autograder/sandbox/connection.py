@@ -66,7 +66,7 @@ class Connection:
         return self._allowed - self.spent()
 
     def send(self, message: Load | Request | Told) -> None:
-        data = memoryview(protocol.pickled(message))
+        data = memoryview(protocol.as_fields(message))
         while data:
             data = data[self._patiently(self._process.channel.send, data) :]
 

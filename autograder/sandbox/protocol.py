@@ -11,7 +11,7 @@ import sys
 from typing import Any, Literal
 
 from msgspec import MsgspecError, Raw, Struct, msgpack
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from autograder.assignment.settings import Limits
 
@@ -130,6 +130,11 @@ class Told(Struct):
     # What it raised instead, and the nearest built-in class.
     error: str = ""
     kind: str = "ValueError"
+
+
+def as_fields(message: Load | Request | Told) -> bytes:
+    """The child knows which kind is next, and to name its class takes an import on each side."""
+    return pickle.dumps(astuple(message), protocol=4)
 
 
 def pickled(value: object) -> bytes:

@@ -15,7 +15,7 @@ import numpy as np
 
 from autograder.sandbox import figures, other_years, versions
 from autograder.sandbox.hooks import Hooks
-from autograder.sandbox.protocol import Plan, Request, frame, max_reply_bytes, pickled
+from autograder.sandbox.protocol import Plan, Request, as_fields, frame, max_reply_bytes, pickled
 from autograder.sandbox.workspace import Workspace
 
 _ROUNDS = 10  # Python tunes a function after eight calls.
@@ -37,7 +37,7 @@ def rehearse(plan: Plan, hooks: Hooks) -> None:
     figures.take()
     put = Request("set", 0, ("value",), pickled(((values,), {})), opens_case=True)
     for request in [put, Request("get", 0, ("value",))] * _ROUNDS:
-        frame(workspace.perform(pickle.loads(pickled(request))))
+        frame(workspace.perform(Request(*pickle.loads(as_fields(request)))))
 
 
 def _arrays(_: ModuleType) -> Any:
