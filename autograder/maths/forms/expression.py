@@ -124,17 +124,14 @@ class Expression(TypedForm[Formula]):
         statement = self.statement(text, working)
         with localcontext(context()):
             formula = self.interpreted(statement)
-        self.check_ranges(text, formula.readings[0])
-        if not (unit := self._unit_in(text)):
+        if "…" in text or ".." in text:
+            self.check_ranges(text, formula.readings[0])
+        if not (unit := unit_of(statement.text)):
             return formula
         # The key may be in another unit.
         is_value = not (is_sure(unit, self.asked.units) or self.asked.unknowns)
         others = conversions(formula.readings[0], unit) if is_value else []
         return replace(formula, unit=unit, unlikely=(*formula.unlikely, *others))
-
-    def _unit_in(self, text: str) -> str:
-        has_words = re.search(r"[A-Za-z]{2}|\d ?[sh]\b", text)
-        return unit_of(self.prepare(without_reason(text))) if has_words else ""
 
     def check_ranges(self, text: str, tree: Node) -> None:
         """A remark such as "for i = 1, …, n" says nothing new, unless i runs along another side."""
@@ -154,8 +151,8 @@ class Expression(TypedForm[Formula]):
             raise Unreadable("The answer is too long or too ambiguous: add brackets.") from None
         except Misread as failure:
             raise Unreadable(self._explained(failure, text)) from None
-        last = statement.chains[-1]
-        last.caveat = last.caveat or caveat_on(text, working) or caveat_on(typed)
+        last, statement.text = statement.chains[-1], text
+        last.caveat = last.caveat or caveat_on(typed, text, working=working)
         return statement
 
     def prepare(self, text: str) -> str:

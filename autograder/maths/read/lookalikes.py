@@ -7,7 +7,7 @@ import re
 
 _LOOKALIKES = {
     "The answer may have lost its raised or lowered characters.": [
-        r"(?<![A-Za-z\d.\\])e ?(?:-(?! )|\()",  # λe-λx
+        r"e(?<![A-Za-z\d.\\]e) ?(?:-(?! )|\()",  # λe-λx
         r"\)-1 ?[^\W\d]|(?:sin|cos|tanh?)-1",  # (X'X)-1X'y
         r"[×x*·] ?10 ?-\d|\.\d+\.10\^|\^\d\^",  # 2.5×10-3
         r"log (?:2|10) +\(|log2\d",  # log 2 (3)
@@ -43,7 +43,9 @@ _PATTERNS = {caveat: re.compile("|".join(each)) for caveat, each in _LOOKALIKES.
 _ORDERED = re.compile(r"[≤<≥>] ?… ?[≤<≥>]|(?i:\bsort)|= ?[(\[]\w(?:_\w)?(?<!\d), ?[^\W\d]")
 
 
-def caveat_on(text: str, working: str = "") -> str:
-    if _ORDERED.search(working):
+def caveat_on(*texts: str, working: str = "") -> str:
+    """The texts are one answer, as it was typed and as it was prepared for reading."""
+    if working and _ORDERED.search(working):
         return "The working may put the answer's symbols in an order of its own."
-    return next((caveat for caveat, pattern in _PATTERNS.items() if pattern.search(text)), "")
+    found = (caveat for text in {*texts} for caveat, sign in _PATTERNS.items() if sign.search(text))
+    return min(found, default="")

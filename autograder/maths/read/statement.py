@@ -68,6 +68,7 @@ class Statement:
     chains: list[Chain]
     conditions: list[Node]
     has_or: bool
+    text: str = ""
 
 
 def tokens_of(text: str, question: Question, working: str = "") -> list[Token]:
