@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from copy import copy
 from decimal import Decimal
 
-from autograder.maths.read.functions import made_up
+from autograder.maths.read.functions import UNKNOWN, made_up
 from autograder.maths.read.names import (
     HEADS,
     PRIMED,
@@ -101,7 +101,7 @@ class Symbols:
         self._check_shapes()
 
         self.functions = made_up(_by_name(functions))
-        self.has_any_function = "any" in (functions or {}).values()
+        self.has_any_function = not UNKNOWN.keys().isdisjoint((functions or {}).values())
         if odd := [name for name in self.functions if not is_quantity(name)]:
             raise ValueError(f"functions needs {odd[0]} with its arguments, such as {odd[0]}(z)")
         self.abbreviations = _by_name(abbreviations)

@@ -77,7 +77,11 @@ CASES = [
         "{1, 3}",
         full=[r"$\lambda_1=\boxed{3}$, $\lambda_2=\boxed{1}$"],
         zero_or_staff=[r"$\lambda = 0, 3, \boxed{1}$", r"λ = 0, \boxed{2 \pm 1}"],
-        full_or_staff=[r"$\lambda_1=3$, $\lambda_2=\boxed{1}$"],
+        full_or_staff=[
+            r"$\lambda_1=3$, $\lambda_2=\boxed{1}$",
+            r"With a = 7, we get \boxed{x = 1, 3}",
+            "Since Δ = 4, λ = 1, 3",
+        ],
     ),
     *cases(
         Expression(Symbols(), parts="mean variance", prompt="Give the mean and variance of X."),

@@ -75,6 +75,11 @@ CASES = [
     *cases(ANY, "∫ f(x) g(z - x) dx", full=["∫ g(t) f(z - t) dt"], staff=["∫ f(x) g(z + x) dx"]),
     *cases(ANY, "g'(z)", full=["(g(z + 1e-15) - g(z - 1e-15))/2e-15"], zero=["-g'(z)"]),
     *cases(ANY, "h(z, 1)", staff=["h(1, z)"]),
+    *cases(
+        Expression(Symbols(real="z", functions={"p(x)": "any positive"})),
+        "-∫ p(x) log(p(x)) dx",
+        full=["∫ p(t) log(1/p(t)) dt"],
+    ),
     *cases(ANY, "ReLU(f(z))", zero_or_staff=["f(z)"]),
     *cases(SQUARE, "(A ⊙ B) x", full=["(A*B).dot(x)"]),
     *cases(SQUARE, "x^T A y", staff=["np.transpose(x) * A * y"]),
@@ -104,7 +109,7 @@ CASES = [
     *cases(NUMBER, "738", staff=["⌈737.8⌉ ≈ 737"]),
     *cases(NUMBER, "0.0817", within_one_percent, staff=["1 + 0.33 lg(0.33) + 0.67 lg(0.67)"]),
     *number("What is the accuracy, in percent?", "87.5", full=["87.5%", "87.5"], zero=["875%"]),
-    *number("What percentage is right?", "0.875", full=["87.5%"]),
+    *number("What percentage is right?", "7/8", full=["87.5%"]),
     *cases(Number(unit="%"), "87.5", full=["87.5%"], zero_or_staff=["8750%"]),
     *number("How much memory does it take, in MB?", "15", full=["15 MB"], staff=["15M", "15 Mb"]),
     *cases(

@@ -92,7 +92,7 @@ class Expression(TypedForm[Formula]):
         self.about = set(names.split(about))
         units = {form for name in unit.lower().split() for form in (name, name.removesuffix("s"))}
         named = tuple(map(names.spelling, names.split(parts)))
-        scales = units_asked(unit, self.prompt.asking.text) or units_asked(unit, self.prompt.text)
+        scales = units_asked(unit, self.prompt.text)
         self.asked = Asked(role, named, (), self.prompt.text, scales)
         self.question = Question(
             symbols,

@@ -44,6 +44,8 @@ _STEP = re.compile(r"[\d=].*\n")
 _LATER_STEP = re.compile(r"\n\s*(?![Bb]ecause|[Ss]ince|which)\S")
 _LABELLED = re.compile(r"(?!\W*\\frac)\W*[^\W\d][^=:]*[=:]")
 _LISTED_AGAIN = re.compile(r"\b\w ?=[^=\n]{1,60}=[^\n]*")
+# A comment with a number or a direction may finish what the value only starts.
+_GOES_FURTHER = re.compile(r",? \(?(?:which|so)\b[^.\n]*\d|[^.\n]*\b(?:de|in)creas")
 _NUMBERING = re.compile(r"^##+ |\\q?quad\s*\(\d{1,2}\)")
 _PROSE = re.compile(r"[a-z]{2} [a-z]{2,}[.!]\s+[A-Z]")
 FURTHER = re.compile(r"(?i)\b(?:also|too|as well|likewise|(?:an)?other|second|so (?:is|does))\b")
@@ -126,13 +128,15 @@ class TypedForm(ABC, Generic[T]):
         if marks.passage:
             with suppress(Unreadable):
                 whole = self._read_one(marks.passage, text)
-        if whole and self.is_plural and (answers[1:] or not marks.problem or self.has_parts):
+        if whole and self.is_plural and (answers[1:] or not any(self.readable(answers, ""))):
             return whole
         first, *others = (self._read_one(mark, text.replace(mark, "\n")) for mark in answers)
         if not all(self.are_same(first, other) for other in others):
             raise Contested("Two answers are marked, and they differ: mark only one.")
         if whole and self.are_same(first, whole):
             return whole
+        if whole and self.is_plural:
+            raise Unreadable("The sentence has further values beside its box: box them all.")
         last = self.readable([normalise(marks.clause)] * bool(marks.problem and marks.clause), "")
         if marks.problem and not any(self.are_same(first, each) for each in last):
             raise Unreadable(marks.problem)
@@ -185,11 +189,11 @@ class TypedForm(ABC, Generic[T]):
             has_values = bool(re.search(r"[\d=]", before)) and (self.is_plural or not is_named)
             has_values |= bool(re.search(r"(?i)\bif\b|assum", before))
             reading = _doubted(reading, [], has_values or _is_incomplete(reading, True))
-        is_final = (is_named and not self.prompt.is_named_in(after)) or self.has_parts
+        is_final = is_named and not (self.has_parts or self.prompt.is_named_in(after))
         reading = self._followed_by(reading, after, may_go_on=not (reason or is_final))
         if not self.is_verbal and (word := remarks.comment_in(after, statement, self.prompt)):
             raise Contested(f"“{word}” adds a claim to the answer. {_PLEASE_PART}")
-        return _doubted(reading, [], bool(re.match(r",? \(?(?:which|so)\b[^.\n]*\d", after)))
+        return _doubted(reading, [], bool(_GOES_FURTHER.match(after)))
 
     def _is_long(self, before: str, statement: str, after: str) -> bool:
         if _STOP.search(f"{before}x {after.rstrip('. ')}") or _LATER_STEP.search(after):

@@ -21,7 +21,7 @@ _LONGEST = 400
 class ChoiceAndValue(TypedForm[tuple[C, V]], Generic[C, V]):
     """An answer that `choice` reads and one that `value` reads, in either order."""
 
-    is_plural = has_parts = True
+    is_plural = True
 
     def __init__(self, choice: TypedForm[C], value: TypedForm[V], *, prompt: str = "") -> None:
         self.choice, self.value = choice.for_question(prompt), value.for_question(prompt)

@@ -45,9 +45,7 @@ _OF_THE_ABOVE = re.compile(
 )
 _EVERY = re.compile(r"(?i)\b(?:all|both|true)\b|\\\{|\\lbrace")
 # A range of options, a count of them, or one that stands just outside the box.
-_UNCLEAR = re.compile(
-    r"(?<!\S)\w[~:]\w(?![^\s,.])|\(\d [a-z]+s\)|(?<!\S)[A-H](?:,| and) \$?\\boxed"
-)
+_UNCLEAR = re.compile(r"(?<!\S)\w[~:]\w(?![^\s,.])|\(\d [a-z]{2}|(?<!\S)[A-H](?:,| and) \$?\\boxed")
 _SCOPES = frozenset({"all", "none", "except", "but", "∅"})
 _SCOPE = re.compile(r"(?i)\b(?:all|none|except|but)\b|∅")
 _LISTING = english.CONSEQUENCES | frozenset(
@@ -244,11 +242,12 @@ class Selection(TypedForm[Selected]):
         if reason and self.prompt.is_contrary(reason[1]) and self.prompt.is_asked(reason[2]):
             raise Contested("The reason speaks against the option that is selected.")
         named = set(self._cut(after)[0])
-        is_open = FURTHER.search(after) and (named - reading.value or " a " in after[:8])
-        is_listed = len(named) > 1 and named != set(reading.value)
-        if after.startswith(",") and (is_open or is_listed) and not reason_at(f"x{after}"):
-            raise Contested("The sentence goes on to other options.")
-        return self._reading(reading.value, is_loose=True) if is_open else reading
+        is_unknown = " a " in after[:8] or re.search(r"\b[A-Z]{3}\b", after)
+        is_open = FURTHER.search(after) and (named - reading.value or is_unknown)
+        is_listed = after.startswith(",") and len(named) > 1 and named != set(reading.value)
+        if is_open or (is_listed and not reason_at(f"x{after}")):
+            raise Contested("The text goes on to other options.")
+        return reading
 
     def unsure(self, reading: Reading[Selected]) -> Reading[Selected]:
         return self._reading(reading.value, is_loose=True)
@@ -337,6 +336,8 @@ class Selection(TypedForm[Selected]):
         formulas = _LABEL.sub(" ", re.sub(r"(?<!\S)_(?!\S)", ";", sentence))
         # "k will increase" is no answer about the bias.
         is_about_symbol = re.search(r"^\W*[^\W\d_] +(?:will +)?_|_ +[^\W\d_]\W*$", sentence)
+        if further := re.search(r"\b(?:also|too|as well)\b(?!.*_)", sentence):
+            return further[0]
         beside = _BESIDE.search(sentence)
         if beside and beside[1].lower() not in self.prompt.asking.said:
             return beside[1]

@@ -176,7 +176,7 @@ def _of_numbers(answer: Sampled, key: Sampled, asked: Asked) -> Variants:
     if key.shape and not is_number:
         return
     wanted, others = max(key.first.values), []
-    if is_number and (0 < wanted <= 100 or "%" in prompt):
+    if is_number and (0 < abs(wanted) <= 100 or "%" in prompt):
         others.append((apply("mul", reading, number(100)), "if it is taken as a percentage"))
     is_share = 0 < wanted <= 1 or has(tree, "percent") or "percent" in prompt
     if is_number and is_share and not has(reading, "percent"):

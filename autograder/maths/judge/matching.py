@@ -49,15 +49,17 @@ def _in_percent(key: Sampled, reading: Node, asked: Asked) -> Node:
     if not (cue or "%" in asked.units) or has(key.tree, "percent", "div") or key.shape:
         return reading
     if key.first.values[0] > 1 or "%" in asked.units:
-        return reading.args[0]
-    if cue and not cue[0].lower().startswith("what") and is_like(key.like(reading), key):
+        return reading.args[0] if reading.op == "percent" else reading
+    if is_like(key.like(reading), key):
         raise Likely("The answer is right if the key is a fraction, and not a percentage.")
     return reading
 
 
 def in_form_of(key: Sampled, reading: Node, formula: Formula) -> Node:
     """The reading with the key's index; or as a whole, if the key has none."""
-    if reading.op == "percent":
+    if any(
+        each.op == "percent" and not has(each, "div") for each in (reading, *formula.unlikely[-1:])
+    ):
         return _in_percent(key, reading, formula.asked)
     is_density = reading.op == "normal" and reading.args[0].op == "symbol"
     if is_density and key.tree.name == "N":  # N(y | m, v) says whose distribution it is.

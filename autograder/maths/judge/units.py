@@ -45,8 +45,8 @@ def units_asked(declared: str, prompt: str) -> frozenset[str]:
 
 def is_sure(unit: str, asked: frozenset[str], keys: Sequence[Node] = ()) -> bool:
     """Whether the key can be in no other unit. If nothing else says so, its logarithms may."""
-    if asked and not any(unit in family and asked & family.keys() for family in _FAMILIES):
-        return unit not in BASES and not asked - BASES.keys()
+    if unit == "bit" and not asked.isdisjoint(("byte", "kb", "mb", "gb")):
+        return False
     if keys and unit in BASES and asked.isdisjoint(BASES):
         bases = {base for key in keys for base in _bases(key)}
         # An entropy that is a plain fraction is in bits.

@@ -310,6 +310,8 @@ class Chains:
             chains = self.asked_among(chains)
         given = [chain.label.strip("=") for chain in chains]
         if role == "set":
+            if len({label[0] for label in given if label}) > 1 and not is_numbered(given):
+                raise Misread(first, "starts values of several things, where one set belongs")
             return [_side_by_side(_set if chains[1:] else _spread, chains, first)]
         if not parts:
             variables = [*map(labels.variable_of, given)]
@@ -433,7 +435,8 @@ def _with_vectors(chains: list[Chain], parts: tuple[str, ...], first: Token) -> 
     for name, run in groupby(chains, lambda chain: re.sub(r"_?\{?\d\}?$", "", chain.label)):
         entries = [*run]
         given = [entry.label for entry in entries]
-        if name in parts and given[1:] and is_numbered(given) and "1" in given[0]:
+        is_whole = len(given) == sum(chain.label.startswith(name) for chain in chains)
+        if name in parts and is_whole and given[1:] and is_numbered(given) and "1" in given[0]:
             vector = _side_by_side(lambda *cells: apply("list", *cells), entries, first)
             entries = [replace(vector, label=name)]
         joined += entries

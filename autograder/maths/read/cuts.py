@@ -38,7 +38,7 @@ _COMMA = (
     r", +|(?<![a-z]{2}) +(?=which|so (?:we|it|the|that) )"
     r"| +(?=\(|as (?:it|they|we|the) |(?:due|corresponding) to)"
     r"| +(?=by [\w-]+(?:try|ity|acy|tion|ence|sion)\W*$"
-    r"|by (?:the )?(?:\S+ ){0,2}(?:law|rule|theorem)\b)"
+    r"|by (?:the )?(?:\S+ ){0,2}(?:law|rule|theorem)(?: of [a-z ]+)?\W*$)"
 )
 # A bracket with no word in it may be a factor, with a symbol that is not known.
 _REMARK = (
@@ -49,7 +49,6 @@ _REMARK = (
 # After a statement may come a new sentence, a clause that explains, or a bracket of words.
 _TAIL = re.compile(
     rf"(?<=\S)(?:{_STOP})(?=\(?[A-Z][\w']*[ ,:-]|{_EXPLAINS}|{_REMARK})|\.\s*\n\s*(?=\S)"
-    r"|(?<=\S)(?:; | ?— ?)(?=[a-z]{3}\S* [a-z]{2})|, (?=to [a-z]{4})"
     rf"|(?:{_COMMA})(?={_EXPLAINS})| +(?={_REMARK}|# [A-Za-z])"
 )
 _QUALIFIES = re.compile(
@@ -82,13 +81,8 @@ def _qualifies(tail: str) -> bool:
     is_bound = words.class_of(first) in ("changing", "relative", "link")
     is_bound &= first not in words.NUMBERS
     is_bracket = (
-        tail[0] == "("
-        and not tail[1].isupper()
-        and not re.match(r"\(\w (?:is|has) ", tail)
-        and not re.match(rf"{_EXPLAINS}|\(\d", tail)
+        tail[0] == "(" and not tail[1].isupper() and not re.match(rf"{_EXPLAINS}|\(\d", tail)
     )
-    if re.match(r"(?!\w+-)[a-z]", tail) and not re.match(rf"{_EXPLAINS}|to ", tail):
-        return is_bound or first in words.PREPOSITIONS or first.endswith(("ed", "ing"))
     return is_bracket and (is_bound or first in words.PREPOSITIONS)
 
 

@@ -25,7 +25,7 @@ _SPELLINGS = rewrites([
 _TERM = re.compile(r"[^\W\d_]+|(?<![\w)])-?\d+(?:\.\d+)?|[<>≤≥¬]")
 _CONDITION = re.compile(r" (?:given|if|when|conditioned|assuming) .*| (?:who|whose|which) \w+ \w+")
 _PROBABILITY = re.compile(r"(probability|likelihood|chance|density)")
-_LETTER = re.compile(r"([^\W\d_])(?:_\w|_\{\w+\})?(?:\|(\w)[^¬|]*|\|[+, ]+)?")
+_LETTER = re.compile(r"([^\W\d_])(?:_\w|_\{\w+\})?(?:\|(\w)[^¬|]*)?")
 _SAME_START = 3
 _OUTCOMES = frozenset({"correct", "right", "true"})
 
@@ -45,7 +45,9 @@ def is_same_event(ours: str, theirs: str) -> bool:
 def is_asked_event(inside: str, prompt: Prompt) -> bool:
     """Each term of the event must be the question's, in its order, and none may be left out."""
     text = prompt.asking.text.lower()
-    event = re.split("[|;]", inside.lower())[0]
+    event, *conditions = re.split("[|;]", inside.lower())
+    if any(map(prompt.is_contrary, _terms(" ".join(conditions)))):
+        return False
     # The letter before a relation is a random variable, which the student may name freely.
     ours = _terms(re.sub(r"(?<![^\W_])[^\W\d_](?:_\S+)? ?(?=[=<>≤≥])", "", event))
     before, asked = (
@@ -64,7 +66,7 @@ def is_asked_event(inside: str, prompt: Prompt) -> bool:
     theirs = _terms(" error " * before.endswith("error ") + asked)
     signs = [{term for term in each if term in "<>≤≥¬"} for each in (ours, theirs)]
     # That there is a collision is that there is at least one.
-    is_any = not (signs[0] or re.search(r"\d", event)) and "≥ 1" in " ".join(theirs)
+    is_any = len(ours) == 1 and ours[0].isalpha() and "≥ 1" in " ".join(theirs)
     if signs[0] != signs[1] - ({"≥"} if is_any else set()):
         return False
     numbers, given = ([term for term in each if term[-1].isdigit()] for each in (ours, theirs))
@@ -78,16 +80,9 @@ def is_asked_event(inside: str, prompt: Prompt) -> bool:
     last = re.findall(r" is (?:an? )?([a-z]{3,})\W*$", asked)
     if last and last[0] in _terms(inside.lower().partition("|")[2]) and last[0] not in ours:
         return False  # What is asked about is among the givens.
-    others = [term for term in said if not any(_is_short_for(term, word) for word in theirs)]
-    # A word of the student's own will do, beside one of the event's.
-    elsewhere = [term for term in _terms(prompt.text.lower()) if term not in theirs]
-    is_other = others == said != [] or any(
-        prompt.is_contrary(term)
-        or words.class_of(term) in words.CHANGING
-        or any(_is_short_for(term, word) for word in elsewhere)
-        for term in others
+    return all(number in rest for number in numbers) and all(
+        any(_is_short_for(term, word) for word in theirs) for term in said
     )
-    return all(number in rest for number in numbers) and not is_other
 
 
 def _terms(text: str) -> list[str]:
@@ -97,4 +92,5 @@ def _terms(text: str) -> list[str]:
 
 def _is_short_for(term: str, word: str) -> bool:
     is_telling = term == word or not words.is_plain(word)
-    return is_telling and term[:_SAME_START] == word[: min(len(term), _SAME_START)]
+    is_start = term[:_SAME_START] == word[: min(len(term), _SAME_START)]
+    return is_telling and (is_start or word.startswith(f"sub{term}"))

@@ -61,21 +61,25 @@ FUNCTIONS = {name: name for name in [*PRIMITIVES, *DEFINED, *DISTRIBUTIONS]} | {
     other: name for name, others in _OTHER_NAMES.items() for other in others.split()
 }
 del FUNCTIONS["order"], FUNCTIONS["max"], FUNCTIONS["min"]
+# What an author gives for a function that is left unknown, and the level about which it swings.
+UNKNOWN = {"any": "1/2", "any positive": "2"}
 
 
 def made_up(functions: dict[str, str]) -> dict[str, str]:
     """With a formula for each function that may be "any", and for its derivative.
 
-    Each is smooth, takes both signs and dies away, so that it has integrals. None has a symmetry.
+    Each is smooth and dies away, so that it has integrals, and none has a symmetry. It takes both
+    signs, unless it is "any positive" one.
     """
     made = dict(functions)
-    for count, name in enumerate(name for name, formula in functions.items() if formula == "any"):
+    for count, name in enumerate(name for name in functions if functions[name] in UNKNOWN):
+        level = UNKNOWN[functions[name]]
         head, _, inside = name.rstrip(")").partition("(")
         first, *others = inside.split(",")
         bell, wave = f"exp({first}/{count + 3} - {first}^2/2)", f"2 {first} + {count + 1}"
         wave += "".join(f" + sin({other} + {at})/{at}" for at, other in enumerate(others, 1))
-        made[name] = f"{bell} ⊙ (1/2 + sin({wave}))"
+        made[name] = f"{bell} ⊙ ({level} + sin({wave}))"
         if not others:
-            slope = f"(1/{count + 3} - {first}) ⊙ (1/2 + sin({wave})) + 2 cos({wave})"
+            slope = f"(1/{count + 3} - {first}) ⊙ ({level} + sin({wave})) + 2 cos({wave})"
             made.setdefault(f"{head}'({first})", f"{bell} ⊙ ({slope})")
     return made

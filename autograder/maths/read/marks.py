@@ -64,7 +64,7 @@ _LINE_BREAK = re.compile(r"((?<!\\)\\\\(?![^\n]*\\end\{\w?matrix)\s*|\n)")
 _NEXT_BOX = re.compile(rf"(?:[ $]|\\[ ,;]|\\q?quad)*{_BOX.pattern}")
 _REMARK = re.compile(
     r"(?i:\(?(?:which|as|because|since|so (?:we|it|the|that))\b)|\\(?:tag|label|qed)|[}|]"
-    r"|(?:It|[A-Z][a-z]{2,})(?:[,:]| \S+ \S)"
+    r"|(?:It|[A-Z][a-z]{2,})(?:[,:]| [a-z]+ [a-z])"
 )
 _TRAILING = re.compile(
     rf"(?:{_LAYOUT}(?<!quad)|(?<=[a-z ])\}}|(?<![^\s$])\{{|\\label\{{[^{{}}]*\}}"
@@ -136,6 +136,8 @@ def marked_answers(text: str, prompt: Prompt, has_parts: bool, left: Left) -> Ma
         is_said and "=" not in clause and not problem
     )
     problem = problem or _UNREAD * bool(clause)
+    if word := next(filter(prompt.is_contrary, words_in(normalise(lead))), ""):
+        clause, problem = "", problem or f"“{word}” may not be what is asked for."
     says_more = problem or marks[1:] or _says_more(normalise(lead))
     passage = f"{lead} {_unboxed(text[start:end])}" if says_more else ""
     return Marks(answers, text[end:], passage, problem, clause)

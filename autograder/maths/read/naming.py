@@ -21,13 +21,14 @@ _MOMENTS = frozenset({"mean", "variance", "deviation", "covariance"})
 _CHANGES = frozenset({"inverse", "square", "transpose"})
 _KINDS = ("variance", "covariance"), ("probability", "marginal")
 _WORDY = re.compile(r"(?:\w_\{?)?([A-Za-z]{3,})\}?(?:\([^()|]*\))?")
-_GIVENS = re.compile(r"(?i)\b(?:given|with|where|if|let|using|terms of|after)\b[^,]*")
+_GIVENS = re.compile(r"(?i)\b(?:given|with|where|if|let|using|terms of|after|from)\b[^,]*")
 # If the question has such a word, it may seek another value of a letter that it has set.
 _ANEW = re.compile(r"\b(?:new|next|updated?|after\w*|if|become|should|must|optimal|best)\b")
 _COMMA = r", ?(?![^(\[]*[)\]])"
 _FREE = "respect to|(?:function|terms) of|rate|size"
 _DENIED = re.compile(r" *(?:\bnot?\b|¬)")
-_ACTS = re.compile(r"\b(?:log|negative|inverse|squared|expected|between) \S+$")
+# Of a line's two numbers, the names of the other one.
+_LINE = {"slope": r"b|\w\W?_?\{?0\}?", "intercept": r"w|\w\W?_?\{?1\}?"}
 _BY = re.compile(r"(?i)\bby how much\b")
 _OPTIMISES = re.compile(r"(?i)m\w\wimi[sz]|estimat|optim|solution|solve")
 
@@ -38,12 +39,8 @@ def is_other_label(label: str, prompt: Prompt) -> bool:
     """`label` is all that stands before the first `=` or `is`."""
     if not prompt.is_question or flat(label) in map(flat, prompt.sought.split("; ")):
         return False
-    ending = rf"(?:,|(?<!of)(?<=[a-z]{{3}})){re.escape(_plain(label))}[.?]$"
-    if (
-        label[-1] in ")]"
-        and not _ACTS.search(prompt.sought)
-        and re.search(ending, _plain(prompt.asking.text))
-    ):
+    is_last = _plain(prompt.asking.text).rstrip(".?").endswith(f",{_plain(label)}")
+    if is_last and label[-1] in ")]":
         return False  # The question ends by giving its symbol.
     if label[3:] and re.match(rf"(?i){re.escape(label)}(?![\w(]|-\D)", prompt.sought):
         return False
@@ -74,14 +71,14 @@ def is_other_label(label: str, prompt: Prompt) -> bool:
     is_moment = any(_MOMENTS.intersection(each.steps[:1]) for each in sought)
     # A plain μ or σ has other uses too.
     is_letter = re.fullmatch("(?:[μσ]|.\u0304)[^^]*", label) and not is_moment
-    is_error = re.fullmatch(r"E\([wθ]\)", label) and "error" in prompt.words and not is_moment
+    is_error = re.fullmatch(r"E\([wθ]\)", label) and "error function" in prompt.asking.text
     if is_error:
         return bool({"gradient", "hessian"} & prompt.quantities)
     if not name.steps or is_letter:
         return not _is_free(label, prompt)
-    is_square = "squared" in prompt.sought or not prompt.quantities
+    is_square = "squared" in prompt.sought
     if name.steps[:1] == ("square",) and is_square and not sought_by(prompt).symbols:
-        return name.operand in (each.operand for each in sought)  # T² is a step towards it.
+        return name.operand in (each.operand for each in sought)
     if name.steps == ("determinant",) and prompt.counted:  # Its bars count the members of a set.
         return False
     fitting = [each for each in sought if _starts_like(name, each)]
@@ -126,6 +123,12 @@ def _is_definition(name: Name, sought: tuple[Name, ...]) -> bool:
 
 def _has_other_word(label: str, prompt: Prompt) -> bool:
     """Whether it is like E_train where the test error is sought, or IG(Wind) for Outlook's gain."""
+    [asked, *others] = [noun for noun in _LINE if noun in prompt.sought] or [""]
+    if asked and not others and re.fullmatch(_LINE[asked], label):
+        return True
+    label = re.sub(
+        r"(?<=_)\{?(in|out)\}?$", lambda end: {"in": "train", "out": "test"}[end[1]], label
+    )
     inner = re.findall(r"[_{(] ?([A-Za-z][a-z]{2,})[})]?$", label) if label[0] not in "Pp" else []
     has_name = re.search(r" (?:on|of) [A-Z][a-z]{2}", prompt.sought)
     said = [word.lower() for word in inner]
@@ -315,7 +318,7 @@ def _is_taken(symbol: Symbol, prompt: Prompt) -> bool:
     ]
     if any(not other_noun([noun], prompt) for noun in telling(nouns)):
         return False
-    if re.search(rf"(?i:which) (?:[a-z]+ ){{0,3}}{letter}", prompt.asking.text):
+    if re.search(rf"Which (?:[a-z]+ ){{0,3}}{letter}", prompt.asking.text):
         return False
     if _OPTIMISES.search(prompt.sought) and re.search(rf"over (?:the \w+ )?{letter}", text):
         return False
@@ -329,7 +332,6 @@ def _is_taken(symbol: Symbol, prompt: Prompt) -> bool:
         return True
     usual = words.nouns_for(symbol.head)
     is_measure = any(words.names_for(x) or x == "bound" for x in sought.nouns)
-    is_measure &= sought.nouns.isdisjoint({"intercept", "slope"})  # These may have any letter.
     is_measure &= not any(x in usual or x[0] == symbol.head.lower() for x in sought.nouns)
     if symbol.is_found and "\u0303" not in symbol.scripts:
         return is_measure and not _OPTIMISES.search(text)

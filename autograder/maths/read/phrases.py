@@ -162,7 +162,7 @@ def _by_setting(prompt: str, text: re.Match[str]) -> str:
     settings = r"(?!\.?\d).{1,16}?(?<![\d.])".join(re.escape(x["setting"]) for x in found)
     setting = rf"\b{found[0]['name']} ?= ?"
     asked = [each for each in re.split(r"[.?] ", prompt) if re.search(rf"{setting}.*\d.*\d", each)]
-    if not re.search(rf"{setting}{settings}(?!\.?\d)", "".join(asked[-1:])):
+    if not asked or not all(re.search(rf"{setting}{settings}(?!\.?\d)", x) for x in asked):
         return text[0]
     return ", ".join(f"v_{at} = {x['value']}" for at, x in enumerate(found, 1))
 

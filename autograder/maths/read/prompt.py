@@ -52,7 +52,8 @@ _IMPLIED = [
 ]  # fmt: skip
 # After "Calculate the following." comes what is sought.
 _LAST_ITEM = re.compile(
-    r"[a-zA-Z)][.:](?:\\\\)? (the [^.?]{1,60}|(?:(?![a-z]{4})[^.?=]){1,40}|\w+[(\[][^.? ]{1,30})"
+    r"[a-zA-Z)][.:](?:\\\\)? (?![-\d])(the (?:(?! is )[^.?]){1,60}|(?:(?![a-z]{4})[^.?=]){1,40}"
+    r"|\w+[(\[][^.? ]{1,30})"
     r"(?<![.?])$"
 )
 _SUBJECT = re.compile(r"(?:.*[.,] )??([^.,]{1,60}?) (?:is|=) ")
@@ -93,9 +94,10 @@ class Prompt:
     @cached_property
     def asking(self) -> "Prompt":
         """The part that asks. The sentences before it may name other things."""
-        sentences = re.split(r"(?<=[.?])\s+(?=[A-Z])", re.sub(r" \W{0,2}Hint\b.*", "", self.text))
+        sentences = re.split(r"(?<=[.?])\s+(?=[A-Z])", self.text)
         asks = [at for at, each in enumerate(sentences) if _ASKS.search(each)]
-        return Prompt(" ".join(sentences[asks[0] if asks else -1 :]))
+        asking = " ".join(sentences[asks[0] if asks else -1 :])
+        return Prompt(re.sub(r" \W{0,2}Hint\b[^?]*$", "", asking))
 
     @cached_property
     def is_question(self) -> bool:
@@ -118,7 +120,7 @@ class Prompt:
     def sought(self) -> str:
         """What follows "find" or "what is", up to the first of the givens."""
         text = self.asking.text
-        if (item := _LAST_ITEM.search(text)) and not _ASKS.search(item[1]):
+        if "following" in text and (item := _LAST_ITEM.search(text)) and not _ASKS.search(item[1]):
             return item[1]
         asked = [each[1] for each in _SOUGHT.finditer(text) if not _SET.match(text, each.end())]
         found = "; ".join(asked[:1] + [each for each in asked[1:] if not _MANNER.match(each)])
@@ -204,7 +206,7 @@ class Prompt:
         for word in said:
             kind = class_of(word)
             is_asked = word.endswith(("ed", "ing")) and word in self.asking.said
-            if word == "right" and "left" in self.sought.split():
+            if word == "right" and self.is_contrary(word):
                 return word
             if word[1:] == "'s" or not word or is_plain(word) or word in own or is_asked:
                 continue

@@ -347,7 +347,7 @@ class Sentence:
         counted = set() if self.question.parts else prompt.counted - {"times"}
         if unit and re.search(rf"of (?:one|each|a single) {unit[0][:-1]}\b", prompt.sought):
             return True  # The cost of one iteration is no number of iterations.
-        unit = [word for word in unit if base(word) not in ("value", "number")]
+        counted |= {"value"} if "number" in counted else set()
         is_other = counted and unit and not any(words.sides(word)[0] & counted for word in unit)
         return first in words.POSTFIX or bool(is_other and unit[-1].endswith("s"))
 
