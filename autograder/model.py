@@ -39,6 +39,8 @@ class Job(Struct, frozen=True):
     key: str
     submission: Submission
     sections: tuple[str, ...]
+    # If given, the sections' other questions are left out.
+    questions: frozenset[str] | None = None
 
 
 # "blocked" and "unchecked" arise only in self-check.

@@ -89,6 +89,7 @@ class Runner:
 
     def grade(self, job: Job) -> Result:
         ids = self.assignment.settings.ids_in(job.sections)
+        ids = [id_ for id_ in ids if job.questions is None or id_ in job.questions]
         result = self._grade(job.submission, ids)
         # Points are taken off only by graders that the reference is known to pass.
         if not (self.is_self_check or self.is_verifying or self.reference.is_verified):

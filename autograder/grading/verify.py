@@ -36,7 +36,8 @@ def verify_assignment(runner: "Runner", say: Callable[[bool | None, str], None])
 
     def job(index: int, probe: "Probe") -> Job:
         names = [name for name in sections if probe.due.keys() & sections[name].questions.keys()]
-        return Job(str(index), Submission(probe.files), tuple(names))
+        needed = runner.assignment.settings.with_dependencies(probe.due)
+        return Job(str(index), Submission(probe.files), tuple(names), frozenset(needed))
 
     def judge(job: Job, result: Result) -> None:
         probe = probes[int(job.key)]
