@@ -96,10 +96,13 @@ CASES = [
         full=["Bias: \\fbox{increases}\nVariance: \\fbox{decreases}"],
     ),
     *cases(
-        ChoiceAndValue(YesOrNo(), Number(), prompt="Is it separable? If so, give the margin."),
+        ChoiceAndValue(
+            YesOrNo("separable"), Number(), prompt="Is it separable? If so, give the margin."
+        ),
         "2",
         yes_and,
         full=[r"Yes, the margin is $\boxed{2}$."],
+        staff=["Yes, 2, so it is not separable"],
     ),
     *cases(
         YesOrNo("convex", prompt="Is the function f convex?"),

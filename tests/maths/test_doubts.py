@@ -33,6 +33,8 @@ CASES = [
     *cases(SQUARE, "Σ_i A_{ij} x_i", staff=["A_{ij} x_i"]),
     *cases(SQUARE, "A^T x + y", full=["$A^T\n x + y$"]),
     *cases(SQUARE, "Σ_j A_{ij} x_j", full=["A_{i*} x"]),
+    *cases(SQUARE, "B x", staff=["B y = (Σ_j B_{ij} x_j)_{i=1}^n"]),
+    *cases(SQUARE, "A B", staff=["Answer: P = A B x.\nH = A B."]),
     *cases(SQUARE, "x^T y", staff=["x ∘ y"], zero=["x_i y_i"]),
     *cases(
         REALS,

@@ -47,7 +47,7 @@ _CONCESSION = re.compile(
 )
 _ECHO = re.compile(r"\b(?:it|they) (?:does|do|is|are|can|will)( not|n't)? (\w+)")
 _CANNOT = re.compile(r"\bnot +(?:do (?:this|that|so)|happen|possible)\W*$")
-_CONDITION = re.compile(r"(?i)^\W*(?:if|when|unless|except)\b")
+_CONDITION = re.compile(r"(?i)^\W*(?:if|when|unless|except|or)\b")
 # These are plain around a value, but may be all that a claim says.
 _TELLING = frozenset("both exist same possible unique optimal sufficient consistent".split())
 _DEFINITE = frozenset("convex kernel definite semidefinite psd".split())

@@ -46,6 +46,7 @@ _LABELLED = re.compile(r"(?!\W*\\frac)\W*[^\W\d][^=:]*[=:]")
 _LISTED_AGAIN = re.compile(r"\b\w ?=[^=\n]{1,60}=[^\n]*")
 # A comment with a number or a direction may finish what the value only starts.
 _GOES_FURTHER = re.compile(r",? \(?(?:which|so)\b[^.\n]*\d|[^.\n]*\b(?:de|in)creas")
+_NEXT_RESULT = re.compile(r"[\s.,\\]*[^\s=]{1,12}[\s&]*=")
 _NUMBERING = re.compile(r"^##+ |\\q?quad\s*\(\d{1,2}\)")
 _PROSE = re.compile(r"[a-z]{2} [a-z]{2,}[.!]\s+[A-Z]")
 FURTHER = re.compile(r"(?i)\b(?:also|too|as well|likewise|(?:an)?other|second|so (?:is|does))\b")
@@ -236,6 +237,7 @@ class TypedForm(ABC, Generic[T]):
         if formula.readings[0].op == "distribution" and _OTHER_PARAMETER.search(after):
             raise Unreadable("The text gives its own meaning to the distribution's parameters.")
         has_more = formula.asked.role == "set" and FURTHER.search(after)
+        has_more = has_more or _NEXT_RESULT.match(after)
         is_single = formula.asked.role == "list" and not has(formula.readings[0], "list", "matrix")
         has_more = has_more or (is_single and re.search(r"\d", after))
         # After p(x_1) = … may come p(x_2) = ….

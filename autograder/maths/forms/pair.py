@@ -39,11 +39,15 @@ class ChoiceAndValue(TypedForm[tuple[C, V]], Generic[C, V]):
         if len(found) != 1:
             raise Unreadable("Give one choice and one value, with a comma between them.")
         [(choice, value)] = found.values()
+        self._check_choice(choice.value, text)
         shown, latex = f"{choice.text}, {value.text}", rf"{choice.latex},\ {value.latex}"
         return Reading((choice.value, value.value), shown, latex)
 
     def continued(self, reading: Reading[tuple[C, V]], after: str) -> Reading[tuple[C, V]]:
-        chosen = reading.value[0]
-        if any(each.value != chosen for each in self.choice.readable(clauses_of(after), "")):
-            raise Contested("The text goes on to another choice.")
+        self._check_choice(reading.value[0], after)
         return reading
+
+    def _check_choice(self, chosen: C, text: str) -> None:
+        clauses = (re.sub(r"^\W*so ", "", clause) for clause in clauses_of(text))
+        if any(each.value != chosen for each in self.choice.readable(clauses, "")):
+            raise Contested("The text goes on to another choice.")

@@ -75,8 +75,11 @@ class Formula:
 
     def _fills_in(self, step: Node) -> bool:
         """Whether the step has a symbol that the answer has replaced, by a fact not known here."""
-        before, after = symbols_in(step), symbols_in(self.readings[0])
-        return bool(before - after and after - before)
+        sizes = {*self.symbols.dimensions}
+        before, after = (symbols_in(each) - sizes for each in (step, self.readings[0]))
+        # One array in the place of another is more likely a slip.
+        is_swap = len(before ^ after) == 2 and before ^ after <= self.symbols.shapes.keys()
+        return bool(before - after and after - before) and not is_swap
 
 
 def _best(readings: Readings, decide: Callable[[Node], Verdict]) -> Verdict:

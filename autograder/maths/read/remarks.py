@@ -18,7 +18,7 @@ _CLAUSE_END = re.compile(r"(?i)[,;]\s|(?<! is):\s|\b(?:because|since|but)\b")
 _SO = re.compile(r"(?:^|\n|[.!] )\s*(?:(?:So|Thus|Hence|Therefore)\b,?|⇒)")
 _AND_SO = re.compile(r"[\s,;(]*(?:and )?(?:so|thus|hence|therefore|then|giving|which gives)\b")
 _COMMENT = re.compile(
-    r",? \(?(?:and )?(?:which|where|so|thus|hence|therefore|meaning|making)\b"
+    r",? \(?(?:(?:and )?(?:which|where|so|thus|hence|therefore|meaning|making)|and)\b"
     r"((?:[^.\n]|\.\d)*)"
 )
 _EQUATES = re.compile(
@@ -122,6 +122,9 @@ def comment_in(tail: str, statement: str, prompt: Prompt) -> str:
     is_case = letters and re.search(
         r"\b(?:as (?=\S+ (?:→|[a-z]{3}))|when |at |for |iff? |unless |like )", comment
     )
+    is_second = re.match(r",? and\b", tail)
+    if is_second and re.search(r" is -?\d", comment):
+        return "and"
     if new and re.search(r"\d|[-+/^] ?\w\b|\w\(", comment) and not is_case:
         return new[0]
     asked = prompt.quantities | {each.lower() for each in re.findall("[A-Z]{3,}", comment)}

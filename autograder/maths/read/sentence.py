@@ -320,6 +320,10 @@ class Sentence:
             odd.append(said[0])
         _refuse(ending, [word for word in odd if word not in self.own], "may change the answer")
         if said[:1] == ["is"] and "the" in said[1:3]:
+            # What the value is said to be has not been held against the question as a label has.
+            _refuse(
+                ending, [word for word in said if word in ("for", "that")], "may change the answer"
+            )
             self._check_name(ending, said[1:])
         for piece in ending:
             if piece.tokens[0].kind == "number" and not (piece.has_sign or piece.is_placed):
