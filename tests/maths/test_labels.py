@@ -68,6 +68,7 @@ LABELS = [
     *number("What is the chance of flu after a positive test?", "0.3", staff=["P(F|-) = 0.3"]),
     *number("What is the largest error?", "1", staff=["1 on average, and the largest is 2"]),
     *number("What is the chance that they differ?", "1", staff=["1 is the chance that they agree"]),
+    *number("Find f(w) and the matching H.", "2", staff=["f(w) = 3, H = 2"], zero=["f(w) = 3"]),
     *number("How many functions are there?", "16", full=["|H| = 16"]),
     *number("Give its precision matrix.", "2", full=["Σ^{-1} = 2"]),
     *number("What is their cosine similarity?", "1", full=["cos(u, v) = 1"]),

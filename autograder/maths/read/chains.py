@@ -297,7 +297,13 @@ class Chains:
             return named if all(chain.label for chain in chains) and named else chains
         asked = [chain for chain in chains if chain.label and question.prompt.asks_for(chain.label)]
         is_plain = all(chain.label for chain in chains) and len({c.label for c in asked}) == 1
-        return asked if is_plain else chains
+        if not is_plain:
+            return chains
+        # If one of the others is the key, the question may have meant that one.
+        others = (tree for chain in chains if chain not in asked for tree in chain.members[-1].fair)
+        last = asked[-1].members[-1]
+        asked[-1].members[-1] = Meanings(last.fair, (*last.unlikely, *others))
+        return asked
 
     def gathered(self, chains: list[Chain], first: Token) -> list[Chain]:
         """Several values become a set, a vector, or a tuple of the question's named parts."""
