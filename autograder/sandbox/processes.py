@@ -61,15 +61,12 @@ class Sandbox(Protocol):
 
 
 def _start_server(
-    plan: Plan, inherited: dict[str, str], entry: str, *args: str, first: str = "", **options: Any
+    plan: Plan, inherited: dict[str, str], entry: str, *args: str, **options: Any
 ) -> "subprocess.Popen[bytes]":
-    """A new interpreter rather than a fork, so that it holds nothing of ours.
-
-    It runs the statements in `first` before it imports any library.
-    """
+    """A new interpreter rather than a fork, so that it holds nothing of ours."""
     path = [*filter(os.path.isabs, sys.path), str(ENGINE.parent)]
     code = (
-        f"import sys; sys.path[:] = {path!r}; import gc; gc.disable(); {first}"
+        f"import sys; sys.path[:] = {path!r}; import gc; gc.disable(); "
         "from autograder.stack import with_room; "
         f"from autograder.sandbox.server import {entry}; with_room({entry}, *sys.argv[1:])"
     )
@@ -103,7 +100,6 @@ class ForkServer:
                 {name: os.environ[name] for name in _INHERITED if name in os.environ} | _cache(),
                 "serve_forks",
                 str(theirs.fileno()),
-                first="from autograder.sandbox import heap; heap.start_holding_objects(); ",
                 pass_fds=[theirs.fileno()],
                 stdout=subprocess.DEVNULL,
                 start_new_session=True,
