@@ -299,8 +299,9 @@ class Chains:
         is_plain = all(chain.label for chain in chains) and len({c.label for c in asked}) == 1
         if not is_plain:
             return chains
-        # If one of the others is the key, the question may have meant that one.
-        others = (tree for chain in chains if chain not in asked for tree in chain.members[-1].fair)
+        # The key may be that of another thing that the question seeks as well.
+        sought = question.prompt.sought.split()
+        others = (tree for c in chains if c.label in sought for tree in c.members[-1].fair)
         last = asked[-1].members[-1]
         asked[-1].members[-1] = Meanings(last.fair, (*last.unlikely, *others))
         return asked
