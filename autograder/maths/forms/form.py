@@ -103,7 +103,7 @@ class TypedForm(ABC, Generic[T]):
         if len(text) > _MAX_WITH_WORKING:
             raise Unreadable(f"The text is too long: keep it under {_MAX_WITH_WORKING} characters.")
         marks = Marks([])
-        text = re.sub(r"\\boxed ?(\d)", r"\\boxed{\1}", without_struck(text))
+        text = without_struck(text)
         has_marks = "ans" in text.lower() or "box" in text
         try:
             if has_marks:
@@ -144,7 +144,9 @@ class TypedForm(ABC, Generic[T]):
         return self.unsure(first) if marks.passage and not others else first
 
     def unsure(self, reading: Reading[T]) -> Reading[T]:
-        """The reading, with a note that staff decide if it is wrong."""
+        """The reading, with a note that staff decide if it is wrong, if it can hold one."""
+        if not isinstance(reading.value, Formula):
+            raise Unreadable("The sentence cannot be read: put the box on a line of its own.")
         return _doubted(reading, [], True)
 
     def _read_one(self, typed: str, working: str | None) -> Reading[T]:

@@ -106,6 +106,10 @@ class Matrix(TypedForm[TypedMatrix]):
             return None
         return self._reading(max(grids, key=marked.index), grids)
 
+    def unsure(self, reading: Reading[TypedMatrix]) -> Reading[TypedMatrix]:
+        formula = self.around.unsure(Reading(reading.value.formula, reading.text)).value
+        return replace(reading, value=replace(reading.value, formula=formula))
+
     def _advice(self) -> str:
         return (
             "No single {} by {} matrix of numbers was found. Give it row by row, "

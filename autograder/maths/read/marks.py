@@ -23,6 +23,7 @@ _ANSWER_LINE = re.compile(
     r"(?P<after>(?(open)(?:[*_]{1,3}(?!\S)|\}\$?|</\w+>)?))"
 )
 _BOX = re.compile(r"\\(?:boxed|Aboxed|fbox|framebox(?:\[[^]]{0,30}\]){0,2})\s*(?=\{)")
+_BARE_BOX = re.compile(r"\\boxed ?(\d)")
 _STRUCK = re.compile(
     r"(?ms)<!--.*?-->|~~[^~\n]+~~|\\iffalse\b.*?\\fi\b|\\begin\{comment\}.*?\\end\{comment\}"
     r"|(?:^ *|(?<=\$) +)%[^\n]*|\\sout\{[^\n]*\}"
@@ -102,6 +103,7 @@ class Marks(NamedTuple):
 
 
 def marked_answers(text: str, prompt: Prompt, has_parts: bool, left: Left) -> Marks:
+    text = _BARE_BOX.sub(r"\\boxed{\1}", text)
     lines = list(_ANSWER_LINE.finditer(text))
     boxes = list(_BOX.finditer(text))
     if len(lines) + len(boxes) > _MOST_MARKS:
@@ -126,21 +128,26 @@ def marked_answers(text: str, prompt: Prompt, has_parts: bool, left: Left) -> Ma
             marks.append(_boxed(text, box, name))
     answers = list(dict.fromkeys(_unboxed(answer) for _, _, answer in marks))
     end = max((end for _, end, _ in marks), default=len(text))
+    found = Marks(answers, text[end:], problem=problem)
     if is_labelled or not marks:
-        return Marks(answers, text[end:], "", problem)
+        return found
     start = marks[0][0]
     lead = _EARLIER_SENTENCES.sub("", _lead(text[max(start - _LONGEST_LEAD, 0) : start]))
-    clause = _CLAUSE_START.split(normalise(lead))[-1]
-    is_said = any(not words.is_plain(word) for word in words_in(clause) if words.class_of(word))
-    clause = f"{clause} {_unboxed(text[start:end])}" * (
-        is_said and "=" not in clause and not problem
-    )
-    problem = problem or _UNREAD * bool(clause)
-    if word := next(filter(prompt.is_contrary, words_in(normalise(lead))), ""):
-        clause, problem = "", problem or f"“{word}” may not be what is asked for."
-    says_more = problem or marks[1:] or _says_more(normalise(lead))
-    passage = f"{lead} {_unboxed(text[start:end])}" if says_more else ""
-    return Marks(answers, text[end:], passage, problem, clause)
+    boxed = _unboxed(text[start:end])
+    found = _with_clause(found, normalise(lead), boxed, prompt)
+    says_more = found.problem or marks[1:] or _says_more(normalise(lead))
+    return found._replace(passage=f"{lead} {boxed}") if says_more else found
+
+
+def _with_clause(marks: Marks, lead: str, boxed: str, prompt: Prompt) -> Marks:
+    """Words in the clause of a box may give it to something else, so they must be read."""
+    if word := next(filter(prompt.is_contrary, words_in(lead)), ""):
+        return marks._replace(problem=marks.problem or f"“{word}” may not be what is asked for.")
+    clause = _CLAUSE_START.split(lead)[-1]
+    is_said = any(words.class_of(word) and not words.is_plain(word) for word in words_in(clause))
+    if marks.problem or not is_said or "=" in clause:
+        return marks
+    return marks._replace(problem=_UNREAD, clause=f"{clause} {boxed}")
 
 
 def _says_more(lead: str) -> bool:

@@ -25,6 +25,7 @@ _EQUATES = re.compile(
     r"\b(?:(?:is|it's) (?:always|just|simply|exactly)|equals|leav(?:es|ing)|cancel"
     r"|(?:simplif|reduc)\w+ to)(?!.*\b(?:if|when|as|for|at)\b)"
 )
+_CASE = re.compile(r"\b(?:as (?=\S+ (?:→|[a-z]{3}))|(?:when|at|for|iff?|unless|like) )")
 _LONGEST_CLAIM = 600
 
 _SECOND_THOUGHT = re.compile(
@@ -84,9 +85,8 @@ def result_of(working: str) -> tuple[list[str], bool]:
     last = "".join(sentences_of(working)[-1:])[-_LONGEST_CLAIM:]
     said = words_in(last)
     leading = words.CONSEQUENCES.union("get gives giving yields obtain have find".split())
-    is_derived = not leading.isdisjoint(said) or bool(
-        re.fullmatch(r"(?!using).*ing", "".join(said[:1]))
-    )
+    first = "".join(said[:1])
+    is_derived = not leading.isdisjoint(said) or (first.endswith("ing") and first != "using")
     links = [word.end() for word in WORD.finditer(last) if word[0].lower() in words.LINKS]
     result = last[max([*links, *(last.rfind(sign) + 1 for sign in "=≈:")]) :]
     is_bare = all(map(is_plain, words_in(result)[1:]))
@@ -119,11 +119,8 @@ def comment_in(tail: str, statement: str, prompt: Prompt) -> str:
         return "not"
     new = prompt.asking.new_in(said)
     # A value of its own is harmless only as a special case: "which tends to 0 as n grows".
-    is_case = letters and re.search(
-        r"\b(?:as (?=\S+ (?:→|[a-z]{3}))|when |at |for |iff? |unless |like )", comment
-    )
-    is_second = re.match(r",? and\b", tail)
-    if is_second and re.search(r" is -?\d", comment):
+    is_case = letters and _CASE.search(comment)
+    if re.match(r",? and\b.* is -?\d", found[0] if found else ""):
         return "and"
     if new and re.search(r"\d|[-+/^] ?\w\b|\w\(", comment) and not is_case:
         return new[0]
