@@ -15,6 +15,7 @@ from pathlib import Path
 from autograder.assignment.folder import Assignment
 from autograder.errors import StudentError
 from autograder.grading.sources import names_used_by
+from autograder.intake.outline import reached
 from autograder.notebooks import as_module
 from autograder.sandbox.salvage import names_set_by, parsed
 
@@ -122,11 +123,7 @@ def _statements(source: bytes) -> list[_Statement]:
     for each in found:
         if not isinstance(each.node, _CODE + _IMPORTS):  # `plt.plot(...)` is no change to `plt`.
             each.sets -= imported - _stored_in(each.node)
-        waiting = list(each.uses)
-        while waiting:
-            more = inner[waiting.pop()] - each.uses
-            waiting += more
-            each.uses |= more
+        each.uses |= reached(each.uses, inner.__getitem__)
     return found
 
 

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from autograder.grading.code import CodeGrading
 from autograder.grading.outcomes import for_staff, our_fault
 from autograder.grading.sources import names_used_by
+from autograder.intake.outline import names_in, reached
 from autograder.model import Outcome, Submission
 from autograder.notebooks import SUFFIX, Cell, python_of, read_cells, without_outputs
 from autograder.sandbox.salvage import names_set_by, parsed
@@ -122,12 +123,8 @@ def _steps(cells: list[Cell]) -> list[_Step]:
                 step.may_wait = any(isinstance(each, _WAITING) for each in ast.walk(node))
                 steps.append(step)
     for step in steps:
-        waiting = list(step.uses)
-        while waiting:
-            inner = functions.get(waiting.pop(), set())
-            waiting += inner - step.uses
-            step.uses |= inner
-            step.resets -= inner
+        step.uses |= reached(step.uses, lambda name: functions.get(name, set()))
+        step.resets.difference_update(*(functions.get(name, ()) for name in step.uses))
     return steps
 
 
@@ -141,13 +138,13 @@ def _globals_in(statement: ast.stmt) -> set[str]:
     try:
         return names_used_by(statement)[0]
     except (SyntaxError, ValueError, RecursionError, MemoryError):  # As for a stray `return`.
-        return {each.id for each in ast.walk(statement) if isinstance(each, ast.Name)}
+        return names_in(statement)
 
 
 def _reset_by(statement: ast.stmt) -> set[str]:
     match statement:
         case ast.Assign(targets=[ast.Name(id=name)], value=value):
-            return {name} - {each.id for each in ast.walk(value) if isinstance(each, ast.Name)}
+            return {name} - names_in(value)
     return set()
 
 
@@ -157,20 +154,20 @@ def _changed_by(statement: ast.stmt, functions: dict[str, set[str]]) -> Iterator
             case ast.alias() | ast.FunctionDef() | ast.ClassDef():
                 yield from names_set_by(node)
             case ast.Call(func=ast.Name(id=name)) if name in functions:
-                yield from _names_in(*node.args, *(each.value for each in node.keywords))
+                yield from _roots_of(*node.args, *(each.value for each in node.keywords))
             case ast.Call(func=ast.Attribute(attr="shuffle" | "fill_diagonal")):
-                yield from _names_in(*node.args)
+                yield from _roots_of(*node.args)
             case ast.Call(func=ast.Attribute(value=owner, attr=method)):
                 is_in_place = any(each.arg == "inplace" for each in node.keywords)
                 if is_in_place or _CHANGES_IN_PLACE.fullmatch(method):
-                    yield from _names_in(owner)
+                    yield from _roots_of(owner)
             case ast.Assign(value=ast.Name(id=name)):  # It can then be changed by another name.
                 yield name
             case ast.expr() if isinstance(getattr(node, "ctx", 0), (ast.Store, ast.Del)):
-                yield from _names_in(node)
+                yield from _roots_of(node)
 
 
-def _names_in(*values: ast.expr) -> Iterator[str]:
+def _roots_of(*values: ast.expr) -> Iterator[str]:
     """For `table.loc[0]`, that is `table`."""
     for value in values:
         while isinstance(value, (ast.Subscript, ast.Attribute)):

@@ -23,7 +23,7 @@ from autograder.grading.staff_modules import StaffModules
 from autograder.grading.stand_in import Responder
 from autograder.grading.written import grade_answers
 from autograder.intake.answers import prompts, read_answers
-from autograder.intake.unused import read_ahead
+from autograder.intake.outline import handout
 from autograder.model import Job, Outcome, Result, Submission, joined
 from autograder.sandbox.processes import Sandbox
 
@@ -75,7 +75,7 @@ class Runner:
             if question.is_code:
                 self.modules.solution(question.module)
                 self.modules.mistakes(self.assignment.settings.function_of(id_))
-        read_ahead(self.assignment)
+        handout(self.assignment.template)
         _ = self.assignment.answers_template
         _ = self._solution
 

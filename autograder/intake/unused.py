@@ -318,8 +318,3 @@ def _has_work(function: ast.FunctionDef, stub: set[str]) -> bool:
     own = (e for e in function.body if not (isinstance(e, ast.FunctionDef) or ast.dump(e) in stub))
     names = {name for step in own for name in names_in(step)}
     return bool(names & arguments if arguments else names)
-
-
-def read_ahead(assignment: Assignment) -> None:
-    """For a job that deletes the template before it grades."""
-    handout(assignment.template)

@@ -14,7 +14,7 @@ from autograder.assignment.folder import Assignment
 from autograder.intake.answers.notes import SPELT_NUMBER
 from autograder.intake.answers.passages import Passage
 from autograder.intake.answers.template import FINAL_ANSWER
-from autograder.intake.answers.traces import traces_in
+from autograder.intake.answers.traces import Traces, traces_in
 
 # What a value would earn as the blank's answer: 0 if it is unreadable, and None if that is unclear.
 Credit = Callable[[str], Fraction | None]
@@ -40,7 +40,7 @@ class Search:
         """A place, and the piece there that may answer it. A proof has no `credit` to ask."""
         if not self._typed:
             return None
-        traces = traces_in(self._assignment)
+        traces = self._traces
         for each in self._passages:
             found = each.speaks_of(traces.words_of_answers[id_])
             if found := found or ("" if credit else self._proof_in(each, id_)):
@@ -63,7 +63,7 @@ class Search:
         return None
 
     def _proof_in(self, passage: Passage, id_: str) -> str:
-        traces, home = traces_in(self._assignment), passage.question
+        traces, home = self._traces, passage.question
         if home in traces.blank.ids.values():
             # Proofs on one topic share their words, or have none. Only their shape can tell.
             is_near = traces.blank.section_of.get(home) == traces.blank.section_of.get(id_)
@@ -77,13 +77,17 @@ class Search:
         return passage.may_explain(traces.words_of_answers[id_])
 
     def _is_beside(self, one: str, other: str) -> bool:
-        ids = list(traces_in(self._assignment).blank.ids.values())
+        ids = list(self._traces.blank.ids.values())
         return abs(ids.index(one) - ids.index(other)) == 1
+
+    @cached_property
+    def _traces(self) -> Traces:
+        return traces_in(self._assignment)
 
     @cached_property
     def _passages(self) -> list[Passage]:
         """Without the answers that were read, which are accounted for."""
-        words, passages = traces_in(self._assignment).words_of_answers, []
+        words, passages = self._traces.words_of_answers, []
         for each in self._typed:
             answer = _final_answer(each) if each.question in self._read else ""
             home = words.get(each.question, each.home)

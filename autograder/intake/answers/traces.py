@@ -82,7 +82,9 @@ class Traces:
         self._template, self._model, self._rubrics = template, model, rubrics
         self.blank = template_of(template, tuple(rubrics))
         self._handout = handout(folder)
-        self._files = {path: _lines(_decoded(e)) for path, e in _small(contents(folder)).items()}
+        self._files = {
+            path: _lines(_decoded(e)) for path, e in contents(folder).items() if _is_small(e)
+        }
         given = "\n".join([*graded, *(each.text for each in self._handout.values())])
         self._given = _lines("\n".join([given, *PROSE.findall(given)]))
         self._given_words = words_of(given)
@@ -144,9 +146,7 @@ class Traces:
         """The passages of a module, or of a file so small that it may have been typed."""
         if path.lower().endswith(_MODULES):
             yield from self.of_code(path, Outline.of(path, content))
-        elif _small({path: content}) and "\ufffd" not in (
-            text := without_citations(_decoded(content))
-        ):
+        elif _is_small(content) and "\ufffd" not in (text := without_citations(_decoded(content))):
             name = path.rpartition("/")[2]
             given = [
                 lines for each, lines in self._files.items() if f"/{each}".endswith(f"/{name}")
@@ -281,8 +281,8 @@ def _beside_code(line: str) -> str:
     return remark if is_python else line
 
 
-def _small(files: dict[str, bytes]) -> dict[str, bytes]:
-    return {path: each for path, each in files.items() if len(each) <= _MAX_TYPED_BYTES}
+def _is_small(content: bytes) -> bool:
+    return len(content) <= _MAX_TYPED_BYTES
 
 
 def _lines(text: str) -> set[str]:

@@ -48,9 +48,8 @@ def _rules(question: Question) -> _Rules:
         yield from _claims()
         for label in re.findall(r"\bpredict\w* (\S+)", asking)[:1]:
             yield rf"(?i)^predict {re.escape(label)} (?:when(?:ever)?|if) ", ""
-    elif re.search(
-        r"\w ?[(\[]|[A-Za-z]{3}-\w", sought
-    ):  # As a label, its symbols need no declaring.
+    elif re.search(r"\w ?[(\[]|[A-Za-z]{3}-\w", sought):
+        # As a label, its symbols need no declaring.
         names = [_bare(each) for each in (sought, re.sub(r" \([^()]*[a-z]{4}.*", "", sought))]
         yield r"^[^=≈]+(?=[=≈])", lambda left: left[0] * (_bare(left[0]) not in names)
     scalars = stems.intersection(question.symbols.domains) - {*question.symbols.shapes, "σ"}

@@ -50,7 +50,7 @@ class _Piece:
 
     @property
     def has_sign(self) -> bool:
-        return any(self.tokens[at].kind == "relation" for at in outermost(self.tokens))
+        return has_relation(self.tokens[at] for at in outermost(self.tokens))
 
     @property
     def is_placed(self) -> bool:
