@@ -106,6 +106,8 @@ class Chosen(tuple[str, ...]):
     """The option that an answer picks for each of `items`."""
 
     items: tuple[str, ...] = ()
+    # Whether it has words that were not read.
+    is_loose = False
 
 
 class Choices(TypedForm[tuple[str, ...]]):
@@ -189,6 +191,11 @@ class Choices(TypedForm[tuple[str, ...]]):
         if re.match(r"\W*as (?:we|you|the)\b", without_condition(after, self.prompt)):
             raise Contested("The answer has a condition of its own.")
         return reading
+
+    def unsure(self, reading: Reading[tuple[str, ...]]) -> Reading[tuple[str, ...]]:
+        chosen = Chosen(reading.value)
+        chosen.items, chosen.is_loose = tuple(self.items), True
+        return Reading(chosen, reading.text, reading.latex)
 
     def best_part(self, text: str, working: str) -> Reading[tuple[str, ...]] | None:
         """The choices, with the remarks and the unknown words left out."""

@@ -33,7 +33,7 @@ _Refusal = tuple[str, Callable[[], Reading[Any] | None]]
 MAX_LENGTH = 4000
 _MAX_WITH_WORKING = 20_000
 _MOST_GUESSES = 40
-_SHORT, _FEW_WORDS = 600, 12
+_SHORT, _FEW_WORDS, _SOME_WORDS = 600, 12, 4
 _PLEASE_MARK = "If this is working, put the final answer on a line that starts “Answer:”."
 _REMARK = re.compile(r"(?<=\s)\((?=[^()]*(?:[a-z]{2}\b|[<>]))(?:[^()]|\([^()]*\))*\)")
 _REASON = re.compile(
@@ -44,12 +44,14 @@ _STEP = re.compile(r"[\d=].*\n")
 _LATER_STEP = re.compile(r"\n\s*(?![Bb]ecause|[Ss]ince|which)\S")
 _LABELLED = re.compile(r"(?!\W*\\frac)\W*[^\W\d][^=:]*[=:]")
 _LISTED_AGAIN = re.compile(r"\b\w ?=[^=\n]{1,60}=[^\n]*")
-# A comment with a number or a direction may finish what the value only starts.
-_GOES_FURTHER = re.compile(r",? \(?(?:which|so)\b[^.\n]*\d|[^.\n]*\b(?:de|in)creas")
 _NEXT_RESULT = re.compile(r"[\s.,\\]*[^\s=]{1,12}[\s&]*=")
+_ENDS_A_VALUE = re.compile(r"[\w)\]}][\s$]*$")
+_SAID_AGAIN = re.compile(r"^\W*which (?:is|equals) (.*)")
 _NUMBERING = re.compile(r"^##+ |\\q?quad\s*\(\d{1,2}\)")
 _PROSE = re.compile(r"[a-z]{2} [a-z]{2,}[.!]\s+[A-Z]")
-FURTHER = re.compile(r"(?i)\b(?:also|too|as well|likewise|(?:an)?other|second|so (?:is|does))\b")
+FURTHER = re.compile(
+    r"(?i)\b(?:also|too|as well|likewise|ditto|same|(?:an)?other|second|(?:so|as) (?:is|does))\b"
+)
 _OTHER_PARAMETER = re.compile(r"deviation|\bs\.?t?d\b|precision|scale|parameteri")
 # Working matters to the answer only if it may define or order its symbols.
 _TELLS = re.compile(r"[=←≤]|\\le|[sS]ort")
@@ -129,7 +131,8 @@ class TypedForm(ABC, Generic[T]):
         if marks.passage:
             with suppress(Unreadable):
                 whole = self._read_one(marks.passage, text)
-        if whole and self.is_plural and (answers[1:] or not any(self.readable(answers, ""))):
+        is_part = answers[1:] or not any(self.readable(map(normalise, answers), ""))
+        if whole and self.is_plural and is_part:
             return whole
         first, *others = (self._read_one(mark, text.replace(mark, "\n")) for mark in answers)
         if not all(self.are_same(first, other) for other in others):
@@ -146,14 +149,21 @@ class TypedForm(ABC, Generic[T]):
     def unsure(self, reading: Reading[T]) -> Reading[T]:
         """The reading, with a note that staff decide if it is wrong, if it can hold one."""
         if not isinstance(reading.value, Formula):
-            raise Unreadable("The sentence cannot be read: put the box on a line of its own.")
+            raise Unreadable("The words around the answer cannot be read: put it on its own line.")
         return _doubted(reading, [], True)
 
     def _read_one(self, typed: str, working: str | None) -> Reading[T]:
         """One statement, with any reasons. Only a mark, which has `working`, may have sentences."""
         if len(typed) > MAX_LENGTH:
             raise Unreadable(f"The answer is too long: keep it under {MAX_LENGTH} characters.")
-        text = normalise(_NUMBERING.sub("", typed))
+        reading = self._read_statement(normalise(_NUMBERING.sub("", typed)), working)
+        if "\n" not in typed.strip() or not isinstance(reading.value, Formula):
+            return reading
+        # LaTeX runs the lines of a formula together, though each may be meant to stand alone.
+        lines = (normalise(line) for line in typed.splitlines() if _ENDS_A_VALUE.search(line))
+        return _doubted(reading, [*self.readable(lines, "")], False)
+
+    def _read_statement(self, text: str, working: str | None) -> Reading[T]:
         try:
             return self._read_cut("", text, "", working)
         except Contested:
@@ -196,7 +206,15 @@ class TypedForm(ABC, Generic[T]):
         reading = self._followed_by(reading, after, may_go_on=not (reason or is_final))
         if not self.is_verbal and (word := remarks.comment_in(after, statement, self.prompt)):
             raise Contested(f"“{word}” adds a claim to the answer. {_PLEASE_PART}")
-        return _doubted(reading, [], bool(_GOES_FURTHER.match(after)))
+        comment = remarks.comment_of(after)
+        return self.commented(reading, comment) if comment else reading
+
+    def commented(self, reading: Reading[T], comment: str) -> Reading[T]:
+        """A comment in the answer's own sentence is not read, and may finish what that starts."""
+        again = _SAID_AGAIN.findall(comment) if len(words_in(comment)) < _SOME_WORDS else []
+        if any(self.is_rival(reading, each) for each in self.readable(again, "")):
+            raise Contested(f"The text goes on to another result. {_PLEASE_END}")
+        return self.unsure(reading)
 
     def _is_long(self, before: str, statement: str, after: str) -> bool:
         if _STOP.search(f"{before}x {after.rstrip('. ')}") or _LATER_STEP.search(after):
@@ -223,6 +241,8 @@ class TypedForm(ABC, Generic[T]):
         is_step = may_go_on and is_derived
         if is_step and not all(self.are_same(reading, result) for result in results):
             raise Contested("The text goes on to another result.")
+        if isinstance(reading.value, Formula) and (working := remarks.beyond_reason(after)):
+            results += filter(None, [self.best_part(working[-MAX_LENGTH:], "")])
         return _doubted(self.continued(reading, after), results, False)
 
     def _check_conclusion(self, reading: Reading[T], conclusion: str) -> None:

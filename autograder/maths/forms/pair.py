@@ -1,6 +1,7 @@
 """The form of an answer that is a choice and a value, as in "Yes, with a margin of 2"."""
 
 import re
+from dataclasses import replace
 from itertools import islice
 from typing import Generic, TypeVar
 
@@ -14,6 +15,7 @@ V = TypeVar("V")
 _GAP = re.compile(
     r"(?:[,;:.!] |\n| — | (?=with |and |at ))\s*(?:(?:with|and|at|but) )?| \((?=.*\)\.?$)"
 )
+_DIGITS = re.compile(r"\d+")
 _MOST_GAPS = 8
 _LONGEST = 400
 
@@ -28,7 +30,7 @@ class ChoiceAndValue(TypedForm[tuple[C, V]], Generic[C, V]):
         self.prompt = self.value.prompt
 
     def understand(self, text: str, working: str) -> Reading[tuple[C, V]]:
-        found = {}
+        found, has_second = {}, False
         for gap in islice(_GAP.finditer(text), _MOST_GAPS if len(text) < _LONGEST else 0):
             left, right = text[: gap.start()], text[gap.end() :]
             right = right.rstrip(".")[:-1] if gap[0] == " (" else right
@@ -36,12 +38,23 @@ class ChoiceAndValue(TypedForm[tuple[C, V]], Generic[C, V]):
                 for choice in self.choice.readable([chosen], ""):
                     for value in self.value.readable([given], working):
                         found[choice.text, value.text] = choice, value
-        if len(found) != 1:
+                        has_second |= self._has_a_value(chosen, choice)
+        if len(found) != 1 or has_second:
             raise Unreadable("Give one choice and one value, with a comma between them.")
         [(choice, value)] = found.values()
         self._check_choice(choice.value, text)
         shown, latex = f"{choice.text}, {value.text}", rf"{choice.latex},\ {value.latex}"
         return Reading((choice.value, value.value), shown, latex)
+
+    def _has_a_value(self, chosen: str, choice: Reading[C]) -> bool:
+        """Whether the remark on a choice has a number that is not the question's."""
+        known = _DIGITS.findall(f"{self.prompt.text} {choice.text}")
+        return not set(_DIGITS.findall(chosen)) <= set(known)
+
+    def unsure(self, reading: Reading[tuple[C, V]]) -> Reading[tuple[C, V]]:
+        choice = self.choice.unsure(Reading(reading.value[0], reading.text))
+        value = self.value.unsure(Reading(reading.value[1], reading.text))
+        return replace(reading, value=(choice.value, value.value))
 
     def continued(self, reading: Reading[tuple[C, V]], after: str) -> Reading[tuple[C, V]]:
         self._check_choice(reading.value[0], after)

@@ -84,6 +84,10 @@ class PointSet(TypedForm[Points]):
             )
         return self._reading([[_tree(cell) for cell in cells] for _, _, cells in found])
 
+    def commented(self, reading: Reading[Points], comment: str) -> Reading[Points]:
+        """Further points are all that could finish a set, and `continued` looks for those."""
+        return reading
+
     def continued(self, reading: Reading[Points], after: str) -> Reading[Points]:
         later = self.best_part(after, "") if self.dimension > 1 or FURTHER.search(after) else None
         if later and set(later.value) - set(reading.value):

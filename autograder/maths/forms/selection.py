@@ -10,7 +10,7 @@ from autograder.maths.forms.form import FURTHER, Contested, TypedForm, without_r
 from autograder.maths.read import words as english
 from autograder.maths.read.marks import without_blank_marks
 from autograder.maths.read.prompt import WORD, Prompt, flat, words_in
-from autograder.maths.read.remarks import objection_in, reason_at, without_reason
+from autograder.maths.read.remarks import objection_in, without_reason
 from autograder.maths.read.typography import normalise
 from autograder.reading import Reading, Unreadable
 
@@ -46,6 +46,8 @@ _OF_THE_ABOVE = re.compile(
 _EVERY = re.compile(r"(?i)\b(?:all|both|true)\b|\\\{|\\lbrace")
 # A range of options, a count of them, or one that stands just outside the box.
 _UNCLEAR = re.compile(r"(?<!\S)\w[~:]\w(?![^\s,.])|\(\d [a-z]{2}|(?<!\S)[A-H](?:,| and) \$?\\boxed")
+# A comment that names further options must set them apart from the ones that are selected.
+_SETS_APART = re.compile(r"\b(?:while|whereas|unlike|not|false|wrong|incorrect)\b|n't\b")
 _SCOPES = frozenset({"all", "none", "except", "but", "∅"})
 _SCOPE = re.compile(r"(?i)\b(?:all|none|except|but)\b|∅")
 _LISTING = english.CONSEQUENCES | frozenset(
@@ -166,7 +168,7 @@ class Selection(TypedForm[Selected]):
         if (copied := self._copied(text)) is not None:
             return self._reading(copied, is_loose=False)
         text = _CHECKBOX.sub(self._if_ticked, without_condition(without_reason(text), self.prompt))
-        text = _GLOSS.sub(self._unless_telling, self._verdicts_as_list(text))
+        text, glosses = _GLOSS.subn(self._unless_telling, self._verdicts_as_list(text))
         text = _THAN.sub(lambda than: than[0] * (flat(than[0]) not in flat(self.prompt.text)), text)
         # An option's own words may have a "not" or a "than".
         masked = self._pattern.sub(lambda option: "_" * len(option[0]), _lower(text))
@@ -177,7 +179,8 @@ class Selection(TypedForm[Selected]):
         if cut and (is_new or not others or set(others) & set(chosen)):
             raise Unreadable(f"It is not clear what is left out. {self._advice()}")
         is_loose = self._check_gaps([_SCOPE.sub("", gap) for gap in gaps], chosen)
-        return self._reading(self._scoped(set(chosen), " ".join(gaps), bool(cut)), is_loose)
+        selected = self._scoped(set(chosen), " ".join(gaps), bool(cut))
+        return self._reading(selected, is_loose or bool(glosses))
 
     def _copied(self, text: str) -> set[str] | None:
         """The options whose own words are given, a line each; or, of them all, the true ones."""
@@ -242,12 +245,16 @@ class Selection(TypedForm[Selected]):
         if reason and self.prompt.is_contrary(reason[1]) and self.prompt.is_asked(reason[2]):
             raise Contested("The reason speaks against the option that is selected.")
         named = set(self._cut(after)[0])
-        is_unknown = " a " in after[:8] or re.search(r"\b[A-Z]{3}\b", after)
-        is_open = FURTHER.search(after) and (named - reading.value or is_unknown)
-        is_listed = after.startswith(",") and len(named) > 1 and named != set(reading.value)
-        if is_open or (is_listed and not reason_at(f"x{after}")):
+        is_unknown = re.search(r"\b[A-Z]{3}\b", after)
+        if FURTHER.search(after) and (named - reading.value or is_unknown):
             raise Contested("The text goes on to other options.")
         return reading
+
+    def commented(self, reading: Reading[Selected], comment: str) -> Reading[Selected]:
+        is_added = set(self._cut(comment)[0]) - reading.value and not _SETS_APART.search(comment)
+        if is_added or FURTHER.search(comment):
+            raise Contested("The text goes on to other options.")
+        return self.unsure(reading)
 
     def unsure(self, reading: Reading[Selected]) -> Reading[Selected]:
         return self._reading(reading.value, is_loose=True)
@@ -266,6 +273,7 @@ class Selection(TypedForm[Selected]):
         if re.match(r" \(\w (?:is|are|does|would|has)\b", gloss[0]):
             raise Unreadable(f"A remark is not told apart from the selection. {self._advice()}")
         is_telling = self._pattern.search(_lower(gloss[0])) or _CONDITIONAL.intersection(said)
+        is_telling = is_telling or FURTHER.search(gloss[0]) or said[:1] == ["and"]
         return gloss[0] if is_telling or objection_in(gloss[0], self.prompt) else ""
 
     def _cut(self, text: str) -> tuple[list[str], list[str]]:

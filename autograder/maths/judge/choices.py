@@ -8,6 +8,8 @@ from autograder.maths.forms.selection import Selected
 from autograder.reading import Doubt
 from autograder.verdict import Verdict
 
+_LOOSE = "The answer's words may mean more than was read."
+
 
 def same_choices(chosen: Sequence[str], key: Mapping[str, str]) -> Verdict:
     """An equal share for each item. `key` maps the items to their right options.
@@ -18,7 +20,9 @@ def same_choices(chosen: Sequence[str], key: Mapping[str, str]) -> Verdict:
         key = {item: key[item] for item in chosen.items}
     wrong = [item for item, option in zip(key, chosen, strict=True) if option != key[item]]
     feedback = f"The answer for {' and '.join(wrong)} is not right." if wrong else ""
-    return Verdict(1 - Fraction(len(wrong), len(key)), feedback)
+    verdict = Verdict(1 - Fraction(len(wrong), len(key)), feedback)
+    is_loose = wrong and isinstance(chosen, Chosen) and chosen.is_loose
+    return Doubt(None, _LOOSE, likely=verdict) if is_loose else verdict
 
 
 def same_selection(
@@ -42,9 +46,7 @@ def same_selection(
         reasons = ["This is not the right choice."]
     share = 1 - Fraction(len(extra) + len(missing), len(selected.options))
     verdict = Verdict(share if partial else Fraction(0), " ".join(reasons))
-    if selected.is_loose:
-        return Doubt(None, "The answer's words may mean more than was read.", likely=verdict)
-    return verdict
+    return Doubt(None, _LOOSE, likely=verdict) if selected.is_loose else verdict
 
 
 def in_equal_shares(*verdicts: Verdict) -> Verdict:

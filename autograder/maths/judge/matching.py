@@ -46,9 +46,12 @@ def _with_index_of(key: Sampled, answer: Sampled) -> Sampled:
 def _in_percent(key: Sampled, reading: Node, asked: Asked) -> Node:
     """Where the key is the 87.5 of 87.5%, the sign is only the answer's unit."""
     cue = _IN_PERCENT.search(asked.prompt)
-    if not (cue or "%" in asked.units) or has(key.tree, "percent", "div") or key.shape:
+    if not (cue or "%" in asked.units) or has(key.tree, "percent") or key.shape:
         return reading
-    if key.first.values[0] > 1 or "%" in asked.units:
+    is_large, is_quotient = key.first.values[0] > 1, has(key.tree, "div")
+    if is_quotient and not is_large:
+        return reading
+    if not is_quotient and (is_large or "%" in asked.units):
         return reading.args[0] if reading.op == "percent" else reading
     if is_like(key.like(reading), key):
         raise Likely("The answer is right if the key is a fraction, and not a percentage.")

@@ -36,6 +36,8 @@ class Calls(Reductions):
         if name == "sqrt" and self.token.text == "[" and self.is_degree():
             degree = self.nested(self.atom)
             return apply("pow", self.nested(self.atom), apply("div", ONE, degree))
+        if name == "det" and self.token.text == "⟦" and self.suppose():
+            return self.nested(self.atom)  # Some put any matrix between bars.
         if name == "indicator":
             return self.indicator() or self.fail()
         if name in ("sigmoid", "tanh", "relu") and self.accept("'"):

@@ -30,10 +30,9 @@ def places(labels: list[str], parts: tuple[str, ...], prompt: str) -> list[int] 
         matches[is_own.index(True)] = left.pop()  # One name of the student's own is the last part.
     if sorted(matches) == sorted(parts):
         return [matches.index(part) for part in parts]
-    # Labels that are all alike say nothing, so the order must.
-    # But w_0 is the intercept wherever the question has that.
-    is_open = "0" in labels[0] and "0" not in parts[0]
-    is_in_order = len(set(labels)) == 1 or (is_numbered(labels) and not is_open)
+    # Labels that are all alike say nothing, so the order must. Numbers tell only numbered parts.
+    is_counted = is_numbered(labels) and is_numbered([*parts])
+    is_in_order = len(set(labels)) == 1 or (is_counted and ("0" in labels[0]) <= ("0" in parts[0]))
     return list(range(len(parts))) if is_in_order and not any(matches) else None
 
 

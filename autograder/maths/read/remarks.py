@@ -105,6 +105,17 @@ def conclusion_of(tail: str, may_go_on: bool) -> str:
     return rest * bool(re.search(r"\d|=|\w\(|[-+^/] ?\w\b|^\W*\w\W*$", rest))
 
 
+def beyond_reason(tail: str) -> str:
+    """What follows an answer, up to any reason; or nothing, if that says nothing."""
+    rest = without_reason(f"x{tail}")[1:]
+    return rest if re.search(r"\w", rest) else ""
+
+
+def comment_of(tail: str) -> str:
+    """The rest of the answer's own sentence, if that is no reason."""
+    return beyond_reason(_SENTENCE_END.split(tail)[0])
+
+
 def comment_in(tail: str, statement: str, prompt: Prompt) -> str:
     """A word by which the answer's own sentence may go on to say something else of it.
 

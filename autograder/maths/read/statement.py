@@ -169,6 +169,7 @@ class _Reader:
             conditions += [parse(test, self.scope, is_condition=True).fair[0] for test in tests]
             value = self.sentence.value(self.without_restatement(clause))
             _check_link(opener, clause, value, is_later=bool(chains))
+            self.sentence.is_loose |= bool(chains and not value)  # It may act on the value.
             chains += [self.chain(value)] if value else []
         has_or = any(opener.text == "or" for opener, _ in clauses) and bool(chains)
         if not chains:  # The answer may be a symbol or a number that the question has too.

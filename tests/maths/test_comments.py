@@ -1,0 +1,91 @@
+"""What follows an answer may finish it, so it must not leave a wrong mark. All model-written."""
+
+import pytest
+
+from autograder.maths import (
+    ChoiceAndValue,
+    Choices,
+    Expression,
+    Number,
+    Selection,
+    Shape,
+    Symbols,
+    YesOrNo,
+    same_choices,
+    same_selection,
+)
+from tests.maths.test_boxes import yes_and
+from tests.maths.test_naming import number
+from tests.maths.test_notation import cases, earned
+
+LINEAR = Selection(
+    "A B C D",
+    prompt="Which are linear classifiers? (A) logistic regression (B) linear discriminant analysis "
+    "(C) quadratic discriminant analysis (D) k nearest neighbours",
+)
+
+CASES = [
+    *number(
+        "How many parameters has a linear layer from 10 inputs to 5 outputs?",
+        "55",
+        full=["55 (50 weights and 5 biases)"],
+        staff=["50; with the biases 55", "Answer: 50. With the biases 55.", "50 (and the biases)"],
+        zero=["50", "50, because each input meets each output"],
+    ),
+    *number("By how much does the weight change?", "-0.2", staff=["0.2; weight goes down"]),
+    *number("What is the output of the sigmoid unit?", "0.731", staff=["1; apply the sigmoid"]),
+    *number("Give the accuracy in percent.", "100*35/40", full=["87.5"], staff=["8750%"]),
+    *cases(Shape(), "(28, 28, 16)", staff=["28 x 28; there are 16 channels"], zero=["28 x 28"]),
+    *cases(
+        Expression(Symbols(real="a b x")),
+        "a x + b",
+        full=["Answer: $a x\n+ b$", "Answer: $a\nx + b$", "a x + b, which is b + x a"],
+        staff=["Answer: $a x + b\nb + a x$", "a x + b, which is a x - b"],
+        zero=["Answer: $a\nx - b$"],
+    ),
+    *cases(
+        Expression(Symbols(real="a")),
+        "[[1, a], [a, 5]]",
+        staff=[r"\begin{vmatrix} 1 & a \\ a & 5 \end{vmatrix}"],
+    ),
+    *cases(Expression(Symbols(), role="set"), "{-1, 1}", staff=[r"With a = 3, \boxed{\{-1, 1\}}"]),
+    *cases(
+        Expression(Symbols(), parts="w b"),
+        "w = 2, b = -1",
+        full=["2, -1"],
+        staff=["θ_1 = -1, θ_2 = 2"],
+    ),
+    *cases(
+        LINEAR,
+        "A B",
+        same_selection,
+        full=["A, B, while C has a curved boundary", "A, B\n\nAnswer: A, B\n\nC is quadratic."],
+        staff=[
+            "A; same for B",
+            "A, B; same for C",
+            "A (and LDA)",
+            "A, B (also QDA)",
+            "A, as is LDA",
+        ],
+        zero=["A"],
+    ),
+    *cases(
+        Choices("bias variance", "increases decreases"),
+        {"bias": "increases", "variance": "decreases"},
+        same_choices,
+        full=["Bias increases and variance decreases, so it underfits."],
+        staff=["Bias decreases and variance increases, so it overfits."],
+    ),
+    *cases(
+        ChoiceAndValue(YesOrNo(), Number(), prompt="Is it separable? If so, give the margin."),
+        "2",
+        yes_and,
+        full=["Yes, 2"],
+        staff=["Yes, 2, so the margin is 4", "Yes, 2, hence 1"],
+    ),
+]
+
+
+@pytest.mark.parametrize(("form", "key", "check", "text", "credits"), CASES)
+def test_an_answer_gets_its_credit(form, key, check, text, credits):
+    assert earned(form, key, check, text) in credits
