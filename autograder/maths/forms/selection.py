@@ -273,8 +273,8 @@ class Selection(TypedForm[Selected]):
         if re.match(r" \(\w (?:is|are|does|would|has)\b", gloss[0]):
             raise Unreadable(f"A remark is not told apart from the selection. {self._advice()}")
         is_telling = self._pattern.search(_lower(gloss[0])) or _CONDITIONAL.intersection(said)
-        is_telling = is_telling or FURTHER.search(gloss[0]) or said[:1] == ["and"]
-        return gloss[0] if is_telling or objection_in(gloss[0], self.prompt) else ""
+        is_added = FURTHER.search(gloss[0]) or said[:1] == ["and"]
+        return gloss[0] if is_telling or is_added or objection_in(gloss[0], self.prompt) else ""
 
     def _cut(self, text: str) -> tuple[list[str], list[str]]:
         """The options that are named, and the text before, between and after them."""
