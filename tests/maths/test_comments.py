@@ -24,7 +24,65 @@ LINEAR = Selection(
     "(C) quadratic discriminant analysis (D) k nearest neighbours",
 )
 
+
+def claim(words, prompt, key, **by_credit):
+    return cases(YesOrNo(words, prompt=prompt), key, same_selection, **by_credit)
+
+
 CASES = [
+    *number(
+        "A dense layer maps 100 inputs to 10 outputs. How many parameters has it?",
+        "1010",
+        full=["1010 (the weights and the biases)", "1010, because 1000 are weights and 10 are not"],
+        staff=[
+            "Answer: 1000 (the weights) + 10 (the biases)",
+            "Answer: 1010 (the weights) + 10 (the biases)",
+            "Answer: 1010 (since 1000 + 10) × 2",
+            "Answer: 1000. The biases add 10.",
+            "1000 because 100·10, plus 10 biases",
+            "1010 weights since it is dense, and 10 biases",
+            "1010, because it is dense, or else 1000",
+            "Answer: 1000  # Weights\n+ 10  # Biases",
+        ],
+    ),
+    *cases(
+        Expression(Symbols(), role="set"),
+        "{3, -2}",
+        staff=[
+            "Answer: x = 3 (a maximum) and x = -2 (a minimum)",
+            "x = 3, since the rows sum to 3, and x = -2",
+            "Answer: x = 3. By symmetry, x = -2.",
+            "λ1 = 3 / λ2 = -2",
+            "λ1 = 3 => λ2 = -2",
+        ],
+    ),
+    *cases(
+        LINEAR,
+        "A B",
+        same_selection,
+        staff=[
+            "A because of the logit and B because of the shared covariance",
+            "A, B (they are flat) or C (it is curved)",
+        ],
+    ),
+    *cases(LINEAR, "B", same_selection, staff=["Answer: B, a Gaussian", "A: B"]),
+    *claim("off-policy", "Is SARSA off-policy?", "no", staff=["It is on-policy"]),
+    *claim("", "Is Q-learning off-policy?", "yes", staff=["It is on-policy"]),
+    *claim(
+        "full rank",
+        "Has the matrix full rank?",
+        "yes",
+        full=["It has full rank", "It does"],
+        staff=["It is rank deficient", "Yes, but not for d > n"],
+    ),
+    *claim(
+        "convex",
+        "Is the loss strictly convex?",
+        "no",
+        full=["It is not convex", "It is not strictly convex"],
+        staff=["It is convex, but not strictly", "Only convex", "It is convex"],
+        zero=["It is strictly convex"],
+    ),
     *number(
         "How many parameters has a linear layer from 10 inputs to 5 outputs?",
         "55",

@@ -45,6 +45,8 @@ _CONCESSION = re.compile(
     r"(?i)\?|\b(?:just|only) \w+ (?:a little|a bit|slightly)\b"
     r"|\b(?:but|although|though|yet|however)\b(?![^,;]*\b(?:not|only)\b)"
 )
+_EXCEPTION = re.compile(r"\bbut (?:not|only)\b(.*)")
+_LESSER = re.compile(r"(?i)\b(?:only|just|merely)\b")
 _ECHO = re.compile(r"\b(?:it|they) (?:does|do|is|are|can|will)( not|n't)? (\w+)")
 _CANNOT = re.compile(r"\bnot +(?:do (?:this|that|so)|happen|possible)\W*$")
 _CONDITION = re.compile(r"(?i)^\W*(?:if|when|unless|except|or)\b")
@@ -72,10 +74,12 @@ class YesOrNo(TypedForm[Selected]):
     is_verbal = True
 
     def __init__(self, claim: str = "", *, prompt: str = "") -> None:
+        self.subject_words = frozenset(words_in(claim))
         claims = filter(None, map(_content, normalise(claim).split(",")))
         self.claims = sorted(claims, key=len, reverse=True)
+        wordings = (words_in(each.replace("-", " ")) for each in normalise(claim).split(","))
+        self.wordings = [{*map(words.base, each)} - words.ARTICLES for each in wordings if each]
         self.prompt, self.letters = Prompt(prompt), frozenset()
-        self.subject_words = frozenset(words_in(claim))
 
     @cached_property
     def asked(self) -> list[str]:
@@ -107,7 +111,9 @@ class YesOrNo(TypedForm[Selected]):
         first, *others = remarks.sentences_of(text) or [""]
         kind = Contested if said else Unreadable
         claim, _, remark = ("", "", first) if said else first.partition(" but ")
-        said = said or {self._stance(claim)}
+        said = said or {self._stance(claim) and (self._is_whole(claim) or None)}
+        # After a yes, an exception may be the very case that is asked about.
+        said |= {None} if True in said and self._has_exception(first) else set()
         said |= self._remarked(remark, is_yes=True in said)
         said |= {None} if False in said and not claim and self._may_affirm(remark) else set()
         if len(said | evidence) != 1 or None in said:
@@ -117,6 +123,15 @@ class YesOrNo(TypedForm[Selected]):
         [choice] = selected = Selected(["yes" if said.pop() else "no"])
         selected.options = "yes", "no"
         return Reading(selected, choice, rf"\text{{{choice}}}")
+
+    def _has_exception(self, sentence: str) -> bool:
+        """A "but not" is harmless only before a property of its own: "convex but not smooth"."""
+        if not (found := _EXCEPTION.search(sentence)):
+            return False
+        first, *_ = [*words_in(found[1]), ""]
+        is_strict = first == "strictly" and first not in self.prompt.said
+        is_property = words.class_of(first) == "subject" and not first.endswith("ly")
+        return not (is_strict or (is_property and words.base(first) not in self.prompt.words))
 
     def _evidence(self, text: str) -> set[bool | None]:
         """A reason about definiteness shows by itself which answer it is a reason for."""
@@ -189,6 +204,20 @@ class YesOrNo(TypedForm[Selected]):
             ]
         turns = self._turns(said)
         return None if turns is None or (turns and denials) else not (turns % 2 or denials)
+
+    def _is_whole(self, clause: str) -> bool:
+        """To deny a part of the claim is to deny it. But to affirm it takes all, and no more."""
+        if set(_content(clause)) <= _VERDICTS.keys():  # As in "it is" and "that is true".
+            return True
+        said = {*map(words.base, words_in(clause.replace("-", " "))), *_content(clause)}
+        has_all = not self.wordings or any(each <= said for each in self.wordings)
+        # As in "strictly convex", where the claim is only "convex".
+        needed = {word for word in self.prompt.asking.said if word.endswith("ly")} - {"only"}
+        needed = {words.base(word) for word in needed if not words.is_plain(word)}
+        joined = re.findall(r"\b([a-z]+)-([a-z]+)", self.prompt.asking.text)  # As in "off-policy".
+        needed |= {words.base(first) for first, last in joined if words.base(last) in said}
+        is_new = self.prompt.text and self.prompt.new_in(_content(clause), self.subject_words)
+        return has_all and needed <= said and not (is_new or _LESSER.search(clause))
 
     def _turns(self, said: list[str]) -> int | None:
         """How often the words turn the claim round, as "less" does "more", if they state it."""

@@ -13,7 +13,7 @@ from typing import Any, Generic, TypeVar, cast
 
 from autograder.maths.judge.formula import Formula
 from autograder.maths.read import remarks, words
-from autograder.maths.read.cuts import cuts
+from autograder.maths.read.cuts import cuts, may_resume, resumes
 from autograder.maths.read.marks import (
     Left,
     Marks,
@@ -24,7 +24,7 @@ from autograder.maths.read.marks import (
 from autograder.maths.read.nouns import unchanged_in
 from autograder.maths.read.prompt import Prompt, words_in
 from autograder.maths.read.typography import normalise
-from autograder.maths.tree import has, symbols_in
+from autograder.maths.tree import symbols_in
 from autograder.reading import Reading, Unreadable
 
 T = TypeVar("T")
@@ -181,6 +181,8 @@ class TypedForm(ABC, Generic[T]):
         after = (statement[reason.start() :] if reason else "") + after
         if working is None and self._is_long(before, statement, after):
             raise Unreadable("More is written than one statement and its reason.")
+        if resumes(after):
+            raise Unreadable(f"The answer goes on after a reason or a comment. {_PLEASE_PART}")
         is_named = bool(before or after) and self.prompt.is_named_in(statement)
         if word := before and remarks.supposition_in(before, is_named and not self.is_verbal):
             raise Unreadable(f"“{word}” comes before the answer, and may change it.")
@@ -206,8 +208,9 @@ class TypedForm(ABC, Generic[T]):
         reading = self._followed_by(reading, after, may_go_on=not (reason or is_final))
         if not self.is_verbal and (word := remarks.comment_in(after, statement, self.prompt)):
             raise Contested(f"“{word}” adds a claim to the answer. {_PLEASE_PART}")
+        is_open = not self.is_verbal and (remarks.beyond_reason(after) or may_resume(after))
         comment = remarks.comment_of(after)
-        return self.commented(reading, comment) if comment else reading
+        return self.commented(reading, comment) if comment or is_open else reading
 
     def commented(self, reading: Reading[T], comment: str) -> Reading[T]:
         """A comment in the answer's own sentence is not read, and may finish what that starts."""
@@ -258,10 +261,9 @@ class TypedForm(ABC, Generic[T]):
             return reading
         if formula.readings[0].op == "distribution" and _OTHER_PARAMETER.search(after):
             raise Unreadable("The text gives its own meaning to the distribution's parameters.")
-        has_more = formula.asked.role == "set" and FURTHER.search(after)
+        has_members = formula.asked.role in ("set", "list", "equation")
+        has_more = has_members and (FURTHER.search(after) or re.search(r"\d", after))
         has_more = has_more or _NEXT_RESULT.match(after)
-        is_single = formula.asked.role == "list" and not has(formula.readings[0], "list", "matrix")
-        has_more = has_more or (is_single and re.search(r"\d", after))
         # After p(x_1) = … may come p(x_2) = ….
         stem = re.match(r"\w+[_(\[]", formula.label)
         has_more = has_more or (stem and re.search(rf"{re.escape(stem[0])}.*=", after))

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
@@ -26,6 +27,7 @@ from autograder.reading import Reading, Unreadable
 
 _RELATIVE_TOLERANCE = 0.01
 _FLOAT_ERROR = 1e-12
+_TENTH = Decimal("0.1")
 _NUMBER = Number()
 _DECIMAL = re.compile(
     r"(?P<digits>[-+]?(?![1-9]\d{0,2},\d{3}$)(?=[.,]?\d)\d{0,30}(?:[.,](?P<places>\d{0,30}))?)"
@@ -161,7 +163,17 @@ class Matrix(TypedForm[TypedMatrix]):
         entries = {tree: self._combined(tree, grids) for claim in claims for tree in claim}
         shown = [entries[claim[0]] for claim in claims]
         caveat = max(chain.caveat for chain in statement.chains)
-        formula = Formula(self.around.symbols, claims[0], tuple(claims[1:]), caveat=caveat)
+        factors = (part for part in walk(claims[0][0]) if part.op == "number")
+        if claims[0][0].op == "mul" and any(0 < last_digit(each) < _TENTH for each in factors):
+            caveat = caveat or "The factor before the matrix may be rounded."
+        unlikely = []
+        for tree in statement.chains[-1].members[-1].unlikely:
+            with suppress(Unreadable):
+                entries[tree] = self._combined(tree, grids)
+                unlikely.append(tree)
+        formula = Formula(
+            self.around.symbols, claims[0], tuple(claims[1:]), unlikely=(*unlikely,), caveat=caveat
+        )
         return Reading(
             TypedMatrix(formula, entries),
             " and ".join(dict.fromkeys(map(_as_text, shown))),

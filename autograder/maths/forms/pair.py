@@ -58,7 +58,9 @@ class ChoiceAndValue(TypedForm[tuple[C, V]], Generic[C, V]):
 
     def continued(self, reading: Reading[tuple[C, V]], after: str) -> Reading[tuple[C, V]]:
         self._check_choice(reading.value[0], after)
-        return reading
+        choice = self.choice.continued(Reading(reading.value[0], reading.text), after)
+        value = self.value.continued(Reading(reading.value[1], reading.text), after)
+        return replace(reading, value=(choice.value, value.value))
 
     def _check_choice(self, chosen: C, text: str) -> None:
         clauses = (re.sub(r"^\W*so ", "", clause) for clause in clauses_of(text))

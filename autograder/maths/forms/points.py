@@ -44,6 +44,7 @@ _GAP = re.compile(r"(?:[\s,;&|()\[\]{}]|\band\b|\\\\)*")
 _TURNED = re.compile(
     r"(?s)\bx ?[=:] ?[\[(]?[-\d.]+[, ]+[-\d.].*\by ?[=:]|\]\]\^|\(y ?=|(?<![^\s,])-[(\[]"
 )
+_ADDED = re.compile(r"\band (?:\w ?= ?)?(-?[\d.]*\d)")
 _COUNTS = frozenset({*english.NUMBERS, "distinct"})
 
 
@@ -90,7 +91,8 @@ class PointSet(TypedForm[Points]):
 
     def continued(self, reading: Reading[Points], after: str) -> Reading[Points]:
         later = self.best_part(after, "") if self.dimension > 1 or FURTHER.search(after) else None
-        if later and set(later.value) - set(reading.value):
+        added = self.readable(_ADDED.findall(after), "") if self.dimension == 1 else []
+        if any(set(each.value) - set(reading.value) for each in filter(None, [later, *added])):
             raise Unreadable("More points follow the answer: list them all in one place.")
         return reading
 

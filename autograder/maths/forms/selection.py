@@ -48,6 +48,8 @@ _EVERY = re.compile(r"(?i)\b(?:all|both|true)\b|\\\{|\\lbrace")
 _UNCLEAR = re.compile(r"(?<!\S)\w[~:]\w(?![^\s,.])|\(\d [a-z]{2}|(?<!\S)[A-H](?:,| and) \$?\\boxed")
 # A comment that names further options must set them apart from the ones that are selected.
 _SETS_APART = re.compile(r"\b(?:while|whereas|unlike|not|false|wrong|incorrect)\b|n't\b")
+# An article, or the letter of a part.
+_MAY_NOT_SELECT = re.compile(r"\ba (?!and|only|are)[A-Za-z]{3}|^A: [A-Z]\b|^\(?a\) [A-Za-z]\b")
 _SCOPES = frozenset({"all", "none", "except", "but", "∅"})
 _SCOPE = re.compile(r"(?i)\b(?:all|none|except|but)\b|∅")
 _LISTING = english.CONSEQUENCES | frozenset(
@@ -180,7 +182,7 @@ class Selection(TypedForm[Selected]):
             raise Unreadable(f"It is not clear what is left out. {self._advice()}")
         is_loose = self._check_gaps([_SCOPE.sub("", gap) for gap in gaps], chosen)
         selected = self._scoped(set(chosen), " ".join(gaps), bool(cut))
-        return self._reading(selected, is_loose or bool(glosses))
+        return self._reading(selected, is_loose or bool(glosses or _MAY_NOT_SELECT.search(text)))
 
     def _copied(self, text: str) -> set[str] | None:
         """The options whose own words are given, a line each; or, of them all, the true ones."""
@@ -248,7 +250,7 @@ class Selection(TypedForm[Selected]):
         is_unknown = re.search(r"\b[A-Z]{3}\b", after)
         if FURTHER.search(after) and (named - reading.value or is_unknown):
             raise Contested("The text goes on to other options.")
-        return reading
+        return self.unsure(reading) if named - reading.value else reading
 
     def commented(self, reading: Reading[Selected], comment: str) -> Reading[Selected]:
         is_added = set(self._cut(comment)[0]) - reading.value and not _SETS_APART.search(comment)

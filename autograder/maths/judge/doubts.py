@@ -6,7 +6,18 @@ from autograder.maths.judge.algebra import Likely, Undecided
 from autograder.maths.judge.comparison import Sampled, agree_at, common_turns
 from autograder.maths.judge.matching import is_like
 from autograder.maths.read.arrays import rank
-from autograder.maths.tree import SOME_CONSTANT, Node, apply, has, is_endless, transform, walk
+from autograder.maths.tree import (
+    PI,
+    SOME_CONSTANT,
+    TWO,
+    E,
+    Node,
+    apply,
+    has,
+    is_endless,
+    transform,
+    walk,
+)
 
 _DERIVATIVES = "sigmoid'", "tanh'", "relu'"
 # Within each group, one distribution is a case of another.
@@ -66,6 +77,14 @@ def doubt_kind(answer: Sampled, keys: list[Sampled]) -> None:
         for tree in trees
     ):
         raise Likely("The answer has the right values, but not each as often as the key.")
+
+
+def doubt_constants(answer: Sampled, keys: list[Sampled]) -> None:
+    """Beside other symbols, e may be an error or a residual, and π a prior, but for 2π."""
+    own = {E, PI}.intersection(walk(answer.tree)).difference(*(walk(key.tree) for key in keys))
+    own -= {PI} if any({TWO, PI} <= {*part.args} for part in walk(answer.tree)) else set()
+    if own and answer.rule.symbols.domains and all(key.is_typed for key in keys):
+        raise Undecided(f"The answer may have its own meaning for {min(own).name}.")
 
 
 def doubt_sign(answer: Sampled, key: Sampled) -> None:

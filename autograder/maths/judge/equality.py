@@ -10,6 +10,7 @@ from autograder.maths.judge.algebra import Likely, Misfit, Undecided, Undefined
 from autograder.maths.judge.comparison import EXACT, Factor, Rule, Sampled
 from autograder.maths.judge.conventions import doubt_conventions
 from autograder.maths.judge.doubts import (
+    doubt_constants,
     doubt_kind,
     doubt_open_form,
     doubt_overlap,
@@ -112,6 +113,7 @@ def _judge(
         except Undefined as failure:
             doubt_conventions(answer, rights, asked)
             doubt_shape(answer, rights[0])
+            doubt_constants(answer, rights)
             return Verdict.wrong(why_undefined(failure, rights[0], answer))
         hint = next((hint for wrong, hint in known if is_like(answer, wrong)), "")
         if is_exact or not hint:
@@ -147,6 +149,7 @@ def _why_wrong(answer: Sampled, keys: list[Sampled], known: Mistakes, asked: Ask
     doubt_shape(answer, keys[0])
     doubt_kind(answer, keys)
     doubt_sign(answer, keys[0])
+    doubt_constants(answer, keys)
     found = slip(answer, keys, known)
     for key in keys:
         doubt_relations(answer, key, asked.prompt, is_slip=found is not None)

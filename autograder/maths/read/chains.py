@@ -117,6 +117,8 @@ class Chains:
                     raise Misread(member[0], _CHANGES) from None
                 elif not place and not self.is_given(member):
                     chain.caveat = _UNREAD
+                elif place and self.may_be_two(member):
+                    chain.caveat = _SEVERAL
         chain.is_given = len(members) == 2 and self.is_given(tokens)
         chain.is_proportional &= chain.members[-1].fair[0].op != "distribution"
         if self.question.parts and is_name(label) and len(label) == 1:
@@ -162,6 +164,11 @@ class Chains:
     def is_start(self, member: list[Token], last: list[Token]) -> bool:
         is_formula = len(member) > 2 and labels.is_step(member) and self.is_given(member)
         return is_formula or labels.is_first_step(member, last, self.symbols)
+
+    def may_be_two(self, step: list[Token]) -> bool:
+        """Whether an unread step is a value and then the next label, as in `a = 3 / b = 4`."""
+        starts = (at for at in outermost(step)[-_MOST_PARTS:] if at and is_name(step[at:]))
+        return any(self.is_read(step[:at]) or self.is_read(step[: at - 1]) for at in starts)
 
     def is_note(self, sign: Token, member: list[Token]) -> bool:
         """`∈ R^d` after a formula, or `→ min` after an objective."""

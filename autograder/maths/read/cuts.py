@@ -12,7 +12,7 @@ _CONCLUDES = re.compile(
     r"|\bwe (?:can |may )?conclude(?: that)?[,:]?"
     r"|(?<=[\d…)}]) +(?-i:so)\b| and (?:so|thus|hence|therefore)\b"
 )
-_NEW_SENTENCE = re.compile(r"[.!]\s+(?=[A-Z])|(?:\n|\\\\)\s*(?=[^\s&={][^\n=]{0,20}=)")
+_NEW_SENTENCE = re.compile(r"[.!]\s+(?=[A-Z])|(?:\n|\\\\)\s*(?=[^\s&={(][^\n=]{0,20}=)")
 # An opening clause that tells how the answer was reached, and the places where it may end.
 _OPENING = re.compile(
     rf"(?i)(?:(?:and|now|after|finally|{_SO}),? )*(?:once|since|because|by|from|based|to|if"
@@ -55,6 +55,18 @@ _QUALIFIES = re.compile(
     r"(?i)\(?(?:where(?! the | each | all )|here(?! we | I )|or|else|otherwise|unless|except|not"
     r"|(?<=\()(?:with|at|out of|as(?= an? )))\b"
 )
+_BRACKET = r"\((?:[^()]|\([^()]*\))*\)"
+_VALUE = r"(?:[-+]?\.?\d|\(?[A-Ha-h]\)|[A-H]\b|[^\W\d]\w? ?[=<>≤≥])"
+# The answer goes on after a remark in brackets or code; or a clause of its reason starts with
+# arithmetic, offers another value, or is a value with no verb.
+_RESUMES = re.compile(
+    rf"^[\s,]*{_BRACKET}(?![\s.]*$|[.!]\s|[\s,;:—]*{_EXPLAINS}|[ ,]*\n\s*[A-Z][a-z]+ )"
+    r"|^ *#.*\n\s*\S"
+    r"|[,\n]\s*(?![^(]*\))(?:(?<=\s)[+×*/] |(?:plus|minus|times|all over|divided|multiplied)\b)"
+    rf"|\bor (?:else\b|{_VALUE})"
+    r"|, and -?[\d.]+(?: [a-z]+s)?[\s.]*$"
+)
+_GOES_ON = re.compile(rf"(?:[,;]|\b(?:and|with)) +{_VALUE}")
 _MOST_CUTS = 3
 
 
@@ -71,6 +83,16 @@ def cuts(text: str) -> Iterator[tuple[str, str, str]]:
         for tail in _found(_TAIL, text, start)[:_MOST_CUTS]:
             if not _qualifies(text[tail.end() : tail.end() + 40]):
                 yield text[:start], text[start : tail.start()].strip(), text[tail.start() :]
+
+
+def resumes(tail: str) -> bool:
+    """Whether the answer plainly goes on after what was cut off as a reason or a comment."""
+    return bool(_RESUMES.search(re.split(r"(?<!\.[a-z])\.\s+(?=[A-Z])", tail)[0]))
+
+
+def may_resume(tail: str) -> bool:
+    """Whether a later clause starts with a value, which may be a part of the answer."""
+    return bool(_GOES_ON.search(tail))
 
 
 def _qualifies(tail: str) -> bool:

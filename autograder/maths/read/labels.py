@@ -63,7 +63,7 @@ def is_label(tokens: list[Token], question: Question) -> bool:
         question.label,
         question.symbols.stems,
     )
-    if len(text) == 1 and tokens[0].kind == "name" and text.isalpha():
+    if len(text) == 1 and tokens[0].kind in ("name", "function") and text.isalpha():
         return True
     text = re.sub(r"^\{([^{}]*)\}", r"\1", text)
     doubts = words.DOUBTS.difference(question.prompt.said)

@@ -9,7 +9,7 @@ _LOOKALIKES = {
     "The answer may have lost its raised or lowered characters.": [
         r"e(?<![A-Za-z\d.\\]e) ?(?:-(?! )|\()",  # λe-λx
         r"\)-1 ?[^\W\d]|(?:sin|cos|tanh?)-1",  # (X'X)-1X'y
-        r"[×x*·] ?10 ?-\d|\.\d+\.10\^|\^\d\^",  # 2.5×10-3
+        r"[×x*·] ?10 ?-\d|\d\.10\^|\^\d\^",  # 2.5×10-3
         r"log (?:2|10) +\(|log2\d",  # log 2 (3)
         r"[εδ]-\d ?\(",  # ε-2(d + 1)
         r"_[tk][-+]1\b",  # r_t+1
@@ -22,6 +22,7 @@ _LOOKALIKES = {
         r"_\{(?:\+\w|\w\+|:,\w|\w,:)\}",  # To a statistician, r_{+k} is a sum.
         r"\[[^][,]*/[^][,]*\] ?\+ ?1",  # A floor.
         r"^Exp\([^\W\d]\)$",  # A distribution.
+        r"[^\W\d] ?· ?1\b",  # The vector of ones.
         r"^100 ?- ?[\d.]+%",
         r"^,\d|^0\(",
         r"\b(?:np|torch)\.\w+\(\w+ ?\^ ?[a-z]",  # Exclusive or.
@@ -30,7 +31,9 @@ _LOOKALIKES = {
         r"\^\{\(\d\)\} ?\(",  # An order of derivative.
         r"^[^%]*\d, [^%]*%\W*$",  # One sign for a list of percentages.
     ],
-    "The dash may be no minus sign.": [r" -- |[A-Za-z]{3} ?(?::-|- )|^⁃ ?▦|\n[-⁃]| - [\d.]+%"],
+    "The dash may be no minus sign.": [
+        r" -- |[A-Za-z]{3} ?(?:[:.]-|- )|^⁃ ?▦|^•[^•]*$|\n[-⁃]| - [\d.]+%"
+    ],
     "The bracket may only number the equation, or define a name.": [
         r"^\([2-9]\) +(?:[\d\[▦]|\w+ ?=)|^\([a-h]\) +\(?\w\w",
         r"  \(\d\)$| \(\w+ ?=[^()]*\)$",

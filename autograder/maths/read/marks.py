@@ -26,8 +26,13 @@ _BOX = re.compile(r"\\(?:boxed|Aboxed|fbox|framebox(?:\[[^]]{0,30}\]){0,2})\s*(?
 _BARE_BOX = re.compile(r"\\boxed ?(\d)")
 _STRUCK = re.compile(
     r"(?ms)<!--.*?-->|~~[^~\n]+~~|\\iffalse\b.*?\\fi\b|\\begin\{comment\}.*?\\end\{comment\}"
-    r"|(?:^ *|(?<=\$) +)%[^\n]*|\\sout\{[^\n]*\}"
+    r"|(?:^ *|(?<=\$)(?<![\d}]\$) +)%[^\n]*|\\sout\{[^\n]*\}"
 )
+_IN_LATEX = re.compile(
+    r"(?s)~~[^~\n]+~~|(\$\$?[^$]+\$\$?,?~?|\\[\[(].{0,900}?\\[\])]|\\(?:begin|boxed)(?:(?!\n\n).)*)"
+)
+# Some type one for "is distributed as" or "is about", even in LaTeX.
+_TIE = re.compile(r"~~+|(?<=,)~|~(?! ?(?:[\d.=]|[\\{}A-Za-z]+ ?(?:\\left)?\())")
 _LAYOUT = r"(?:\s|[$&`]|\*\*|\\[][()!,;: ]|\\q?quad|\\\\|\\(?:begin|end)\{\w+\*?\}|\\text\w*\{)"
 # What carries an answer on, after a line break or a comma, though it starts like a sentence.
 _CARRIES_ON = re.compile(
@@ -160,6 +165,8 @@ def _says_more(lead: str) -> bool:
 
 def without_struck(text: str) -> str:
     """Without what is commented out or struck out, since a mark in that is none."""
+    if "~" in text:  # In LaTeX's mathematics it is a space.
+        text = _IN_LATEX.sub(lambda part: _TIE.sub(" ", part[1]) if part[1] else part[0], text)
     return _STRUCK.sub(" ", text)
 
 
@@ -181,6 +188,8 @@ def _after_label(
     answer = rest[:end].strip()
     if label[0].endswith(":") and rest[0] == "-":  # Many write ":-" for a colon.
         answer = f"- {answer[1:]}"
+    if not is_below and answer.startswith("- ") and "\n" not in answer:  # It starts no list.
+        answer = f"⁃{answer[1:]}"
     if label["open"] and not (label["before"] or label["after"]):  # As in **Answer: 3**.
         opener = label["open"]
         answer = f"{opener}{answer}" if opener[0] != "<" else re.sub(r"</\w+>", "", answer)

@@ -101,6 +101,9 @@ class Sentence:
         is_bound = self.question.role == "bound" and spelt(label[:2]) in ("O(", "Θ(")
         is_unknown = any(token.text in sought_by(self.prompt).symbols for token in label)
         is_step = is_bound or (spelt(label[:2]) in ("e^", "it") and not is_unknown)
+        # An update gives its own symbol a new value.
+        is_update = "update" in self.prompt.asking.words and label and label[0].kind == "name"
+        is_step |= bool(is_update and rest and spelt(rest[-1][:1]) == spelt(label))
         if not (label and rest) or self.is_among_several or is_step:
             return
         is_variate = clause[len(label)].text == "∼" and is_name(label)

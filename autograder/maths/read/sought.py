@@ -16,7 +16,7 @@ from autograder.maths.read.words import base, is_plain
 _PLAINER = rewrites([
     # These say how a thing is found, or say it again, and not what it is.
     (r"(?i:maximum.(?:likelihood|a.posterior\w*)|least.squares|gradient.(?:de|a)scent|big.[OΘ])"
-     r"|\b(?:MAP|MLE?|OLS|tightest|(?:in )?closed.form)\b"
+     r"|\b(?:MAP|MLE?|OLS|tightest|(?:in |a )?closed.form)\b"
      r"| \((?:[A-Z][A-Z\d]{1,4}|[^()]*[a-z]{4}[^()]*)\)", " "),
     (r" in (?:\S{1,3},? )+and \S{1,3}(?=;|$)", ""),
     (r"((?:correlation|covariance) of \w) and (\w)\b", r"\1,\2"),
@@ -28,7 +28,7 @@ _OUTSIDE = r"(?![^(\[{]*[)\]}])"
 _AND = re.compile(rf"(?: between [^;]*|; | and ){_OUTSIDE}")
 _OF = re.compile(rf" (?:of|on|for) {_OUTSIDE}")
 _BEYOND = re.compile(
-    rf" (?:{words.any_of(words.AFTER_A_NOUN)}|w\.r\.t|afterwards|m\w\wimi[sz]ing)\b{_OUTSIDE}.*"
+    rf" (?:{words.any_of(words.AFTER_A_NOUN)}|w\.r\.t|per|afterwards|m\w\wimi[sz]ing)\b{_OUTSIDE}.*"
     rf"| ?∈{_OUTSIDE}.*"
 )
 _SPACE = re.compile(rf" +{_OUTSIDE}")

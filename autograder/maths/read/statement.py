@@ -142,11 +142,12 @@ class _Reader:
         if tokens and not any(token.kind in ("word", "pause") for token in tokens):
             chain = self.chain(self.sentence.value(self.without_restatement(tokens)))
             return Statement(self.chains.gathered([chain], tokens[0]), [], False)
+        tokens = _unbracketed(tokens)
         unknowns = self.question.unknowns if self.question.role == "equation" else ()
         is_solved = len(unknowns) == 1 and unknowns[0] not in self.symbols.shapes
         if is_solved or (self.is_single and self.question.role != "list"):
             _check_lines(tokens)
-        clauses = list(self.clauses(self.sentence.without_aim(_unbracketed(tokens))))
+        clauses = list(self.clauses(self.sentence.without_aim(tokens)))
         if len(clauses) > _MOST_PARTS:
             raise Misread(clauses[_MOST_PARTS][1][0], "is in one clause too many")
         if len(clauses) > 1:
@@ -260,6 +261,7 @@ class _Reader:
             is_equation = split_at(clause, *"=≈<>≤≥")[1:] and all(t.kind != "word" for t in clause)
             if is_equation and (is_spare or (link.text == "⇒" and clause is not clauses[-1][1])):
                 self.sentence.mentions.append(clause)
+                self.sentence.is_loose |= not self.is_single  # It may be one of the values.
             else:
                 kept.append((opener, clause))
         return kept if any(t.kind != "word" for _, each in kept for t in each) else clauses
@@ -374,9 +376,13 @@ def _unbracketed(tokens: list[Token]) -> list[Token]:
         said = [token.text for token in inside if token.kind == "word"]
         is_remark = said[:1] == [group[1].text] and said[0] not in ("or", *words.LINKS)
         is_remark |= not words.ROUNDING.isdisjoint(said) or said == [t.text for t in inside]
-        if said and is_remark:
+        is_last = all(token.kind == "pause" for token in tokens[end : end + 1])
+        is_defining = is_last and spelt(tokens[start - 1 : start]) == "\n" and definition_in(inside)
+        if is_defining and any(token.text == inside[0].text for token in tokens[:start]):
+            where = Token("word", "where", tokens[start].position)
+            tokens = [*tokens[: start - 1], where, *inside, *tokens[end:]]
+        elif said and is_remark:
             comma = [Token("pause", ",", tokens[start].position)]
-            is_last = all(token.kind == "pause" for token in tokens[end : end + 1])
             tokens = [*tokens[:start], *comma * is_last, *inside, *tokens[end:]]
     return tokens
 

@@ -166,7 +166,6 @@ _LINES = rewrites([
     (r"(?m)(?<=\n)(• .*\n)\s*3[.)] +(.*\n?)(?:\s*4[.)] +)?", r"\1• \2"),
 ])  # fmt: skip
 _MARKDOWN = rewrites([
-    (r"~~[^~\n]{1,200}~~|(?s:<!--.*?-->)", " "),
     (r"(?<![^\s(\[:=|])(\*{1,3}|_{1,2})(?=[^\s*_])([^\n]{1,400}?)(?<=[^\s^_])\1(?![^\s.,;:)\]|])",
      r"\2"),
     (r"(?m)^[ \t]*(?:[*•]|-(?= +(?:[$`]|\\\(|[A-Za-z]{3,}:)))[ \t]+", "• "),
@@ -235,6 +234,7 @@ _LATEX = rewrites([
     (rf"\{{({_GROUP})\\over(?![a-z])({_GROUP})\}}", r"{\\frac{\1}{\2}}"),
     (rf"\{{({_GROUP})\\choose(?![a-z])({_GROUP})\}}", r"{\\binom{\1}{\2}}"),
     (r"(?:\\q?quad\s*)+(?=\\(?:text|mbox)\{ *(?!if|for|where|when|s\.t|sub)[a-z])", " "),
+    (r"\\(?:square|Box)(?=[$ ]+\(?\w)", "☐"), (r"\\blacksquare(?=[$ ]+\(?\w)", "☑"),
     (r"\\not\s*=", "≠"), (r"\\not\s*\\in\b", "∉"),
     (_FONT, _unwrap), (_FONT, _unwrap), (_FONT, _unwrap),
     (r"(?s)\\([a-zA-Z]+|.)", lambda match: _COMMANDS.get(match[1], match[0])),
@@ -261,7 +261,8 @@ _PLAIN = rewrites([
     (r">=|<=|!=(?<!\b\d!=)(?<!\d\d!=)|==?>|--?>|<-(?= )|~=|:=|==|~",
      lambda match: _SIGNS[match[0]]),
     (r"\b(Exp|Sqrt|Log)\[([^\[\]]*)\]", r"\1(\2)"),
-    (r"\+/-", "±"), (r">>(?= ?0)", ">"), (r"\^(?<![\w)}]\^)\{(\d)\}√", r"√[\1]"),
+    (r"\+/?-|plus (?:or )?minus", "±"), (r"-\+", "∓"),
+    (r">>(?= ?0)", ">"), (r"\^(?<![\w)}]\^)\{(\d)\}√", r"√[\1]"),
 ])  # fmt: skip
 _NAMED_ACCENTS = rewrites([
     (r"(?<![A-Za-z])([^\W\d_])(?:_\{ ?(hat|bar|tilde)\}|[_-]?(hat|bar|tilde)(?![a-z]))",
@@ -280,7 +281,7 @@ _RAISED = rewrites([
 ])  # fmt: skip
 # With no LaTeX around it, the backslash of `A \ b` is MATLAB's, and no space.
 _LEFT_DIVISION = re.compile(r"^([^\\$]*(?:[)A-Z]|\}(?= *\\ *\{)) *)\\(?=(?:[ (]|[a-z]\b)[^\\$]*$)")
-_HAS_MARKUP = re.compile(r"[~*<&$•]|==|^[ \t]*-[ \t]|(?<![^\s(])_", re.MULTILINE)
+_HAS_MARKUP = re.compile(r"[*<&$•]|==|^[ \t]*-[ \t]|(?<![^\s(])_", re.MULTILINE)
 
 
 @lru_cache(maxsize=2048)

@@ -1,0 +1,53 @@
+"""Signs that mean one thing in LaTeX or to a student, and another elsewhere. All model-written."""
+
+import pytest
+
+from autograder.maths import (
+    Expression,
+    Matrix,
+    Number,
+    Selection,
+    Symbols,
+    entrywise,
+    same_selection,
+)
+from tests.maths.test_notation import DATA, cases, earned
+
+CASES = [
+    *cases(
+        Expression(Symbols(), role="set"),
+        "{3, 1}",
+        full=[r"$\lambda_1 = 3,~\lambda_2 = 1$", r"$\lambda_1 = 3$,~$\lambda_2 = 1$", "2 +- 1"],
+        zero=["$3,~~0,~~1$"],
+    ),
+    *cases(Expression(Symbols(real="x")), "3x^2", full=["$3 ~ x^2$", "~~$2x$~~ $3x^2$"]),
+    *cases(Expression(Symbols(), role="list"), "[1, 2, 3]", full=["$(1,~~2,~~3)$"]),
+    *cases(Expression(Symbols(real="m")), "N(m, 1)", full=["$x ~ N(m, 1)$"]),
+    *cases(Number(), "-2", staff=["+-2", "Ans.- 2 - 4"], full=["Answer: - $2$"]),
+    *cases(Number(), "0.005", full=["$0.5$ %"], staff=["5.10^-3"], staff_or_zero=["$0.005$ %"]),
+    *cases(Expression(Symbols(small="epsilon")), "ln((1 - ε)/ε)", staff=["ln((1 - e)/e)"]),
+    *cases(Expression(DATA), "X^T (X w - y)", staff=["X^T e"]),
+    *cases(
+        Expression(Symbols(positive="eta sigma")),
+        "2σ/η",
+        full=[r"Answer: $2\gamma \quad (\gamma = \sigma/\eta)$"],
+    ),
+    *cases(
+        Selection("a b c"),
+        "b c",
+        same_selection,
+        full=["$\\square$ a\n$\\blacksquare$ b\n$\\blacksquare$ c"],
+    ),
+    *cases(
+        Matrix(2, 2),
+        [[3, 1.5], [1.5, 3]],
+        entrywise,
+        staff=["1½ [[2, 1], [1, 2]]", "0.17 [[18, 9], [9, 18]]"],
+        zero=["2 [[2, 1], [1, 2]]"],
+    ),
+]
+
+
+@pytest.mark.parametrize(("form", "key", "check", "text", "credits"), CASES)
+def test_an_answer_gets_its_credit(form, key, check, text, credits):
+    assert earned(form, key, check, text) in credits
