@@ -77,7 +77,7 @@ def as_parts(value: Any, other: Any) -> Any:
 def in_order(members: list[Any]) -> list[Any]:
     try:
         return sorted(members)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, RuntimeError):  # The last two are for arrays and tensors.
         return sorted(members, key=repr)
 
 

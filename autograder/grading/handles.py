@@ -3,7 +3,7 @@
 import hashlib
 import io
 import pickle
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -98,7 +98,8 @@ class Session:
             return f"The {which} was {on._name}({', '.join([*map(brief, args), *named])})."
 
         self.last_asked, self.last_call = asked, LastCall(self)
-        self.last_call = LastCall(self, *self.request("call", on._place, args, kwargs))
+        reply = self.request("call", on._place, args, kwargs)
+        self.last_call = LastCall(self, *reply, (len(args), [*kwargs]))
         self.last_value = self.last_call.value
         return self.last_value
 
@@ -147,12 +148,30 @@ class LastCall:
     # What the assignment's `call` hook saw.
     facts: dict[str, Any] = field(default_factory=dict)
     _seconds: float = 0.0
+    # The number of its plain arguments, and the names of the others.
+    _signature: tuple[int, list[str]] = (0, [])
 
     @property
     def seconds(self) -> float:
         """The call's CPU time."""
         self._session.is_timed = True
         return self._seconds
+
+    @property
+    def args(self) -> Sequence[Any]:
+        """The call's arguments, as it left them."""
+        return self._arguments[0]
+
+    @property
+    def kwargs(self) -> dict[str, Any]:
+        return self._arguments[1]
+
+    @cached_property
+    def _arguments(self) -> tuple[Sequence[Any], dict[str, Any]]:
+        match self._fetch("arguments"):
+            case [tuple(args), dict(kwargs)] if (len(args), [*kwargs]) == self._signature:
+                return args, kwargs
+        raise self._session._too_much("Its arguments cannot be read.")
 
     @cached_property
     def figures(self) -> list[Figure]:
@@ -170,7 +189,7 @@ class LastCall:
 
     def _fetch(self, action: str) -> Any:
         if self._session.last_call is not self:
-            raise GraderError("Read `last_call.figures` before the next call.")
+            raise GraderError(f"Read the {action} of `last_call` before the next call.")
         return self._session.ask(action, None)
 
 

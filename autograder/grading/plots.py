@@ -37,6 +37,7 @@ class Plot(Struct, frozen=True):
     lines: list[Series] = []
     points: list[Series] = []
     bars: list[Series] = []
+    horizontal: bool = False  # Whether the bars lie on their side.
     # From left to right: the lower whisker, the three quartiles and the upper whisker.
     boxes: list[np.ndarray[Any, Any]] = []
     images: list[np.ndarray[Any, Any]] = []
@@ -67,7 +68,8 @@ def figures_in(described: Any) -> list[Figure]:
 def layout_of(figures: Sequence[Figure]) -> list[list[list[int]]]:
     """How many marks of each kind there are in each plot. The same data can be drawn many ways."""
     return [
-        [[len(getattr(plot, kind)) for kind in _KINDS] for plot in each.plots] for each in figures
+        [[*(len(getattr(plot, kind)) for kind in _KINDS), plot.horizontal] for plot in each.plots]
+        for each in figures
     ]
 
 

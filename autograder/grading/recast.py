@@ -5,7 +5,10 @@ round it, in which order to put it, or that it may have no other column.
 """
 
 import datetime
-from itertools import islice
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -14,14 +17,14 @@ from autograder.grading.containers import Array, as_parts, cells, in_order, numb
 from autograder.sandbox.libraries import kind_of
 
 _TABLES = "frame", "series"
+_TOTALS = "all", "total", "sum"
 _MOST_PARTS = 100  # That are tried one by one.
 _MOST_ROUNDED = 0.1  # Of the largest entry. Any more, and a guess could be taken for rounding.
 
 
 def is_recast(got: Any, expected: Any, any_order: bool = True) -> bool:
     if kind_of(expected) in _TABLES and (kind_of(got) in _TABLES or isinstance(got, dict)):
-        is_turned = kind_of(got) == "frame" and got.shape[::-1] == expected.shape
-        forms = [got, got.T] if is_turned else [got]
+        forms = chain([got], _other_forms(got, expected))
         return any(_has_columns(each, expected, any_order) for each in forms)
     mine, right = numbers_in(got), numbers_in(expected)
     if mine is not None and right is not None and mine.shape == right.shape:
@@ -41,13 +44,28 @@ def is_recast(got: Any, expected: Any, any_order: bool = True) -> bool:
         )
     if isinstance(one, list) and len(one) == 1:  # As from `mode()` or `head(1)`.
         return is_recast(one[0], expected)
-    if isinstance(other, datetime.date):
-        return isinstance(one, (str, datetime.date)) and _day(one) == _day(other)
+    if isinstance(one, datetime.date) or isinstance(other, datetime.date):
+        return _day(one) == _day(other)
     if isinstance(one, str) and not isinstance(other, (list, dict)):
         number = _number_in(one)
         is_same = one.strip().casefold() == str(other).strip().casefold()
         return is_same or (number is not None and is_recast(number, expected))
     return type(one) is type(other) and bool(one == other)
+
+
+def _other_forms(got: Any, expected: Any) -> Iterator[Any]:
+    """A table may be turned, have a last row of totals, or be long where the other is wide."""
+    if isinstance(got, dict):
+        return
+    if got.ndim == 2 and got.shape[::-1] == expected.shape:
+        yield got.T
+    if len(got) == len(expected) + 1 and str(got.index[-1]).lower() in _TOTALS:
+        yield got.iloc[:-1]
+    with suppress(ValueError):  # A pair of labels may come twice.
+        if got.ndim < expected.ndim == got.index.nlevels and got.size <= expected.size:
+            yield from (got.unstack(fill_value=0), got.unstack())
+        elif expected.ndim < got.ndim == expected.index.nlevels:
+            yield got.stack().reindex(expected.index)
 
 
 def _has_columns(got: Any, expected: Any, any_order: bool) -> bool:
@@ -91,7 +109,8 @@ def _is_rounded_from(got: Array, expected: Array) -> bool:
 
 
 def _day(date: object) -> str:
-    return str(date).removesuffix("00:00:00").rstrip("T ")
+    """Its numbers in order of size, since text may give them in any order."""
+    return " ".join(sorted(re.findall(r"[1-9]\d*", str(date)))) or repr(date)
 
 
 def _number_in(text: str) -> float | None:

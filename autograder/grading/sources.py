@@ -4,7 +4,7 @@ import ast
 import dis
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from types import CodeType
 
@@ -17,11 +17,17 @@ _SETTLES = (
     re.compile(rf"(?i)tol|\beps|thresh|converg|precision|close\(|\de-\d|0\.0\d|{_SOLVERS}"),
 )
 _GUARDS = re.compile(r"(?i)\beps|\de-\d|\b0\.000|\b10 \*\* \(?-")
+_IN_SINGLE = re.compile(r"float32|\.float\(\)|FloatTensor")
 _DECOMPOSES = re.compile(r"\b(eig\w*|\w*svds?|qr|\w*PCA|\w*SVD|pca_lowrank|null_space)\(")
 # What draws random numbers, or is a model that does.
 _DRAWS = re.compile(
     r"(?i:rand(om|n|int|perm)?\b|random_|rng|sample\(|shuffle|permutation|choices?\(|\.rvs\()"
     r"|test_split\(|\bnn\.|KMeans|Forest|Tree[CR]|Boost|Bagging|MLP|SGD|TSNE|Mixture"
+)
+_DRAWS_ITSELF = re.compile(
+    r"\b(?:rand(?:om|n|int|perm|range)?(?:_like|_sample)?|permut\w+|shuffle|choices?|sample|rvs"
+    r"|integers|uniform_?|\w*normal_?|gauss|bernoulli_?|\w+nomial|poisson|dropout\w*"
+    r"|nn\.(?:Lazy|Linear|Conv|Embedding|RNN|LSTM|GRU|Multihead|Transformer)\w*)\("
 )
 # A word for rebinding, an attribute that is set, or what may be a container that functions share.
 _REACHES_OUT = re.compile(
@@ -50,6 +56,8 @@ def why_near(code: str) -> str:
     """What in this code may put a right result a little off the reference's."""
     if all(pattern.search(code) for pattern in _SETTLES):
         return "It may only stop at another step than the reference does."
+    if _IN_SINGLE.search(code):
+        return "It may only work in single precision."
     return "It may only guard against a 0 with a small constant." * bool(_GUARDS.search(code))
 
 
@@ -57,15 +65,23 @@ def why_flipped(code: str) -> str:
     return "It may only give a direction its other sign." * bool(_DECOMPOSES.search(code))
 
 
-def code_behind(names: Iterable[str], sources: Iterable[bytes]) -> str:
-    """The text of these names, and of any that they lead to. If that is unclear, all of it."""
+def draws(code: str) -> bool:
+    """Whether it draws random numbers itself, or makes a layer, whose weights are drawn."""
+    return bool(_DRAWS_ITSELF.search(code))
+
+
+def code_behind(names: Iterable[str], sources: Iterable[bytes], but: Collection[str] = ()) -> str:
+    """The text of these names, and of any that they lead to. If that is unclear, all of it.
+
+    It leaves out the functions and methods that are named in `but`.
+    """
     sources = list(sources)
     text, waiting = "", set(names)
     unread: dict[str, list[ast.AST]] = defaultdict(list)
     for source in sources:
         if (tree := parsed(source)) is None:
             text += source[:MAX_PARSED_BYTES].decode(errors="replace")
-        for name, part in _parts(tree.body if tree else []):
+        for name, part in _parts(tree.body if tree else [], but):
             unread[name].append(part)
     try:
         while waiting:
@@ -76,12 +92,16 @@ def code_behind(names: Iterable[str], sources: Iterable[bytes]) -> str:
     return text
 
 
-def _parts(statements: list[ast.stmt], owner: str = "") -> Iterator[tuple[str, ast.AST]]:
+def _parts(
+    statements: list[ast.stmt], but: Collection[str], owner: str = ""
+) -> Iterator[tuple[str, ast.AST]]:
     """What the use of each name may run. A method that is called unnamed goes with its class."""
     for each in statements:
+        if isinstance(each, ast.FunctionDef) and each.name in but:
+            continue
         if isinstance(each, ast.ClassDef):
             yield from ((each.name, base) for base in each.bases)
-            yield from _parts(each.body, each.name)
+            yield from _parts(each.body, but, each.name)
         elif isinstance(each, ast.FunctionDef):
             name = owner if owner and re.fullmatch(r"__\w+__|forward", each.name) else each.name
             yield name, each.args

@@ -3,7 +3,7 @@
 import pickle
 import re
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -26,7 +26,7 @@ from autograder.grading.recast import is_recast
 from autograder.grading.recording import Mistake
 from autograder.grading.reference import HIDDEN, Reference
 from autograder.grading.replay import Replays, Reply, Transcript
-from autograder.grading.sources import code_behind, why_flipped, why_near
+from autograder.grading.sources import code_behind, draws, why_flipped, why_near
 from autograder.grading.stand_in import Responder
 from autograder.model import Outcome, joined
 from autograder.sandbox.connection import Connection
@@ -193,11 +193,11 @@ class Trial:
 
     def _doubt_about(self, failure: BaseException, student: Session, right: Session) -> str:
         """Why a value that differs may still come from right code."""
-        is_shape = is_about_a_shape(failure)
-        if not is_shape and self._draws_otherwise(student, right):
-            return "It draws its random numbers otherwise than the reference does."
         if _is_recast(failure, student):
             return "It may be the right value in another form, such as rounded or reordered."
+        is_shape = is_about_a_shape(failure)
+        if not is_shape and self._draws_otherwise(student, right):
+            return "It may only draw or use its random numbers otherwise than the reference does."
         is_near = getattr(failure, "is_near", False)
         is_flipped = getattr(failure, "is_flipped", False)
         is_alike = is_near or is_flipped or getattr(failure, "is_reshaped", False)
@@ -209,18 +209,29 @@ class Trial:
         # pandas draws the last day of a month at its first.
         if not is_flipped and any(each.action == "figures" for each in student.requests):
             return "It may only place its points a little otherwise."
+        code = self._code_run_by(student)
+        return why_near(code) * is_near or why_flipped(code) * is_flipped
+
+    def _code_run_by(self, student: Session, but: Collection[str] = ()) -> str:
         names = {*self._function.split("."), *(e for each in student.requests for e in each.path)}
         sources = (text for name, text in self.student.files.items() if name.endswith(".py"))
-        code = code_behind(names, sources)
-        return why_near(code) * is_near or why_flipped(code) * is_flipped
+        return code_behind(names, sources, but)
 
     def _draws_otherwise(self, student: Session, right: Session) -> bool:
         """As when its layers are made in another order. Their values then say nothing."""
         if not (student.requests and right.requests) or self.reference.assignment.is_handout:
             return False
+        if self.reference.modules.hooks.wraps_calls:  # It sees to the seeding.
+            return False
+        # The same draws serve as well in `u < 1 - p` as in `u >= p`. But what a constructor makes
+        # of them can be compared, and an earlier question has been found sound or is stood in for.
+        settings = self.reference.assignment.settings
+        sound = map(settings.function_of, settings.dependencies[self.grader.question])
+        known = {"__init__", *(each.rpartition(".")[2] for each in sound)}
+        if student.requests[0].action == "call" and draws(self._code_run_by(student, known)):
+            return True
         with suppress(StudentError, GraderError):
-            # An assignment's own hook sees to the seeding.
-            if not self.reference.modules.hooks.wraps_calls and (ours := right.ask("draws", None)):
+            if ours := right.ask("draws", None):
                 try:
                     theirs = student.ask("draws", None)
                 except StudentError:  # As for a layer that draws its weights on first use.

@@ -216,15 +216,19 @@ class _Matcher:
         ]
 
     def scripts_for(self, wanted: ExpectedFile) -> list[Item]:
-        """A lab.py exported from lab.ipynb, as a notebook of one cell."""
+        """A lab.py exported from lab.ipynb, or else a script with its functions, as one cell."""
+        scripts = [item for item in self.items if wanted.is_notebook and item.file.suffix == ".py"]
+        named = [
+            e for e in scripts if wanted.name_pattern.fullmatch(e.file.stem + notebooks.SUFFIX)
+        ]
+        alike = (
+            e for e in scripts if e in self.misnamed and wanted.content_pattern.search(e.content)
+        )
         found = []
-        for item in self.items if wanted.is_notebook else ():
-            if item.file.suffix == ".py" and wanted.name_pattern.fullmatch(
-                item.file.stem + notebooks.SUFFIX
-            ):
-                with suppress(UnicodeDecodeError):
-                    cell = notebooks.Cell(1, "code", item.content.decode("utf-8-sig"))
-                    found.append(item.holding(notebooks.without_outputs([cell])))
+        for item in named or alike:
+            with suppress(UnicodeDecodeError):
+                cell = notebooks.Cell(1, "code", item.content.decode("utf-8-sig"))
+                found.append(item.holding(notebooks.without_outputs([cell])))
         return found
 
     def take(self, wanted: ExpectedFile) -> Item | None:

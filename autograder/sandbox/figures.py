@@ -47,6 +47,17 @@ def watch() -> None:
         return draw_boxes(axes, *args, **kwargs)
 
     pyplot.Axes.bxp = keep_boxes
+    legend = import_module("matplotlib.legend").Legend
+    make_legend = legend.__init__
+
+    @wraps(make_legend)
+    def keep_names(self: Any, parent: Any, handles: Any, labels: Any, **options: Any) -> None:
+        """A legend shows only likenesses of what it names."""
+        handles, labels = list(handles), list(labels)
+        make_legend(self, parent, handles, labels, **options)
+        self._named = list(zip(handles, labels, strict=False))
+
+    legend.__init__ = keep_names
     # There is no screen, and no LaTeX.
     pyplot.switch_backend("agg")
     pyplot.rcParams.validate["text.usetex"] = lambda _: False
@@ -145,7 +156,14 @@ def _reaches_out(figure: Any) -> bool:
 def described(figure: Any) -> dict[str, Any]:
     """As the fields of grading's Figure."""
     plots = [each for each in figure.axes if each.get_label() != "<colorbar>"]
+    plots.sort(key=_place)
     return {"heading": figure.get_suptitle(), "plots": [_plot(each) for each in plots]}
+
+
+def _place(axes: Any) -> tuple[int, int]:
+    """In the order of reading, whichever was made first."""
+    box = axes.get_position(original=True).transformed(axes.figure.transSubfigure)
+    return -round(box.y1), round(box.x0)
 
 
 def _plot(axes: Any) -> dict[str, Any]:
@@ -176,7 +194,8 @@ def _plot(axes: Any) -> dict[str, Any]:
         "texts": [each.get_text() for each in axes.texts],
         "lines": [series(each, each.get_xydata()) for each in lines],
         "points": [series(each, each.get_offsets()) for each in scattered],
-        "bars": [series(each, [_top(bar, each.orientation) for bar in each]) for each in bars],
+        "bars": [series(each, sorted(_top(e, each.orientation) for e in each)) for each in bars],
+        "horizontal": any(each.orientation == "horizontal" for each in bars),
         "boxes": list(boxes[boxes[:, 0].argsort(kind="stable"), 1:]),
         "images": [_shown(each.get_array()) for each in (*axes.images, *meshes)],
     }
@@ -198,8 +217,9 @@ def _as_days(x: Any, axes: Any) -> Any:
 
 
 def _labels(drawn: list[Any], axes: Any, legend: Any) -> dict[int, str]:
-    """What a reader would call each, by its id: the legend's words for its colour, else its own."""
+    """What a reader would call each, by its id: the legend's words for it, else its own."""
     labels = {id(each): str(each.get_label() or "") for each in drawn}
+    labels |= {id(e.lines[0]): str(e.get_label()) for e in axes.containers if hasattr(e, "lines")}
     labels = {key: "" if label.startswith("_") else label for key, label in labels.items()}
     entries = zip(legend.legend_handles, legend.get_texts(), strict=False) if legend else ()
     texts_by_colour = defaultdict(list)
@@ -212,7 +232,8 @@ def _labels(drawn: list[Any], axes: Any, legend: Any) -> dict[int, str]:
         alike = [id(each) for each in drawn if colour and _colour(each) == colour]
         if len(alike) == len(texts) and sorted(map(labels.__getitem__, alike)) != sorted(texts):
             labels.update(zip(alike, texts, strict=True))
-    return labels
+    named = getattr(legend, "_named", ())  # The first part of error bars is their line.
+    return labels | {id(getattr(each, "lines", [each])[0]): str(text) for each, text in named}
 
 
 def _colour(artist: Any) -> tuple[float, ...]:

@@ -6,6 +6,7 @@ None of these is imported until such a value turns up.
 import pickle
 import re
 import sys
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -46,7 +47,7 @@ def take_apart(value: Any) -> list[Any] | None:
             return ["index", *_index(value)]
         case "tensor":
             gradient = value.grad if value.is_leaf else None
-            return ["tensor", tensor_values(value), gradient]
+            return ["tensor", tensor_values(value), gradient, value.requires_grad]
         case "sparse":
             entries = value.tocoo()
             parts = [entries.data, entries.row, entries.col, list(map(int, value.shape))]
@@ -57,6 +58,8 @@ def take_apart(value: Any) -> list[Any] | None:
         return ["same", None]
     if isinstance(value, (pandas.Interval, pandas.Period)):  # Labels, as `cut` makes them.
         return ["same", str(value)]
+    if type(value).__module__ == "pandas.io.formats.style":  # A table, with colours.
+        return take_apart(value.data)
     if isinstance(value, pandas.api.extensions.ExtensionArray):
         return ["same", _column(value)[0]]
     return None
@@ -79,6 +82,25 @@ class TensorPickler(pickle.Pickler):
 
 def _set_gradient(tensor: Any, gradient: Any) -> None:
     tensor.grad = gradient
+
+
+@cache
+def _tracked() -> type:
+    torch = sys.modules["torch"]
+
+    class Tensor(torch.Tensor):  # type: ignore[name-defined,misc]
+        """It says that it required a gradient, but acts and travels on as a detached one."""
+
+        __torch_function__ = torch.nn.Parameter.__torch_function__  # Its results are plain.
+        requires_grad = True
+
+        def __reduce_ex__(self, protocol: Any) -> Any:
+            return self.detach().__reduce_ex__(protocol)
+
+        def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+            return self.clone()
+
+    return Tensor
 
 
 def tensor_values(tensor: Any) -> Any:
@@ -134,8 +156,9 @@ class Builder:
         table.index, table.columns = rows, self.index(*labels)
         return table
 
-    def tensor(self, values: Any, gradient: Any) -> Any:
+    def tensor(self, values: Any, gradient: Any, requires_grad: bool) -> Any:
         tensor = import_module("torch").from_numpy(values)
+        tensor = tensor.as_subclass(_tracked()) if requires_grad else tensor
         tensor.grad = gradient
         return tensor
 

@@ -223,6 +223,12 @@ _FILLS = "replace|fillna|ffill|bfill"
 _SPLITS = "split|array_split|vsplit"
 _SEQUENCES = "meshgrid|gradient|broadcast_arrays"
 _LINEAR = "sklearn.linear_model"
+_LOGISTIC = "LogisticRegression"
+_SELECTION = "sklearn.model_selection"
+_VALIDATIONS = "cross_val_score|cross_val_predict|cross_validate|learning_curve|validation_curve"
+_SEARCHES = "GridSearchCV|RandomizedSearchCV"
+_FOLDS = "KFold|StratifiedKFold"
+_FORESTS = "RandomForestClassifier|RandomForestRegressor"
 CHANGES = [
     Change(NEWER, "pandas:options.mode:copy_on_write", True, "pandas 2"),
     Change(NEWER, "pandas:options.future:infer_string", True, "pandas 2.3"),
@@ -289,6 +295,12 @@ CHANGES = [
     Change(2022, "pandas::read_csv", _with_none),
     Change(2022, f"{_DATA}:rolling", {"min_periods": 0}, "count"),
     Change(2022, "scipy.stats::mode", {"keepdims": True}),
+    Change(2019, f"{_SELECTION}::{_VALIDATIONS}", {"cv": 3}),
+    Change(2019, f"{_SELECTION}:{_SEARCHES}:__init__", {"cv": 3}, _SEARCHES),
+    Change(2019, f"{_SELECTION}:{_FOLDS}:__init__", {"n_splits": 3}, _FOLDS),
+    Change(2019, f"{_LINEAR}:{_LOGISTIC}:__init__", {"solver": "liblinear"}, _LOGISTIC),
+    Change(2019, "sklearn.svm:SVC|SVR:__init__", {"gamma": "auto"}, "SVC|SVR"),
+    Change(2019, f"sklearn.ensemble:{_FORESTS}:__init__", {"n_estimators": 10}, _FORESTS),
     Change(2019, "pandas:Series:argmax|argmin|idxmax|idxmin", _as_a_label, "argmax|argmin"),
 ]
 

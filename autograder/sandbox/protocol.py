@@ -104,7 +104,7 @@ class Load(Struct):
 class Request(Struct, frozen=True):
     """One thing that a grader does to a module, or to an object that came from it."""
 
-    # "call", "get", "set", "update", "figures", "pictures", "draws", or an operator, such as "len".
+    # Such as "call", "get", "figures" or "len". `Workspace.act` has them all.
     action: str
     # The object, where 0 is the module, and the attributes that lead on from it.
     number: int = 0

@@ -25,9 +25,7 @@ from autograder.sandbox.hooks import Namespace, swap_generators
 from autograder.sandbox.importer import Importer, printable
 from autograder.sandbox.libraries import kind_of
 from autograder.sandbox.protocol import Ask, Request, Returned, StandIn, Told
-from autograder.sandbox.workspace import update_in_place
-
-Arguments = tuple[tuple[Any, ...], dict[str, Any]]
+from autograder.sandbox.workspace import Arguments, update_in_place
 
 _ABSENT = object()
 _VARIADIC = inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD

@@ -30,6 +30,8 @@ from autograder.sandbox.hooks import (
 )
 from autograder.sandbox.protocol import Ref, Request, Returned
 
+Arguments = tuple[tuple[Any, ...], dict[str, Any]]
+
 MAX_OBJECTS = 10_000
 
 _PLAIN = frozenset([np.ndarray, list, tuple, dict, str, int, float])
@@ -72,6 +74,8 @@ class Workspace:
         self.numbers: dict[int, int] = {}
         # The objects among the arguments of each request of this case.
         self.given: list[list[Any]] = []
+        # Those of its last call, as the call left them.
+        self.arguments: Arguments = (), {}
         # How this case made its first few objects of the module's own classes.
         self.makers: list[Callable[[], Any]] = []
         # The last results of this case that crossed without their class, as a Counter does.
@@ -79,17 +83,18 @@ class Workspace:
         # What to give in place of a name of the module, when a grader asks for it.
         self.overrides: Namespace = {}
 
-    def perform(self, request: Request) -> Returned:
+    def perform(self, request: Request, arguments: Arguments | None = None) -> Returned:
+        """`arguments` take the place of the request's own."""
         start = process_time()
         if request.opens_case:
             del self.objects[1:], self.given[:], self.makers[:]
             self.numbers.clear()
             self.originals.clear()
-            self.drawn = self.drawn_at_import
+            self.drawn, self.arguments = self.drawn_at_import, ((), {})
             keep_loaders_in_process()
             seed_generators()
         self.given.append([])
-        args, kwargs = load_arguments(request, self.find)
+        args, kwargs = arguments or load_arguments(request, self.find)
         self.given[-1] += [None if _is_data(each) else each for each in (*args, *kwargs.values())]
         done = self.act(request, args, kwargs)
         return Returned(*values.pack(list(done), self.keep, **self.packing), process_time() - start)
@@ -114,6 +119,8 @@ class Workspace:
                 return [figures.described(each) for each in self.drawn], {}
             case "pictures":
                 return [np.frombuffer(figures.picture(each), "u1") for each in self.drawn], {}
+            case "arguments":
+                return self.arguments, {}
             case "draws":
                 return draws.summary(self.makers), {}
             case "next":
@@ -132,6 +139,7 @@ class Workspace:
         if self.originals:
             args = tuple(map(self.original_of, args))
             kwargs = {name: self.original_of(each) for name, each in kwargs.items()}
+        self.arguments = args, kwargs
         figures.take()
         try:
             value, facts = keeping_builtins(
@@ -189,9 +197,7 @@ def _is_data(value: Any) -> bool:
     return type(value) in _PLAIN or bool(libraries.kind_of(value))
 
 
-def load_arguments(
-    request: Request, find: Callable[[int, tuple[str, ...]], Any]
-) -> tuple[tuple[Any, ...], dict[str, Any]]:
+def load_arguments(request: Request, find: Callable[[int, tuple[str, ...]], Any]) -> Arguments:
     if not request.arguments:
         return (), {}
     if Ref.__module__.encode() not in request.arguments:

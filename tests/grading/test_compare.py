@@ -172,6 +172,8 @@ def test_only_the_order_of_ties_is_for_staff(got, expected, is_doubted):
     assert bool(getattr(caught.value, "doubt", "")) == is_doubted
 
 
+PAIRS = np.array([list("aaabb"), list("xxyyy")])
+COUNTS = pd.crosstab(*PAIRS)
 RECAST = [
     (0.67, 2 / 3),
     ("66.7%", 2 / 3),
@@ -193,6 +195,10 @@ RECAST = [
     (TABLE.set_axis(["a", "b"], axis=1), TABLE),
     (pd.DataFrame({"day": DAYS, "none": None}), DAYS),
     ([None, 0.33], [None, 1 / 3]),
+    (DAYS[:1], pd.Series(["2027-01-02"])),
+    (COUNTS.stack(), COUNTS),
+    (COUNTS, COUNTS.stack()),
+    (pd.crosstab(*PAIRS, margins=True), COUNTS),
 ]
 NOT_RECAST = [
     (0, 0.3),
@@ -205,6 +211,8 @@ NOT_RECAST = [
     (RANKED[:2], RANKED),
     (RANKED[["wins"]], RANKED),
     (AGES * 2, AGES),
+    (DAYS[:1], pd.Series(["2027-01-03"])),
+    (COUNTS.stack() + 1, COUNTS),
 ]
 
 

@@ -1,5 +1,11 @@
+import copy
+import pickle
+
 import pytest
 
+from autograder.grading.recast import is_recast
+from autograder.sandbox import values
+from autograder.sandbox.protocol import Packed, pickled
 from tests.support import autograder, grade, write, write_class
 
 pytestmark = pytest.mark.torch
@@ -126,3 +132,25 @@ def test_tensors_modules_and_loaders(tmp_path):
     assert {row["predict"] for row in rows.values()} == {"1"}
     done = autograder("build", "handout", *options, "--out", tmp_path / "handout.zip")
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_tensor_says_whether_it_required_a_gradient_but_arrives_detached():
+    import torch
+
+    def crossed(value):
+        return values.unpack(Packed(*values.pack(value, id)), id)
+
+    weight = torch.nn.Parameter(torch.ones(2))
+    frozen, tracked, result = crossed([weight.detach(), weight, weight * 2])
+    assert [each.requires_grad for each in (frozen, tracked, result)] == [False, True, True]
+    tracked[0] += 1
+    for each in (tracked * 1, copy.deepcopy(tracked), pickle.loads(pickled(tracked))):
+        assert type(each) is torch.Tensor and not each.requires_grad
+        assert each.numpy().tolist() == tracked.numpy().tolist() == [2, 1]
+
+
+def test_tensors_in_a_tuple_are_no_other_form_of_different_ones():
+    import torch
+
+    x = torch.arange(3.0)
+    assert not is_recast((x.repeat(2, 1), (x.sin(), x.tan())), (x.repeat(2, 1), (x.sin(), x.cos())))

@@ -123,3 +123,24 @@ def test_dates_are_the_same_whether_pandas_or_matplotlib_draws_them(step):
     (other := Figure().add_subplot()).plot(values)
     got, expected = (figures.described(e.figure)["plots"][0]["lines"][0]["x"] for e in (one, other))
     assert got.tolist() == pytest.approx(expected.tolist(), rel=1e-12)
+
+
+def test_a_legend_names_the_very_lines_that_it_was_given():
+    figures.watch()
+    axes = Figure().add_subplot()
+    (first,), (second,) = axes.plot([1], "k-"), axes.plot([2], "k--")
+    axes.legend([second, first], ["test", "train"])
+    axes.errorbar([0], [3], label="mean")
+    lines = figures.described(axes.figure)["plots"][0]["lines"]
+    assert [each["label"] for each in lines] == ["train", "test", "mean"]
+
+
+def test_plots_and_bars_come_in_the_order_of_reading():
+    figure = Figure()
+    for place in (3, 2, 1):
+        figure.add_subplot(2, 2, place, title=str(place)).bar([2, 0, 1], [7, 5, 6])
+    figure.add_subplot(2, 2, 4, title="4").barh(["a", "b", "c"], [5, 6, 7])
+    plots = figures.described(figure)["plots"]
+    assert [each["title"] for each in plots] == ["1", "2", "3", "4"]
+    assert [each["horizontal"] for each in plots] == [False, False, False, True]
+    assert all(list(each["bars"][0]["y"]) == [5, 6, 7] for each in plots)

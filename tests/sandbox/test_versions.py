@@ -107,8 +107,9 @@ table = pd.DataFrame({"a": [1, 2], "b": ["x", None]})
 def two(given):
 """
 KINDS = "pd.Categorical(['x', 'x'], ['x', 'y'])"
-# Each gave 2 with NumPy 1.23 and pandas 1.5 (`argmax` with 0.25), and now gives something else.
+# Each gave 2 with NumPy 1.23 and pandas 1.5 (two in 2019), and now gives something else.
 WAS_TWO = {
+    "folds": "from sklearn.model_selection import KFold\n    return KFold().get_n_splits() - 1",
     "promotion": "pixel = np.uint8(200); return (pixel + 200) / 200",
     "unnamed_pixel": "return (np.array([255], 'uint8').max() + 1) / 128",
     "text_type": "return 1 + int(table.b.dtype == object)",
