@@ -33,6 +33,29 @@ CASES = [
         full=[r"Answer: $2\gamma \quad (\gamma = \sigma/\eta)$"],
     ),
     *cases(
+        Expression(Symbols(), role="set", prompt="Which of the nodes 1, 2, 3, 4 and 5 change?"),
+        "{4, 5}",
+        full=["4 and 5"],
+        staff_or_zero=["nodes 2, 4, and 5"],
+        full_or_staff=["nodes 4 and 5"],
+    ),
+    *cases(
+        Expression(Symbols(shapes={"∂L/∂y": "S d"})),
+        "Σ_{j=1}^S (∂L/∂y)_{ji}",
+        full=[r"\sum_{j=1}^{S} \frac{\partial L}{\partial y_i^{(j)}}"],
+    ),
+    *cases(
+        Expression(Symbols(real="c V_old^pi", abbreviations={"J^pi": "2c"})),
+        "V_old^π + 2c",
+        full=[r"V^\pi_{old} + J^\pi"],
+        zero=[r"V^\pi_{old} + c"],
+    ),
+    *cases(
+        Expression(Symbols(real="a")),
+        "[[a, 0], [0, a]]",
+        full=[r"\begin{bmatrix} a & 0 \\ 0 & a \end{bmatrix}_{2x2}"],
+    ),
+    *cases(
         Selection("a b c"),
         "b c",
         same_selection,

@@ -27,6 +27,7 @@ from autograder.maths.tree import (
 )
 
 _PLAIN_NAME = re.compile(r"[^\W\d][\u0300-\u036f]?(?:_\w|_\{\w+\}|\^\{\(\w\)\})?")
+_RAISED_INDEX = re.compile(r"(?:_\{?([ijk])\}?)?\^\{\(([ijk])\)\}(?=\}*$)")
 _LONGEST_DERIVATIVE = 24
 _AFTER_A_NAME = frozenset({*"+-*/·", "**", END.text, *CLOSERS})
 
@@ -179,7 +180,10 @@ class References(Calls):
         is_braced, is_bracketed = script is not group, label is not script
         if is_bracketed and (is_braced or script[0].text == "["):
             return label
-        if not self.is_known(stem) and f"{stem}{spelt(label)}" in self.symbols.by_spelling:
+        known = (*self.symbols.by_spelling, *self.definitions) if not self.is_known(stem) else ()
+        if any(
+            re.fullmatch(rf"{re.escape(stem + spelt(label))}(?:[a-z]{{2,}})?", x) for x in known
+        ):
             return label
         is_letter = len(label) == 1 and self.is_index(label[0].text, "ijk")
         return label if is_letter and (is_bracketed or not stem.isupper()) else []
@@ -353,6 +357,8 @@ class References(Calls):
         ahead = self.tokens[self.position : self.position + _LONGEST_DERIVATIVE]
         for size in range(len(ahead), 1, -1):
             text = spelt(ahead[:size])
+            if names.unscripted(text) not in self.symbols.derivatives:
+                text = _RAISED_INDEX.sub(r"_{\2\1}", text)
             flat = names.unscripted(text)
             if text.count("{") != text.count("}") or text.endswith("_"):
                 continue

@@ -218,6 +218,8 @@ class Sentence:
     def _is_mention(self, pieces: list[_Piece], at: int) -> bool:
         """The w of "the gradient in w is", or a formula of the question."""
         piece, run = pieces[at], pieces[at].tokens
+        if self.question.role in ("set", "list") and not piece.after and run[0].kind == "number":
+            return False  # It may be a member, though the question has it too.
         if piece.after and run[1:] and run[-1].text == "-":  # As in "k-means".
             run = run if run[-1].spaced and not run[2:] else run[:-1]
         # It is in a subject, as in "F1 score is", if a verb and another formula follow.

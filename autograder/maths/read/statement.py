@@ -180,6 +180,8 @@ class _Reader:
             chains, self.sentence.is_loose = [self.chain(values[0])], True
         if self.is_single:
             self.doubt(chains[-1], self.sentence.mentions)
+        elif self.question.role == "set":  # One of them may be a member.
+            self.sentence.is_loose |= bool(self.sentence.mentions)
         chains[-1].caveat = chains[-1].caveat or _LOOSE * self.sentence.is_loose
         return Statement(self.chains.gathered(chains, tokens[0]), conditions, has_or)
 
@@ -261,7 +263,6 @@ class _Reader:
             is_equation = split_at(clause, *"=≈<>≤≥")[1:] and all(t.kind != "word" for t in clause)
             if is_equation and (is_spare or (link.text == "⇒" and clause is not clauses[-1][1])):
                 self.sentence.mentions.append(clause)
-                self.sentence.is_loose |= not self.is_single  # It may be one of the values.
             else:
                 kept.append((opener, clause))
         return kept if any(t.kind != "word" for _, each in kept for t in each) else clauses

@@ -78,6 +78,7 @@ _PHRASES = [
         (r"(?s)\\begin\{vmatrix\}(.*?)\\end\{vmatrix\}", r" det⟦\1⟧"),
         (r"\\begin\{(?:[pbB]?(?:small)?matrix\*?\}|array\}\s*\{[^{}]*\})", "⟦"),
         (r"\\end\{(?:[pbB]?(?:small)?matrix\*?|array)\}", "⟧"),
+        (r"(?<=⟧)_\{ ?\d+ ?[x×] ?\d+ ?\}", ""),  # Its size.
         (r"\\begin\{d?cases\*?\}", "⦃"), (r"\\end\{d?cases\*?\}", "⦄"),
     ])),
     (re.compile(r"[\w)\]]\.[^\s\d]|\.[*^/]|λ_|^return|dtype|softmax|\bE\^"), rewrites([
