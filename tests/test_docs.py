@@ -6,6 +6,8 @@ import shutil
 
 import pytest
 
+from autograder.maths import Number, equal
+from tests.maths.test_notation import earned
 from tests.support import AUTOGRADER, ROOT, copy_assignment, run, succeed
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -88,3 +90,14 @@ def test_links_lead_somewhere(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings
             ]
+
+
+def test_the_answers_that_are_shown_being_judged_get_those_marks():
+    rows = re.findall(
+        r"(?m)^\| `(.*)` \| (full marks|0|staff) \|", (ROOT / "docs/judging.md").read_text()
+    )
+    form, names = Number(prompt="What is the variance?"), {"full marks": "full", "0": "zero"}
+    assert len(rows) == 5
+    assert [earned(form, "4", equal, text) for text, _ in rows] == [
+        names.get(mark, mark) for _, mark in rows
+    ]

@@ -1,4 +1,4 @@
-"""Read mathematics as people type it, and judge it. docs/notation.md shows how."""
+"""Read mathematics as people type it, and judge it. docs/checking.md shows how."""
 
 from autograder.maths.forms.choices import YES_OR_NO, Choices
 from autograder.maths.forms.claim import YesOrNo

@@ -20,7 +20,7 @@ from autograder.maths.read.typography import rewrites
 
 
 class Symbols:
-    """Names by domain, each a string such as `"w0 w1 sigma E[X]"`. docs/notation.md has them all.
+    """Names by domain, each a string such as `"w0 w1 sigma E[X]"`. docs/checking.md has them all.
 
     `shapes` maps a vector or matrix to its dimensions, and `families` a count to the lists of
     numbers that are indexed up to it. `functions` and `abbreviations` map a name to its formula.
