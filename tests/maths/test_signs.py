@@ -56,6 +56,24 @@ CASES = [
         full=[r"\begin{bmatrix} a & 0 \\ 0 & a \end{bmatrix}_{2x2}"],
     ),
     *cases(
+        Expression(Symbols(small="gamma P(s'|s,a)", real="R(s,a) V(s')")),
+        "max_a (R(s,a) + γ Σ_{s'} P(s'|s,a) V(s'))",
+        full=["max_a R(s,a) + γ Σ_{s'} P(s'|s,a) V(s')"],
+    ),
+    *cases(Number(), "0.001", full=["0.1^3 = 0.1%"], staff=["0.1^3 = 0.01", "1/1000 = 1%"]),
+    *cases(Number(), "3/4", full=["3/8 ÷ 1/2", "3/8 / 1/2", r"\sout{$\frac{1}{2}$} $\frac{3}{4}$"]),
+    *cases(Expression(Symbols(whole="n d")), "2^(n d)", staff=["2^nd"], zero=["2^n d"]),
+    *cases(
+        Expression(Symbols(whole="n")), "n(n - 1)/2", staff=[r"\begin{pmatrix}n\\2\end{pmatrix}"]
+    ),
+    *cases(
+        Matrix(2, 2),
+        [[0.86, 0.14], [0.7, 0.3]],
+        entrywise,
+        full=["[[0.9, 0.1], [0.5, 0.5]]^2"],
+        zero=["[[0.9, 0.1], [0.5, 0.5]]^4"],
+    ),
+    *cases(
         Selection("a b c"),
         "b c",
         same_selection,

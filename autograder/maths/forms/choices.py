@@ -33,8 +33,10 @@ _CONDITION = re.compile(
     r"(?i)\b(?:as|when|if) ((?:[\w-]+ ){1,6}?)((?:in|de)creases|grows|rises|falls|shrinks)\b"
 )
 
-# A grid of ticks, an empty box, and an exception.
-_UNTOLD = re.compile(r"(?im)\| *•? *\| *$|\[ \]|\b(?:all|both)\b(?: \w+)? but\b")
+# A grid of ticks, an empty box, an exception, and an item with a sign or nothing for its option.
+_UNTOLD = re.compile(
+    r"(?im)\| *•? *\| *$|\[ \]|\b(?:all|both)\b(?: \w+)? but\b|[:=→∼—-][ —-]*(?:[,;]|\n(?=.*:))"
+)
 
 # What was named, in order: an item, an option, or a word such as "both".
 _Event = tuple[str, str]
@@ -218,7 +220,7 @@ class Choices(TypedForm[tuple[str, ...]]):
             elif is_pending and kind in ("option", "stop"):
                 if self.is_yes_or_no:
                     result.append(("option", "yes" if name == "no" else "no"))
-                elif kind == "stop":
+                elif kind == "stop" or [each for each, _ in result[-1:]] != ["option"]:
                     raise Unreadable(f"A negation cannot be read here. {self._advice()}")
                 is_pending = False
             elif is_pending and kind in ("both", "item") and result[-1:] != [("both", "")]:

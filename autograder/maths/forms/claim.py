@@ -47,6 +47,8 @@ _CONCESSION = re.compile(
 )
 _EXCEPTION = re.compile(r"\bbut (?:not|only)\b(.*)")
 _LESSER = re.compile(r"(?i)\b(?:only|just|merely)\b")
+_BOTH = re.compile(r"(?i)\b(true|yes|false|no)\W+(?:x\W+)?(?!\1)(?:true|yes|false|no) ?[(\[:)]")
+_JOINED = re.compile(r",(?! *$)|\b(?:and|as well as)\b")
 _ECHO = re.compile(r"\b(?:it|they) (?:does|do|is|are|can|will)( not|n't)? (\w+)")
 _CANNOT = re.compile(r"\bnot +(?:do (?:this|that|so)|happen|possible)\W*$")
 _CONDITION = re.compile(r"(?i)^\W*(?:if|when|unless|except|or)\b")
@@ -56,6 +58,7 @@ _DEFINITE = frozenset("convex kernel definite semidefinite psd".split())
 _EVIDENCE = re.compile(
     r"(negative eigenvalue|indefinite|counterexample)|is (?:positive (?:semi.?)?definite|PSD)"
 )
+_IMPLIED = frozenset({"conditional", "guarantee"})
 _UNTELLING = "plain", "everyday"
 _UN = "un", "in", "im"
 _LONGEST_CLAIM, _ENDING, _STEM = 5, 2, 6
@@ -91,6 +94,14 @@ class YesOrNo(TypedForm[Selected]):
         return asked[: max(ends, default=len(asked))]
 
     def understand(self, text: str, working: str) -> Reading[Selected]:
+        return self._read(text, is_sure=True)
+
+    def gist(self, text: str, working: str) -> Reading[Selected]:
+        return self._read(text, is_sure=False)
+
+    def _read(self, text: str, is_sure: bool) -> Reading[Selected]:
+        if _BOTH.search(text):
+            raise Contested("The text has both choices. Write only one of them.")
         text = re.sub(r"\b\w-(?=[a-z]{3})", "", text)  # As in "d-separated".
         evidence = self._evidence(text) | {said.lower() == "yes" for said in _LATER.findall(text)}
         start = remarks.reason_at(text)
@@ -111,7 +122,9 @@ class YesOrNo(TypedForm[Selected]):
         first, *others = remarks.sentences_of(text) or [""]
         kind = Contested if said else Unreadable
         claim, _, remark = ("", "", first) if said else first.partition(" but ")
-        said = said or {self._stance(claim) and (self._is_whole(claim) or None)}
+        said = said or {self._stance(claim)}
+        if is_sure and claim and not self._is_restated(claim, is_yes=True in said):
+            said.add(None)
         # After a yes, an exception may be the very case that is asked about.
         said |= {None} if True in said and self._has_exception(first) else set()
         said |= self._remarked(remark, is_yes=True in said)
@@ -205,19 +218,36 @@ class YesOrNo(TypedForm[Selected]):
         turns = self._turns(said)
         return None if turns is None or (turns and denials) else not (turns % 2 or denials)
 
-    def _is_whole(self, clause: str) -> bool:
-        """To deny a part of the claim is to deny it. But to affirm it takes all, and no more."""
-        if set(_content(clause)) <= _VERDICTS.keys():  # As in "it is" and "that is true".
+    def _is_restated(self, clause: str, is_yes: bool) -> bool:
+        """Whether it says nothing beside the claim, of which a denial could be meant instead."""
+        said = _content(clause)
+        if set(said) <= {*_VERDICTS, *words.NEGATIONS, "impossible"}:  # As in "it is not".
             return True
+        claimed = {word for claim in self.claims or [self._predicate] for word in claim}
+        turns = [[_turn(word, each) for each in claimed] for word in said]
+        places = [at for at, each in enumerate(turns) if {0, 1} & {*each}]
+        if not places:
+            return False
+        denial = next((at for at, word in enumerate(said) if word in words.NEGATIONS), None)
+        # With no prompt to go by, any words may name the subject.
+        start = 0 if self.prompt.text else min(places if denial is None else [denial, *places])
+        others = [w for at, w in enumerate(said) if at >= start and at not in (denial, *places)]
+        is_late = denial is not None and denial > places[0] and _JOINED.search(clause)
+        is_twofold = len({*map(said.__getitem__, places)}) > len(claimed)
+        if is_late or is_twofold or self.prompt.new_in(others, self.subject_words | _IMPLIED):
+            return False
+        return not is_yes or self._is_whole(clause)
+
+    def _is_whole(self, clause: str) -> bool:
+        """To deny a part of the claim is to deny it, but to affirm it takes every part."""
         said = {*map(words.base, words_in(clause.replace("-", " "))), *_content(clause)}
         has_all = not self.wordings or any(each <= said for each in self.wordings)
-        # As in "strictly convex", where the claim is only "convex".
-        needed = {word for word in self.prompt.asking.said if word.endswith("ly")} - {"only"}
-        needed = {words.base(word) for word in needed if not words.is_plain(word)}
-        joined = re.findall(r"\b([a-z]+)-([a-z]+)", self.prompt.asking.text)  # As in "off-policy".
-        needed |= {words.base(first) for first, last in joined if words.base(last) in said}
-        is_new = self.prompt.text and self.prompt.new_in(_content(clause), self.subject_words)
-        return has_all and needed <= said and not (is_new or _LESSER.search(clause))
+        # Such as the "strictly" and the "off" of a question, where the claim is only what follows.
+        asking = self.prompt.asking
+        needed = {w for w in asking.said if w.endswith("ly") and not words.is_plain(w)} - {"only"}
+        joined = re.findall(r"\b([a-z]+)-([a-z]+)", asking.text)
+        needed |= {first for first, last in joined if words.base(last) in said}
+        return has_all and {*map(words.base, needed)} <= said and not _LESSER.search(clause)
 
     def _turns(self, said: list[str]) -> int | None:
         """How often the words turn the claim round, as "less" does "more", if they state it."""
@@ -248,7 +278,7 @@ class YesOrNo(TypedForm[Selected]):
         """0 if the subject is the question's, and 1 if it is the other side of its comparison."""
         at = self.asked.index(pivot) if pivot in self.asked else len(self.asked)
         ours, theirs = self.asked[:at], self.asked[at + 1 :]
-        named = [word for word in subject if word not in ("conditional", "guarantee")]
+        named = [word for word in subject if word not in _IMPLIED]
         is_ours = set(named) & set(ours) and not set(named) & set(theirs) - set(ours)
         if not set(named) <= (self.prompt.words if is_ours or pivot == "exist" else set(ours)):
             # What is said to "decrease the loss" makes the loss decrease.

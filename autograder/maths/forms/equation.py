@@ -1,6 +1,7 @@
 """The forms of an answer that is a claim: an equation or inequality, or a problem to optimise."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from autograder.maths.forms.expression import Expression
@@ -21,6 +22,7 @@ _OVER = re.compile(r",? +(?:over|with respect to|w\.?r\.?t\.?) +(\w(?:, ?\w)*)\b
 _GAP = re.compile(r"((?:min|max)(?: *_(?:\w|\{[^{}]*\}))?)[ &]*\n[\s&]*")
 _SUBJECT_TO = re.compile(r"(?i)[,;]?[\s&\\]*\b(?:s\. ?t\b\.?|subject to\b|such that\b):?")
 _LIMITING = re.compile(r"(?i)[≤≥]|\bs\. ?t\b|subject to|constraint")
+_FOR_SOME = re.compile(r"(?i)\bfor some\b|\bthere (?:is|exists)\b")
 _FOR_ALL = re.compile(
     r"(?:∀|\bfor (?:all|each|every)\b) *[ij]\b(?: ?[=∈] ?(?:\[\w\]|\{?1[\s,.…2]+\w\}?))?"
     r"|(?:\bfor )?\b[ij] ?[=∈] ?(?:\[\w\]|\{?1[\s,2]*…[\s,]*\w\}?)"
@@ -43,6 +45,8 @@ class Equation(Expression):
         return "side"
 
     def interpreted(self, statement: Statement) -> Formula:
+        if some := _FOR_SOME.search(statement.text):
+            raise Unreadable(f"“{some[0]}” says less than the claim by itself does.")
         claims = [
             combined(
                 lambda *signs: joined("or", [*signs]), [chain.members[0], chain.other.members[0]]
@@ -61,9 +65,13 @@ class Equation(Expression):
         except TooComplex:
             raise Unreadable("The answer is too ambiguous: add brackets.") from None
         readings = self.fitting(meanings.fair)
+        unlikely = list(meanings.unlikely)
+        if statement.chains[1:] and claims[-1].fair[0].name == "=":  # It may be only an example.
+            with suppress(Unreadable):
+                unlikely.append(self._whole(claims[0].fair[:1], has_or=False))
         caveat = max(chain.caveat for chain in statement.chains)
         return Formula(
-            self.symbols, readings, unlikely=meanings.unlikely, asked=self.asked, caveat=caveat
+            self.symbols, readings, unlikely=(*unlikely,), asked=self.asked, caveat=caveat
         )
 
     def _whole(self, claims: tuple[Node, ...], has_or: bool) -> Node:

@@ -300,7 +300,11 @@ class Expression(TypedForm[Formula]):
         is_whole = not has(exact, "symbol") and self.are_equal(exact, apply("floor", exact))
         if self.are_equal(rounded, exact, rtol="0.01") and (not is_whole or _is_short(rounded)):
             return True
-        return not has(rounded, "symbol") and self.are_equal(rounded, exact, atol=unit * 99 / 100)
+        if has(rounded, "symbol") or not self.are_equal(rounded, exact, atol=unit * 99 / 100):
+            return False
+        # It may be cut off or rounded up, but 0.01 is no rounding of 0.001.
+        is_nearest = self.are_equal(rounded, exact, atol=unit / 2)
+        return is_nearest or self.are_equal(rounded, exact, rtol="0.5")
 
     def are_equal(
         self, first: Node, second: Node, rtol: str = "1e-24", atol: Decimal | str = "0"

@@ -190,6 +190,8 @@ class TypedForm(ABC, Generic[T]):
             noun := unchanged_in(remarks.without_reason(statement), self.prompt)
         ):
             raise Unreadable(f"“{noun}” may not be what is asked for.")
+        if self.is_plural and not self.is_verbal and "=" not in statement:
+            self._check_order(statement + remarks.comment_of(after))
         text = self.without_lead_in(statement)
         if not self.is_verbal:
             text = self.prompt.without_quoted(self.prompt.without_acronyms(text, self.letters))
@@ -212,8 +214,18 @@ class TypedForm(ABC, Generic[T]):
         comment = remarks.comment_of(after)
         return self.commented(reading, comment) if comment or is_open else reading
 
+    def _check_order(self, text: str) -> None:
+        """Values with no labels are taken in the question's order, so no words may give another."""
+        asked = [*map(words.base, self.prompt.asking.said)]
+        said = dict.fromkeys(words.base(w) for w in words_in(text) if not words.is_plain(w))
+        places = [asked.index(word) for word in said if word in asked]
+        if places != sorted(places) and re.search(r"[a-z](?:,| and) (?:the )?[a-z]{3}", text):
+            raise Unreadable("The words name the values in another order: give each its label.")
+
     def commented(self, reading: Reading[T], comment: str) -> Reading[T]:
         """A comment in the answer's own sentence is not read, and may finish what that starts."""
+        if word := remarks.qualifier_in(comment, self.prompt, self.subject_words):
+            raise Unreadable(f"“{word}” comes after the answer, and may change it. {_PLEASE_PART}")
         again = _SAID_AGAIN.findall(comment) if len(words_in(comment)) < _SOME_WORDS else []
         if any(self.is_rival(reading, each) for each in self.readable(again, "")):
             raise Contested(f"The text goes on to another result. {_PLEASE_END}")
@@ -292,6 +304,10 @@ class TypedForm(ABC, Generic[T]):
     def understand(self, text: str, working: str) -> Reading[T]:
         """Read all of a normalised text, or raise Unreadable. The working is as it was typed."""
 
+    def gist(self, text: str, working: str) -> Reading[T]:
+        """What a text seems to say, which is enough to doubt an answer or to suggest one."""
+        return self.understand(text, working)
+
     def are_same(self, first: Reading[T], second: Reading[T]) -> bool:
         return first.text == second.text
 
@@ -326,7 +342,7 @@ class TypedForm(ABC, Generic[T]):
     def readable(self, parts: Iterable[str], working: str) -> Iterator[Reading[T]]:
         for part in islice(parts, _MOST_GUESSES):
             try:
-                yield self.understand(part.strip(), working if "=" in working else "")
+                yield self.gist(part.strip(), working if "=" in working else "")
             except Unreadable:
                 continue
 

@@ -189,7 +189,7 @@ class Matrix(TypedForm[TypedMatrix]):
         def values(nudge: float) -> Value:
             arrays = {
                 name: np.array(
-                    [[Decimal(e.value + nudge * (e.unit or 0)) for e in row] for row in rows]
+                    [[Decimal(e.value + nudge * _slack(e)) for e in row] for row in rows]
                 )
                 for name, rows in used.items()
             }
@@ -213,6 +213,11 @@ class Matrix(TypedForm[TypedMatrix]):
             )
             for row, row_units in zip(result.tolist(), units, strict=True)
         )
+
+
+def _slack(entry: Entry) -> float:
+    """In a formula, a number with one decimal is a given one, and so exact."""
+    return entry.unit if entry.unit and entry.unit < _TENTH / 2 else 0
 
 
 def _divides_by_array(tree: Node) -> bool:

@@ -1,6 +1,7 @@
 """The form of an answer that is a choice and a value, as in "Yes, with a margin of 2"."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Generic, TypeVar
@@ -35,10 +36,11 @@ class ChoiceAndValue(TypedForm[tuple[C, V]], Generic[C, V]):
             left, right = text[: gap.start()], text[gap.end() :]
             right = right.rstrip(".")[:-1] if gap[0] == " (" else right
             for chosen, given in (left, right), (right, left):
-                for choice in self.choice.readable([chosen], ""):
-                    for value in self.value.readable([given], working):
-                        found[choice.text, value.text] = choice, value
-                        has_second |= self._has_a_value(chosen, choice)
+                with suppress(Unreadable):
+                    choice = self.choice.understand(chosen.strip(), "")
+                    value = self.value.understand(given.strip(), working * ("=" in working))
+                    found[choice.text, value.text] = choice, value
+                    has_second |= self._has_a_value(chosen, choice)
         if len(found) != 1 or has_second:
             raise Unreadable("Give one choice and one value, with a comma between them.")
         [(choice, value)] = found.values()

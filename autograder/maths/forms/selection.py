@@ -10,7 +10,7 @@ from autograder.maths.forms.form import FURTHER, Contested, TypedForm, without_r
 from autograder.maths.read import words as english
 from autograder.maths.read.marks import without_blank_marks
 from autograder.maths.read.prompt import WORD, Prompt, flat, words_in
-from autograder.maths.read.remarks import objection_in, without_reason
+from autograder.maths.read.remarks import objection_in, qualifier_in, without_reason
 from autograder.maths.read.typography import normalise
 from autograder.reading import Reading, Unreadable
 
@@ -20,8 +20,9 @@ _LISTINGS = r"\({}\)", r"\[{}\]", r"{}\)", r"{}\."
 _LEFT_OUT = re.compile(r"(?i)(?:,? (?:but|and)|,) not\b|,? \(?(?:rather )?than\b")
 _NAME = re.compile(r"(?:([A-Z]{2,4}) ?\(\w\)|([^\W\d])) *= *(?=\{)")
 _THAN = re.compile(r" than .*[^\s.]")
+_OPTION = r"(?:\((?:\w|[ivx]{2,4})\)|\b(?:\w|[ivx]{2,4})\b\)?)"
 _VERDICT = re.compile(
-    r"(?i)(?P<names>(?:\(?\b(?:\w|[ivx]{2,4})\b[).]?[, ]*(?:and )?)+)[\s:=→⁃-]*(?:(?:is|are) )?"
+    rf"(?i)(?P<names>(?:{_OPTION}[, ]+)*(?:and )?{_OPTION}\.?)[\s:=→⁃-]*(?:(?:is|are) )?"
     r"(?:true|yes|correct|valid|holds?"
     r"|(?P<no>false|no|incorrect|invalid|(?:do(?:es)? )?not(?: true| valid| hold)?))\b"
 )
@@ -49,7 +50,7 @@ _UNCLEAR = re.compile(r"(?<!\S)\w[~:]\w(?![^\s,.])|\(\d [a-z]{2}|(?<!\S)[A-H](?:
 # A comment that names further options must set them apart from the ones that are selected.
 _SETS_APART = re.compile(r"\b(?:while|whereas|unlike|not|false|wrong|incorrect)\b|n't\b")
 # An article, or the letter of a part.
-_MAY_NOT_SELECT = re.compile(r"\ba (?!and|only|are)[A-Za-z]{3}|^A: [A-Z]\b|^\(?a\) [A-Za-z]\b")
+_MAY_NOT_SELECT = re.compile(r"\ba (?!and|only|are)[A-Za-z]{3}|^A: [A-Z]\b|^\(?[a1]\) \w\b|\(\d+,")
 _SCOPES = frozenset({"all", "none", "except", "but", "∅"})
 _SCOPE = re.compile(r"(?i)\b(?:all|none|except|but)\b|∅")
 _LISTING = english.CONSEQUENCES | frozenset(
@@ -253,10 +254,10 @@ class Selection(TypedForm[Selected]):
         return self.unsure(reading) if named - reading.value else reading
 
     def commented(self, reading: Reading[Selected], comment: str) -> Reading[Selected]:
-        is_added = set(self._cut(comment)[0]) - reading.value and not _SETS_APART.search(comment)
-        if is_added or FURTHER.search(comment):
+        others = set(self._cut(comment)[0]) - reading.value
+        if (others and not _SETS_APART.search(comment)) or FURTHER.search(comment):
             raise Contested("The text goes on to other options.")
-        return self.unsure(reading)
+        return super().commented(reading, comment)
 
     def unsure(self, reading: Reading[Selected]) -> Reading[Selected]:
         return self._reading(reading.value, is_loose=True)
@@ -275,8 +276,10 @@ class Selection(TypedForm[Selected]):
         if re.match(r" \(\w (?:is|are|does|would|has)\b", gloss[0]):
             raise Unreadable(f"A remark is not told apart from the selection. {self._advice()}")
         is_telling = self._pattern.search(_lower(gloss[0])) or _CONDITIONAL.intersection(said)
+        own = words_in(str(self.wordings))
+        is_odd = objection_in(gloss[0], self.prompt) or qualifier_in(gloss[0], self.prompt, own)
         is_added = FURTHER.search(gloss[0]) or said[:1] == ["and"]
-        return gloss[0] if is_telling or is_added or objection_in(gloss[0], self.prompt) else ""
+        return gloss[0] if is_telling or is_added or is_odd else ""
 
     def _cut(self, text: str) -> tuple[list[str], list[str]]:
         """The options that are named, and the text before, between and after them."""
@@ -316,6 +319,11 @@ class Selection(TypedForm[Selected]):
             for each, a, b in zip(said, ["", *chosen], [*chosen, ""], strict=True)
         ]
         odd = [word for each in parting for word in each if word not in _LISTING - _VERBS]
+        # In "B. A is linear", the verb starts a sentence about another option.
+        stops = (at for at, gap in enumerate(gaps[1:-1], 1) if chosen[at - 1] != chosen[at])
+        stop = next((at for at in stops if re.search(r"[.;(]", gaps[at])), 0)
+        is_bracket = stop and gaps[stop].endswith("(") and gaps[stop + 1].startswith(")")
+        odd += [w for each in said[stop:] for w in each if w in _VERBS and stop and not is_bracket]
         if not odd and all(map(_LISTING.issuperset, said)):
             return False
         sentence = " _ ".join(gaps)

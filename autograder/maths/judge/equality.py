@@ -150,6 +150,8 @@ def _why_wrong(answer: Sampled, keys: list[Sampled], known: Mistakes, asked: Ask
     doubt_kind(answer, keys)
     doubt_sign(answer, keys[0])
     doubt_constants(answer, keys)
+    if asked.is_shape and all(answer.shape != key.shape for key in keys):
+        return f"The answer has too {'few' if answer.shape < keys[0].shape else 'many'} sizes."
     found = slip(answer, keys, known)
     for key in keys:
         doubt_relations(answer, key, asked.prompt, is_slip=found is not None)

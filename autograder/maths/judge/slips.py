@@ -83,6 +83,8 @@ def is_seen_in(answer: Node, ignored: Set[str], key: Node, *changed: Node) -> bo
     """Whether the answer shows these slips, and is not their equal only because symbols cancel."""
     if any(has(each, "abs") for each in changed) > has(apply("add", answer, key), "abs", "bars"):
         return False
+    if any(all(has(each, op) for each in changed) > has(answer, op) for op in ("sqrt", "log")):
+        return False
     sums = [sum(node.op == "sum" for node in walk(each)) for each in (answer, key, *changed)]
     if min(sums[2:]) < sums[1] <= sums[0]:  # No sum is missing from it.
         return False

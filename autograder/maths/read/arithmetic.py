@@ -74,8 +74,14 @@ class Arithmetic(Cursor):
         for _ in range(MAX_FACTORS):
             sign = self.token.text
             if sign == "/":
-                self.take()
-                quotient = apply("div", self.join("mul", factors, first), self.denominator())
+                is_wide = self.take().spaced and self.token.spaced
+                top, bottom = self.join("mul", factors, first), self.denominator()
+                # In 3/8 / 1/2, the spaces show which slash parts the two fractions.
+                is_fraction = is_wide and self.token.text == "/" and not self.token.spaced
+                if is_fraction and (self.choose(True) if top.op == "div" else self.suppose()):
+                    self.take()
+                    bottom = apply("div", bottom, self.denominator())
+                quotient = apply("div", top, bottom)
                 factors = self.adjacent([quotient])
             elif sign == "//":
                 self.take()
@@ -195,6 +201,9 @@ class Arithmetic(Cursor):
         elif base.op == value.op == "number" and self.token.kind == "name":
             runs_on = not self.token.spaced and self.choose(True)
             return apply("mul", value, self.atom()) if runs_on else value
+        elif self.token.kind == "name" and not self.token.spaced:  # As in 2^nd and (1 - p)^2t.
+            is_open = base.op != "symbol" or value.op == "symbol"
+            value = apply("mul", value, self.atom()) if is_open and self.suppose("run") else value
         if self.is_close_sign() and has(value, "symbol", "index") and self.suppose("exponent"):
             return apply("add", value, self.signed_power())
         return value

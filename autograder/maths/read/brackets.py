@@ -35,7 +35,8 @@ class Brackets(Conditions):
             # Around a diagonal of dots, the zeros may be left out.
             is_sparse = "…" in spelt(inside)
             cells = [[self.whole(x) if x or not is_sparse else ZERO for x in row] for row in rows]
-            is_pair = [*map(len, cells)] == [1, 1] and len(group) < len(self.tokens)
+            is_pair = [*map(len, cells)] == [1, 1]
+            is_pair &= len(group) < len(self.tokens) or cells[0][0].op == "symbol"
             if is_pair and self.symbols.domains and self.suppose("binom"):
                 return apply("binom", cells[0][0], cells[1][0])
             return self.matrix(cells, opener)

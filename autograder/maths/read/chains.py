@@ -222,7 +222,11 @@ class Chains:
             is_free = is_name(name) and all(_SPACE.fullmatch(spelt(space)) for space in spaces)
             if not is_free or self.symbols.by_spelling.get(names.spelling(spelt(name))) in others:
                 raise Misread(tokens[0], "runs over something else than the question's unknowns")
-        return head[-3:], tokens[1 + bool(script) + len(script) :] or tokens
+        rest = tokens[1 + bool(script) + len(script) :]
+        used = {token.text for token in rest}.intersection(self.question.unknowns)
+        if used and over and used.isdisjoint(token.text for token in script):
+            raise Misread(tokens[0], "does not run over the unknowns of its objective")
+        return head[-3:], rest or tokens
 
     def is_positive(self, name: list[Token]) -> bool:
         return self.symbols.domains.get(spelt(name)) == "positive"

@@ -14,6 +14,7 @@ _LOOKALIKES = {
         r"[εδ]-\d ?\(",  # ε-2(d + 1)
         r"_[tk][-+]1\b",  # r_t+1
         r"\w\*[-+)]",  # w*
+        r"(?:sin|cos|tanh?)2|\de-\d+[^\W\d]",  # tanh2(z), 2e-2nε
     ],
     "The answer has a notation that means different things to different people.": [
         r"(?i:log)[(\[](?:2|10),",  # The base comes first in Julia.
@@ -23,6 +24,12 @@ _LOOKALIKES = {
         r"\[[^][,]*/[^][,]*\] ?\+ ?1",  # A floor.
         r"^Exp\([^\W\d]\)$",  # A distribution.
         r"[^\W\d] ?· ?1\b",  # The vector of ones.
+        r"[\w)]\.I\b|\):\d|_\(\w\)",  # An inverse, a quotient, a rank.
+        r"\(±[^()]*, ?±|\w\+-|\(\+\d",  # Signs that may be apart, ±, and a further term.
+        r"[<>≤≥] ?1 +\(|\d/\de\d",  # A remark and no indicator; half a million.
+        r"\d,\d+ and |^[^%]*\d and [^%]*%\W*$",  # Decimal commas; one sign for two percentages.
+        r"⟦[^⟧&\\]*\n[^⟧&\\]*⟧",  # A gap or a new line may part two entries.
+        r"^\(?1\) .*\b2\) |\d/\d+ (?::|over) \d",  # A numbered list; a ratio of fractions.
         r"^100 ?- ?[\d.]+%",
         r"^,\d|^0\(",
         r"\b(?:np|torch)\.\w+\(\w+ ?\^ ?[a-z]",  # Exclusive or.

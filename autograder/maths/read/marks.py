@@ -26,7 +26,8 @@ _BOX = re.compile(r"\\(?:boxed|Aboxed|fbox|framebox(?:\[[^]]{0,30}\]){0,2})\s*(?
 _BARE_BOX = re.compile(r"\\boxed ?(\d)")
 _STRUCK = re.compile(
     r"(?ms)<!--.*?-->|~~[^~\n]+~~|\\iffalse\b.*?\\fi\b|\\begin\{comment\}.*?\\end\{comment\}"
-    r"|(?:^ *|(?<=\$)(?<![\d}]\$) +)%[^\n]*|\\sout\{[^\n]*\}"
+    r"|(?:^ *|(?<=\$)(?<![\d}]\$) +)%[^\n]*"
+    r"|\\sout\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 )
 _IN_LATEX = re.compile(
     r"(?s)~~[^~\n]+~~|(\$\$?[^$]+\$\$?,?~?|\\[\[(].{0,900}?\\[\])]|\\(?:begin|boxed)(?:(?!\n\n).)*)"

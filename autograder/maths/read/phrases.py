@@ -138,7 +138,7 @@ def _numbers(question: Question) -> _Rules:
             yield rf"(\S+) (?:in|for|on|at) {noun} (\d)\b", r"v_\2 = \1"
             yield rf"(?i)\b{noun} (\d) ?:", r"v_\1 ="
     if "odds" in prompt.asking.said:
-        yield r"(?<=\d) ?(?::|to) ?(?=\d)", "/"
+        yield r"(?<=\d) ?(?::|to) ?(?=\d)", " / "
     if "probability" in prompt.quantities:
         yield r"(?<=\d) (?:out of|in) (?=\d)", "/"
     yield (

@@ -206,7 +206,7 @@ class Prompt:
         for word in said:
             kind = class_of(word)
             is_asked = word.endswith(("ed", "ing")) and word in self.asking.said
-            if word == "right" and self.is_contrary(word):
+            if word in ("right", "correct") and any(map(self.is_contrary, (word, "correct"))):
                 return word
             if word[1:] == "'s" or not word or is_plain(word) or word in own or is_asked:
                 continue
@@ -296,13 +296,14 @@ class Prompt:
 
     def _unless_single(self, rate: re.Match[str]) -> str:
         """Nothing for "per iteration", if the question is about one iteration."""
-        is_single = re.search(
-            rf"\b(?:one|single|(?:of|for|in|at|on) each|per) {rate[1]}\b", self.asking.text
-        )
+        asked = re.sub(r", with .*", "", self.asking.text)
+        is_single = re.search(rf"\b(?:one|single|(?:of|for|in|at|on) each|per) {rate[1]}\b", asked)
         return "" if is_single else rate[0]
 
     def _is_quoted(self, before: str, group: list[str], after: str) -> bool:
         """A noun must anchor the phrase, and what follows must be no formula for it to act on."""
+        if "per" in group:  # A given may be a rate where the answer is none.
+            return False
         if _is_anchor(after) and self.asking.has_phrase(*group, after):
             return True
         if _is_anchor(after) and re.search(rf"the {' '.join(group)} (?:\w+ )?{after}", self.sought):

@@ -328,11 +328,19 @@ class Reductions(Brackets):
         for position in range(self.position, len(self.tokens)):
             token = self.tokens[position]
             depth += (token.text in OPENERS) - (token.text in CLOSERS)
-            if depth < 0 or token.kind == "reducer" or token.text == self.open_bar:
+            if depth < 0 or token.text == self.open_bar or self.binds(position, letter):
                 break
             if token.text == letter or (not letter and self.is_index(token.text, "i")):
                 last = position
         return last
+
+    def binds(self, position: int, letter: str) -> bool:
+        """Whether a reducer starts here that may have this index for its own."""
+        if self.tokens[position].kind != "reducer":
+            return False
+        has_limits = spelt(self.tokens[position + 1 : position + 2]) == "_"
+        limits = group_at(self.tokens, position + 2) if has_limits else []
+        return not (letter and limits) or letter in spelt(limits).replace(f"{letter}'", "")
 
     def generated(self, op: str, token: Token) -> Node:
         """Python's sum(… for i in range(n)), and sum(… for a, b in zip(x, y))."""

@@ -26,7 +26,8 @@ _EQUATES = re.compile(
     r"|(?:simplif|reduc)\w+ to)(?!.*\b(?:if|when|as|for|at)\b)"
 )
 _CASE = re.compile(r"\b(?:as (?=\S+ (?:→|[a-z]{3}))|(?:when|at|for|iff?|unless|like) )")
-_LONGEST_CLAIM = 600
+_STARTS_A_CLAUSE = re.compile(r"\W*(?:(?:which|so|as|by|it|they|while|whereas)\b|i\.e)")
+_LONGEST_CLAIM, _FEW_WORDS = 600, 3
 
 _SECOND_THOUGHT = re.compile(
     r"\?|[\u0400-\u1cff\u2600-\u2704\u2706-\u2712\u2715-\u27bf\u2e80-\U0010ffff]+"  # Other scripts.
@@ -114,6 +115,19 @@ def beyond_reason(tail: str) -> str:
 def comment_of(tail: str) -> str:
     """The rest of the answer's own sentence, if that is no reason."""
     return beyond_reason(_SENTENCE_END.split(tail)[0])
+
+
+def qualifier_in(comment: str, prompt: Prompt, own: Collection[str] = ()) -> str:
+    """A few words with no verb may say what the value is, as "(no bias)" and "(accuracy)" do."""
+    said = words_in(comment)
+    if not 0 < len(said) <= _FEW_WORDS or re.search(r"\w", WORD.sub("", comment)):
+        return ""
+    if not words.VERBS.isdisjoint(said) or _STARTS_A_CLAUSE.match(comment):
+        return ""
+    odd = [word for word in said[:1] if class_of(word) in words.CHANGING]
+    odd += [word for word in said if prompt.is_contrary(word) or base(word) in words.UNFAVOURING]
+    odd += [word for word in said[-1:] if word in ("only", "out", "aside", "true")]
+    return next((word for word in odd if word not in own), "")
 
 
 def comment_in(tail: str, statement: str, prompt: Prompt) -> str:

@@ -314,7 +314,7 @@ class Sentence:
         if said[:1] == [""] and words.COPULAS.intersection(said[1:2]):
             rest = [word for word in said if words.is_direction(word)]
         rest = [*takewhile(lambda word: word not in ("any", "all", "some"), rest)]
-        odd = [prompt.rival_in(said), *prompt.new_in(rest)]
+        odd = [prompt.rival_in(said), *prompt.new_in(rest), *{"only"}.intersection(said[1:][-1:])]
         for piece in ending:  # "3 on the right" is not the first part.
             if names.spelling(spelt(piece.tokens)) in self.question.parts:
                 raise Misread(piece.tokens[0], "comes after its value")

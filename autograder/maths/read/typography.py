@@ -23,7 +23,7 @@ _COMMANDS = GREEK | {
     "Pi": "Π", "xi": "ξ", "varSigma": "Σ", "ell": "l", "infty": "∞", "sum": " ∑", "prod": " ∏",
     "bigcup": " ⋃", "cup": "∪", "cap": "∩", "land": "∧", "wedge": "∧", "lor": "∨", "vee": "∨",
     "neg": "¬", "lnot": "¬", "forall": "∀", "sqrt": "√", "cdot": "·", "cdotp": "·", "bullet": "·",
-    "times": "×", "ast": "*", "star": "*", "div": "/", "odot": "⊙", "circ": "⊙", "otimes": "⊗",
+    "times": "×", "ast": "*", "star": "*", "div": " / ", "odot": "⊙", "circ": "⊙", "otimes": "⊗",
     "oslash": "/", "bigotimes": "⊗", "bigodot": "⊙",
     "ge": "≥", "geq": "≥", "geqslant": "≥", "gtrsim": "≥", "le": "≤", "leq": "≤", "leqslant": "≤",
     "leqq": "≤", "geqq": "≥",
@@ -83,7 +83,7 @@ _CHARACTERS = str.maketrans(
     | dict.fromkeys("⋅∙", "·")
     | dict.fromkeys("\u200b\u200c\u200d\u2060\u2061\u2062\ufeff\ufe0f\u00ad\u20d7", "")
     | dict.fromkeys('“”"`', " ")
-    | {"∗": "*", "÷": "/", "⁄": "/", "∕": "/", "∣": "|", "∥": "‖", "’": "'", "′": "'", "∘": "⊙"}
+    | {"∗": "*", "÷": " / ", "⁄": "/", "∕": "/", "∣": "|", "∥": "‖", "’": "'", "′": "'", "∘": "⊙"}
     | {"⩾": "≥", "⩽": "≤", "≳": "≥", "≲": "≤", "≃": "≈", "≅": "≈", "≡": "=", "≔": "=", "⟶": "→"}
     | {"⊘": "/", "↦": "→", "⟹": "⇒", "∴": "⇒", "⋯": "…", "ɛ": "ε", "⊤": "T", "∆": "Δ", "✔": "✓"}
     | {"。": ". ", "、": ", ", "∎": "", "✅": "✓", "\u0305": "\u0304", "≫": ">>", "≪": "<<"}
@@ -251,7 +251,7 @@ _PLAIN = rewrites([
     (r"^[\s$]*(?:→|-+>)", ""),
     (r"(log ?_2)(?=\d)", r"\1 "), (r": =", "="),
     (r"\b[Ee]qn?s?\.[ ~]", "equation "),
-    (r"(?m)\s(?:-{2,}>?|…+|\.{3,}) *\(\d{1,2}\)(?=[\s$]*$)", ""),
+    (r"(?m)\s(?<!-\d\)\s)(?:-{2,}>?|…+|\.{3,}) *\(\d{1,2}\)(?=[\s$]*$)", ""),
     (r"<=+>|<-+>", "⇒"), (r"(?<=\d)  +(?=\w+ ?=)", "\n"),
     (r"\.{3,}|\. \. \.|···", "…"),
     (r"[$]|~(?<=[^\s(|,]~)(?=[^\sN=])", " "),
@@ -261,7 +261,7 @@ _PLAIN = rewrites([
     (r">=|<=|!=(?<!\b\d!=)(?<!\d\d!=)|==?>|--?>|<-(?= )|~=|:=|==|~",
      lambda match: _SIGNS[match[0]]),
     (r"\b(Exp|Sqrt|Log)\[([^\[\]]*)\]", r"\1(\2)"),
-    (r"\+/?-|plus (?:or )?minus", "±"), (r"-\+", "∓"),
+    (r"\+/-|\+-(?<!\w\+-)|\+-(?=sqrt|√)|plus (?:or )?minus", "±"), (r"-\+", "∓"),
     (r">>(?= ?0)", ">"), (r"\^(?<![\w)}]\^)\{(\d)\}√", r"√[\1]"),
 ])  # fmt: skip
 _NAMED_ACCENTS = rewrites([
@@ -281,6 +281,7 @@ _RAISED = rewrites([
 ])  # fmt: skip
 # With no LaTeX around it, the backslash of `A \ b` is MATLAB's, and no space.
 _LEFT_DIVISION = re.compile(r"^([^\\$]*(?:[)A-Z]|\}(?= *\\ *\{)) *)\\(?=(?:[ (]|[a-z]\b)[^\\$]*$)")
+_PRIME = re.compile(r"(?<=[A-Z])`(?=\w)")
 _HAS_MARKUP = re.compile(r"[*<&$•]|==|^[ \t]*-[ \t]|(?<![^\s(])_", re.MULTILINE)
 
 
@@ -297,6 +298,7 @@ def normalise(text: str) -> str:
         text = rewrite(text, _MARKDOWN)
     if text.count("`") % 2:  # Some type a prime so.
         text = text.replace("`(", "'(")
+    text = _PRIME.sub("'", text) if "`" in text else text
     text = text.translate(_CHARACTERS)
     if "\\" in text:
         text = rewrite(_LEFT_DIVISION.sub(r"\1∖", text), _LATEX)
