@@ -67,8 +67,8 @@ def grade(
         else:
             secrets = [*paths, out, *filter(None, (roster, extensions))]
             confinement = class_confinement(allow_unconfined)
-            sandbox = stack.enter_context(open_sandbox(assignment, confinement, secrets))
-            engine = local_engine(assignment, sandbox, jobs)
+            sandbox = open_sandbox(assignment, confinement, secrets, is_for_class=True)
+            engine = local_engine(assignment, stack.enter_context(sandbox), jobs)
         from autograder.course.run import RunOptions, grade_class
 
         chosen = RunOptions(

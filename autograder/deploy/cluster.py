@@ -281,7 +281,8 @@ def run(folder: str, listener: str = "") -> str:
             raise StaffError("A worker has another version of autograder. Install the same on all.")
         write_contents(setup.files, Path(folder))
         assignment = Assignment.load(Path(folder))
-        with open_sandbox(assignment, class_confinement(setup.allow_unconfined)) as sandbox:
+        confinement = class_confinement(setup.allow_unconfined)
+        with open_sandbox(assignment, confinement, is_for_class=True) as sandbox:
             with_runner(assignment, sandbox, lambda runner: serve(runner.grade))
     except StaffError as error:
         refusal = error

@@ -8,7 +8,7 @@ import datetime
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import Any
 
 import numpy as np
@@ -99,12 +99,12 @@ def _is_rounded(got: Array, expected: Array) -> bool:
 
 def _is_rounded_from(got: Array, expected: Array) -> bool:
     largest = abs(expected).max(where=np.isfinite(expected), initial=0)
-    steps = (0.0, *(10.0**-digits for digits in range(13)))
+    steps = [10.0**-digits for digits in range(13) if 10.0**-digits / 2 <= _MOST_ROUNDED * largest]
+    # What is too far off for one step is too far off for any that is smaller.
+    near = takewhile(lambda e: np.allclose(got, expected, 1e-6, e / 2, equal_nan=True), [*steps, 0])
     return any(
-        np.allclose(got, expected, 1e-6, step / 2, equal_nan=True)
-        and (not step or np.allclose(got / step, (got / step).round(), 1e-12, equal_nan=True))
-        for step in steps
-        if step / 2 <= _MOST_ROUNDED * largest
+        not step or np.allclose(got / step, (got / step).round(), 1e-12, equal_nan=True)
+        for step in near
     )
 
 

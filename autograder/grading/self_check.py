@@ -24,9 +24,11 @@ def with_checker(assignment: Assignment, use: Callable[[Checker], T]) -> T:
     def start(runner: "Runner") -> T:
         from autograder.intake.matching import read_own_work
 
+        notes = _note_on_versions(assignment)
+
         def check(work: Path) -> Scorecard:
             result = runner.grade(whole(assignment, read_own_work(work, assignment)))
-            result = replace(result, notes=(*_note_on_versions(assignment), *result.notes))
+            result = replace(result, notes=(*notes, *result.notes))
             return Scorecard.of(result, assignment.questions)
 
         return use(check)

@@ -371,8 +371,9 @@ class _Matcher:
         is_module = file.suffix != notebooks.SUFFIX and bool(item.code)
         is_text = not is_module and not _NO_PROSE.fullmatch(file.name)
         if not is_module and self.expected.is_ours(file):
-            has_more = self.lists_code(item) if wanted.is_code else not self.is_note(file)
-            could = self.is_edited(item) and has_more
+            could = self.is_edited(item) and (
+                self.lists_code(item) if wanted.is_code else not self.is_note(file)
+            )
             if file.name.lower() in self.expected.provided and not wanted.is_code:
                 return traces.in_data(self.expected.added_to(file), is_used=False)
         elif is_module and (item in self.chosen.values() or self.is_helper(item, wanted)):

@@ -72,7 +72,11 @@ def own_code_confinement() -> Confinement:
 
 @contextmanager
 def open_sandbox(
-    assignment: Assignment, confinement: Confinement, secrets: Sequence[Path] = ()
+    assignment: Assignment,
+    confinement: Confinement,
+    secrets: Sequence[Path] = (),
+    *,
+    is_for_class: bool = False,
 ) -> Iterator[Sandbox]:
     """`secrets` are paths beside the assignment's that student code must not read."""
     settings = assignment.settings
@@ -95,6 +99,7 @@ def open_sandbox(
         assignment.prepare_source,
         settings.limits,
         settings.salvage,
+        is_for_class,
     )
     # A failure is confirmed in a fresh child, which takes one more.
     spares = len(modules) + 1 if modules else 0

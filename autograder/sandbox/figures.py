@@ -2,12 +2,11 @@
 
 import copy
 import inspect
-import io
 import sys
 import warnings
 from collections import defaultdict
 from collections.abc import Callable
-from functools import partial, wraps
+from functools import wraps
 from importlib import import_module
 from itertools import count
 from typing import Any
@@ -16,7 +15,6 @@ import numpy as np
 
 MAX_FIGURES = 20
 NOTEBOOK = "__notebook__"  # A name that only a notebook's globals have.
-_PICTURE_PIXELS = 900
 _BOX = "whislo", "q1", "med", "q3", "whishi"
 # All that a pair of axes shows comes through one of these methods.
 _DRAWS = "add_line add_collection add_patch add_image add_artist add_table text annotate"
@@ -126,31 +124,6 @@ def _open_figures() -> list[Any]:
     helpers = sys.modules.get("matplotlib._pylab_helpers")
     managers = helpers.Gcf.get_all_fig_managers() if helpers else []
     return [each.canvas.figure for each in sorted(managers, key=lambda each: each.num)]
-
-
-def picture(figure: Any) -> bytes:
-    """With whatever reaches past the figure's edge, as Jupyter shows it."""
-    figure.set_dpi(min(100, _PICTURE_PIXELS / max(figure.get_size_inches())))
-    save = partial(figure.savefig, format="png", pil_kwargs={"compress_level": 3})
-    save(image := io.BytesIO(), dpi=figure.dpi)
-    if _reaches_out(figure):  # Asked first, as fitting the picture takes twice as long.
-        # One stray text far away must not shrink the plot to a dot.
-        near = figure.bbox_inches.expanded(3, 3)
-        box = near.intersection(near, figure.get_tightbbox().padded(0.1))
-        dpi = min(figure.dpi, _PICTURE_PIXELS / max(box.size))
-        save(image := io.BytesIO(), dpi=dpi, bbox_inches=box)
-    return image.getvalue()
-
-
-def _reaches_out(figure: Any) -> bool:
-    """Of a figure that has been drawn. An axis's label, even an empty one, lies past its ticks."""
-    legends, parts = [*figure.legends], [*figure.texts, *figure.artists]
-    for axes in figure.axes:
-        legends += filter(None, [axes.get_legend()])
-        parts += [axes, axes.title, axes.xaxis.label, axes.yaxis.label]
-        parts += [*axes.texts, *axes.tables, *axes.artists, *axes.child_axes]
-    boxes = (each.get_window_extent() for each in parts + [each.legendPatch for each in legends])
-    return any((each.min < 0).any() or (each.max > figure.bbox.max).any() for each in boxes)
 
 
 def described(figure: Any) -> dict[str, Any]:

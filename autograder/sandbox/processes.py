@@ -34,6 +34,7 @@ _ENVIRONMENT = {
     "TORCHDYNAMO_DISABLE": "1",  # `torch.compile` would start a compiler.
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
 }
+_RESERVE_HEAP = "from autograder.sandbox import heap; heap.reserve(); "
 
 
 class SandboxError(Exception):
@@ -61,12 +62,15 @@ class Sandbox(Protocol):
 
 
 def _start_server(
-    plan: Plan, inherited: dict[str, str], entry: str, *args: str, **options: Any
+    plan: Plan, inherited: dict[str, str], entry: str, *args: str, first: str = "", **options: Any
 ) -> "subprocess.Popen[bytes]":
-    """A new interpreter rather than a fork, so that it holds nothing of ours."""
+    """A new interpreter rather than a fork, so that it holds nothing of ours.
+
+    It runs the statements in `first` before it imports any library.
+    """
     path = [*filter(os.path.isabs, sys.path), str(ENGINE.parent)]
     code = (
-        f"import sys; sys.path[:] = {path!r}; import gc; gc.disable(); "
+        f"import sys; sys.path[:] = {path!r}; import gc; gc.disable(); {first}"
         "from autograder.stack import with_room; "
         f"from autograder.sandbox.server import {entry}; with_room({entry}, *sys.argv[1:])"
     )
@@ -100,6 +104,7 @@ class ForkServer:
                 {name: os.environ[name] for name in _INHERITED if name in os.environ} | _cache(),
                 "serve_forks",
                 str(theirs.fileno()),
+                first=_RESERVE_HEAP * plan.may_copy_heap,
                 pass_fds=[theirs.fileno()],
                 stdout=subprocess.DEVNULL,
                 start_new_session=True,

@@ -22,6 +22,7 @@ MAX_MESSAGE = 2**16  # Bytes, between a worker and its supervisor.
 MAX_THREADS = 64
 MAX_WRITTEN_BYTES = 64 * MB
 MAX_WRITTEN_FILES = 2000
+_DRAWING = "matplotlib", "pylab", "seaborn"
 
 # How a notebook's cell starts, once the notebook is a module.
 RAN = ", which ran"
@@ -51,6 +52,13 @@ class Plan(Struct, frozen=True):
     prepare: str  # Source, or nothing.
     limits: Limits
     salvage: bool
+    # Whether there may be enough children to repay heap.py.
+    is_for_class: bool = False
+
+    @property
+    def may_copy_heap(self) -> bool:
+        """Children that draw nothing write to too few of its pages."""
+        return self.is_for_class and any(name.startswith(_DRAWING) for name in self.imports)
 
     # Beside what code writes, the scratch folder holds the submission and the provided files.
     @property

@@ -15,6 +15,7 @@ import numpy as np
 
 from autograder.sandbox import figures, other_years, versions
 from autograder.sandbox.hooks import Hooks
+from autograder.sandbox.pictures import picture
 from autograder.sandbox.protocol import Plan, Request, as_fields, frame, max_reply_bytes, pickled
 from autograder.sandbox.workspace import Workspace
 
@@ -60,7 +61,7 @@ def _plots(pyplot: ModuleType) -> Any:
     pyplot.gca().set(title="a", xlabel="x", ylabel="y")
     pyplot.legend()
     figure = figures.take()[-1]
-    figures.picture(figure)
+    picture(figure)
     return figures.described(figure)
 
 

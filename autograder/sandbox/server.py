@@ -36,12 +36,14 @@ from autograder.sandbox.rehearsal import rehearse
 
 if TYPE_CHECKING:
     from autograder.sandbox.confinement.jail import Jail, View
+    from autograder.sandbox.heap import Heap
 
 _POOL_THREADS = 2
 
 
 def serve_forks(control_handle: str) -> None:
     """Starts a supervisor for each socket sent, and clears up when the last worker has gone."""
+    from autograder.sandbox import heap
     from autograder.sandbox.confinement import jail, kernel
 
     def start_supervisor(handle: int, packages: list[str], cores: list[int]) -> None:
@@ -61,6 +63,7 @@ def serve_forks(control_handle: str) -> None:
         if plan.confinement == "modes":
             stack.enter_context(jail.closed_to_others(view.secrets))
         _warm_up(plan, hooks, {name.partition(".")[0] for name in plan.imports})
+        heap.release()
         gc.freeze()
         while (request := socket.recv_fds(control, 4096, 1))[1]:
             wishes, (handle,), *_ = request
@@ -134,6 +137,7 @@ def _supervise(
     worker: socket.socket, plan: Plan, view: "View", hooks: Hooks, packages: list[str]
 ) -> None:
     from autograder.sandbox.confinement.jail import Jail
+    from autograder.sandbox.heap import Heap
 
     try:
         scratch = Path(tempfile.mkdtemp())
@@ -155,22 +159,27 @@ def _supervise(
             offer = replace(offer, loaded=lazy_parts(plan.packages))
             jail.measure_memory()
             gc.freeze()  # A collection would touch, and so copy, every page that children share.
+            heap = Heap()
         ours, theirs = socket.socketpair()
-        offer = replace(offer, pid=_fork(_run_child, theirs.fileno(), jail, hooks))
+        offer = replace(offer, pid=_fork(_run_child, theirs.fileno(), jail, heap, hooks))
         try:
             with ours, theirs:
                 socket.send_fds(worker, [msgpack.encode(offer)], [ours.fileno()])
             wish = worker.recv(MAX_MESSAGE)
         finally:
             os.kill(offer.pid, signal.SIGKILL)
-            exit_code = os.waitstatus_to_exitcode(os.waitpid(offer.pid, 0)[1])
+            _, status, usage = os.wait4(offer.pid, 0)
             _empty(scratch)
         if not wish:
             return
-        offer, parts = replace(offer, last_exit_code=exit_code), msgpack.decode(wish)
+        if plan.may_copy_heap:
+            heap.note_child(usage.ru_minflt)
+        offer = replace(offer, last_exit_code=os.waitstatus_to_exitcode(status))
+        parts = msgpack.decode(wish)
 
 
-def _run_child(channel: int, jail: "Jail", hooks: Hooks) -> None:
+def _run_child(channel: int, jail: "Jail", heap: "Heap", hooks: Hooks) -> None:
+    heap.copy_if_quicker()
     problem = ""
     try:
         jail.enter(keep=channel)

@@ -28,6 +28,7 @@ from autograder.sandbox.hooks import (
     keeping_builtins,
     seed_generators,
 )
+from autograder.sandbox.pictures import picture
 from autograder.sandbox.protocol import Ref, Request, Returned
 
 Arguments = tuple[tuple[Any, ...], dict[str, Any]]
@@ -118,7 +119,7 @@ class Workspace:
             case "figures":
                 return [figures.described(each) for each in self.drawn], {}
             case "pictures":
-                return [np.frombuffer(figures.picture(each), "u1") for each in self.drawn], {}
+                return [np.frombuffer(picture(each), "u1") for each in self.drawn], {}
             case "arguments":
                 return self.arguments, {}
             case "draws":

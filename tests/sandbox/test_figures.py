@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from autograder.sandbox import figures
+from autograder.sandbox.pictures import picture
 
 DRAWINGS = {
     "numbers": lambda axes: axes.plot([-3, 0.5], [1e6, 3e6]),
@@ -45,7 +46,7 @@ def test_tick_labels_are_those_that_matplotlib_would_draw(name):
 def test_a_picture_shows_what_lies_past_the_edge(draw):
     figure = Figure()
     draw(figure.add_subplot())
-    pixels = np.asarray(Image.open(io.BytesIO(figures.picture(figure))))
+    pixels = np.asarray(Image.open(io.BytesIO(picture(figure))))
     assert ((pixels[..., 0] > 200) & (pixels[..., 1] < 100)).sum() > 5
 
 
