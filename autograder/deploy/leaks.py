@@ -55,7 +55,9 @@ def _secret_texts(assignment: Assignment) -> Iterator[tuple[str, str]]:
     ids = list(settings.questions)
     model = split_answers(assignment.model_answers, ids, assignment.answers_template).answers
     for id_, question in settings.questions.items():
-        for what, text in (("rubric", question.rubric), ("model answer", model.get(id_, ""))):
+        # Words about a function that no marker reads are its prompt, and no answer.
+        answer = model.get(id_, "") * (question.is_for_staff or not question.is_code)
+        for what, text in (("rubric", question.rubric), ("model answer", answer)):
             if len(squeezed := _squeezed(text)) >= TELLING_LENGTH:
                 yield squeezed, f"the {what} of {id_}"
 

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 import sys
 import warnings
 from collections.abc import Callable, Iterator
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 from functools import cache
 from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
+from types import ModuleType
 from typing import Any, Generic, TypeVar
 
 import pytest
@@ -16,6 +18,8 @@ import pytest
 from autograder.assignment.folder import Assignment
 from autograder.errors import GraderError, StaffError
 from autograder.grading.graders import Graders, Test, match_questions
+from autograder.grading.handles import is_instance
+from autograder.sandbox.libraries import Builder
 
 T = TypeVar("T")
 
@@ -91,6 +95,7 @@ class _Plugin(Generic[T]):
         try:
             if not self.failure:
                 self.needs_setup = set(filter(_needs_setup, session.items))
+                _adapt({each.module for each in session.items})  # type: ignore[attr-defined]
                 graders = match_questions(self.assignment, session.items, self.run)
                 self.results.append(self.work(graders))
         except BaseException as error:  # pytest would only print it.
@@ -127,6 +132,14 @@ class _Plugin(Generic[T]):
     def report(self, call: "pytest.CallInfo[None]") -> None:
         if call.excinfo and not self.raised:
             self.raised = call.excinfo.value
+
+
+def _adapt(modules: set[ModuleType]) -> None:
+    """Lets graders ask of a student's value what they would ask of one in their own process."""
+    for each in modules:
+        vars(each).setdefault("isinstance", is_instance)
+    sources = "".join(map(inspect.getsource, modules))
+    Builder.tracks_gradients = bool(re.search(r"\.requires_grad\b", sources))
 
 
 def _needs_setup(item: Any) -> bool:

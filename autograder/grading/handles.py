@@ -3,9 +3,11 @@
 import hashlib
 import io
 import pickle
+import re
+import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,8 @@ from autograder.sandbox.protocol import Ref, Request, Returned, pickled
 MAX_REQUESTS = 100_000
 MAX_ITEMS = 10_000
 MAX_LENGTH = 10**7
+# Beside Python's own, the modules whose values cross as data.
+_DATA = re.compile(r"numpy(?!\.random)|pandas(?!.*groupby)|scipy\.sparse|torch(\.nn\.parameter)?$")
 
 # Gives the reply to the last of a case's requests so far. It is also given that one's arguments.
 Send = Callable[[list[Request], Any], Returned]
@@ -37,7 +41,7 @@ class Session:
         self.kinds_returned: set[str] = set()
         self.nudge: Callable[[Any], Any] = lambda operands: operands  # See rounding.py.
         self.replies: list[Returned] | None = None  # Kept only if this is set to a list.
-        self.is_timed = False
+        self.is_timed = self.is_described = False
         self._copies: dict[tuple[int, tuple[str, ...]], tuple[Any, bytes]] = {}
         self._arguments: dict[bytes, bytes] = {}
         self._items = self._item_bytes = 0
@@ -122,7 +126,8 @@ class Session:
         number, type_name = kept
         if not (type(number) is int and number > 0):
             raise ValueError("no such object")
-        return Handle(self, (number, ()), str(type_name)[:100])
+        name = str(type_name)[:100]
+        return _handle_class(name)(self, (number, ()), name)
 
     def _count_item(self, size: int) -> None:
         self._items, self._item_bytes = self._items + 1, self._item_bytes + size
@@ -266,6 +271,7 @@ class Handle:
         return hash(self._place)
 
     def __repr__(self) -> str:
+        self._session.is_described = True
         return f"the function {self._name}" if self._place[1] else f"an object of type {self._name}"
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -300,6 +306,26 @@ class Code(Handle):
     @property
     def last_call(self) -> LastCall:
         return self._session.last_call
+
+
+@lru_cache(maxsize=1024)
+def _handle_class(name: str) -> type[Handle]:
+    """So that `type(layer).__name__` is the object's own."""
+    return type(name, (Handle,), {})
+
+
+def is_instance(value: Any, kinds: Any) -> bool:
+    """A grader's `isinstance`. It asks a handle's object, which cannot claim to be plain data."""
+    if not isinstance(value, Handle):
+        return isinstance(value, kinds)
+    if isinstance(kinds, Handle):
+        return value._session.ask("isinstance", None, value, kinds) is True
+    if parts := kinds if isinstance(kinds, tuple) else getattr(kinds, "__args__", ()):
+        return any(is_instance(value, each) for each in parts)
+    home = kinds.__module__
+    if home.partition(".")[0] in sys.stdlib_module_names or _DATA.match(home):
+        return isinstance(value, kinds)
+    return value._session.ask("isinstance", None, value, kinds) is True
 
 
 def type_name(value: Any) -> Any:

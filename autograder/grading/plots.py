@@ -38,6 +38,7 @@ class Plot(Struct, frozen=True):
     points: list[Series] = []
     bars: list[Series] = []
     horizontal: bool = False  # Whether the bars lie on their side.
+    turned: bool = False  # Whether the axis that they stand on runs backwards.
     # From left to right: the lower whisker, the three quartiles and the upper whisker.
     boxes: list[np.ndarray[Any, Any]] = []
     images: list[np.ndarray[Any, Any]] = []
@@ -67,10 +68,11 @@ def figures_in(described: Any) -> list[Figure]:
 
 def layout_of(figures: Sequence[Figure]) -> list[list[list[int]]]:
     """How many marks of each kind there are in each plot. The same data can be drawn many ways."""
-    return [
-        [[*(len(getattr(plot, kind)) for kind in _KINDS), plot.horizontal] for plot in each.plots]
-        for each in figures
-    ]
+
+    def layout(plot: Plot) -> list[int]:
+        return [*(len(getattr(plot, kind)) for kind in _KINDS), plot.horizontal, plot.turned]
+
+    return [list(map(layout, each.plots)) for each in figures]
 
 
 def pictures_in(sent: Any) -> tuple[bytes, ...]:

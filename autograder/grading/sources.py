@@ -27,7 +27,9 @@ _DRAWS = re.compile(
 _DRAWS_ITSELF = re.compile(
     r"\b(?:rand(?:om|n|int|perm|range)?(?:_like|_sample)?|permut\w+|shuffle|choices?|sample|rvs"
     r"|integers|uniform_?|\w*normal_?|gauss|bernoulli_?|\w+nomial|poisson|dropout\w*"
+    r"|\w*uniform_|orthogonal_|(?:train_test|random)_split|\w*ShuffleSplit|resample|default_rng"
     r"|nn\.(?:Lazy|Linear|Conv|Embedding|RNN|LSTM|GRU|Multihead|Transformer)\w*)\("
+    r"|\brandom import .* as "
 )
 # A word for rebinding, an attribute that is set, or what may be a container that functions share.
 _REACHES_OUT = re.compile(
@@ -76,38 +78,51 @@ def code_behind(names: Iterable[str], sources: Iterable[bytes], but: Collection[
     It leaves out the functions and methods that are named in `but`.
     """
     sources = list(sources)
-    text, waiting = "", set(names)
-    unread: dict[str, list[ast.AST]] = defaultdict(list)
-    for source in sources:
-        if (tree := parsed(source)) is None:
-            text += source[:MAX_PARSED_BYTES].decode(errors="replace")
-        for name, part in _parts(tree.body if tree else [], but):
-            unread[name].append(part)
+    lines, waiting = [], set(names)
+    unread: dict[str, list[tuple[ast.AST, set[str]]]] = defaultdict(list)
     try:
+        for source in sources:
+            if (tree := parsed(source)) is None:
+                lines.append(source[:MAX_PARSED_BYTES].decode(errors="replace"))
+            for name, part, own in _parts(tree.body if tree else [], but):
+                unread[name].append((part, own))
         while waiting:
-            new = "".join(f"\n{ast.unparse(e)}" for name in waiting for e in unread.pop(name, ()))
-            text, waiting = text + new, set(re.findall(r"\w+", new))
+            parts, waiting = [e for name in sorted(waiting) for e in unread.pop(name, ())], set()
+            for part, own in parts:
+                lines.append(new := ast.unparse(part))
+                waiting |= set(re.findall(r"\w+", new)) - own | set(re.findall(r"\.(\w+)", new))
     except (RecursionError, ValueError):
         return b"".join(each[:MAX_PARSED_BYTES] for each in sources).decode(errors="replace")
-    return text
+    return "".join(f"\n{each}" for each in lines)
 
 
 def _parts(
     statements: list[ast.stmt], but: Collection[str], owner: str = ""
-) -> Iterator[tuple[str, ast.AST]]:
-    """What the use of each name may run. A method that is called unnamed goes with its class."""
+) -> Iterator[tuple[str, ast.AST, set[str]]]:
+    """What the use of each name may run, and the local variables of that.
+
+    A method that is called unnamed goes with its class.
+    """
     for each in statements:
         if isinstance(each, ast.FunctionDef) and each.name in but:
             continue
         if isinstance(each, ast.ClassDef):
-            yield from ((each.name, base) for base in each.bases)
+            yield from ((each.name, base, set()) for base in each.bases)
             yield from _parts(each.body, but, each.name)
         elif isinstance(each, ast.FunctionDef):
             name = owner if owner and re.fullmatch(r"__\w+__|forward", each.name) else each.name
-            yield name, each.args
-            yield from ((name, part) for part in each.body if not _is_docstring(part))
+            own = _locals_of(each)
+            yield name, each.args, own - set(re.findall(r"= ?(\w+)", ast.unparse(each.args)))
+            yield from ((name, part, own) for part in each.body if not _is_docstring(part))
         else:
-            yield from ((name, each) for name in set(names_set_by(each)))
+            yield from ((name, each, set()) for name in set(names_set_by(each)))
+
+
+def _locals_of(function: ast.FunctionDef) -> set[str]:
+    nodes = list(ast.walk(function))
+    stored = {e.id for e in nodes if isinstance(e, ast.Name) and isinstance(e.ctx, ast.Store)}
+    shared = {name for each in nodes if isinstance(each, ast.Global) for name in each.names}
+    return (stored | {each.arg for each in nodes if isinstance(each, ast.arg)}) - shared
 
 
 def rests_on_chance(name: str, source: bytes, template: bytes, right: Iterable[str]) -> bool:

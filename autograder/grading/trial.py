@@ -223,11 +223,14 @@ class Trial:
             return False
         if self.reference.modules.hooks.wraps_calls:  # It sees to the seeding.
             return False
-        # The same draws serve as well in `u < 1 - p` as in `u >= p`. But what a constructor makes
-        # of them can be compared, and an earlier question has been found sound or is stood in for.
+        # The same draws serve as well in `u < 1 - p` as in `u >= p`. But where an object is put to
+        # use, what its constructor made of them can be compared. And an earlier question has been
+        # found sound, or is stood in for.
         settings = self.reference.assignment.settings
         sound = map(settings.function_of, settings.dependencies[self.grader.question])
-        known = {"__init__", *(each.rpartition(".")[2] for each in sound)}
+        known = {each.rpartition(".")[2] for each in sound}
+        if sum(each.action == "call" for each in student.requests) > 1:
+            known.add("__init__")
         if student.requests[0].action == "call" and draws(self._code_run_by(student, known)):
             return True
         with suppress(StudentError, GraderError):

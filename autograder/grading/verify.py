@@ -18,7 +18,7 @@ OWN_FAULT = "makes the staff's own code fail"
 
 def verify_assignment(runner: "Runner", say: Callable[[bool | None, str], None]) -> bool:
     """`say` is told of each finding, and whether it is good, or None for a mere note."""
-    from autograder.grading.arguments import fault_with_arguments
+    from autograder.grading.blind_checks import blind_check_in
     from autograder.grading.probes import all_probes, missing_stubs
 
     runner.is_verifying = True
@@ -31,7 +31,7 @@ def verify_assignment(runner: "Runner", say: Callable[[bool | None, str], None])
             f"{grader.name} has no hidden case of its own, so students are not shown the later "
             "half of its cases. Draw them from `rng`, or pass `public=True` to show them all.",
         )
-    faulty = {each: fault_with_arguments(each, runner.reference) for each in runner.code_graders}
+    faulty = {each: blind_check_in(each, runner.reference) for each in runner.code_graders}
     for grader in filter(faulty.get, faulty):
         say(False, f"{grader.name} {faulty[grader]}")
     sections = runner.assignment.sections

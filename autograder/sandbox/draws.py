@@ -31,14 +31,15 @@ def summary(makers: list[Callable[[], Any]]) -> bytes | None:
 
 
 def _weights_in(made: Any) -> Iterator[str]:
-    """The shape and the first entry of each array in it that is not constant, whatever its name."""
+    """The shape and a few entries of each array in it that is not constant, whatever its name."""
     parts = [made]
     for part in islice(parts, _MAX_PARTS):
         if libraries.kind_of(part) == "tensor":
             part = libraries.tensor_values(part)
         if isinstance(part, np.ndarray):
-            if part.dtype.kind == "f" and part.size and (part != part.flat[0]).any():
-                yield f"{part.shape} {part.flat[0]:.4g}"
+            if part.dtype.kind in "biuf" and part.size and (part != part.flat[0]).any():
+                some = np.linspace(0, part.size - 1, 4 if part.dtype.kind == "f" else 64, dtype=int)
+                yield f"{part.shape} {[f'{each:.4g}' for each in part.flat[some].tolist()]}"
         elif len(parts) < _MAX_PARTS:
             inner = getattr(part, "__dict__", part)
             if isinstance(inner, (dict, list, tuple)):

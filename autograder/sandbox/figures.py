@@ -53,7 +53,10 @@ def watch() -> None:
         """A legend shows only likenesses of what it names."""
         handles, labels = list(handles), list(labels)
         make_legend(self, parent, handles, labels, **options)
-        self._named = list(zip(handles, labels, strict=False))
+        texts = self.get_texts()  # They may yet be changed. What it cannot draw, it leaves out.
+        self._named = list(
+            zip(handles, texts if len(texts) == len(labels) else labels, strict=False)
+        )
 
     legend.__init__ = keep_names
     # There is no screen, and no LaTeX.
@@ -140,7 +143,10 @@ def _place(axes: Any) -> tuple[int, int]:
 
 
 def _plot(axes: Any) -> dict[str, Any]:
-    legend = axes.get_legend() or next(iter(axes.figure.legends), None)
+    legends = [
+        each for each in dict.fromkeys(axes.get_children()) if hasattr(each, "legend_handles")
+    ]
+    legends = legends or axes.figure.legends[:1]
     titles = (axes.get_title(place) for place in ("center", "left", "right"))
     lines = [each for each in axes.lines if len(each.get_xdata())]
     lines.sort(key=lambda each: each.get_transform() is not axes.transData)  # As from `axhline`.
@@ -148,12 +154,17 @@ def _plot(axes: Any) -> dict[str, Any]:
     meshes = [each for each in axes.collections if type(each).__name__ == "QuadMesh"]
     bars = [each for each in axes.containers if hasattr(each, "patches")]
     marks = {*lines, *scattered}
-    labels = _labels([each for each in axes.get_children() if each in marks] + bars, axes, legend)
+    labels = _labels([each for each in axes.get_children() if each in marks] + bars, axes, legends)
 
     def series(artist: Any, pairs: Any) -> dict[str, Any]:
         x, y = np.asarray(pairs, dtype=float).reshape(-1, 2).T
         return {"label": labels[id(artist)], "x": _as_days(x, axes), "y": y}
 
+    # Bars and their names go from left to right or upwards, even on an axis that is turned.
+    is_horizontal = any(each.orientation == "horizontal" for each in bars)
+    along = axes.yaxis if is_horizontal else axes.xaxis
+    is_turned = bool(bars and along.get_inverted())
+    tops = (sorted((_top(e, each.orientation) for e in each), reverse=is_turned) for each in bars)
     boxes = np.array(vars(axes).get("_boxes", []), dtype=float).reshape(-1, 1 + len(_BOX))
     return {
         "title": next(filter(None, titles), ""),
@@ -161,14 +172,15 @@ def _plot(axes: Any) -> dict[str, Any]:
         "ylabel": axes.get_ylabel() or axes.figure.get_supylabel(),
         "xscale": axes.get_xscale(),
         "yscale": axes.get_yscale(),
-        "xticks": _ticks(axes.xaxis),
-        "yticks": _ticks(axes.yaxis),
-        "legend": [each.get_text() for each in legend.get_texts()] if legend else [],
+        "xticks": _ticks(axes.xaxis, is_turned and not is_horizontal),
+        "yticks": _ticks(axes.yaxis, is_turned and is_horizontal),
+        "legend": [each.get_text() for legend in legends for each in legend.get_texts()],
         "texts": [each.get_text() for each in axes.texts],
         "lines": [series(each, each.get_xydata()) for each in lines],
         "points": [series(each, each.get_offsets()) for each in scattered],
-        "bars": [series(each, sorted(_top(e, each.orientation) for e in each)) for each in bars],
-        "horizontal": any(each.orientation == "horizontal" for each in bars),
+        "bars": list(map(series, bars, tops)),
+        "horizontal": is_horizontal,
+        "turned": is_turned,
         "boxes": list(boxes[boxes[:, 0].argsort(kind="stable"), 1:]),
         "images": [_shown(each.get_array()) for each in (*axes.images, *meshes)],
     }
@@ -189,12 +201,12 @@ def _as_days(x: Any, axes: Any) -> Any:
         return import_module("matplotlib.dates").date2num(periods.to_timestamp().to_numpy())
 
 
-def _labels(drawn: list[Any], axes: Any, legend: Any) -> dict[int, str]:
+def _labels(drawn: list[Any], axes: Any, legends: list[Any]) -> dict[int, str]:
     """What a reader would call each, by its id: the legend's words for it, else its own."""
     labels = {id(each): str(each.get_label() or "") for each in drawn}
     labels |= {id(e.lines[0]): str(e.get_label()) for e in axes.containers if hasattr(e, "lines")}
     labels = {key: "" if label.startswith("_") else label for key, label in labels.items()}
-    entries = zip(legend.legend_handles, legend.get_texts(), strict=False) if legend else ()
+    entries = (e for one in legends for e in zip(one.legend_handles, one.get_texts(), strict=False))
     texts_by_colour = defaultdict(list)
     # Such as a shaded band, which often has the colour of a line.
     others = {e.get_label() for e in (*axes.collections, *axes.containers) if id(e) not in labels}
@@ -205,8 +217,10 @@ def _labels(drawn: list[Any], axes: Any, legend: Any) -> dict[int, str]:
         alike = [id(each) for each in drawn if colour and _colour(each) == colour]
         if len(alike) == len(texts) and sorted(map(labels.__getitem__, alike)) != sorted(texts):
             labels.update(zip(alike, texts, strict=True))
-    named = getattr(legend, "_named", ())  # The first part of error bars is their line.
-    return labels | {id(getattr(each, "lines", [each])[0]): str(text) for each, text in named}
+    for each, text in (pair for legend in legends for pair in getattr(legend, "_named", ())):
+        line = getattr(each, "lines", [each])[0]  # The first part of error bars.
+        labels[id(line)] = text.get_text() if hasattr(text, "get_text") else str(text)
+    return labels
 
 
 def _colour(artist: Any) -> tuple[float, ...]:
@@ -219,11 +233,13 @@ def _colour(artist: Any) -> tuple[float, ...]:
     return colours.pop() if len(colours) == 1 else ()
 
 
-def _ticks(axis: Any) -> list[str]:
+def _ticks(axis: Any, is_turned: bool) -> list[str]:
     """From the formatter, since making the ticks themselves costs more than the whole plot."""
     sides = ("labelleft", "labelright", "labeltop", "labelbottom")
-    is_shown = any(map(axis.get_tick_params().get, sides))
-    return axis.get_major_formatter().format_ticks(axis.get_majorticklocs()) if is_shown else []
+    if not any(map(axis.get_tick_params().get, sides)):
+        return []
+    texts = axis.get_major_formatter().format_ticks(places := axis.get_majorticklocs())
+    return [texts[each] for each in np.argsort(places, kind="stable")[:: -1 if is_turned else 1]]
 
 
 def _top(bar: Any, orientation: str) -> tuple[float, float]:

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 # The types of column that NumPy lacks, and that their values are enough to make again.
-_COLUMN_TYPES = re.compile(r"category|string|boolean|U?Int\d+|Float\d+|datetime64\[[\w, /]+\]")
+_COLUMN_TYPES = re.compile(r"string|boolean|U?Int\d+|Float\d+|datetime64\[[\w, /]+\]")
 # An empty sparse matrix is a few bytes to send, but takes memory for each row.
 _MAX_SPARSE_ROWS = 2**23
 _COMMON = frozenset([np.ndarray, np.float64, float, int, str, list, tuple, dict])
@@ -47,7 +47,8 @@ def take_apart(value: Any) -> list[Any] | None:
             return ["index", *_index(value)]
         case "tensor":
             gradient = value.grad if value.is_leaf else None
-            return ["tensor", tensor_values(value), gradient, value.requires_grad]
+            is_brief = "bfloat" in str(value.dtype)
+            return ["tensor", tensor_values(value), gradient, value.requires_grad, is_brief]
         case "sparse":
             entries = value.tocoo()
             parts = [entries.data, entries.row, entries.col, list(map(int, value.shape))]
@@ -111,6 +112,9 @@ def tensor_values(tensor: Any) -> Any:
 def _column(column: Any) -> list[Any]:
     if isinstance(column.dtype, np.dtype):
         return [column.to_numpy(), ""]
+    if column.dtype.name == "category":
+        order = [np.asarray(column.dtype.categories.astype(object)), column.dtype.ordered]
+        return [np.asarray(column.astype(object)), order]
     # Each version of pandas has a type of its own for plain text, and picks it by itself.
     return [
         np.asarray(column.astype(object)),
@@ -125,6 +129,9 @@ def _index(index: Any) -> list[Any]:
 
 class Builder:
     """Its input is untrusted. A part that does not fit makes the library raise."""
+
+    # Only for graders that read `requires_grad`, since such a tensor is not of the plain type.
+    tracks_gradients = False
 
     def __init__(self) -> None:
         self._sparse_rows = 0
@@ -156,9 +163,11 @@ class Builder:
         table.index, table.columns = rows, self.index(*labels)
         return table
 
-    def tensor(self, values: Any, gradient: Any, requires_grad: bool) -> Any:
+    def tensor(self, values: Any, gradient: Any, requires_grad: bool, is_brief: bool) -> Any:
         tensor = import_module("torch").from_numpy(values)
-        tensor = tensor.as_subclass(_tracked()) if requires_grad else tensor
+        tensor = tensor.bfloat16() if is_brief else tensor
+        if requires_grad and self.tracks_gradients:
+            tensor = tensor.as_subclass(_tracked())
         tensor.grad = gradient
         return tensor
 
@@ -174,8 +183,11 @@ class Builder:
         # The other layouts can take far more memory than their entries.
         return entries.asformat(layout if layout in ("coo", "csc") else "csr")
 
-    def _column(self, values: Any, dtype: str) -> Any:
+    def _column(self, values: Any, dtype: str | list[Any]) -> Any:
         if not isinstance(values, np.ndarray):
             raise ValueError("not a column")
-        column = import_module("pandas").Series(values)
+        pandas = import_module("pandas")
+        column = pandas.Series(values)
+        if isinstance(dtype, list):
+            return column.astype(pandas.CategoricalDtype(dtype[0].tolist(), dtype[1]))
         return column.astype(dtype) if _COLUMN_TYPES.fullmatch(dtype) else column

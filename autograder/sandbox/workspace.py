@@ -39,6 +39,7 @@ _PLAIN = frozenset([np.ndarray, list, tuple, dict, str, int, float])
 _CONTAINERS = dict, list, tuple, deque, np.ndarray
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: vars(builtins)[name] for name in ("len", "iter", "bool", "float", "int")},
+    "isinstance": isinstance,
     **{name: vars(operator)[name] for name in ("getitem", "setitem", "contains", "neg")},
     **{name: vars(operator)[name] for name in ("add", "sub", "mul", "truediv", "pow", "matmul")},
     "enter": lambda manager: manager.__enter__(),

@@ -4,7 +4,7 @@ import pickle
 import pytest
 
 from autograder.grading.recast import is_recast
-from autograder.sandbox import values
+from autograder.sandbox import libraries, values
 from autograder.sandbox.protocol import Packed, pickled
 from tests.support import autograder, grade, write, write_class
 
@@ -69,6 +69,7 @@ def test_attention(student, reference, case):
 def test_forward(student, reference, case):
     net, right = student.Net(4), reference.Net(4)
     assert_close(list(net.parameters()), list(right.parameters()), "The seeded weights")
+    assert net(case[0]).requires_grad and isinstance(net, __import__("torch").nn.Module)
     net.load_state_dict({name: 2 * each for name, each in right.state_dict().items()})
     right.load_state_dict({name: 2 * each for name, each in right.state_dict().items()})
     assert_close(net(case[0]), right(case[0]))
@@ -134,13 +135,17 @@ def test_tensors_modules_and_loaders(tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_a_tensor_says_whether_it_required_a_gradient_but_arrives_detached():
+def test_a_tensor_says_whether_it_required_a_gradient_but_arrives_detached(monkeypatch):
     import torch
 
     def crossed(value):
         return values.unpack(Packed(*values.pack(value, id)), id)
 
     weight = torch.nn.Parameter(torch.ones(2))
+    monkeypatch.setattr(libraries.Builder, "tracks_gradients", False)
+    assert type(crossed(weight)) is torch.Tensor
+    assert crossed(weight.bfloat16()).dtype == torch.bfloat16
+    monkeypatch.setattr(libraries.Builder, "tracks_gradients", True)
     frozen, tracked, result = crossed([weight.detach(), weight, weight * 2])
     assert [each.requires_grad for each in (frozen, tracked, result)] == [False, True, True]
     tracked[0] += 1

@@ -3,11 +3,13 @@
 import pytest
 
 from autograder.maths import (
+    Equation,
     Expression,
     Matrix,
     Number,
     Selection,
     Symbols,
+    YesOrNo,
     entrywise,
     same_selection,
 )
@@ -71,7 +73,7 @@ CASES = [
         [[0.86, 0.14], [0.7, 0.3]],
         entrywise,
         full=["[[0.9, 0.1], [0.5, 0.5]]^2"],
-        zero=["[[0.9, 0.1], [0.5, 0.5]]^4"],
+        staff=["[[0.9, 0.1], [0.5, 0.5]]^4"],
     ),
     *cases(
         Selection("a b c"),
@@ -85,6 +87,80 @@ CASES = [
         entrywise,
         staff=["1½ [[2, 1], [1, 2]]", "0.17 [[18, 9], [9, 18]]"],
         zero=["2 [[2, 1], [1, 2]]"],
+    ),
+    *cases(
+        Matrix(2, 2),
+        [[0.7071, -0.7071], [0.7071, 0.7071]],
+        entrywise,
+        staff=["0.7*[[1,-1],[1,1]]", "[[0.7,0.7],[-0.7,0.7]]^T", "[[1.4,-1.4],[1.4,1.4]]/2"],
+    ),
+    *cases(
+        Matrix(2, 2, prompt="W = [[0.5, 0.2], [0.3, 0.8]]. Give W after one step."),
+        [[0.48, 0.21], [0.26, 0.77]],
+        entrywise,
+        staff=["[[0.5,0.2],[0.3,0.8]]"],
+        full=["[[0.48,0.21],[0.26,0.77]]"],
+    ),
+    *cases(
+        Expression(
+            Symbols(),
+            parts="TPR FPR",
+            prompt="Give the true positive rate and the false positive rate.",
+        ),
+        "TPR=0.8, FPR=0.1",
+        full=["FPR = 0.1, TPR = 0.8"],
+        zero=["FPR = 0.8, TPR = 0.1"],
+    ),
+    *cases(
+        Expression(
+            Symbols(), parts="n m", prompt="Give the number of internal nodes n and of leaves m."
+        ),
+        "n=7, m=8",
+        full=["7 internal nodes and 8 leaves"],
+        staff=[
+            "8 leaves and 7 internal nodes",
+            "7 leaves and 8 internal nodes",
+            "8 at the bottom, 7 internal nodes",
+            "8 is the leaves and 7 is the nodes",
+        ],
+    ),
+    *cases(
+        Equation(Symbols(real="x1 x2"), "x1 x2"),
+        "2 x1 - x2 - 3 = 0",
+        full=["$2x_{1}+-1x_{2}+-3=0$", "2(x1)+-1(x2)+-3=0"],
+    ),
+    *cases(
+        Equation(Symbols(real="eta"), "eta"),
+        "0<η<1",
+        staff=["Answer: η_opt = 0.5, 0<η<1", "0<η<1; η ≤ 1/2"],
+    ),
+    *cases(
+        Expression(Symbols(whole="n", positive="sigma")),
+        "σ^2/n",
+        full=["\\begin{align}V &= 1\\end{align}\nAnswer: ~~σ^2~~ σ^2/n"],
+        staff=[r"\sout{Answer: $\boxed{\frac{\sigma^{2}}{n}}$}"],
+    ),
+    *cases(Number(), "3", staff=["Answer: 3. Potentially 4.", "Answer: 3\nUpdate: 4"]),
+    *cases(Number(unit="%"), "100*3/400", staff_or_zero=["75%"]),
+    *cases(Number(), "3/4", full_or_staff=["3 / 8 ÷ 1 / 2"]),
+    *cases(
+        Selection("A B C D", prompt="Which of these reduce overfitting?"),
+        "A C",
+        same_selection,
+        staff=["Answer: A, C. Additionally D.", "A and C produce overfitting", "A and C overfit"],
+        full=["A and C reduce overfitting"],
+    ),
+    *cases(
+        YesOrNo("convex"),
+        "yes",
+        same_selection,
+        staff=["f is concave up", "No problem, it is convex"],
+    ),
+    *cases(
+        YesOrNo("biased", prompt="Is it biased?"),
+        "yes",
+        same_selection,
+        staff=["Yes it is un-biased"],
     ),
 ]
 

@@ -145,3 +145,25 @@ def test_plots_and_bars_come_in_the_order_of_reading():
     assert [each["title"] for each in plots] == ["1", "2", "3", "4"]
     assert [each["horizontal"] for each in plots] == [False, False, False, True]
     assert all(list(each["bars"][0]["y"]) == [5, 6, 7] for each in plots)
+
+
+def plot_of(axes):
+    return figures.described(axes.figure)["plots"][0]
+
+
+def test_bars_and_their_names_come_as_they_are_shown():
+    axes = Figure().add_subplot()
+    axes.barh([2, 0, 1], [30, 10, 20])
+    axes.set_yticks([2, 0, 1], ["c", "a", "b"])
+    for names, lengths in [("abc", [10, 20, 30]), ("cba", [30, 20, 10])]:
+        plot = plot_of(axes)
+        assert plot["yticks"] == list(names) and plot["bars"][0]["y"].tolist() == lengths
+        axes.invert_yaxis()
+
+
+def test_every_legend_counts_as_it_last_stood():
+    axes = Figure().add_subplot()
+    axes.add_artist(axes.legend(axes.plot([1], "r"), ["train"]))
+    axes.legend(axes.plot([2], "r"), ["x"]).get_texts()[0].set_text("test")
+    plot = plot_of(axes)
+    assert plot["legend"] == [each["label"] for each in plot["lines"]] == ["train", "test"]

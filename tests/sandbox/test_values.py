@@ -141,3 +141,8 @@ def test_a_damaged_reply_is_refused_or_is_plain_data(damage):
 def test_a_reply_cannot_claim_what_it_does_not_hold(tree):
     with pytest.raises(ValueError):
         values.unpack(Packed(tree, b""), str)
+
+
+def test_categories_keep_their_order():
+    sizes = pd.Series(pd.Categorical(["L", "S", None], ["S", "M", "L"], ordered=True))
+    pd.testing.assert_series_equal(values.unpack(Packed(*values.pack(sizes, id)), id), sizes)

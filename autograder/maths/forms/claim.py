@@ -47,6 +47,10 @@ _CONCESSION = re.compile(
 )
 _EXCEPTION = re.compile(r"\bbut (?:not|only)\b(.*)")
 _LESSER = re.compile(r"(?i)\b(?:only|just|merely)\b")
+_PREFIX = re.compile(r"(?i)\b(un|in(?=-)|under|over)(?:-| (?=fit|estimat))(?=[a-z]{3})")
+_WAY = re.compile(
+    r"(?i)\b(?:concave|convex)[ -](?:up|down)|^no [a-z]+, (?:it|they) (?:is|are)\b(?! not)"
+)
 _BOTH = re.compile(r"(?i)\b(true|yes|false|no)\W+(?:x\W+)?(?!\1)(?:true|yes|false|no) ?[(\[:)]")
 _JOINED = re.compile(r",(?! *$)|\b(?:and|as well as)\b")
 _ECHO = re.compile(r"\b(?:it|they) (?:does|do|is|are|can|will)( not|n't)? (\w+)")
@@ -103,6 +107,9 @@ class YesOrNo(TypedForm[Selected]):
         if _BOTH.search(text):
             raise Contested("The text has both choices. Write only one of them.")
         text = re.sub(r"\b\w-(?=[a-z]{3})", "", text)  # As in "d-separated".
+        text = _PREFIX.sub(r"\1", text)
+        if way := _WAY.search(text):
+            raise Contested(f"“{way[0]}” may turn the claim round. Write only yes or no.")
         evidence = self._evidence(text) | {said.lower() == "yes" for said in _LATER.findall(text)}
         start = remarks.reason_at(text)
         reason = remarks.clauses_of(text[start.end() :])[:1] if start else []

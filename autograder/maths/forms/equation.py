@@ -66,9 +66,11 @@ class Equation(Expression):
             raise Unreadable("The answer is too ambiguous: add brackets.") from None
         readings = self.fitting(meanings.fair)
         unlikely = list(meanings.unlikely)
-        if statement.chains[1:] and claims[-1].fair[0].name == "=":  # It may be only an example.
+        # Beside the answer may stand an example, or the best value of the one unknown.
+        is_beside = claims[-1].fair[0].name == "=" or not self.asked.unknowns[1:]
+        for claim in claims if claims[1:] and is_beside and not statement.has_or else ():
             with suppress(Unreadable):
-                unlikely.append(self._whole(claims[0].fair[:1], has_or=False))
+                unlikely.append(self._whole(claim.fair[:1], has_or=False))
         caveat = max(chain.caveat for chain in statement.chains)
         return Formula(
             self.symbols, readings, unlikely=(*unlikely,), asked=self.asked, caveat=caveat

@@ -22,7 +22,7 @@ from autograder.maths.read.marks import (
     without_struck,
 )
 from autograder.maths.read.nouns import unchanged_in
-from autograder.maths.read.prompt import Prompt, words_in
+from autograder.maths.read.prompt import WORD, Prompt, words_in
 from autograder.maths.read.typography import normalise
 from autograder.maths.tree import symbols_in
 from autograder.reading import Reading, Unreadable
@@ -48,6 +48,8 @@ _NEXT_RESULT = re.compile(r"[\s.,\\]*[^\s=]{1,12}[\s&]*=")
 _ENDS_A_VALUE = re.compile(r"[\w)\]}][\s$]*$")
 _SAID_AGAIN = re.compile(r"^\W*which (?:is|equals) (.*)")
 _NUMBERING = re.compile(r"^##+ |\\q?quad\s*\(\d{1,2}\)")
+_WORDS_APART = re.compile(r"(?i)[a-z]{3}[^a-z]*(?:[,;\n]|\band\b)[^a-z]*[a-z]{2}")
+_SHORT_LABEL = re.compile(r"(?:^|[,;\n]|and )\W*[^\s=]+ ?=|=.*=.*=")
 _PROSE = re.compile(r"[a-z]{2} [a-z]{2,}[.!]\s+[A-Z]")
 FURTHER = re.compile(
     r"(?i)\b(?:also|too|as well|likewise|ditto|same|(?:an)?other|second|(?:so|as) (?:is|does))\b"
@@ -190,13 +192,14 @@ class TypedForm(ABC, Generic[T]):
             noun := unchanged_in(remarks.without_reason(statement), self.prompt)
         ):
             raise Unreadable(f"“{noun}” may not be what is asked for.")
-        if self.is_plural and not self.is_verbal and "=" not in statement:
-            self._check_order(statement + remarks.comment_of(after))
         text = self.without_lead_in(statement)
         if not self.is_verbal:
-            text = self.prompt.without_quoted(self.prompt.without_acronyms(text, self.letters))
+            text = text if self.has_parts else self.prompt.without_acronyms(text, self.letters)
+            text = self.prompt.without_quoted(text)
         known = f"{working or ''}\n{before}"[-MAX_LENGTH:]
         reading = self.understand(text, known if _TELLS.search(known) else "")
+        if self.is_plural and not self.is_verbal and not _SHORT_LABEL.search(statement):
+            self._check_order(reading, text, statement + remarks.comment_of(after))
         if not (before or after):
             return _doubted(reading, [], _is_incomplete(reading, "=" in known))
         if before:
@@ -214,12 +217,22 @@ class TypedForm(ABC, Generic[T]):
         comment = remarks.comment_of(after)
         return self.commented(reading, comment) if comment or is_open else reading
 
-    def _check_order(self, text: str) -> None:
+    def _check_order(self, reading: Reading[T], values: str, text: str) -> None:
         """Values with no labels are taken in the question's order, so no words may give another."""
         asked = [*map(words.base, self.prompt.asking.said)]
-        said = dict.fromkeys(words.base(w) for w in words_in(text) if not words.is_plain(w))
-        places = [asked.index(word) for word in said if word in asked]
-        if places != sorted(places) and re.search(r"[a-z](?:,| and) (?:the )?[a-z]{3}", text):
+        said = [words.base(w) for w in words_in(text) if not words.is_plain(w)]
+        said = [w for at, w in enumerate(said) if said[:at].count(w) < asked.count(w)]
+        rest = iter(asked)
+        # A value may be named in words that the question does not ask with: "200 held out".
+        first = re.split(r",|\band\b", text)[0]
+        own = {words.base(w) for w in words_in(first) if not words.is_plain(w)}
+        is_named = not (own and said and re.search(r"\d", first)) or not own.isdisjoint(asked)
+        if (is_named and all(word in rest for word in said)) or not _WORDS_APART.search(text):
+            return
+        bare = re.sub(r"\band\b|\n", ",", re.sub("[:=]", " ", values))
+        bare = re.sub(r",[\s,]*", ", ", WORD.sub(" ", bare)).strip(" ,.")
+        # If the words served as labels, then the values alone read otherwise.
+        if all(self.are_same(reading, each) for each in self.readable([bare], "")):
             raise Unreadable("The words name the values in another order: give each its label.")
 
     def commented(self, reading: Reading[T], comment: str) -> Reading[T]:

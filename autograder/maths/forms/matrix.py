@@ -82,6 +82,7 @@ class Matrix(TypedForm[TypedMatrix]):
         symbols = Symbols(shapes={" ".join(_STAND_INS): f"{rows} {columns}"})
         self.around = Expression(symbols, label=label, words=words, prompt=prompt)
         self.prompt, self.subject_words = self.around.prompt, self.around.subject_words
+        self._given = set(re.findall(r"\d*\.\d+", self.prompt.text))
 
     def understand(self, text: str, working: str) -> Reading[TypedMatrix]:
         if set(text) & set(_STAND_INS):
@@ -164,8 +165,15 @@ class Matrix(TypedForm[TypedMatrix]):
         shown = [entries[claim[0]] for claim in claims]
         caveat = max(chain.caveat for chain in statement.chains)
         factors = (part for part in walk(claims[0][0]) if part.op == "number")
-        if claims[0][0].op == "mul" and any(0 < last_digit(each) < _TENTH for each in factors):
-            caveat = caveat or "The factor before the matrix may be rounded."
+        decimals = [to_text(each) for each in factors if last_digit(each)]
+        if claims[0][0].name not in grids:
+            cells = (each for rows in grids.values() for row in rows for each in row)
+            decimals += [each.text for each in cells if "." in each.text and not _slack(each)]
+        if not self._given.issuperset(each.lstrip("-") for each in decimals):
+            caveat = caveat or "The numbers in its formula may be rounded."
+        shown_as = ",".join(e.text for row in shown[0] for e in row)
+        if "." in shown_as and shown_as in re.sub(r"[^-\d.]+", ",", self.prompt.text):
+            raise Unreadable("The matrix is the question's own, which may pass for a rounding.")
         unlikely = []
         for tree in statement.chains[-1].members[-1].unlikely:
             with suppress(Unreadable):
@@ -216,7 +224,7 @@ class Matrix(TypedForm[TypedMatrix]):
 
 
 def _slack(entry: Entry) -> float:
-    """In a formula, a number with one decimal is a given one, and so exact."""
+    """In a formula, a number with one decimal is taken for a given one, and so exact."""
     return entry.unit if entry.unit and entry.unit < _TENTH / 2 else 0
 
 

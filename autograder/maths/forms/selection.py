@@ -367,6 +367,12 @@ class Selection(TypedForm[Selected]):
         ):
             return min(turned) if turned & bases else "".join(said[:1]) or "?"
         directions = {word for word in asked if english.is_direction(word)}
+        # A sentence on what the options do to a thing must still say that they reduce it.
+        lessening = english.sides("reduce")[0] | english.sides("less")[0]
+        is_causing = re.search(r"_ +(?:\w+ )?(?:caus|lead|result)", sentence)
+        is_on_topic = is_causing or (bases & directions and not re.search(r"[a-z]{4}.*_", sentence))
+        if lessening & directions and is_on_topic and not lessening & bases:
+            return said[-1]
         alike = frozenset().union(*(english.sides(word)[0] for word in directions))
         # The best has the least error, and is what a question with no comparison asks for.
         if not directions or ("less" in alike and "error" in self.prompt.quantities):

@@ -49,7 +49,7 @@ def _in_percent(key: Sampled, reading: Node, asked: Asked) -> Node:
     if not (cue or "%" in asked.units) or has(key.tree, "percent") or key.shape:
         return reading
     is_large, is_quotient = key.first.values[0] > 1, has(key.tree, "div")
-    if is_quotient and not is_large:
+    if is_quotient and not is_large and "%" not in asked.units:
         return reading
     if not is_quotient and (is_large or "%" in asked.units):
         return reading.args[0] if reading.op == "percent" else reading

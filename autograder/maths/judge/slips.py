@@ -161,6 +161,9 @@ def _local_slips(node: Node) -> Iterator[tuple[Node, str]]:
             yield node._replace(args=swapped), "The matrices are multiplied in the wrong order."
     if op == "div" and symbols_in(args[1]):
         yield apply("mul", *args), f"A factor {_in(args[1])} multiplies where it should divide."
+        for place, top in enumerate(args[0].args if args[0].op == "mul" else ()):
+            turned = apply("div", with_args(args[0], place, args[1]), top)
+            yield turned, f"A fraction {_in(args[1])} is upside down."
     if op in ("pow", "inverse") and symbols_in(args[0]):
         if op == "inverse" or args[1] == MINUS_ONE:
             yield args[0], "An inverse is missing."

@@ -25,15 +25,17 @@ _LOOKALIKES = {
         r"^Exp\([^\W\d]\)$",  # A distribution.
         r"[^\W\d] ?· ?1\b",  # The vector of ones.
         r"[\w)]\.I\b|\):\d|_\(\w\)",  # An inverse, a quotient, a rank.
-        r"\(±[^()]*, ?±|\w\+-|\(\+\d",  # Signs that may be apart, ±, and a further term.
+        r"\(±[^()]*, ?±|[\w)\]}] ?\+-|\(\+\d",  # Signs that may be apart, ±, and a further term.
         r"[<>≤≥] ?1 +\(|\d/\de\d",  # A remark and no indicator; half a million.
         r"\d,\d+ and |^[^%]*\d and [^%]*%\W*$",  # Decimal commas; one sign for two percentages.
         r"⟦[^⟧&\\]*\n[^⟧&\\]*⟧",  # A gap or a new line may part two entries.
         r"^\(?1\) .*\b2\) |\d/\d+ (?::|over) \d",  # A numbered list; a ratio of fractions.
+        r"\d +/ +\d+ +/ +\d+ +/ +\d",  # Two fractions with ÷ between them.
+        r"\w ?=\+ ",  # For +=.
         r"^100 ?- ?[\d.]+%",
         r"^,\d|^0\(",
         r"\b(?:np|torch)\.\w+\(\w+ ?\^ ?[a-z]",  # Exclusive or.
-        r"\([^()]*\w(?: over |\n *)\w[^()]*\)",  # A binomial coefficient.
+        r"\([^()]*\w(?: over |\n *)\w[^()]*\)|(?<![\w)])\([nN],? [a-z]\) ?[\w(]",  # n choose k.
         r"\bwith \w+ (?:channels|feature maps)",  # They come first in PyTorch.
         r"\^\{\(\d\)\} ?\(",  # An order of derivative.
         r"^[^%]*\d, [^%]*%\W*$",  # One sign for a list of percentages.

@@ -27,10 +27,11 @@ _BARE_BOX = re.compile(r"\\boxed ?(\d)")
 _STRUCK = re.compile(
     r"(?ms)<!--.*?-->|~~[^~\n]+~~|\\iffalse\b.*?\\fi\b|\\begin\{comment\}.*?\\end\{comment\}"
     r"|(?:^ *|(?<=\$)(?<![\d}]\$) +)%[^\n]*"
-    r"|\\sout\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 )
+_STRUCK_IN_LATEX = re.compile(r"\\sout\s*(?=\{)")
 _IN_LATEX = re.compile(
-    r"(?s)~~[^~\n]+~~|(\$\$?[^$]+\$\$?,?~?|\\[\[(].{0,900}?\\[\])]|\\(?:begin|boxed)(?:(?!\n\n).)*)"
+    r"(?s)~~[^~\n]+~~|(\$\$?[^$]+\$\$?,?~?|\\[\[(].{0,900}?\\[\])]"
+    r"|\\begin\{(\w+\*?)\}.{0,2000}?\\end\{\2\}|\\boxed(?:(?!~~)[^\n])*)"
 )
 # Some type one for "is distributed as" or "is about", even in LaTeX.
 _TIE = re.compile(r"~~+|(?<=,)~|~(?! ?(?:[\d.=]|[\\{}A-Za-z]+ ?(?:\\left)?\())")
@@ -168,7 +169,10 @@ def without_struck(text: str) -> str:
     """Without what is commented out or struck out, since a mark in that is none."""
     if "~" in text:  # In LaTeX's mathematics it is a space.
         text = _IN_LATEX.sub(lambda part: _TIE.sub(" ", part[1]) if part[1] else part[0], text)
-    return _STRUCK.sub(" ", text)
+    text = _STRUCK.sub(" ", text)
+    while struck := _STRUCK_IN_LATEX.search(text):
+        text = f"{text[: struck.start()]} {text[_closing(text, struck.end()) + 1 :]}"
+    return text
 
 
 def without_blank_marks(text: str) -> str:
@@ -226,7 +230,7 @@ def _closing(text: str, start: int) -> int:
         depth += (brace[0] == "{") - (brace[0] == "}")
         if not depth:
             return brace.start()
-    raise Unreadable("A box is never closed.")
+    raise Unreadable("A brace is never closed.")
 
 
 def _unboxed(text: str) -> str:

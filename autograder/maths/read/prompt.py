@@ -278,7 +278,9 @@ class Prompt:
             is_other = taken.issuperset(found[1]) or self.is_contrary(found[1].lower())
             return "quantity" if is_ours and not is_other else found[0]
 
-        return _ACRONYM.sub(plain, text)
+        # Two of them tell two values apart.
+        has_two = len({each[1] for each in _ACRONYM.finditer(text) if plain(each) != each[0]}) > 1
+        return text if has_two else _ACRONYM.sub(plain, text)
 
     def _is_echo(self, lead: str) -> bool:
         """Whether this repeats the question, with each of its changing words and no other."""

@@ -45,6 +45,11 @@ _COMMAND = re.compile(
     r"|([a-z]+)(?<!ing) (?:that|this|it)(?: \w+)?(?: by .*)?\W*$"
     r"|(one more|one less|changed|corrected|replace|remove|swap|flip|(?:could|might) be))"
 )
+# An adverb or a heading, and then nothing but a value or an option.
+_RIVAL = re.compile(
+    r"\W*(?!Exactly|Approx|Rough|Numeric|Equiv|Name)"
+    r"([A-Z][a-z]+ly|Sometimes|Updated?)[,:]? \(?(?:\w|-?[\d./]+)\W*"
+)
 _ARITHMETIC = re.compile(
     r"(?i)\b(?:twice|half|negative|inverse|transpose|square|root|log|reciprocal|complement|times"
     r"|minus|plus)(?= (?:of )?(?:this|that|it)\W*$)|^\W*which (?:we|I) (?:then|must|still)"
@@ -205,6 +210,8 @@ def _objection(sentence: str, prompt: Prompt, own: Collection[str]) -> str:
     faults = [word for word in said if class_of(word) == "fault" and base(word) not in prompt.words]
     if (command := _COMMAND.match(sentence)) and not is_plain((command[2] or "").lower()):
         return command[command.lastindex or 0]
+    if rival := _RIVAL.fullmatch(sentence):
+        return rival[1]
     if arithmetic := _ARITHMETIC.search(sentence):
         return arithmetic[0].strip(", ")
     is_pointed = any(a in ("this", "that") and prompt.is_named_in(b) for a, b in pairwise(said))

@@ -319,7 +319,9 @@ class Sentence:
             if names.spelling(spelt(piece.tokens)) in self.question.parts:
                 raise Misread(piece.tokens[0], "comes after its value")
         conditions = (at for at, word in enumerate(said) if word in ("if", "when"))
-        if (start := next(conditions, None)) is not None and prompt.new_in(said[start + 1 :]):
+        condition = said[next(conditions, len(said)) + 1 :]
+        is_judged = not {"correct", "right", "true"}.isdisjoint(set(condition) - prompt.words)
+        if is_judged or prompt.new_in(condition):
             raise Misread(ending[0].tokens[0], "may limit the answer to one case")
         if is_attached and said and self._is_scaled(ending):
             odd.append(said[0])
