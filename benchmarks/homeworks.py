@@ -148,13 +148,14 @@ TORCH_FUNCTIONS = {
         ],
     ),
     "train": (
-        "X, y, epochs",
-        "yield torch.randn(2048, 64), torch.randint(10, (2048,)), 10",
+        "net, X, y, epochs",
+        """nn = torch.nn
+    net = nn.Sequential(nn.Linear(64, 128), nn.ReLU(), nn.Linear(128, 10))
+    yield net, torch.randn(2048, 64), torch.randint(10, (2048,)), 10""",
         [
-            """torch.manual_seed(0)
-        nn = torch.nn
-        TMP = nn.Sequential(nn.Linear(64, 128), nn.<ReLU|Sigmoid>(), nn.Linear(128, 10))
-        optimizer = torch.optim.Adam(TMP.parameters())
+            """from copy import deepcopy
+        nn, TMP = torch.nn, deepcopy(net)
+        optimizer = torch.optim.<Adam|Adamax>(TMP.parameters())
         for _ in range(epochs):
             for rows, labels in zip(X.split(64), y.split(64)):
                 <optimizer.zero_grad()|pass>

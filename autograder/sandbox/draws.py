@@ -1,6 +1,7 @@
 """Sums up the random numbers that code has drawn, to tell whether two sides drew the same."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
@@ -31,16 +32,29 @@ def summary(makers: list[Callable[[], Any]]) -> bytes | None:
 
 
 def _weights_in(made: Any) -> Iterator[str]:
-    """The shape and a few entries of each array in it that is not constant, whatever its name."""
-    parts = [made]
-    for part in islice(parts, _MAX_PARTS):
+    """The shape and a few entries of each array in it that is not constant.
+
+    Its name counts only among matrices of one shape, such as those of attention. Made in another
+    order, they get each other's numbers.
+    """
+    arrays = list(_arrays_in(made))
+    shapes = Counter(each.shape for _, each in arrays if each.ndim > 1)
+    for name, each in arrays:
+        some = np.linspace(0, each.size - 1, 4 if each.dtype.kind == "f" else 64, dtype=int)
+        entries = [f"{entry:.4g}" for entry in each.flat[some].tolist()]
+        yield f"{name * (shapes[each.shape] > 1)} {each.shape} {entries}"
+
+
+def _arrays_in(made: Any) -> Iterator[tuple[str, Any]]:
+    parts = [("", made)]
+    for name, part in islice(parts, _MAX_PARTS):
         if libraries.kind_of(part) == "tensor":
             part = libraries.tensor_values(part)
         if isinstance(part, np.ndarray):
             if part.dtype.kind in "biuf" and part.size and (part != part.flat[0]).any():
-                some = np.linspace(0, part.size - 1, 4 if part.dtype.kind == "f" else 64, dtype=int)
-                yield f"{part.shape} {[f'{each:.4g}' for each in part.flat[some].tolist()]}"
+                yield name, part
         elif len(parts) < _MAX_PARTS:
             inner = getattr(part, "__dict__", part)
             if isinstance(inner, (dict, list, tuple)):
-                parts += islice(inner.values() if isinstance(inner, dict) else inner, 100)
+                items = inner.items() if isinstance(inner, dict) else enumerate(inner)
+                parts += ((f"{name}.{key}"[-200:], each) for key, each in islice(items, 100))
