@@ -188,7 +188,8 @@ def _plot(axes: Any) -> dict[str, Any]:
 
 def _shown(image: Any) -> Any:
     """A cell that is masked is blank, whatever lies under the mask."""
-    return image.astype(float).filled(np.nan) if np.ma.is_masked(image) else np.asarray(image)
+    is_masked = np.any(getattr(image, "mask", False))
+    return image.astype(float).filled(np.nan) if is_masked else np.asarray(image)
 
 
 def _as_days(x: Any, axes: Any) -> Any:

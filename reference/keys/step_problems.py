@@ -28,8 +28,9 @@ class Problem:
     def errors(self, got: Array) -> Array:
         """Each entry's error, as a share of the furthest that any entry should move."""
         solution, furthest = self._solution
-        errors = got - solution  # In place from here on, as there may be millions.
-        return np.divide(np.abs(errors, out=errors), furthest, out=errors)
+        errors: Array = got - solution  # In place from here on, as there may be millions.
+        np.divide(np.abs(errors, out=errors), furthest, out=errors)
+        return errors
 
     @cached_property
     def _solution(self) -> tuple[Array, float]:
