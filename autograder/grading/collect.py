@@ -139,7 +139,7 @@ def _adapt(modules: set[ModuleType]) -> None:
     for each in modules:
         vars(each).setdefault("isinstance", is_instance)
     sources = "".join(map(inspect.getsource, modules))
-    Builder.tracks_gradients = bool(re.search(r"\.requires_grad\b", sources))
+    Builder.tracks_gradients = bool(re.search(r"requires_grad\b(?! ?=[^=])", sources))
 
 
 def _needs_setup(item: Any) -> bool:

@@ -358,7 +358,7 @@ def _explain(error: BaseException, student: Session) -> tuple[str, str]:
             f"`{traceback.extract_tb(error.__traceback__)[-1].line}`."
         )
     # As when `fit` returns None, and the grader goes on to `.predict`.
-    elif (misuse := _misuse(error)) and misuse["kind"] in student.kinds_returned:
+    elif (misuse := _misuse(error, value)) and misuse["kind"] in student.kinds_returned:
         reason = "It returns the wrong kind of value."
         is_last = type(value).__name__ == misuse["kind"]
         gave = brief(value) if is_last else f"a value of type {misuse['kind']}"
@@ -387,9 +387,11 @@ def _outline(failure: BaseException) -> str:
     return (is_fixed and str(failure)) or getattr(failure, "outline", "Its value is not right.")
 
 
-def _misuse(error: BaseException) -> re.Match[str] | None:
+def _misuse(error: BaseException, value: Any) -> re.Match[str] | None:
     fault = r"is not (callable|iterable)|has no attribute '\w+'|does not support the context .*"
     text = str(error) if type(error) in (AttributeError, TypeError) else ""
+    if text == "__enter__":  # Python 3.10 says no more.
+        text = f"'{type(value).__name__}' object does not support the context manager protocol"
     return re.fullmatch(rf"'([\w.]+\.)?(?P<kind>\w+)' object (?P<fault>{fault})", text)
 
 

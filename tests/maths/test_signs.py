@@ -128,6 +128,7 @@ CASES = [
         Equation(Symbols(real="x1 x2"), "x1 x2"),
         "2 x1 - x2 - 3 = 0",
         full=["$2x_{1}+-1x_{2}+-3=0$", "2(x1)+-1(x2)+-3=0"],
+        staff=["x2 = 2x1 +- 3"],
     ),
     *cases(
         Equation(Symbols(real="eta"), "eta"),

@@ -159,6 +159,10 @@ class TypedForm(ABC, Generic[T]):
         if len(typed) > MAX_LENGTH:
             raise Unreadable(f"The answer is too long: keep it under {MAX_LENGTH} characters.")
         reading = self._read_statement(normalise(_NUMBERING.sub("", typed)), working)
+        if "+-" in typed:  # It may be a ±, or a term that is negative.
+            reading = _doubted(
+                reading, [*self.readable([normalise(typed.replace("+-", "-"))], "")], False
+            )
         if "\n" not in typed.strip() or not isinstance(reading.value, Formula):
             return reading
         # LaTeX runs the lines of a formula together, though each may be meant to stand alone.

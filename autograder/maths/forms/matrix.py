@@ -164,12 +164,7 @@ class Matrix(TypedForm[TypedMatrix]):
         entries = {tree: self._combined(tree, grids) for claim in claims for tree in claim}
         shown = [entries[claim[0]] for claim in claims]
         caveat = max(chain.caveat for chain in statement.chains)
-        factors = (part for part in walk(claims[0][0]) if part.op == "number")
-        decimals = [to_text(each) for each in factors if last_digit(each)]
-        if claims[0][0].name not in grids:
-            cells = (each for rows in grids.values() for row in rows for each in row)
-            decimals += [each.text for each in cells if "." in each.text and not _slack(each)]
-        if not self._given.issuperset(each.lstrip("-") for each in decimals):
+        if self._may_be_rounded(claims[0][0], grids):
             caveat = caveat or "The numbers in its formula may be rounded."
         shown_as = ",".join(e.text for row in shown[0] for e in row)
         if "." in shown_as and shown_as in re.sub(r"[^-\d.]+", ",", self.prompt.text):
@@ -187,6 +182,14 @@ class Matrix(TypedForm[TypedMatrix]):
             " and ".join(dict.fromkeys(map(_as_text, shown))),
             as_latex(shown[0]),
         )
+
+    def _may_be_rounded(self, tree: Node, grids: Mapping[str, Entries]) -> bool:
+        """Whether a formula has a decimal that is taken as exact, and is not the question's."""
+        numbers = (each for each in walk(tree) if each.op == "number")
+        cells = (each for rows in grids.values() for row in rows for each in row)
+        decimals = [to_text(each) for each in numbers if last_digit(each)]
+        decimals += [e.text.lstrip("-") for e in cells if "." in e.text and not _slack(e)]
+        return tree.name not in grids and not self._given.issuperset(decimals)
 
     def _combined(self, tree: Node, grids: Mapping[str, Entries]) -> Entries:
         """The entries of a formula such as exp(-D) or I + D/1000, with rounding carried through."""

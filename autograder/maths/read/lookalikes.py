@@ -21,7 +21,7 @@ _LOOKALIKES = {
         r"\[:, ?None\]|\] ?\* ?\[|\[[A-Z] +[A-Z]\]",  # Broadcasting, rows and blocks.
         r"\b[A-Z] ?: ?[A-Z]\b",  # An inner product of matrices.
         r"_\{(?:\+\w|\w\+|:,\w|\w,:)\}",  # To a statistician, r_{+k} is a sum.
-        r"\[[^][,]*/[^][,]*\] ?\+ ?1",  # A floor.
+        r"\[[^][,]*/[^][,]*\] ?\+ ?1(?![\d/])",  # A floor.
         r"^Exp\([^\W\d]\)$",  # A distribution.
         r"[^\W\d] ?· ?1\b",  # The vector of ones.
         r"[\w)]\.I\b|\):\d|_\(\w\)",  # An inverse, a quotient, a rank.
