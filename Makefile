@@ -29,6 +29,7 @@ browser: $(VENV)/.developer
 # Needs root on Debian.
 test-images: $(VENV)/.developer
 	apt-get update -qq && apt-get install -qq buildah debootstrap >/dev/null
+	apt-get install -qq --no-install-recommends texlive-latex-base >/dev/null
 	$(BIN)/pytest -m images
 
 test-torch: $(VENV)/.developer

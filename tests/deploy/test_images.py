@@ -111,9 +111,8 @@ def test_the_handout_installs_alone(tmp_path, older):
     home = unpacked("handout", tmp_path)
     succeed(sys.executable, "-m", "venv", tmp_path / "venv")
     scripts = tmp_path / "venv/bin"
-    succeed(
-        scripts / "pip", "install", "--only-binary=:all:", "-rrequirements.txt", *older, cwd=home
-    )
+    for wanted in ["-rrequirements.txt", *older]:  # The handout asks for the staff's version.
+        succeed(scripts / "pip", "install", "--only-binary=:all:", wanted, cwd=home)
     assert run(scripts / "autograder", "check", cwd=home).returncode == 1
     succeed(scripts / "autograder", "check", "--only=cv", cwd=write(home, {"cv.py": SOLUTION}))
     assert f"{len(POINTS)} passed" in run(scripts / "pytest", cwd=home).stdout
