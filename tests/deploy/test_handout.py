@@ -1,3 +1,4 @@
+import json
 import re
 import signal
 import subprocess
@@ -240,3 +241,24 @@ def test_a_leak_stops_the_build(tmp_path, edit, leak):
     assert done.returncode == 2
     assert leak in done.stderr
     assert not (tmp_path / "out.zip").exists()
+
+
+def test_a_notebooks_words_about_a_function_are_no_leak(tmp_path):
+    def lab(body):
+        prompt = "#### Changes\n* twice now has a second example, which uses negative numbers too."
+        code = f"def twice(x):\n    {body}"
+        cells = [{"cell_type": "markdown", "source": prompt}, {"cell_type": "code", "source": code}]
+        return json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells})
+
+    question = "{twice: {points: 1, file: lab.ipynb}}"
+    files = {
+        "grading.yaml": f"format: 1\ntitle: T\nseed: 5\nsections:\n a: {{questions: {question}}}",
+        "student_template/lab.ipynb": lab("raise NotImplementedError"),
+        "reference/lab.ipynb": lab("return 2 * x"),
+        "reference/cases/lab.py": "def twice(rng, hidden): yield (rng.normal(),)",
+        "reference/graders/test_lab.py": "from autograder import *\n@grades('twice')\n"
+        "def test_twice(student, case): assert_close(student.twice(*case), 2 * case[0])",
+    }
+    options = "--out", tmp_path / "out.zip", "--assignment", write(tmp_path / "assignment", files)
+    done = autograder("build", "handout", *options)
+    assert done.returncode == 0, done.stdout + done.stderr
