@@ -22,6 +22,7 @@ from autograder.grading.graders import Grader, Test
 from autograder.grading.handles import Code, Handle, Session, digest
 from autograder.grading.reference import HIDDEN, PUBLIC, Reference
 from autograder.grading.staff_modules import Keys
+from autograder.intake.outline import names_in
 from autograder.sandbox.protocol import Request, Returned
 
 _ADVICE = "Each side gets copies, so take them from `last_call.args` after the call."
@@ -47,14 +48,14 @@ def _faults_in_text(grader: Grader) -> Iterator[str]:
     # on what was passed to the student's code.
     theirs, ours, given = {"student"}, {"reference"}, set[str]()
     for statement in _steps(getattr(function, "body", [])):
-        names, stored = _names_in(statement) & own, _stored_in(statement) & own
+        names, stored = names_in(statement) & own, _stored_in(statement) & own
         is_check = "assert" in ast.unparse(statement).partition("(")[0]
         if names & theirs:
             if is_check and (lost := next(_lost_in(statement), "")):
                 yield f"checks `{lost}` of a result, which arrives as a copy that cannot show it."
             calls = (each for each in ast.walk(statement) if isinstance(each, ast.Call))
-            passed = (e for c in calls if theirs & _names_in(c.func) for e in c.args + c.keywords)
-            given |= own & set().union(*map(_names_in, passed))
+            passed = (e for c in calls if theirs & names_in(c.func) for e in c.args + c.keywords)
+            given |= own & set().union(*map(names_in, passed))
             theirs |= stored
         elif names & ours:
             ours |= stored
@@ -64,7 +65,7 @@ def _faults_in_text(grader: Grader) -> Iterator[str]:
                 f"{_ADVICE} A check of the case itself goes before the call."
             )
         elif isinstance(statement, ast.Assign):
-            given = given | stored if _names_in(statement.value) & given else given - stored
+            given = given | stored if names_in(statement.value) & given else given - stored
 
 
 def _steps(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
@@ -90,10 +91,6 @@ def _lost_in(check: ast.stmt) -> Iterator[str]:
                 yield "is not"
 
 
-def _names_in(node: ast.AST) -> set[str]:
-    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-
-
 def _stored_in(statement: ast.stmt) -> set[str]:
     """The names that it sets or defines, or whose methods it calls, as in `losses.append(…)`."""
     names = set()
@@ -101,9 +98,9 @@ def _stored_in(statement: ast.stmt) -> set[str]:
         if isinstance(each, ast.FunctionDef):
             names.add(each.name)
         elif isinstance(getattr(each, "ctx", None), ast.Store):
-            names |= _names_in(each)
+            names |= names_in(each)
         elif isinstance(each, ast.Expr) and isinstance(each.value, ast.Call):
-            names |= _names_in(each.value.func) if "." in ast.unparse(each.value.func) else set()
+            names |= names_in(each.value.func) if "." in ast.unparse(each.value.func) else set()
     return names
 
 

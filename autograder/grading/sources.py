@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from types import CodeType
 
-from autograder.intake.outline import PLACEHOLDER, reached
+from autograder.intake.outline import PLACEHOLDER, reached, variables_among
 from autograder.sandbox.salvage import MAX_PARSED_BYTES, is_main_guard, names_set_by, parsed
 
 _SOLVERS = r"\b(minimize\w*|fmin\w*|fsolve|newton|brentq|least_squares|curve_fit)\("
@@ -120,9 +120,8 @@ def _parts(
 
 def _locals_of(function: ast.FunctionDef) -> set[str]:
     nodes = list(ast.walk(function))
-    stored = {e.id for e in nodes if isinstance(e, ast.Name) and isinstance(e.ctx, ast.Store)}
     shared = {name for each in nodes if isinstance(each, ast.Global) for name in each.names}
-    return (stored | {each.arg for each in nodes if isinstance(each, ast.arg)}) - shared
+    return variables_among(nodes) - shared
 
 
 def rests_on_chance(name: str, source: bytes, template: bytes, right: Iterable[str]) -> bool:

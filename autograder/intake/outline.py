@@ -201,10 +201,15 @@ def _used_by(statement: ast.stmt) -> set[str]:
         nodes = list(ast.walk(statement))
     names = {each.id for each in nodes if isinstance(each, ast.Name)}
     if isinstance(statement, ast.FunctionDef):
-        names -= {e.id for e in nodes if isinstance(e, ast.Name) and isinstance(e.ctx, ast.Store)}
-        names -= {each.arg for each in nodes if isinstance(each, ast.arg)}
+        names -= variables_among(nodes)
     names |= {each.name for each in nodes if isinstance(each, ast.alias)}
     return names | {each.attr for each in nodes if isinstance(each, ast.Attribute)}
+
+
+def variables_among(nodes: list[ast.AST]) -> set[str]:
+    """The parameters of the function that has these nodes, and the names that it sets."""
+    stored = {e.id for e in nodes if isinstance(e, ast.Name) and isinstance(e.ctx, ast.Store)}
+    return stored | {each.arg for each in nodes if isinstance(each, ast.arg)}
 
 
 def calls_in(node: ast.AST) -> Iterator[str]:

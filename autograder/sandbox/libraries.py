@@ -47,8 +47,13 @@ def take_apart(value: Any) -> list[Any] | None:
             return ["index", *_index(value)]
         case "tensor":
             gradient = value.grad if value.is_leaf else None
-            is_brief = "bfloat" in str(value.dtype)
-            return ["tensor", tensor_values(value), gradient, value.requires_grad, is_brief]
+            return [
+                "tensor",
+                tensor_values(value),
+                gradient,
+                value.requires_grad,
+                _is_bfloat(value),
+            ]
         case "sparse":
             entries = value.tocoo()
             parts = [entries.data, entries.row, entries.col, list(map(int, value.shape))]
@@ -106,7 +111,12 @@ def _tracked() -> type:
 
 def tensor_values(tensor: Any) -> Any:
     dense = tensor.detach().to_dense()
-    return (dense.float() if "bfloat" in str(dense.dtype) else dense).numpy(force=True)
+    return (dense.float() if _is_bfloat(dense) else dense).numpy(force=True)
+
+
+def _is_bfloat(tensor: Any) -> bool:
+    """NumPy has no such type."""
+    return "bfloat" in str(tensor.dtype)
 
 
 def _column(column: Any) -> list[Any]:
@@ -163,9 +173,9 @@ class Builder:
         table.index, table.columns = rows, self.index(*labels)
         return table
 
-    def tensor(self, values: Any, gradient: Any, requires_grad: bool, is_brief: bool) -> Any:
+    def tensor(self, values: Any, gradient: Any, requires_grad: bool, is_bfloat: bool) -> Any:
         tensor = import_module("torch").from_numpy(values)
-        tensor = tensor.bfloat16() if is_brief else tensor
+        tensor = tensor.bfloat16() if is_bfloat else tensor
         if requires_grad and self.tracks_gradients:
             tensor = tensor.as_subclass(_tracked())
         tensor.grad = gradient

@@ -82,9 +82,9 @@ class YesOrNo(TypedForm[Selected]):
 
     def __init__(self, claim: str = "", *, prompt: str = "") -> None:
         self.subject_words = frozenset(words_in(claim))
-        claims = filter(None, map(_content, normalise(claim).split(",")))
-        self.claims = sorted(claims, key=len, reverse=True)
-        wordings = (words_in(each.replace("-", " ")) for each in normalise(claim).split(","))
+        claims = normalise(claim).split(",")
+        self.claims = sorted(filter(None, map(_content, claims)), key=len, reverse=True)
+        wordings = (words_in(each.replace("-", " ")) for each in claims)
         self.wordings = [{*map(words.base, each)} - words.ARTICLES for each in wordings if each]
         self.prompt, self.letters = Prompt(prompt), frozenset()
 

@@ -133,8 +133,8 @@ class TypedForm(ABC, Generic[T]):
         if marks.passage:
             with suppress(Unreadable):
                 whole = self._read_one(marks.passage, text)
-        is_part = answers[1:] or not any(self.readable(map(normalise, answers), ""))
-        if whole and self.is_plural and is_part:
+        alone = self.readable(map(normalise, answers), "")
+        if whole and self.is_plural and (answers[1:] or not any(alone)):
             return whole
         first, *others = (self._read_one(mark, text.replace(mark, "\n")) for mark in answers)
         if not all(self.are_same(first, other) for other in others):
@@ -223,6 +223,8 @@ class TypedForm(ABC, Generic[T]):
 
     def _check_order(self, reading: Reading[T], values: str, text: str) -> None:
         """Values with no labels are taken in the question's order, so no words may give another."""
+        if not _WORDS_APART.search(text):
+            return
         asked = [*map(words.base, self.prompt.asking.said)]
         said = [words.base(w) for w in words_in(text) if not words.is_plain(w)]
         said = [w for at, w in enumerate(said) if said[:at].count(w) < asked.count(w)]
@@ -231,7 +233,7 @@ class TypedForm(ABC, Generic[T]):
         first = re.split(r",|\band\b", text)[0]
         own = {words.base(w) for w in words_in(first) if not words.is_plain(w)}
         is_named = not (own and said and re.search(r"\d", first)) or not own.isdisjoint(asked)
-        if (is_named and all(word in rest for word in said)) or not _WORDS_APART.search(text):
+        if is_named and all(word in rest for word in said):
             return
         bare = re.sub(r"\band\b|\n", ",", re.sub("[:=]", " ", values))
         bare = re.sub(r",[\s,]*", ", ", WORD.sub(" ", bare)).strip(" ,.")
